@@ -1,0 +1,64 @@
+"""What both commands share: consoles, exit codes, and errors without tracebacks."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from pri_engine.errors import InputError, ScanError
+
+CHECK_FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Markup is off because ids, paths and policy text are data.
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def new_app(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+
+
+def warn(message: str) -> None:
+    stderr.print(f"warning: {message}", style="yellow")
+
+
+def run(app: typer.Typer) -> None:
+    """Run a command line, and turn every failure into a message and an exit code."""
+    try:
+        app()
+    except (InputError, ScanError) as error:
+        _stop(str(error))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        _stop(f"{where}{error.strerror or type(error).__name__}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("UNPII_DEBUG"):
+            raise
+        # A library's message may quote the text that it failed on.
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        _stop(
+            f"unexpected {type(error).__name__} in {Path(frame.filename).name}:{frame.lineno}. "
+            "Set UNPII_DEBUG=1 for the traceback, which may show personal data."
+        )
+
+
+def _stop(message: str) -> None:
+    stderr.print(f"error: {message}", style="red")
+    sys.stderr.flush()
+    try:
+        sys.stdout.flush()
+    except OSError:  # otherwise Python tries again at exit and reports it a second time
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(BAD_INPUT)

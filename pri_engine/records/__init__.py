@@ -1,0 +1,1 @@
+"""The records format, and the one reader that every command uses."""

@@ -1,0 +1,76 @@
+"""selection.json: what `select` found for one erasure request. It holds no personal value."""
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from pri_engine.errors import InputError
+from pri_engine.scores import PolicyStamp
+
+SELECTION_FILE = "selection.json"
+
+
+class Deadline(BaseModel):
+    """When the answer to a request is due. The dates are null where the law states no period."""
+
+    due: date | None
+    extended: date | None
+    explanation: str
+    citation: str
+
+
+class SelectedPerson(BaseModel):
+    """One person of the request, and the ids of their records in each file."""
+
+    pseudonym: str
+    forget: list[str] = Field(default_factory=list)
+    review: list[str] = Field(default_factory=list)
+    held: list[str] = Field(default_factory=list)
+
+
+class AppliedHold(BaseModel):
+    """A legal hold's exemption, and how many records it kept."""
+
+    exemption: str
+    records: int
+
+
+class HashedFile(BaseModel):
+    """A file as it was when `select` ran."""
+
+    path: str
+    sha256: str
+    records: int | None = None
+
+
+class Selection(BaseModel):
+    """The manifest of a folder that `select` wrote."""
+
+    version: Literal[1] = 1
+    reference: str
+    law: str
+    right: str = Field(description="Citation of the right to erasure under that law.")
+    received: date
+    deadline: Deadline
+    policy: PolicyStamp
+    policy_source: str = Field(description="The preset's name or the policy's absolute path.")
+    fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
+    people: list[SelectedPerson]
+    holds: list[AppliedHold] = Field(default_factory=list)
+    request: HashedFile
+    corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
+    outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")
+
+
+def read_selection(folder: Path) -> Selection:
+    path = folder / SELECTION_FILE
+    try:
+        return Selection.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. `pri-engine select` writes it.") from None
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        where = ".".join(map(str, problem["loc"])) or "file"
+        raise InputError(f"{path}: not a selection ({where}: {problem['msg']})") from None
