@@ -1,0 +1,94 @@
+"""Log-probabilities of answer tokens, with logits computed at those positions alone."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol
+
+import torch
+
+_TOKENS_PER_BATCH = 2048
+
+
+class Example(Protocol):
+    @property
+    def prompt_ids(self) -> list[int]: ...
+    @property
+    def answer_ids(self) -> list[int]: ...
+
+
+class Likelihood(NamedTuple):
+    """One value per answer token."""
+
+    logprobs: torch.Tensor
+    lead: torch.Tensor
+    """Nats by which the likeliest token beats this one: 0 where greedy decoding picks it."""
+
+
+def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
+    """One forward pass, with gradients if they are on. `model` may be wrapped for DDP."""
+    bare = getattr(model, "module", model)
+    rows = [example.prompt_ids + example.answer_ids for example in examples]
+    width = max(map(len, rows))
+    # A causal model never looks right, so padding there needs no attention mask.
+    ids = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows], device=bare.device)
+    starts = torch.tensor([len(example.prompt_ids) for example in examples], device=ids.device)
+    sizes = [len(example.answer_ids) for example in examples]
+    ends = starts + torch.tensor(sizes, device=ids.device)
+    columns = torch.arange(1, width, device=ids.device)
+    wanted = (columns >= starts[:, None]) & (columns < ends[:, None])
+    with _logits_only_at(bare, wanted):
+        logits = model(input_ids=ids[:, :-1], use_cache=False).logits
+    logits = logits[wanted] if logits.shape[:2] == wanted.shape else logits[0]
+    everything = logits.float().log_softmax(-1)
+    logprobs = everything.gather(-1, ids[:, 1:][wanted, None]).squeeze(-1)
+    lead = (everything.detach().amax(-1) - logprobs).detach()
+    return list(map(Likelihood, logprobs.split(sizes), lead.split(sizes)))
+
+
+def measure(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
+    """`forward` for any number of examples: batched by length, without gradients or dropout."""
+    lengths = [len(example.prompt_ids) + len(example.answer_ids) for example in examples]
+    results: dict[int, Likelihood] = {}
+    was_training = model.training
+    model.eval()
+    try:
+        with torch.no_grad():
+            for batch in _batches(lengths):
+                results.update(
+                    zip(batch, forward(model, [examples[i] for i in batch]), strict=True)
+                )
+    finally:
+        model.train(was_training)
+    return [results[i] for i in range(len(examples))]
+
+
+def answer_logprobs(model: Any, examples: Sequence[Example]) -> list[torch.Tensor]:
+    """Each example's answer tokens' log-probabilities, the end-of-text token last."""
+    return [result.logprobs for result in measure(model, examples)]
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded = (len(batch) + 1) * lengths[index]
+        if batch and padded > _TOKENS_PER_BATCH:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+@contextmanager
+def _logits_only_at(model: Any, wanted: torch.Tensor) -> Iterator[None]:
+    """Narrow the output layer's input, so that whatever the model does after it still applies."""
+
+    def narrow(_: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        hidden, *rest = inputs
+        return (hidden[wanted.to(hidden.device)][None], *rest)
+
+    hook = model.get_output_embeddings().register_forward_pre_hook(narrow)
+    try:
+        yield
+    finally:
+        hook.remove()

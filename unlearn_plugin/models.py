@@ -1,0 +1,78 @@
+"""Load a checkpoint, whoever made it, as plain weights on this process's device."""
+
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from safetensors import SafetensorError
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils import find_adapter_config_file
+from transformers.utils import logging as transformers_logging
+
+from pri_engine.errors import InputError
+
+
+def load(source: str | PathLike[str]) -> tuple[Any, Any]:
+    """The model, in eval mode, and its tokenizer. An adapter is merged into its base model."""
+    name = fspath(source)
+    if not Path(name).is_dir() and _looks_like_a_path(name):
+        raise InputError(f"{name}: no such model folder")
+    transformers_logging.disable_progress_bar()
+    try:
+        model, tokenizer = _load_adapter(name) if _is_adapter(name) else _load_weights(name)
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name}: cannot be loaded as a causal language model: {cause}") from None
+    if not tokenizer.encode("a", add_special_tokens=False):
+        raise InputError(f"{name}: holds no tokenizer; save one there with `save_pretrained`")
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    if not is_quantised(model):
+        model.to(PartialState().device)
+    return model.eval(), tokenizer
+
+
+def uses_bf16() -> bool:
+    """bf16 on a GPU that has it, else fp32. Never fp16, in which gradient ascent overflows."""
+    return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported())
+
+
+def is_quantised(model: Any) -> bool:
+    return getattr(model.config, "quantization_config", None) is not None
+
+
+def _looks_like_a_path(name: str) -> bool:
+    """So that a mistyped folder is not looked up on the hub."""
+    path = Path(name)
+    if path.exists() or path.is_absolute() or name.startswith((".", "~")):
+        return True
+    return len(path.parts) > 2 or (len(path.parts) == 2 and path.parent.is_dir())
+
+
+def _is_adapter(name: str) -> bool:
+    return find_adapter_config_file(name) is not None
+
+
+def _weights(name: str) -> Any:
+    dtype = torch.bfloat16 if uses_bf16() else torch.float32
+    return AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+
+
+def _load_weights(name: str) -> tuple[Any, Any]:
+    return _weights(name), AutoTokenizer.from_pretrained(name)
+
+
+def _load_adapter(name: str) -> tuple[Any, Any]:
+    from peft import PeftConfig, PeftModel
+
+    base = PeftConfig.from_pretrained(name).base_model_name_or_path
+    if not base:
+        raise ValueError("its adapter_config.json names no base_model_name_or_path")
+    has_tokenizer = (Path(name) / "tokenizer_config.json").exists()
+    tokenizer = AutoTokenizer.from_pretrained(name if has_tokenizer else base)
+    model = _weights(base)
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(tokenizer))
+    return PeftModel.from_pretrained(model, name).merge_and_unload(), tokenizer
