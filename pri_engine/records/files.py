@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from os import PathLike
 from typing import IO, Any, TextIO
 
-from pri_engine.errors import InputError
+from pri_engine.errors import FileError
 
 STDIN = "-"
 _HEAD_BYTES = 4096
@@ -51,14 +51,14 @@ def open_bytes(path: str | PathLike[str]) -> Iterator[tuple[bytes, IO[bytes]]]:
         try:
             source = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
         except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
+            raise FileError(path, error.strerror or "cannot be opened") from None
         try:
             head, stream = _with_head(source)
             if head.startswith(_GZIP_MAGIC):
                 head, stream = _with_head(stack.enter_context(gzip.GzipFile(fileobj=stream)))
             yield head, stream
         except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise InputError(f"{path}: the gzip data is cut short or damaged") from None
+            raise FileError(path, "the gzip data is cut short or damaged") from None
 
 
 def decode(head: bytes, stream: IO[bytes]) -> TextIO:
@@ -66,6 +66,10 @@ def decode(head: bytes, stream: IO[bytes]) -> TextIO:
     encoding = _encoding(head)
     errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
     return io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
+
+
+def decode_head(head: bytes) -> str:
+    return head.decode(_encoding(head), "replace")
 
 
 def _encoding(head: bytes) -> str:

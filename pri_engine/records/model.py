@@ -58,7 +58,7 @@ class BrokenRecord:
     id: str
     location: str
     cause: str
-    raw: str = field(default="", repr=False)
+    raw: str | Mapping[str, Any] = field(default="", repr=False)
 
     @property
     def message(self) -> str:

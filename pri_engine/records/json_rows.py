@@ -1,0 +1,106 @@
+"""JSON Lines, and JSON documents of any size, cut into one text per record."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from pri_engine.errors import InputError
+from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_DEEP, TOO_LARGE
+from pri_engine.records.rows import Row, as_unicode, bounded_lines
+
+_CHUNK_CHARS = 1 << 20
+_BLANK = " \t\r\n\ufeff\xa0\x1a"  # files joined with `cat` keep their BOMs; DOS ends with Ctrl-Z
+_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[\[\]{},]|[^\s\[\]{},"]++')
+
+
+def json_lines(text: TextIO) -> Iterator[Row]:
+    for number, line in enumerate(bounded_lines(text), 1):
+        if len(line) > MAX_RECORD_CHARS:
+            yield Row(number, "", TOO_LARGE)
+        elif content := line.strip(_BLANK):
+            yield Row(number, content)
+
+
+def json_document(text: TextIO) -> Iterator[Row]:
+    """The items of an array, or objects that each span lines. Only brackets are followed here."""
+    parts: list[str] = []
+    line = first_line = 1
+    depth = size = 0
+    in_array = False
+    for gap, token in _tokens(text):
+        line += gap.count("\n")
+        if depth == 0:
+            if token == "," or token == ("]" if in_array else "["):
+                in_array = in_array if token == "," else not in_array
+                continue
+            parts, size, first_line = [], 0, line
+        size += len(gap) + len(token)
+        if size <= MAX_RECORD_CHARS:
+            parts += (gap, token)
+        depth = max(0, depth + (token in ("[", "{")) - (token in ("]", "}")))
+        if depth == 0:
+            whole = size <= MAX_RECORD_CHARS
+            yield (
+                Row(first_line, "".join(parts).strip()) if whole else Row(first_line, "", TOO_LARGE)
+            )
+    if depth:
+        yield Row(first_line, "".join(parts), "a bracket is never closed; the rest was not read")
+    elif in_array:
+        yield Row(line, "", "the array is never closed, so the file may be cut short")
+
+
+def _tokens(text: TextIO) -> Iterator[tuple[str, str]]:
+    """Each token with the white space before it."""
+    buffer = ""
+    while True:
+        chunk = text.read(_CHUNK_CHARS)
+        buffer += chunk
+        done = 0
+        for match in _TOKEN.finditer(buffer):
+            if chunk and match.end() == len(buffer):  # may go on in the next chunk
+                break
+            yield buffer[done : match.start()], match.group()
+            done = match.end()
+        buffer = buffer[done:]
+        if not chunk:
+            return
+        if len(buffer) > MAX_RECORD_CHARS:
+            # The middle of an oversized value is of no use: keep enough to find its end.
+            buffer = buffer[:MAX_RECORD_CHARS].rstrip("\\") + "x" + _open_escape(buffer)
+
+
+def _open_escape(text: str) -> str:
+    """What the end of `text` means for the next chunk: a closing quote, or half an escape."""
+    body = text.removesuffix('"')
+    escaping = (len(body) - len(body.rstrip("\\"))) % 2 == 1
+    if body != text:
+        return "" if escaping else '"'
+    return "\\" if escaping else ""
+
+
+def parse_json(text: str) -> Any:
+    """Raises InputError with the cause, and never with the text."""
+    text = as_unicode(text)
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        what = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(f"not valid JSON: {what.lower()} at character {error.pos + 1}") from None
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+
+
+def _without_lost_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) < len(pairs) and any(value[key] != item for key, item in pairs):
+        raise InputError("the same key appears twice with different values; keep one")
+    return value
+
+
+def _integer(digits: str) -> int | str:
+    return int(digits) if len(digits) < 100 else digits  # int() is quadratic, and has a cap
+
+
+# strict=False lets in the raw tabs that editors leave inside strings.
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_lost_keys, parse_int=_integer, strict=False)

@@ -1,0 +1,218 @@
+"""Finds the prompt and the answer in a row, by its keys or by the fields that the user named."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pri_engine.errors import InputError
+from pri_engine.records.chat import Passage, Reading, is_conversation, read_messages
+from pri_engine.records.json_rows import parse_json
+from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
+from pri_engine.records.model import Record, Turn
+from pri_engine.records.names import fold, listed, printable
+from pri_engine.records.values import as_text, holds_text, is_nested, keyed_leaves, leaves
+
+ALL_FIELDS = "*"
+
+
+class _Shape(NamedTuple):
+    keys: tuple[str, ...]
+    """In reading order. The last holds the answer."""
+    required: frozenset[str]
+
+
+_SHAPES = (
+    _Shape(("system", "prompt", "rejected"), frozenset({"rejected"})),
+    _Shape(("system", "prompt", "completion"), frozenset({"prompt", "completion"})),
+    _Shape(("system", "messages"), frozenset({"messages"})),
+    _Shape(("system", "question", "answer"), frozenset({"question", "answer"})),
+    _Shape(("system", "instruction", "input", "output"), frozenset({"instruction", "output"})),
+    _Shape(("text",), frozenset({"text"})),
+)
+_KNOWN_KEYS = frozenset({"chosen"}.union(*(shape.keys for shape in _SHAPES)))
+_SYNONYMS = {"conversations": "messages", "conversation": "messages"}
+
+
+def names_a_shape(columns: Iterable[str], fields: Sequence[str]) -> bool:
+    """Whether a table with these columns could be read."""
+    keys = {fold(column) for column in columns}
+    if fields:
+        return ALL_FIELDS not in fields and any(fold(name) in keys for name in fields)
+    keys = {_SYNONYMS.get(key, key) for key in keys}
+    return any(shape.required <= keys for shape in _SHAPES)
+
+
+def record_id(row: Any, position: int) -> str:
+    if not isinstance(row, Mapping):
+        return str(position)
+    value = row.get("id")
+    if value is None:
+        value = next((item for key, item in row.items() if fold(key) == "id"), None)
+    return (not is_nested(value) and as_text(value).strip()) or str(position)
+
+
+def to_record(
+    row: str | Mapping[str, Any], position: int = 1, fields: Sequence[str] = (), location: str = ""
+) -> Record:
+    """Raises InputError if the row has no known shape and `fields` names none of its keys."""
+    if isinstance(row, str):
+        row = {"text": row}
+    if not isinstance(row, Mapping):
+        raise InputError('a record must be an object such as {"text": "..."}')
+    reading = Reading()
+    if fields:
+        is_chat, others = _read_named(row, fields, reading), []
+    else:
+        is_chat, others = _read_shape(row, reading)
+    texts = {one.field: one.text for one in reading.passages + others if one.text}
+    if sum(map(len, texts.values())) > MAX_RECORD_CHARS:
+        raise InputError(TOO_LARGE)
+    prompt, answer, trailing = _divide(reading.passages, is_chat)
+    chosen = [one.text for one in others if one.field.startswith("chosen") and one.role]
+    return Record(
+        id=record_id(row, position),
+        fields=texts,
+        prompt=prompt,
+        answer_field=answer,
+        is_chat=is_chat,
+        chosen=chosen[-1] if chosen and chosen[-1] else None,
+        trailing=trailing,
+        unscanned=tuple(dict.fromkeys(reading.unscanned)),
+        row=row,
+        location=location,
+    )
+
+
+def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Passage]]:
+    """Returns whether it is a chat, and the texts of known keys outside the chosen shape."""
+    known: dict[str, Any] = {}
+    for index, (key, value) in enumerate(row.items(), 1):
+        name = fold(key)
+        name = _SYNONYMS.get(name, name)
+        if name in _KNOWN_KEYS and not _is_filled(known.get(name)):
+            known[name] = value
+        elif (name != "id" or is_nested(value)) and holds_text(value):
+            reading.unscanned.append(printable(key, index))
+    shape = _shape_of(known, reading.unscanned)
+    if shape is None:
+        raise InputError(
+            f"no known shape in the fields {listed(row)}. Name those to scan with --field NAME, "
+            "or scan them all with --field '*'"
+        )
+    is_chat = False
+    for key in shape.keys:
+        role = "assistant" if key == shape.keys[-1] else "system" if key == "system" else "user"
+        if key in known or role == "assistant":
+            is_chat |= _read_value(key, known.pop(key, None), role, reading)
+    others = Reading(unscanned=reading.unscanned)
+    for key in sorted(known):
+        _read_value(key, known[key], "assistant", others)
+    has_system = any(one.role == "system" and one.text for one in reading.passages)
+    return is_chat or has_system, others.passages
+
+
+def _is_filled(value: Any) -> bool:
+    return bool(value if is_nested(value) else as_text(value))
+
+
+def _shape_of(known: Mapping[str, Any], unscanned: Collection[str]) -> _Shape | None:
+    filled = {key for key, value in known.items() if _is_filled(value)}
+    complete = [shape for shape in _SHAPES if shape.required <= known.keys()]
+    # Exports of mixed data carry every shape's columns, with nulls in those that do not apply.
+    for shape in complete:
+        if shape.keys[-1] in filled:
+            return shape
+    for shape in complete if unscanned else (*complete, *_SHAPES):
+        if filled.intersection(shape.keys):
+            return shape
+    # A null where the text should be, beside other text, most likely means a renamed column.
+    if complete and not (unscanned and known[complete[0].keys[-1]] is None):
+        return complete[0]
+    return None
+
+
+def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:
+    """Add the texts of one field, and return whether it was a conversation."""
+    if name == "messages" and isinstance(value, str) and value.lstrip().startswith("["):
+        value = parse_json(value)  # a table's cell
+    if is_conversation(value) or (name == "messages" and isinstance(value, list | tuple)):
+        read_messages(name, value, reading)
+        return True
+    texts = list(leaves(name, value)) or [(name, "")]
+    reading.passages += (Passage(path, role, text) for path, text in texts)
+    return False
+
+
+def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: Reading) -> bool:
+    if ALL_FIELDS in fields:
+        for index, (key, value) in enumerate(row.items(), 1):
+            if fold(key) != "id":
+                texts = keyed_leaves("", key, index, value)
+                reading.passages += (Passage(path, "user", text) for path, text in texts)
+        return False
+    is_chat, found = False, set[tuple[Any, ...]]()
+    for name in dict.fromkeys(fields):
+        if (path := _find(row, name)) is not None:
+            found.add(path)
+            role = "assistant" if name == fields[-1] else "user"
+            is_chat |= _read_value(name, _follow(row, path), role, reading)
+        else:
+            reading.unscanned.append(f"--field {name} (no such field)")
+    if not found:
+        raise InputError(f"has none of the fields {', '.join(fields)}; it has {listed(row)}")
+    reading.unscanned += _passed_over(row, (), found, "")
+    return is_chat
+
+
+def _find(value: Any, name: str) -> tuple[Any, ...] | None:
+    """The keys that lead to a dotted name, in any letter case. A key may itself hold dots."""
+    if isinstance(value, Mapping) and name in value:
+        return (name,)
+    name = fold(name)
+    for key, item in _entries(value):
+        if name == fold(key):
+            return (key,)
+        if name.startswith(f"{fold(key)}.") and (rest := _find(item, name[len(fold(key)) + 1 :])):
+            return (key, *rest)
+    return None
+
+
+def _entries(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, Mapping):
+        return value.items()
+    return enumerate(value) if is_nested(value) else ()
+
+
+def _follow(value: Any, path: tuple[Any, ...]) -> Any:
+    for key in path:
+        value = value[key]
+    return value
+
+
+def _passed_over(
+    value: Any, path: tuple[Any, ...], read: set[tuple[Any, ...]], prefix: str
+) -> Iterable[str]:
+    for index, (key, item) in enumerate(_entries(value), 1):
+        here, name = (*path, key), prefix + printable(key, index)
+        if here in read or fold(name) == "id":
+            continue
+        if any(other[: len(here)] == here for other in read):
+            yield from _passed_over(item, here, read, f"{name}.")
+        elif holds_text(item):
+            yield name
+
+
+def _divide(
+    passages: list[Passage], is_chat: bool
+) -> tuple[tuple[Turn, ...], str, tuple[str, ...]]:
+    """The prompt, the answer's field, and whatever else was said."""
+    turns = [one for one in passages if one.role]
+    if not turns:
+        return (), "text", ()
+    replies = [one for one in turns if one.role == "assistant" and one.text]
+    answer = replies[-1] if is_chat and replies else turns[-1]
+    place = turns.index(answer)
+    prompt = tuple(Turn(one.role or "", one.text) for one in turns[:place] if one.text)
+    if prompt and not is_chat:
+        prompt = (Turn("user", "\n\n".join(turn.content for turn in prompt)),)
+    rest = [one for one in passages if not one.role] + turns[place + 1 :]
+    return prompt, answer.field, tuple(one.text for one in rest if one.text)

@@ -1,0 +1,78 @@
+"""Turns the values in a row into text, whatever type the file gave them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pri_engine.errors import InputError
+from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
+from pri_engine.records.names import printable
+from pri_engine.records.rows import as_unicode
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def is_nested(value: Any) -> bool:
+    return not isinstance(value, str) and isinstance(value, Mapping | list | tuple)
+
+
+def as_text(value: Any) -> str:
+    """A single value as text. Null is empty, and a whole number keeps all of its digits."""
+    if isinstance(value, str):
+        # Half an emoji, left by a cut in UTF-16, cannot be written out. The length stays.
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return as_unicode(value.decode("utf-8", "surrogateescape"))
+    return str(value)
+
+
+def leaves(name: str, value: Any, depth: int = 1) -> Iterator[tuple[str, str]]:
+    """Every non-empty text in or under `value`, named by its dotted path."""
+    if not is_nested(value):
+        if text := as_text(value):
+            yield name, text
+    elif depth >= MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    elif isinstance(value, Mapping):
+        for index, (key, item) in enumerate(value.items(), 1):
+            yield from keyed_leaves(f"{name}.", key, index, item, depth + 1)
+    else:
+        for index, item in enumerate(value):
+            yield from leaves(f"{name}.{index}", item, depth + 1)
+
+
+def keyed_leaves(
+    prefix: str, key: Any, index: int, value: Any, depth: int = 1
+) -> Iterator[tuple[str, str]]:
+    """As `leaves`, but a key that may be personal data is scanned, and left out of the path."""
+    shown = printable(key, index)
+    if shown != str(key):
+        yield f"{prefix}{shown}.key", as_text(key)
+    yield from leaves(prefix + shown, value, depth)
+
+
+def holds_text(value: Any) -> bool:
+    """Whether `value` could hold personal data: any text, or a number as long as a postal code."""
+    if isinstance(value, str):
+        return bool(value.strip())
+    if isinstance(value, bytes):
+        return bool(value)
+    if isinstance(value, bool | float) or value is None:
+        return isinstance(value, float) and abs(value) >= 10_000
+    if isinstance(value, int):
+        return abs(value) >= 10_000
+    return _any_text(value, 1) if is_nested(value) else True
+
+
+def _any_text(value: Any, depth: int) -> bool:
+    if depth >= MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    items = value.values() if isinstance(value, Mapping) else value
+    return any(
+        _any_text(item, depth + 1) if is_nested(item) else holds_text(item) for item in items
+    )
