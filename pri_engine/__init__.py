@@ -1,0 +1,40 @@
+"""Finds personal data, and gives each record a PII Risk Index under a legal policy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pri_engine.detect.llm import LLMSettings
+    from pri_engine.engine import Engine
+    from pri_engine.errors import InputError, ScanError
+    from pri_engine.policy import load_policy
+    from pri_engine.scores import Finding, Score, read_scores
+
+__all__ = [
+    "Engine",
+    "Finding",
+    "InputError",
+    "LLMSettings",
+    "ScanError",
+    "Score",
+    "load_policy",
+    "read_scores",
+]
+
+# Loaded on first use, so that reading a scores file does not import the engine.
+_HOMES = {
+    "Engine": "engine",
+    "Finding": "scores",
+    "InputError": "errors",
+    "LLMSettings": "detect.llm",
+    "ScanError": "errors",
+    "Score": "scores",
+    "load_policy": "policy",
+    "read_scores": "scores",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,39 @@
+"""Cuts a long record into overlapping chunks that each fit one request."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+_OVERLAP_SHARE = 10
+
+
+class Piece(NamedTuple):
+    """Part of a field, and where in the field it starts."""
+
+    field: str
+    offset: int
+    text: str
+
+
+def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[Piece]]:
+    """Each chunk repeats the end of the last, so a cut never hides a value or its question."""
+    overlap = size // _OVERLAP_SHARE
+    chunk: list[Piece] = []
+    room = size
+    for field, text in fields.items():
+        offset = 0 if text.strip() else len(text)
+        while offset < len(text):
+            if room == 0:
+                last = chunk[-1]
+                yield chunk
+                tail = last.text[-overlap:]
+                room = size - len(tail)
+                if last.field == field:
+                    chunk, offset, room = [], offset - len(tail), size
+                else:
+                    chunk = [Piece(last.field, last.offset + len(last.text) - len(tail), tail)]
+            piece = Piece(field, offset, text[offset : offset + room])
+            chunk.append(piece)
+            offset += len(piece.text)
+            room -= len(piece.text)
+    if chunk:
+        yield chunk

@@ -1,0 +1,143 @@
+"""Records in, scores out: detect, then assess under the policy."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from functools import cached_property
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+from pri_engine.detect import Scanner
+from pri_engine.detect.llm import LLMDetector, LLMSettings
+from pri_engine.errors import InputError, ScanError
+from pri_engine.policy import Policy
+from pri_engine.records import BrokenRecord, Record, read_records, to_record
+from pri_engine.records.shapes import record_id
+from pri_engine.records.sources import Sources
+from pri_engine.risk import assess, qualified, sift
+from pri_engine.scores import Finding, PolicyStamp, Score
+
+Scorable = str | Mapping[str, Any] | Record
+
+_BATCH_RECORDS = 64
+
+
+class Engine:
+    """Scores records under one policy. Detectors load at the first scan."""
+
+    def __init__(
+        self, policy: Policy, *, ner: str | None = None, llm: LLMSettings | None = None
+    ) -> None:
+        if not isinstance(policy, Policy):
+            raise InputError('Engine takes a loaded policy, as in Engine(load_policy("gdpr"))')
+        self.policy = policy
+        self._ner, self._llm = ner, llm
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker gets the settings and loads its own detectors.
+        return _rebuild, (self.policy, self._ner, self._llm)
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        extra = [LLMDetector(self._llm)] if self._llm else []
+        return Scanner(patterns=self.policy.patterns, ner=self._ner, extra=extra)
+
+    @property
+    def detectors(self) -> list[str]:
+        """The names of the detectors in use. Loads them."""
+        return list(self._scanner.names)
+
+    def score(self, record: Scorable, fields: Sequence[str] = ()) -> Score:
+        """Score one text or record. Raises ScanError, rather than return 0, if that fails."""
+        score = next(self.score_many([record], fields))
+        if score.error is not None:
+            raise ScanError(score.error)
+        return score
+
+    def score_many(
+        self, records: Iterable[Scorable | BrokenRecord], fields: Sequence[str] = ()
+    ) -> Iterator[Score]:
+        """Stream one score per record of any iterable, such as a Hugging Face `Dataset`.
+
+        A record that fails gets a score with `error` set and a null `pri`.
+        """
+        # Iterating these gives letters, split names or column names, which would all score 0.
+        if isinstance(records, str | bytes | PathLike | Mapping) or hasattr(records, "iloc"):
+            raise InputError(
+                "score_many takes an iterable of records: one split of a DatasetDict, or "
+                "frame.to_dict('records'). Use score for one record and score_file for a path."
+            )
+        return self._score_stream(records, _as_names(fields))
+
+    def score_file(self, sources: Sources, fields: Sequence[str] = ()) -> Iterator[Score]:
+        """Stream the scores of a file, a folder or a list of them."""
+        return self.score_many(read_records(sources, _as_names(fields)))
+
+    def _score_stream(
+        self, rows: Iterable[Scorable | BrokenRecord], fields: Sequence[str]
+    ) -> Iterator[Score]:
+        records = (_as_record(row, position, fields) for position, row in enumerate(rows, 1))
+        while batch := list(islice(records, _BATCH_RECORDS)):
+            results = iter(self._scanner.scan([r.fields for r in batch if isinstance(r, Record)]))
+            for record in batch:
+                if isinstance(record, BrokenRecord):
+                    yield self._failure(record, record.cause)
+                elif isinstance(found := next(results), ScanError):
+                    yield self._failure(record, str(found))
+                else:
+                    yield score_findings(self.policy, record, found, self._scanner.names)
+
+    def _failure(self, record: Record | BrokenRecord, cause: str) -> Score:
+        return Score(
+            id=record.id,
+            text_sha256=record.text_sha256 if isinstance(record, Record) else None,
+            pri=None,
+            policy=_stamp(self.policy),
+            detectors=self.detectors,
+            error=f"{record.location or f'record {record.id}'}: {cause}",
+        )
+
+
+def score_findings(
+    policy: Policy, record: Record, findings: Sequence[Finding], detectors: Sequence[str]
+) -> Score:
+    """Score what was already found, so that trying another policy needs no second scan."""
+    counted, ignored = sift(policy, findings, record.fields, date.today())
+    assessment = assess(policy, qualified(counted))
+    return Score(
+        id=record.id,
+        text_sha256=record.text_sha256,
+        pri=assessment.pri,
+        formula_pri=assessment.formula_pri,
+        level=assessment.level,
+        attributes=list(assessment.attributes),
+        rules=list(assessment.rules),
+        findings=counted,
+        ignored=ignored,
+        answer_field=record.answer_field,
+        policy=_stamp(policy),
+        detectors=list(detectors),
+    )
+
+
+def _stamp(policy: Policy) -> PolicyStamp:
+    return PolicyStamp(name=policy.name, sha256=policy.sha256)
+
+
+def _as_names(fields: Sequence[str]) -> Sequence[str]:
+    return [fields] if isinstance(fields, str) else fields
+
+
+def _as_record(
+    row: Scorable | BrokenRecord, position: int, fields: Sequence[str]
+) -> Record | BrokenRecord:
+    if isinstance(row, Record | BrokenRecord):
+        return row
+    try:
+        return to_record(row, position, fields)
+    except InputError as error:
+        return BrokenRecord(record_id(row, position), "", str(error))
+
+
+def _rebuild(policy: Policy, ner: str | None, llm: LLMSettings | None) -> Engine:
+    return Engine(policy, ner=ner, llm=llm)
