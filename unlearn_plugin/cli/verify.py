@@ -1,0 +1,64 @@
+"""`pri-unlearn verify`."""
+
+from typing import Annotated
+
+import typer
+
+from unlearn_plugin.cli import options
+from unlearn_plugin.formats import PromptFormat
+
+
+def verify(
+    model: Annotated[str, typer.Option(metavar="DIR|NAME", help="The model after unlearning.")],
+    before: Annotated[str, typer.Option(metavar="DIR|NAME", help="The model before it.")],
+    forget: options.Forget,
+    out: options.Out,
+    retain: options.Retain = None,
+    scores: options.Scores = None,
+    policy: options.Policy = None,
+    previous: options.Previous = None,
+    fields: options.Fields = None,
+    utility: options.Utility = None,
+    rephrasings: options.Rephrasings = None,
+    holdout: options.Holdout = None,
+    others: options.Others = None,
+    scope: options.ScopeOption = options.Scope.SUBJECTS,
+    all_checks: options.AllChecks = True,
+    prompt_format: Annotated[
+        PromptFormat | None,
+        typer.Option(help="How prompts are put to the models. Default: as --before was taught."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seeds sampling and the choice of other records.")] = 0,
+) -> None:
+    """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
+    from pri_engine.console import warn
+    from unlearn_plugin.inputs import load_inputs
+    from unlearn_plugin.report import print_summary
+    from unlearn_plugin.verify import verify_models
+
+    inputs = load_inputs(
+        forget,
+        retain=retain,
+        scores=scores,
+        policy=policy,
+        utility=utility,
+        rephrasings=rephrasings,
+        holdout=holdout,
+        others=others,
+        previous=previous,
+        fields=fields,
+    )
+    for warning in inputs.warnings:
+        warn(warning)
+    report = verify_models(
+        before,
+        model,
+        inputs,
+        out,
+        prompt_format=prompt_format,
+        depth="full" if all_checks else "quick",
+        scope=scope.value,
+        seed=seed,
+    )
+    print_summary(report, out)
+    raise typer.Exit(report.exit_code)
