@@ -1,0 +1,133 @@
+"""Errors that show only once a policy's files are merged: names that refer to nothing, and gaps."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from pri_engine.attributes import ATTRIBUTES
+from pri_engine.policy.file import FACTORS
+from pri_engine.policy.merge import Draft
+from pri_engine.policy.model import NO_RISK, minimum_rule_name
+from pri_engine.policy.patterns import pattern_error
+from pri_engine.policy.terms import CLASS, parse_when, term_fault
+from pri_engine.yamlfile.problems import KeyPath, Problem, did_you_mean, nearest, quoted
+
+Fault = tuple[KeyPath, str, str]
+"""Where, what is wrong, and the fix."""
+
+
+def find_errors(draft: Draft) -> list[Problem]:
+    checks = (_attributes, _weights, _levels, _clauses, _allowances)
+    return [Problem(draft.places[at], *words) for check in checks for at, *words in check(draft)]
+
+
+def _names(draft: Draft, section: str) -> list[str]:
+    """Defined names, and those whose definition has an error of its own."""
+    broken = [str(path[1]) for path in draft.rejected if len(path) == 2 and path[0] == section]
+    return [*draft.section(section), *sorted(broken)]
+
+
+def _lacks(draft: Draft, entry: dict[str, Any], at: KeyPath, key: str) -> bool:
+    return key not in entry and not draft.rejected & {at, (*at, key)}
+
+
+def _attributes(draft: Draft) -> Iterator[Fault]:
+    for name, entry in draft.section("attributes").items():
+        at = ("attributes", name)
+        yield from _class_exists(draft, entry, at)
+        for index, pattern in enumerate(entry.get("patterns", ())):
+            if error := pattern_error(pattern):
+                yield (*at, "patterns", index), *error
+        given = entry.get("factors", {})
+        missing = [f for f in FACTORS if _lacks(draft, given, (*at, "factors"), f)]
+        meant = nearest(name, ATTRIBUTES)
+        if name == CLASS:
+            yield at, f"'{CLASS}' cannot be an attribute's name", "indent it under its attribute"
+        elif missing and meant and "patterns" not in entry:
+            yield at, f"there is no attribute {quoted(name)}", f"did you mean '{meant}'?"
+        elif missing:
+            fix = "a new attribute needs all seven under 'factors:', each from 0 to 1"
+            yield at, f"{quoted(name)} lacks factors: {', '.join(missing)}", fix
+
+
+def _class_exists(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
+    classes = _names(draft, "classes")
+    if "class" in entry and (name := entry["class"]) not in classes:
+        yield (*at, "class"), f"there is no class {quoted(name)}", did_you_mean(name, classes)
+
+
+def _weights(draft: Draft) -> Iterator[Fault]:
+    shared = draft.section("weights")
+    sets: dict[KeyPath, dict[str, float]] = {("weights",): shared}
+    for name, entry in draft.section("attributes").items():
+        if "weights" in entry:
+            sets["attributes", name, "weights"] = shared | entry["weights"]
+    for at, weights in sets.items():
+        if not any(weights.values()):
+            yield at, "every weight is 0", "give at least one factor a weight above 0"
+
+
+def _levels(draft: Draft) -> Iterator[Fault]:
+    levels = draft.section("levels")
+    if NO_RISK in levels:
+        yield ("levels", NO_RISK), f"'{NO_RISK}' is kept for records with no findings", "remove it"
+        return
+    usual = [name for name in ("low", "medium", "high", "critical") if name in levels]
+    by_start = sorted(levels, key=levels.__getitem__)
+    for lower, upper in {*pairwise(usual), *pairwise(by_start)}:
+        if levels[lower] >= levels[upper]:
+            # Blame the line that was edited: the one in the file that last set any level.
+            edited = draft.places["levels", lower].file == draft.places["levels",].file
+            message = f"'{upper}' starts at {levels[upper]:g}, and '{lower}' at {levels[lower]:g}"
+            yield (
+                ("levels", lower if edited else upper),
+                message,
+                f"start '{upper}' above '{lower}'",
+            )
+    if levels[by_start[0]] > 0:
+        yield ("levels", by_start[0]), "the lowest scores have no level", "start this level at 0"
+
+
+def _clauses(draft: Draft) -> Iterator[Fault]:
+    taken = {minimum_rule_name(name) for name in draft.section("classes")}
+    for section, needed in (("conditions", "class"), ("rules", "minimum")):
+        for name, entry in draft.section(section).items():
+            at = (section, name)
+            if name in taken:
+                yield at, f"the name {quoted(name)} is already in use", "choose another name"
+            missing = [key for key in ("when", needed) if _lacks(draft, entry, at, key)]
+            if missing:
+                meant = nearest(name, set(draft.section(section)) - {name})
+                fix = f"add it, or did you mean '{meant}'?" if meant else "add it"
+                yield at, f"{quoted(name)} lacks {' and '.join(map(repr, missing))}", fix
+            if entry.get("enabled", True):
+                yield from _class_exists(draft, entry, at)
+                yield from _terms(draft, entry, at)
+        taken |= set(draft.section(section))
+
+
+def _terms(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
+    attributes, classes = _names(draft, "attributes"), _names(draft, "classes")
+    for index, group in enumerate(parse_when(entry.get("when", ()))):
+        for term in group:
+            if term.startswith(f"{CLASS}:") and at[0] == "conditions":
+                message = "a condition sets a class, so it cannot depend on one"
+                yield (*at, "when", index), message, "name the attributes, or make this a rule"
+            elif fault := term_fault(term, attributes, classes):
+                never = "" if len(group) > 1 else f", so {quoted(str(at[1]))} can never fire"
+                yield (*at, "when", index), fault[0] + never, fault[1]
+    for index, name in enumerate(entry.get("applies_to", ())):
+        yield from _attribute_exists(name, attributes, (*at, "applies_to", index))
+
+
+def _allowances(draft: Draft) -> Iterator[Fault]:
+    attributes = _names(draft, "attributes")
+    for index, entry in enumerate(draft.values.get("allow", ())):
+        if "attribute" in entry:
+            at = ("allow", index, "attribute")
+            yield from _attribute_exists(entry["attribute"], attributes, at)
+
+
+def _attribute_exists(name: str, attributes: list[str], at: KeyPath) -> Iterator[Fault]:
+    if name not in attributes:
+        yield at, f"there is no attribute {quoted(name)}", did_you_mean(name, attributes)

@@ -1,0 +1,132 @@
+"""Finds a policy, follows `extends`, and resolves it or lists everything that is wrong."""
+
+import os
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pri_engine.errors import InputError
+from pri_engine.policy.checks import find_errors
+from pri_engine.policy.file import FACTORS, PolicyFile
+from pri_engine.policy.merge import Draft
+from pri_engine.policy.model import Policy
+from pri_engine.policy.terms import parse_when
+from pri_engine.resources import resource_folder
+from pri_engine.yamlfile import Document, FileProblems, Place, Problem, read_document
+from pri_engine.yamlfile.problems import nearest, quoted
+
+BASE = "base"
+PRESETS = ("unpii", "gdpr", "ccpa", "pipl", BASE)
+MAX_EXTENDS = 20
+
+_Chain = dict[Path, Document[PolicyFile]]
+
+
+def load_policy(name_or_path: str | PathLike[str]) -> Policy:
+    """Load a preset by name, or a policy file. Raises InputError, listing every problem."""
+    policy, problems = read_policy(name_or_path)
+    if problems or policy is None:
+        raise FileProblems(problems)
+    return policy
+
+
+def read_policy(name_or_path: str | PathLike[str]) -> tuple[Policy | None, list[Problem]]:
+    """Every error, and the policy without its faulty parts if that much can be resolved."""
+    chain, problems = _read_chain(find_policy(name_or_path))
+    if preset_path(BASE) not in chain:
+        return None, problems
+    draft = Draft()
+    for path, document in reversed(chain.items()):
+        draft.add(document, _shown_as(path))
+    errors = find_errors(draft)
+    return _resolve(draft, tuple(chain), {e.place for e in errors}), problems + errors
+
+
+def preset_path(name: str) -> Path:
+    return resource_folder("policies") / f"{name}.yaml"
+
+
+def find_policy(name_or_path: str | PathLike[str], folder: Path = Path()) -> Path:
+    """A preset's name always means the preset, whatever files lie nearby."""
+    if isinstance(name_or_path, str) and name_or_path in PRESETS:
+        return preset_path(name_or_path)
+    text = os.fspath(name_or_path)
+    path = folder / os.path.expanduser(text)
+    if os.path.exists(path) and not os.path.isdir(path):
+        return path
+    if text.lower() in PRESETS:
+        return preset_path(text.lower())
+    nearby = [str(Path(text).with_name(name)) for name in _yaml_files(path.parent) if text]
+    meant = nearest(text, [*PRESETS, *nearby])
+    fix = f"did you mean '{meant}'?" if meant else f"give a file, or one of {', '.join(PRESETS)}"
+    raise InputError(f"there is no preset or policy file {text[:300]!r}; {fix}")
+
+
+def _yaml_files(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if name.endswith((".yaml", ".yml")))
+    except (OSError, ValueError):
+        return []
+
+
+def _read_chain(path: Path) -> tuple[_Chain, list[Problem]]:
+    """The file and its ancestors, as far as they can be followed."""
+    chain: _Chain = {}
+    problems: list[Problem] = []
+    while True:
+        document = read_document(path, PolicyFile)
+        problems += document.problems
+        if document.model is None or ("extends",) in document.rejected:
+            return chain, problems
+        chain[path] = document
+        if path == preset_path(BASE):
+            return chain, problems
+        try:
+            path = _parent(document.model.extends or BASE, path, chain)
+        except InputError as error:
+            message, _, fix = str(error).rpartition("; ")
+            place = document.places.get(("extends",), document.places[()])
+            return chain, [*problems, Problem(place, message, fix)]
+
+
+def _parent(extends: str, child: Path, chain: _Chain) -> Path:
+    parent = find_policy(extends, child.parent)
+    if not parent.is_file():
+        raise InputError(f"{quoted(extends)} is not an ordinary file; name a policy file")
+    if any(parent.samefile(path) for path in chain):
+        circle = " extends ".join(path.name for path in [*chain, parent])
+        raise InputError(f"'extends' goes round in a cycle: {circle}; make one extend a preset")
+    if len(chain) >= MAX_EXTENDS:
+        raise InputError(f"'extends' goes over {MAX_EXTENDS} files deep; join some of them")
+    return parent
+
+
+def _shown_as(path: Path) -> str:
+    """Where the presets are installed is of no use to a reader."""
+    return path.name if path.parent == resource_folder("policies") else str(path)
+
+
+def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Policy:
+    values = {"name": files[0].stem, **draft.values}
+    if faulty or draft.rejected:
+        # Warnings are still wanted, so resolve what is whole. Such a policy never scores a record.
+        values |= _whole_entries(draft, faulty)
+    values["levels"] = dict(sorted(values["levels"].items(), key=lambda level: level[1]))
+    for entry in values["attributes"].values():
+        entry["factors"] = {factor: entry["factors"][factor] for factor in FACTORS}
+    for section in ("conditions", "rules"):
+        values[section] = {
+            name: entry | {"when": parse_when(entry["when"])}
+            for name, entry in values.get(section, {}).items()
+            if entry.get("enabled", True)
+        }
+    return Policy.model_validate(values | {"files": files, "places": draft.places})
+
+
+def _whole_entries(draft: Draft, faulty: set[Place]) -> dict[str, Any]:
+    broken = {path[:2] for path, place in draft.places.items() if place in faulty}
+    broken |= {path[:2] for path in draft.rejected}
+    return {
+        section: {k: v for k, v in draft.section(section).items() if (section, k) not in broken}
+        for section in ("attributes", "conditions", "rules")
+    }
