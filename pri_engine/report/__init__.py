@@ -1,0 +1,1 @@
+"""The risk report, and the page shell that the erasure report shares."""
