@@ -28,6 +28,7 @@ class AttributeRow:
     weights: dict[str, Setting]
     """Only those that the attribute sets for itself."""
     min_confidence: Setting
+    patterns: list[Setting]
     pri: float
     """Of a record that holds nothing else."""
     formula_pri: float
@@ -82,6 +83,10 @@ def attribute_row(policy: Policy, name: str) -> AttributeRow:
             policy.threshold_of(name),
             policy.source(*at, "min_confidence") or policy.source("min_confidence"),
         ),
+        patterns=[
+            Setting(pattern, policy.source(*at, "patterns", index))
+            for index, pattern in enumerate(entry.patterns)
+        ],
         pri=alone.pri,
         formula_pri=alone.formula_pri,
         level=alone.level,

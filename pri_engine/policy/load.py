@@ -120,7 +120,8 @@ def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Polic
             for name, entry in values.get(section, {}).items()
             if entry.get("enabled", True)
         }
-    return Policy.model_validate(values | {"files": files, "places": draft.places})
+    origin = {"files": files, "file_labels": map(_shown_as, files), "places": draft.places}
+    return Policy.model_validate(values | origin)
 
 
 def _whole_entries(draft: Draft, faulty: set[Place]) -> dict[str, Any]:

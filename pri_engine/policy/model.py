@@ -75,6 +75,8 @@ class Policy(_Resolved):
 
     files: tuple[Path, ...] = Field(exclude=True, repr=False)
     """This policy's file, then each that it extends."""
+    file_labels: tuple[str, ...] = Field(exclude=True, repr=False)
+    """The same files, as `places` names them."""
     places: dict[KeyPath, Place] = Field(exclude=True, repr=False)
     """Where each value was set."""
 
@@ -94,6 +96,12 @@ class Policy(_Resolved):
     @property
     def level_names(self) -> list[str]:
         return [NO_RISK, *self.levels]
+
+    @property
+    def rule_names(self) -> list[str]:
+        """Every name that can appear in a score's `rules`."""
+        minimums = (minimum_rule_name(name) for name, c in self.classes.items() if c.minimum)
+        return [*self.conditions, *minimums, *self.rules]
 
     def level_of(self, pri: float) -> str:
         if pri == 0:

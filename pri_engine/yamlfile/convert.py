@@ -1,5 +1,6 @@
 """Walks YAML nodes beside a model's types, keeping each value's place and every problem."""
 
+import inspect
 from collections import abc
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
@@ -233,5 +234,5 @@ def _key_types(annotation: Any) -> tuple[dict[str, Any], Any]:
 
 
 def _extra_type(model: type[BaseModel]) -> Any:
-    declared = model.__dict__.get("__annotations__", {}).get("__pydantic_extra__")
+    declared = inspect.get_annotations(model).get("__pydantic_extra__")
     return (get_args(declared) or (str, Any))[1]

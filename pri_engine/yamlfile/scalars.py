@@ -30,6 +30,8 @@ def typed_text(node: yaml.ScalarNode) -> str:
     source = (node.start_mark.buffer or "")[node.start_mark.pointer : node.end_mark.pointer]
     if set(re.findall(r"\\(.)", source)) - set('\\"/ nrtxuU'):
         raise Slip("has a backslash inside double quotes, which changes it", BACKSLASH_FIX)
+    if re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", text.replace("\r", "")):
+        raise Slip("has an escape for a control character", BACKSLASH_FIX)
     try:  # JSON writes a character beyond the first plane as two escapes
         return text.encode("utf-16", "surrogatepass").decode("utf-16")
     except UnicodeDecodeError:

@@ -1,0 +1,120 @@
+"""What changed between two policies, in plain words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pri_engine.policy.model import Policy
+from pri_engine.policy.terms import in_words
+from pri_engine.yamlfile import KeyPath
+
+_ENTRIES = {
+    "classes": "class",
+    "attributes": "attribute",
+    "conditions": "condition",
+    "rules": "rule",
+}
+_WORDS = {"cite": "citation", "min_confidence": "confidence threshold", "minimum": "minimum score"}
+_WORDING = ("name", "description", "reason", "title", "cite", "secondary_source", "sensitive")
+
+
+@dataclass(frozen=True)
+class Change:
+    path: KeyPath
+    text: str
+    source: str
+    """`file:line` in the new policy, or in the old one if it was removed."""
+    affects_scores: bool
+
+
+def find_changes(old: Policy, new: Policy) -> list[Change]:
+    before, after = (policy.model_dump(exclude={"allow"}) for policy in (old, new))
+    changes = [
+        Change(path, _sentence(path, was, now), _source(path, old, new), _affects_scores(path))
+        for path, was, now in _differences(before, after, ())
+    ]
+    return changes + list(_allowance_changes(old, new))
+
+
+def _differences(was: Any, now: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any, Any]]:
+    if isinstance(was, dict) and isinstance(now, dict):
+        for key in was | now:
+            yield from _differences(was.get(key), now.get(key), (*path, key))
+    elif was != now:
+        yield path, was, now
+
+
+def _affects_scores(path: KeyPath) -> bool:
+    return len(path) == 2 or path[-1] not in _WORDING
+
+
+def _source(path: KeyPath, old: Policy, new: Policy) -> str:
+    return new.source(*path) or new.source(*path[:2]) or old.source(*path)
+
+
+def _sentence(path: KeyPath, was: Any, now: Any) -> str:
+    section, key = str(path[0]), str(path[-1])
+    if section in _ENTRIES and len(path) == 2:
+        if now is None:
+            return f"The {_ENTRIES[section]} {key} is removed."
+        return f"New {_ENTRIES[section]} {key}{_summary(now)}."
+    subject = _subject(path)
+    if len(path) != 2 and key in ("reason", "description"):
+        return f"{subject} is reworded."
+    if isinstance(was, float) and isinstance(now, float):
+        return f"{subject} {'rises' if now > was else 'falls'} from {was:g} to {now:g}."
+    return f"{subject} changes from {_value(key, was)} to {_value(key, now)}."
+
+
+def _subject(path: KeyPath) -> str:
+    section, key = str(path[0]), str(path[-1])
+    if section == "levels":
+        return f"The start of level {key}"
+    words = f"weight on {key}" if "weights" in path[::2] else _WORDS.get(key, key)
+    if section not in _ENTRIES:
+        return f"The {words}"
+    owner = path[1] if section == "attributes" else f"{_ENTRIES[section]} {path[1]}"
+    return f"For {owner}, {'the ' * (key not in ('when', 'applies_to', 'sensitive'))}{words}"
+
+
+def _summary(entry: dict[str, Any]) -> str:
+    parts = [
+        f"{_WORDS.get(key, key.replace('_', ' '))} {_value(key, entry[key])}"
+        for key in ("when", "applies_to", "class", "minimum", "patterns")
+        if entry.get(key)
+    ]
+    return ": " + "; ".join(parts) if parts else ""
+
+
+def _value(key: str, value: Any) -> str:
+    if value in (None, "", ()):
+        return "(none)"
+    if key == "when":
+        return in_words(value)
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _allowance_changes(old: Policy, new: Policy) -> Iterator[Change]:
+    """Entries are named by their reasons, as their values may be personal."""
+    before, after = (
+        {(entry.attribute, entry.value): (index, entry) for index, entry in enumerate(policy.allow)}
+        for policy in (old, new)
+    )
+    for key, (index, entry) in (before | after).items():
+        what = f"{entry.attribute or 'value'} ({entry.reason})"
+        path, affects_scores = ("allow", index), True
+        if key not in after:
+            text = f"No longer allowed: one {what}."
+        elif key not in before:
+            text = f"Newly allowed until {entry.expires}: one {what}."
+        elif (was := before[key][1]).expires != entry.expires:
+            text = f"Allowed until {entry.expires}, not {was.expires}: one {what}."
+        elif was.reason != entry.reason:
+            text, affects_scores = f"The reason for one allowed {what} is reworded.", False
+        else:
+            continue
+        yield Change(path, text, (new if key in after else old).source(*path), affects_scores)

@@ -1,0 +1,65 @@
+"""JSON Schemas, generated from the models. `python -m pri_engine.schemas` rewrites schemas/."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
+from pri_engine.attributes import ATTRIBUTES, QUALIFIERS
+from pri_engine.authoring.case_file import CaseFile
+from pri_engine.policy.file import PolicyFile
+from pri_engine.request.model import Request
+from pri_engine.resources import resource_folder
+from pri_engine.scores import Score
+from pri_engine.selection import Selection
+
+MODELS: dict[str, type[BaseModel]] = {
+    "policy.schema.json": PolicyFile,
+    "policy-test.schema.json": CaseFile,
+    "request.schema.json": Request,
+    "scores.schema.json": Score,
+    "selection.schema.json": Selection,
+}
+
+
+class _Generator(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class _EditorGenerator(_Generator):
+    """A key that may be left out is not offered as null: an editor's hints are plainer so."""
+
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+
+def schema_text(file_name: str) -> str:
+    model = MODELS[file_name]
+    generator = _Generator if model in (Score, Selection) else _EditorGenerator
+    schema = model.model_json_schema(schema_generator=generator)
+    _add_completions(schema)
+    return json.dumps({"$schema": generator.schema_dialect, **schema}, indent=2) + "\n"
+
+
+def _add_completions(schema: dict[str, Any]) -> None:
+    """Offer the built-in names without refusing a policy's own."""
+    terms = [*ATTRIBUTES, *(f"{a}:{q}" for q, carriers in QUALIFIERS.items() for a in carriers)]
+    parts = {name: part.get("properties") for name, part in schema.get("$defs", {}).items()}
+    if "AttributeSection" in parts:
+        attributes = schema["properties"]["attributes"]
+        attributes["properties"] = dict.fromkeys(ATTRIBUTES, {"$ref": "#/$defs/AttributeSection"})
+        parts["Allowance"]["attribute"]["examples"] = ATTRIBUTES
+        parts["RuleSection"]["when"]["items"]["examples"] = terms
+        parts["ConditionSection"]["when"]["items"]["examples"] = terms
+    if "Case" in parts:
+        parts["Case"]["attributes"]["items"]["examples"] = terms
+
+
+if __name__ == "__main__":
+    for name in MODELS:
+        (resource_folder("schemas") / name).write_text(schema_text(name), encoding="utf-8")
