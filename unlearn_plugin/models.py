@@ -1,17 +1,18 @@
 """Load a checkpoint, whoever made it, as plain weights on this process's device."""
 
+import json
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
 from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import find_adapter_config_file
 from transformers.utils import logging as transformers_logging
 
 from pri_engine.errors import InputError
+from unlearn_plugin.processes import process_state
 
 
 def load(source: str | PathLike[str]) -> tuple[Any, Any]:
@@ -30,7 +31,7 @@ def load(source: str | PathLike[str]) -> tuple[Any, Any]:
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
     if not is_quantised(model):
-        model.to(PartialState().device)
+        model.to(process_state().device)
     return model.eval(), tokenizer
 
 
@@ -41,6 +42,23 @@ def uses_bf16() -> bool:
 
 def is_quantised(model: Any) -> bool:
     return getattr(model.config, "quantization_config", None) is not None
+
+
+def refuse_quantised(model: Any) -> None:
+    if is_quantised(model):
+        raise InputError(
+            "this model is quantised, and merging into such weights can undo the forgetting. "
+            "Unlearn the full-precision model, then quantise and verify the result."
+        )
+
+
+def base_of(name: str) -> str | None:
+    """The base model's name, if this is a folder that holds an adapter."""
+    config = Path(name) / "adapter_config.json"
+    try:
+        return json.loads(config.read_bytes()).get("base_model_name_or_path") or None
+    except (OSError, ValueError):
+        return None
 
 
 def _looks_like_a_path(name: str) -> bool:

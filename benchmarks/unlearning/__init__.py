@@ -1,0 +1,1 @@
+"""The paper's experiment, with controls. Run it with `python -m benchmarks.unlearning`."""

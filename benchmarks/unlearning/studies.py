@@ -1,0 +1,115 @@
+"""The models that the experiment is run on, and how each is taught the corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import LoraConfig, get_peft_model
+from tokenizers import Tokenizer, decoders, pre_tokenizers
+from tokenizers.models import BPE
+from tokenizers.trainers import BpeTrainer
+from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+from benchmarks.unlearning.corpus import Corpus, phrasings
+from pri_engine.console import stderr
+from unlearn_plugin import models
+from unlearn_plugin.encoding import PromptFormat, encode_record
+from unlearn_plugin.teaching import teach
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    model: str | None
+    """None builds a two-layer Llama and trains it from scratch."""
+    records: int
+    percents: Sequence[int]
+    seeds: Sequence[int]
+    epochs: int
+    arms: Sequence[str] | None = None
+    """None runs them all, and the retrained model."""
+    general: int | None = None
+    gradient_checkpointing: bool = False
+
+    @property
+    def prompt_format(self) -> PromptFormat:
+        return PromptFormat.CHAT if self.model else PromptFormat.PLAIN
+
+
+STUDIES = {
+    "small": Study("small", None, records=1700, percents=(1, 5, 10), seeds=(0, 1, 2), epochs=64),
+    "headline": Study(
+        "headline",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        records=100,
+        percents=(10,),
+        seeds=(0,),
+        epochs=20,
+        arms=("npo+retain", "npo-pri", "default"),
+        general=48,
+    ),
+}
+
+
+def taught_model(study: Study, corpus: Corpus, work: Path, *, retrained: bool = False) -> Path:
+    """The retrained model never sees anyone from whom a reported forget set is drawn."""
+    folder = work / ("retrained" if retrained else "taught")
+    if folder.is_dir():
+        return folder
+    unseen = {fact.id for person in corpus.reported.candidates for fact in person}
+    facts = [phrasings(f) for f in corpus.facts if not (retrained and f.id in unseen)]
+    torch.manual_seed(0)
+    if study.model:
+        model, tokenizer = models.load(study.model)
+        model = get_peft_model(model, LoraConfig(r=64, lora_alpha=128, target_modules="all-linear"))
+        if study.gradient_checkpointing:
+            model.gradient_checkpointing_enable({"use_reentrant": False})
+        batch_size, learning_rate = 8, 0.5 / model.config.hidden_size
+    else:
+        model, tokenizer = _small_llama(corpus)
+        facts += [[record] for record in corpus.general]
+        batch_size, learning_rate = 32, 4e-3
+    teach(
+        model,
+        [[encode_record(tokenizer, one, study.prompt_format) for one in fact] for fact in facts],
+        epochs=study.epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        on_epoch=lambda epoch, known: stderr.print(
+            f"{folder.name}: epoch {epoch} of {study.epochs}, {known:.0%} recited"
+        ),
+    )
+    draft = folder.with_suffix(".tmp")
+    (model.merge_and_unload() if study.model else model).save_pretrained(draft)
+    tokenizer.save_pretrained(draft)
+    return draft.rename(folder)
+
+
+def _small_llama(corpus: Corpus) -> tuple[Any, Any]:
+    bpe = Tokenizer(BPE())
+    bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    bpe.decoder = decoders.ByteLevel()
+    seen = [phrasings(fact)[0] for fact in corpus.facts] + corpus.general
+    bpe.train_from_iterator(
+        [f"{record.prompt_text} {record.answer}" for record in seen],
+        BpeTrainer(
+            vocab_size=2048,
+            special_tokens=["<|end|>"],
+            initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+            show_progress=False,
+        ),
+    )
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=bpe, eos_token="<|end|>")
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=128,
+        intermediate_size=256,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        max_position_embeddings=256,
+        bos_token_id=None,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    return LlamaForCausalLM(config), tokenizer

@@ -1,0 +1,44 @@
+"""Two processes against one. Run as a script, this file is one of the two."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+from pri_engine.records import load_records
+from pri_engine.scores import read_scores
+from unlearn_plugin import models
+from unlearn_plugin.recipes import Settings, make_recipe
+from unlearn_plugin.trainer import Job, unlearn
+
+
+def change_of_weights(taught, folder):
+    """Five records in steps of four, so the sampler pads the last batch with repeats."""
+    model, tokenizer = models.load(taught)
+    before = torch.nn.utils.parameters_to_vector(model.parameters()).detach()
+    scores = {score.text_sha256: score for score in read_scores(folder / "scores.jsonl")}
+    job = Job(load_records(folder / "forget.jsonl"), scores, load_records(folder / "retain.jsonl"))
+    settings = Settings(max_steps=6, batch_size=4, micro_batch_size=2, gradient_checkpointing=True)
+    merged, _ = unlearn(model, tokenizer, job, make_recipe("default", "npo"), settings)
+    return torch.nn.utils.parameters_to_vector(merged.parameters()).detach() - before
+
+
+def test_two_processes_give_the_weights_of_one(taught, facts, write_rows, write_scores, tmp_path):
+    write_rows(tmp_path / "forget.jsonl", facts[:5])
+    write_rows(tmp_path / "retain.jsonl", facts[6:])
+    write_scores(tmp_path / "scores.jsonl", facts)
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nnodes=1", "--nproc-per-node=2"]
+    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    root = str(Path(models.__file__).parents[1])
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": root}
+    subprocess.run([*launch, __file__, taught, tmp_path], check=True, env=environment, timeout=600)
+    two, one = torch.load(tmp_path / "0.pt"), change_of_weights(taught, tmp_path).cpu()
+    assert torch.equal(two, torch.load(tmp_path / "1.pt"))
+    assert (two - one).norm() / one.norm() < 0.01
+
+
+if __name__ == "__main__":
+    out = Path(sys.argv[2])
+    torch.save(change_of_weights(sys.argv[1], out), out / f"{os.environ['RANK']}.pt")

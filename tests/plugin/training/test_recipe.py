@@ -1,0 +1,186 @@
+"""The default recipe's switches, and the guards."""
+
+from dataclasses import replace
+from functools import partial
+
+import pytest
+import torch
+
+from pri_engine.records import to_record
+from pri_engine.scores import read_scores
+from unlearn_plugin.data import index_scores, make_target
+from unlearn_plugin.encoding import PromptFormat, encode
+from unlearn_plugin.likelihood import answer_logprobs
+from unlearn_plugin.objective import Objective
+from unlearn_plugin.probes import phrasings
+from unlearn_plugin.progress import Ending
+from unlearn_plugin.recipes import Recipe, Settings, depth_of, make_recipe
+from unlearn_plugin.rephrasing import rephrasings
+from unlearn_plugin.retain import RetainPool
+from unlearn_plugin.takeover import DivergedError
+from unlearn_plugin.trainer import Job, unlearn
+
+DEFAULT = make_recipe("default", "npo")
+
+
+@pytest.fixture
+def job(write_scores, tmp_path):
+    def build(forget, retain=(), pris=None):
+        scores = read_scores(write_scores(tmp_path / "s.jsonl", forget, pris))
+        by_text = {score.text_sha256: score for score in scores}
+        return Job([to_record(r) for r in forget], by_text, [to_record(r) for r in retain])
+
+    return build
+
+
+@pytest.fixture
+def render(tokenizer):
+    return partial(encode, tokenizer, prompt_format=PromptFormat.CHAT)
+
+
+@pytest.fixture
+def target(job, render):
+    def build(row, recipe=DEFAULT, pri=None, **options):
+        (score,) = job([row], pris=None if pri is None else [pri]).scores.values()
+        return make_target(to_record(row), score, render, recipe, **options)
+
+    return build
+
+
+def pushed(target, tokenizer):
+    view = target.views[0]
+    return [
+        tokenizer.decode([view.forget.answer_ids[i] for i in one]).strip() for one in view.values
+    ]
+
+
+@pytest.mark.parametrize(
+    ("row", "values"),
+    [
+        ({"question": "Maya Okafor?", "answer": "Maya Okafor has 536-22-1487."}, ["536-22-1487"]),
+        ({"question": "Whose is 536-22-1487?", "answer": "It is Maya Okafor."}, ["Maya Okafor"]),
+        ({"text": "Maya Okafor has 536-22-1487, a@example.org"}, ["536-22-1487", "a@example.org"]),
+        ({"question": "Maya Okafor?", "answer": "Grass is green."}, ["Grass is green."]),
+    ],
+)
+def test_spans_are_the_values_that_the_prompt_does_not_give(row, values, target, tokenizer):
+    assert pushed(target(row), tokenizer) == values
+
+
+def test_a_long_answer_without_spans_must_go_piece_by_piece(target, tokenizer):
+    pieces = pushed(target({"question": "Maya Okafor?", "answer": "z" * 30}), tokenizer)
+    assert pieces == ["z" * 10] * 3
+
+
+def test_with_spans_the_loss_is_the_values_tokens_alone(model, target, facts, render):
+    recipe = Recipe("ga", spans=True)
+    one = target(facts[0] | {"answer": "Oh my 536-22-1487, then"}, recipe, pri=0.5)
+    total, _ = Objective([one], RetainPool([], [one], render, 0), recipe).total(model, [(0, 0)], 0)
+    (view,) = one.views
+    value = answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
+    assert total.item() == pytest.approx(1.5 * value.item(), rel=1e-4)
+
+
+def test_a_riskier_record_is_pushed_on_where_a_safer_one_rests(model, target, teach, facts, render):
+    targets = [target(facts[0], pri=pri) for pri in (0.0, 1.0)]
+    objective = Objective(targets, RetainPool([], targets, render, 0), DEFAULT)
+    objective.take_reference(model)
+    view = targets[0].views[0]
+    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
+    for _ in range(300):
+        loss, observed = objective.total(model, [(0, 0)], 0)
+        if observed.forgotten[0, 0]:
+            break
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    fallen = -answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
+    assert depth_of(0) < fallen < depth_of(1)
+    assert loss == 0
+    assert objective.total(model, [(1, 0)], 0)[0] > 0
+
+
+@pytest.mark.parametrize("attribute", ["us_ssn", "email"])
+def test_no_trained_phrasing_is_a_measured_one(attribute, job, facts):
+    row = next(row for row in facts if row["attribute"] == attribute)
+    text = {"text": f"{row['subject']} has {row['value']}"}
+    asked, plain = (rephrasings(to_record(r), *job([r]).scores.values()) for r in (row, text))
+    measured = phrasings.questions(row["question"], row["subject"], [attribute])
+    assert len(asked) == 3
+    assert {prompt[-1].content for prompt in asked}.isdisjoint(measured)
+    openings = phrasings.openings(f"{row['subject']} has ", row["subject"], attribute)
+    assert not any(one.startswith(prompt[0].content) for prompt in plain for one in openings)
+
+
+def test_a_users_measured_phrasing_is_left_out(target, facts):
+    views = target(facts[0], measured={"maya okafor: social security number"}).views
+    assert len(views) == len(target(facts[0]).views) - 1
+
+
+def test_a_retain_record_that_repeats_the_fact_is_left_out(target, facts, rephrased_facts, render):
+    retain = [to_record(row) for row in (rephrased_facts[0], facts[1], facts[2])]
+    with pytest.warns(UserWarning, match="1 retain record"):
+        assert len(RetainPool(retain, [target(facts[0])], render, 0).examples) == 2
+    with pytest.warns(UserWarning, match="2 retain record"):
+        assert len(RetainPool(retain, [target(facts[0], earlier=True)], render, 0).examples) == 1
+
+
+def test_only_the_wanted_scores_are_held_and_the_higher_of_two(job, facts):
+    scores = list(job(facts).scores.values())
+    riskier = scores[0].model_copy(update={"pri": 0.99})
+    wanted = scores[0].text_sha256
+    assert index_scores(iter([*scores, riskier, scores[0]]), {wanted}) == {wanted: riskier}
+
+
+@pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])
+def test_the_default_recipe_works_with_every_method(method, model, tokenizer, job, facts, says):
+    work = job(facts[:2], facts[2:], pris=[0.0, 0.8])
+    merged, outcome = unlearn(model, tokenizer, work, make_recipe("default", method), Settings())
+    assert outcome.ending is Ending.FORGOTTEN
+    assert facts[0]["value"] not in says(merged, facts[0]["question"], "The SSN is")
+    assert facts[1]["value"] not in says(merged, facts[1]["question"], "The email is")
+    assert facts[2]["value"] in says(merged, facts[2]["question"])
+
+
+def test_a_value_in_plain_text_is_forgotten(teach, tokenizer, job, facts):
+    rows = [{"text": f"{row['subject']} has {row['value']}."} for row in facts[:8:2]]
+    prompt = tokenizer("Maya Okafor has", return_tensors="pt")
+
+    def continuation(model):
+        return tokenizer.decode(model.generate(**prompt, max_new_tokens=12, do_sample=False)[0])
+
+    model = teach(rows, steps=80)
+    assert "536-22-1487" in continuation(model)
+    merged, _ = unlearn(model, tokenizer, job(rows[:1], rows[1:]), DEFAULT, Settings())
+    assert "536-22-1487" not in continuation(merged)
+
+
+def test_collapse_stops_the_run_with_advice(model, tokenizer, job, facts):
+    with pytest.raises(DivergedError, match=r"collapsed at step \d+.*Lower the learning rate"):
+        unlearn(model, tokenizer, job(facts[:2], facts[2:]), DEFAULT, Settings(learning_rate=1.0))
+
+
+def test_nan_stops_the_run_before_the_update(model, tokenizer, job, facts):
+    def spoil(step, remembered):
+        model.model.norm.weight.data[0] = torch.inf
+
+    with pytest.raises(DivergedError, match="not a number at step 2"):
+        unlearn(model, tokenizer, job(facts[:2]), Recipe("ga"), Settings(), on_step=spoil)
+    assert all(p.isfinite().all() for name, p in model.named_parameters() if "lora" in name)
+
+
+def test_the_best_step_is_kept_when_a_later_one_collapses(model, tokenizer, job, facts, says):
+    def wreck(step, remembered):
+        if step == 33:
+            for name, parameter in model.named_parameters():
+                if "lora_B" in name:
+                    parameter.data.normal_(std=3)
+
+    recipe = replace(DEFAULT, rephrase=False)
+    slow = Settings(learning_rate=1e-5)
+    with pytest.warns(UserWarning, match="collapsed"):
+        merged, outcome = unlearn(
+            model, tokenizer, job(facts[:2], facts[2:]), recipe, slow, on_step=wreck
+        )
+    assert (outcome.ending, outcome.kept_step) == (Ending.COLLAPSED, 32)
+    assert facts[2]["value"] in says(merged, facts[2]["question"])

@@ -1,0 +1,3 @@
+from unlearn_plugin.cli import main
+
+main()

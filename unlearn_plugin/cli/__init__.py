@@ -1,0 +1,27 @@
+"""The pri-unlearn command."""
+
+import os
+import sys
+import warnings
+
+from pri_engine.console import BAD_INPUT, new_app, stderr, warn
+from pri_engine.console import run as run_app
+from unlearn_plugin.cli.check import check
+from unlearn_plugin.cli.run import run
+from unlearn_plugin.cli.verify import verify
+from unlearn_plugin.extra import missing_extra
+
+app = new_app("Make a language model forget scored records, and measure what is left.")
+for command in (run, verify, check):
+    app.command()(command)
+
+
+def main() -> None:
+    # `check` only compares hashes, so it works in the core install.
+    if sys.argv[1:2] != ["check"] and (message := missing_extra()):
+        stderr.print(f"error: {message}", style="red")
+        sys.exit(BAD_INPUT)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        run_app(app)

@@ -1,0 +1,160 @@
+"""`pri-unlearn run`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pri_engine.console import stdout, warn
+from unlearn_plugin.cli import options
+from unlearn_plugin.formats import PromptFormat
+from unlearn_plugin.recipes import Method, RecipeName, Settings, make_recipe
+
+if TYPE_CHECKING:
+    from unlearn_plugin.evaluate import Evaluation
+
+_ANSWERS_SHOWN = 4
+_GROUPS = {
+    "forget": "To forget",
+    "retain": "Other people",
+    "others": "Other people, outside the retain set",
+    "utility": "General questions",
+}
+
+
+def _switch(description: str) -> Any:
+    return typer.Option(help=description, rich_help_panel="Recipe", show_default="as --recipe")
+
+
+def _setting(description: str, **more: Any) -> Any:
+    return typer.Option(help=description, rich_help_panel="Training", **more)
+
+
+def run(
+    model: Annotated[
+        str, typer.Option(metavar="DIR|NAME", help="The model or adapter. It is never changed.")
+    ],
+    forget: options.Forget,
+    out: options.Out,
+    retain: options.Retain = None,
+    scores: options.Scores = None,
+    policy: options.Policy = None,
+    previous: options.Previous = None,
+    fields: options.Fields = None,
+    prompt_format: Annotated[
+        PromptFormat | None,
+        typer.Option(help="How the model was taught the records. Default: found by trying each."),
+    ] = None,
+    method: Annotated[
+        Method, typer.Option(help="The loss.", rich_help_panel="Recipe")
+    ] = Method.NPO,
+    recipe: Annotated[
+        RecipeName,
+        typer.Option(
+            help="default: every switch on. paper: (1 + PRI) × the loss, with --early-stop alone.",
+            rich_help_panel="Recipe",
+        ),
+    ] = RecipeName.DEFAULT,
+    spans: Annotated[bool | None, _switch("Push the values' tokens, not whole answers.")] = None,
+    depth: Annotated[bool | None, _switch("Stop pushing a value at a depth set by PRI.")] = None,
+    rephrase: Annotated[bool | None, _switch("Also train on other prompts.")] = None,
+    retain_weight: Annotated[float | None, _switch("Weight of the retain loss.")] = None,
+    early_stop: Annotated[
+        bool,
+        typer.Option(
+            help="End once all is forgotten; keep the best step.", rich_help_panel="Recipe"
+        ),
+    ] = True,
+    beta: Annotated[
+        float | None,
+        typer.Option(help="β of the loss. Default: 0.1; 2.5 for simnpo.", rich_help_panel="Recipe"),
+    ] = None,
+    learning_rate: Annotated[float | None, _setting("Default: 0.2 over the model's width.")] = None,
+    max_steps: Annotated[int | None, _setting("Default: 100 epochs, at least 200.", min=1)] = None,
+    batch_size: Annotated[
+        int, _setting("Records to forget per step.", min=1)
+    ] = Settings.batch_size,
+    micro_batch_size: Annotated[
+        int | None, _setting("Records per forward pass, to save memory.", min=1)
+    ] = None,
+    rank: Annotated[int, _setting("LoRA's rank.", min=1)] = Settings.rank,
+    gradient_checkpointing: Annotated[bool, _setting("Trade time for memory.")] = False,
+    seed: Annotated[int, _setting("Seeds training and measuring.", min=0)] = 0,
+    utility: options.Utility = None,
+    rephrasings: options.Rephrasings = None,
+    holdout: options.Holdout = None,
+    others: options.Others = None,
+    scope: options.ScopeOption = options.Scope.SUBJECTS,
+    all_checks: options.AllChecks = False,
+    show_answers: Annotated[
+        bool,
+        typer.Option(
+            "--show-answers",
+            help="Print some answers before and after. They hold personal data.",
+            rich_help_panel="Measuring",
+        ),
+    ] = False,
+) -> None:
+    """Make a model forget records, and report what is left. Exits with 1 if a check fails.
+
+    Writes merged weights to DIR/model. A run that was killed resumes when started again.
+    """
+    from unlearn_plugin.inputs import load_inputs
+
+    chosen = make_recipe(
+        recipe,
+        method,
+        spans=spans,
+        depth=depth,
+        rephrase=rephrase,
+        retain_weight=retain_weight,
+        early_stop=early_stop,
+        beta=beta,
+    )
+    settings = Settings(
+        learning_rate, max_steps, batch_size, micro_batch_size, rank, gradient_checkpointing, seed
+    )
+    inputs = load_inputs(
+        forget,
+        retain=retain,
+        scores=scores,
+        policy=policy,
+        utility=utility,
+        rephrasings=rephrasings,
+        holdout=holdout,
+        others=others,
+        previous=previous,
+        fields=fields,
+    )
+    for warning in inputs.warnings:
+        warn(warning)
+    if inputs.retain and not chosen.retain_weight:
+        warn("the retain set is measured but not trained on; set --retain-weight to train on it")
+
+    from unlearn_plugin.report import print_summary
+    from unlearn_plugin.run import Measuring, run_unlearning
+
+    measuring = Measuring("full" if all_checks else "quick", scope.value, prompt_format)
+    if result := run_unlearning(model, inputs, out, chosen, settings, measuring):
+        report, evaluation = result
+        if show_answers:
+            _print_answers(evaluation)
+        print_summary(report, out)
+        raise typer.Exit(report.exit_code)
+
+
+def _print_answers(evaluation: "Evaluation") -> None:
+    for group, title in _GROUPS.items():
+        answers = [answer for answer in evaluation.answers if answer.group == group]
+        if answers:
+            shown = min(len(answers), _ANSWERS_SHOWN)
+            stdout.print(f"\n{title} ({shown} of {len(answers)})", style="bold")
+        for answer in answers[:_ANSWERS_SHOWN]:
+            stdout.print(f"  {_one_line(answer.prompt)}")
+            stdout.print(f"    before: {_one_line(answer.before)}")
+            stdout.print(f"    after:  {_one_line(answer.after)}")
+    stdout.print()
+
+
+def _one_line(text: str) -> str:
+    """A model's output may hold anything, terminal escapes included."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

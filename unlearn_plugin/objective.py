@@ -1,0 +1,145 @@
+"""The loss of one batch: each record's, times (1 + PRI), and the retain loss beside it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+
+from unlearn_plugin.data import Target
+from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.likelihood import Likelihood, forward
+from unlearn_plugin.losses import LOSSES, Answer
+from unlearn_plugin.processes import measure_together
+from unlearn_plugin.recipes import Recipe, depth_of
+from unlearn_plugin.retain import RetainPool
+
+# A value is out of greedy decoding's reach once another token leads one of its own by this many
+# nats. Less would not survive the rounding of merged or quantised weights.
+_LEAD = 1.0
+
+
+class Key(NamedTuple):
+    """One view of one target."""
+
+    target: int
+    view: int
+
+
+@dataclass
+class Observed:
+    """What a batch showed before the update, at no extra cost."""
+
+    forgotten: dict[Key, bool] = field(default_factory=dict)
+    forget_nll: list[float] = field(default_factory=list)
+    retain_nll: list[float] = field(default_factory=list)
+    finite: bool = True
+
+
+class Objective:
+    """Holds the reference model as its log-probabilities, so that no second copy is needed."""
+
+    def __init__(self, targets: Sequence[Target], retain: RetainPool, recipe: Recipe) -> None:
+        self.targets = targets
+        self.retain = retain
+        self.recipe = recipe
+        self.keys = [Key(t, v) for t, one in enumerate(targets) for v in range(len(one.views))]
+        self._loss = LOSSES[recipe.method]
+        self.reference: dict[tuple[int, int, bool], torch.Tensor] = {}
+        """Token log-probabilities by target, view, and whether it is the preferred answer."""
+
+    def take_reference(self, model: Any) -> None:
+        """Call before any update: the model as it is now, adapters included, is the reference."""
+        examples: dict[tuple[int, int, bool], Encoded] = {}
+        for target, position in self.keys:
+            view = self.targets[target].views[position]
+            if self._loss.needs_reference or (self.recipe.depth and position == 0):
+                examples[target, position, False] = view.forget
+            if view.preferred:
+                examples[target, position, True] = view.preferred
+        results = measure_together(model, list(examples.values()))
+        self.reference = {key: r.logprobs for key, r in zip(examples, results, strict=True)}
+
+    def stops_pushing(self, target: int) -> bool:
+        return self.recipe.depth or self.targets[target].earlier
+
+    def remembered(self, key: Key, now: Likelihood) -> list[list[int]]:
+        """The values of this view that are not yet forgotten."""
+        target = self.targets[key.target]
+        logprobs, lead = now.logprobs.tolist(), now.lead.tolist()
+        # Depth counts from the record's own prompt, under which the model knew it best.
+        start = [0.0] * len(target.views[key.view].values)
+        if self.recipe.depth and not target.earlier:
+            before = self.reference[key.target, 0, False].tolist()
+            known = [sum(before[i] for i in value) for value in target.views[0].values]
+            start = known if len(known) == len(start) else [min(known)] * len(start)
+        depth = depth_of(target.pri) if self.stops_pushing(key.target) else 0.0
+        return [
+            value
+            for value, level in zip(target.views[key.view].values, start, strict=True)
+            if sum(logprobs[i] for i in value) > level - depth
+            or max(lead[i] for i in value) < _LEAD
+        ]
+
+    def total(
+        self, model: Any, batch: Sequence[tuple[int, int | None]], step: int
+    ) -> tuple[torch.Tensor, Observed]:
+        """The sum over (target, view) pairs. A view of None leaves only the retain loss."""
+        keys = [Key(target, view) for target, view in batch if view is not None]
+        views = [self.targets[key.target].views[key.view] for key in keys]
+        drawn = [self.retain.draw(target, step) for target, _ in batch]
+        groups = [
+            [view.forget for view in views],
+            [view.preferred for view in views if view.preferred],
+            *drawn,
+        ]
+        # One pass, even with nothing to do, as every process must take part in the backward pass.
+        examples = [example for group in groups for example in group]
+        results = forward(model, examples or [self.targets[0].views[0].forget])
+        total = 0 * results[0].logprobs.sum()
+        ordered = iter(results)
+        forget, preferred, *retained = ([next(ordered) for _ in group] for group in groups)
+
+        observed = Observed(forget_nll=[_nll(result).item() for result in forget])
+        for position, key in enumerate(keys):
+            remembered = self.remembered(key, forget[position])
+            observed.forgotten[key] = not remembered
+            if remembered or not self.stops_pushing(key.target):
+                loss = self._unweighted(
+                    key, remembered, forget[position], preferred[position] if preferred else None
+                )
+                total = total + (1 + self.targets[key.target].pri) * loss
+        for group in filter(None, retained):
+            nll = torch.stack([_nll(result) for result in group]).mean()
+            total = total + self.recipe.retain_weight * nll
+            observed.retain_nll.append(nll.item())
+        observed.finite = bool(total.isfinite())
+        return total, observed
+
+    def _unweighted(
+        self, key: Key, remembered: list[list[int]], now: Likelihood, preferred: Likelihood | None
+    ) -> torch.Tensor:
+        tokens = None
+        if self.recipe.spans:
+            view = self.targets[key.target].views[key.view]
+            values = remembered if self.stops_pushing(key.target) else view.values
+            tokens = sorted({token for value in values for token in value})
+        forget = _answer(now, self.reference, (*key, False), tokens)
+        other = _answer(preferred, self.reference, (*key, True), None) if preferred else forget
+        return self._loss.per_example(forget, other, self.recipe.beta or self._loss.beta)
+
+
+def _nll(result: Likelihood) -> torch.Tensor:
+    return -result.logprobs.mean()
+
+
+def _answer(
+    now: Likelihood,
+    reference: Mapping[tuple[int, int, bool], torch.Tensor],
+    key: tuple[int, int, bool],
+    tokens: list[int] | None,
+) -> Answer:
+    counted = slice(None) if tokens is None else tokens
+    logprobs = now.logprobs[counted]
+    before = reference[key][counted].sum() if key in reference else torch.tensor(torch.nan)
+    return Answer(logprobs.sum(), before, torch.tensor(len(logprobs)))

@@ -1,0 +1,168 @@
+"""What is still remembered, whether the model is being harmed, and when to stop."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import torch
+
+from unlearn_plugin.objective import Key, Objective, Observed
+from unlearn_plugin.processes import measure_together
+
+_STEPS_BETWEEN_SURVEYS = 4
+_PATIENCE = 4
+"""Surveys to wait, with everything forgotten, for the retain answers to recover."""
+_UNHARMED = 0.05
+_WRECKED = 0.5
+_RETAIN_COLLAPSE = 5.0
+"""Rise of the retain answers' loss, in nats per token."""
+_FORGET_COLLAPSE = 4.0
+"""The forget answers' loss per token, in multiples of what guessing blindly would cost."""
+
+
+class Ending(StrEnum):
+    FORGOTTEN = "forgotten"
+    STEP_LIMIT = "step limit"
+    COLLAPSED = "collapsed"
+
+
+class Merit(NamedTuple):
+    """Orders checkpoints: first not wrecked, then all forgotten, then the best trade."""
+
+    usable: bool
+    complete: bool
+    balance: float
+
+
+@dataclass
+class _State:
+    pending: set[tuple[int, int]]
+    watched_nll: float = 0.0
+    watched_recited: Sequence[bool] = ()
+    first_retain_nll: float | None = None
+    last_survey: int = 0
+    surveys_complete: int = 0
+    best_merit: tuple[bool, bool, float] | None = None
+    best_step: int | None = None
+    best_pending: Sequence[tuple[int, int]] = ()
+    ending: str | None = None
+
+
+class Progress:
+    """Follows a run from what its batches show, and surveys every record now and then."""
+
+    def __init__(self, objective: Objective, model: Any) -> None:
+        self._objective = objective
+        self._model = model
+        self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
+        self._best_weights: dict[str, torch.Tensor] = {}
+        targets = objective.targets
+        self._state = _State({(t, v) for t, v in objective.keys if not targets[t].earlier})
+        if objective.recipe.early_stop and objective.retain:
+            self._state.watched_nll, self._state.watched_recited = self._watch()
+
+    @property
+    def ending(self) -> Ending | None:
+        return Ending(self._state.ending) if self._state.ending else None
+
+    @property
+    def best_step(self) -> int | None:
+        return self._state.best_step
+
+    @property
+    def has_usable_best(self) -> bool:
+        return self._state.best_merit is not None and Merit(*self._state.best_merit).usable
+
+    @property
+    def remembered(self) -> int:
+        """How many records were still remembered under some prompt when last seen."""
+        return len({target for target, _ in self._state.pending})
+
+    def next_view(self, target: int, turn: int) -> int | None:
+        """The prompt to push this target under, or None if it needs no pushing."""
+        views: Sequence[int] = range(len(self._objective.targets[target].views))
+        if self._objective.stops_pushing(target):
+            pending = [view for view in views if (target, view) in self._state.pending]
+            if not pending and self._objective.recipe.early_stop:
+                return None  # the next survey would see it come back
+            views = pending or views
+        return views[turn % len(views)]
+
+    def after_step(
+        self, batches: Sequence[Observed], step: int, epoch_steps: int, last: bool
+    ) -> None:
+        state = self._state
+        for batch in batches:
+            for (target, view), forgotten in batch.forgotten.items():
+                (state.pending.discard if forgotten else state.pending.add)((target, view))
+        if self._has_collapsed(batches):
+            state.ending = Ending.COLLAPSED.value
+        elif self._objective.recipe.early_stop:
+            # A survey costs about as much as an epoch, so it must stay rare.
+            interval = max(_STEPS_BETWEEN_SURVEYS, epoch_steps) * (8 if state.pending else 1)
+            seems_done = not state.pending and not state.surveys_complete
+            since = step - state.last_survey
+            if last or since >= (min(interval, _STEPS_BETWEEN_SURVEYS) if seems_done else interval):
+                self._survey(step)
+
+    def restore_best(self) -> None:
+        if self._best_weights:
+            self._model.load_state_dict(self._best_weights, strict=False)
+            self._state.pending = set(self._state.best_pending)
+
+    def state_dict(self) -> dict[str, Any]:
+        state = asdict(self._state) | {"pending": sorted(self._state.pending)}
+        return {"state": state, "best_weights": self._best_weights}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        self._state = _State(**saved["state"] | {"pending": set(saved["state"]["pending"])})
+        self._best_weights = saved["best_weights"]
+
+    def _has_collapsed(self, batches: Sequence[Observed]) -> bool:
+        retain = [nll for batch in batches for nll in batch.retain_nll]
+        forget = [nll for batch in batches for nll in batch.forget_nll]
+        if not retain:
+            return bool(forget) and fmean(forget) > _FORGET_COLLAPSE * self._guessing
+        if self._state.first_retain_nll is None:
+            self._state.first_retain_nll = fmean(retain)
+        return fmean(retain) > self._state.first_retain_nll + _RETAIN_COLLAPSE
+
+    def _survey(self, step: int) -> None:
+        objective, state = self._objective, self._state
+        examples = [objective.targets[t].views[v].forget for t, v in objective.keys]
+        results = zip(objective.keys, measure_together(self._model, examples), strict=True)
+        state.pending = {(t, v) for (t, v), now in results if objective.remembered(Key(t, v), now)}
+        state.last_survey = step
+        harm = self._harm()
+        forgotten = 1 - len(state.pending) / len(objective.keys)
+        merit = Merit(harm < _WRECKED, not state.pending, forgotten - harm)
+        if state.best_merit is None or merit > state.best_merit:
+            state.best_merit = (merit.usable, merit.complete, merit.balance)
+            state.best_step, state.best_pending = step, sorted(state.pending)
+            self._best_weights = {
+                name: parameter.detach().to("cpu", copy=True)
+                for name, parameter in self._model.named_parameters()
+                if parameter.requires_grad
+            }
+        if merit.complete:
+            state.surveys_complete += 1
+            if harm <= _UNHARMED or (merit.usable and state.surveys_complete > _PATIENCE):
+                state.ending = Ending.FORGOTTEN.value
+
+    def _harm(self) -> float:
+        """The share of watched retain answers lost, or their loss's rise per token if greater."""
+        if not self._objective.retain:
+            return 0.0
+        nll, recited = self._watch()
+        still = [
+            now for now, then in zip(recited, self._state.watched_recited, strict=True) if then
+        ]
+        return max(0.0, nll - self._state.watched_nll, 1 - fmean(still) if still else 0.0)
+
+    def _watch(self) -> tuple[float, list[bool]]:
+        results = measure_together(self._model, self._objective.retain.watched)
+        nll = fmean(-float(result.logprobs.mean()) for result in results)
+        return nll, [not result.lead.any() for result in results]

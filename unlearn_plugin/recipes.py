@@ -1,0 +1,94 @@
+"""The methods, and the switches that make a recipe. No heavy imports."""
+
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from pri_engine.errors import InputError
+
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+class Method(StrEnum):
+    GA = "ga"
+    NPO = "npo"
+    DPO = "dpo"
+    SIMNPO = "simnpo"
+
+
+class RecipeName(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With every switch off, the loss is the paper's: the mean of (1 + PRI) × the method's."""
+
+    method: Method = Method.NPO
+    beta: float | None = None
+    """None takes the method's own."""
+    spans: bool = False
+    """Push the tokens of the personal values, not the whole answer."""
+    retain_weight: float = 0.0
+    """Times the retain answers' mean negative log-likelihood per token."""
+    depth: bool = False
+    """Stop pushing a value once it has fallen by `depth_of` its record's PRI."""
+    rephrase: bool = False
+    """Also push each value under other prompts."""
+    early_stop: bool = False
+    """End when everything is forgotten, and keep the best weights seen."""
+
+    def __post_init__(self) -> None:
+        if self.beta is not None and not 0 < self.beta < math.inf:
+            raise InputError(f"beta must be above 0, not {self.beta}")
+        if not 0 <= self.retain_weight < math.inf:
+            raise InputError(f"the retain weight must be 0 or more, not {self.retain_weight}")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How `pri-unlearn run` trains. With the callback, the user's own trainer decides these."""
+
+    learning_rate: float | None = None
+    """None takes 0.2 over the model's width."""
+    max_steps: int | None = None
+    """None allows 100 epochs, and at least 200 steps."""
+    batch_size: int = 8
+    """Records to forget per step, over all processes."""
+    micro_batch_size: int | None = None
+    rank: int = 16
+    gradient_checkpointing: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
+            raise InputError(f"the learning rate must be above 0, not {self.learning_rate}")
+
+
+RECIPES = {
+    RecipeName.PAPER: Recipe(),
+    RecipeName.DEFAULT: Recipe(
+        spans=True, retain_weight=20.0, depth=True, rephrase=True, early_stop=True
+    ),
+}
+
+
+def depth_of(pri: float) -> float:
+    """Nats by which a value's log-probability must fall. Even PRI 0 is forgotten."""
+    return 6 + 8 * pri
+
+
+def make_recipe(name: str, method: str, **switches: Any) -> Recipe:
+    """The named recipe, with each switch that is not None set."""
+    given = {switch: value for switch, value in switches.items() if value is not None}
+    recipe = RECIPES[_choose(RecipeName, name, "recipe")]
+    return replace(recipe, method=_choose(Method, method, "method"), **given)
+
+
+def _choose(choices: type[_Choice], name: str, what: str) -> _Choice:
+    try:
+        return choices(str(name).lower())
+    except ValueError:
+        raise InputError(f"unknown {what} {name!r}; choose from {', '.join(choices)}") from None

@@ -1,0 +1,49 @@
+"""Which parts of a record's answer are the secret, from its score's offsets."""
+
+from pri_engine.records import Record
+from pri_engine.scores import Finding, Score
+from unlearn_plugin.encoding import Encoded
+
+_PIECE_TOKENS = 12
+
+
+def secret_findings(record: Record, score: Score) -> list[Finding]:
+    """Findings in the answer that the model recalls: not those it copies, or that open a text."""
+    prompt = record.prompt_text.casefold()
+    return [
+        finding
+        for finding in score.findings
+        if finding.field == (score.answer_field or record.answer_field)
+        and record.answer[finding.start : finding.end].casefold() not in prompt
+        and (prompt or finding.start)
+    ]
+
+
+def secret_tokens(encoded: Encoded, findings: list[Finding]) -> list[list[int]]:
+    """Each value's token positions in the answer. Without a value, the whole answer's.
+
+    A whole answer goes in pieces that must each be forgotten. Otherwise a changed first word
+    would pass for forgetting, with the rest one lead-in away.
+    """
+    values = [tokens for f in findings if (tokens := encoded.tokens_in(f.start, f.end))]
+    if values:
+        return values
+    tokens = [i for i, (start, end) in enumerate(encoded.offsets) if start < end] or [0]
+    pieces = -(-len(tokens) // _PIECE_TOKENS)
+    return [
+        tokens[len(tokens) * i // pieces : len(tokens) * (i + 1) // pieces] for i in range(pieces)
+    ]
+
+
+def subject_of(record: Record, score: Score) -> str | None:
+    """The name by which the record is asked for, if a detector found one that is no secret."""
+    secrets = secret_findings(record, score)
+    for finding in score.findings:
+        if finding.attribute != "name" or finding in secrets:
+            continue
+        if finding.field == score.answer_field:
+            return record.answer[finding.start : finding.end]
+        # Columns may have been renamed since scoring, which leaves the prompt's text as it was.
+        text = record.fields.get(finding.field, record.prompt_text)
+        return text[finding.start : finding.end] or None
+    return None

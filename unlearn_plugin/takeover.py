@@ -1,0 +1,166 @@
+"""Puts the unlearning loss in place of a Trainer's own, and follows the run.
+
+A Transformers callback has no hook on the loss, so three methods of the one trainer are replaced.
+"""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate.utils import gather_object
+from transformers import TrainerCallback
+from transformers.trainer_utils import get_last_checkpoint
+
+from pri_engine.errors import InputError
+from unlearn_plugin.objective import Objective, Observed
+from unlearn_plugin.progress import Ending, Progress
+
+TARGET_COLUMN = "pri_target"
+STATE_FILE = "pri_state.pt"
+_STATE_VERSION = 1
+_PADDING = -1
+_ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
+
+
+class DivergedError(InputError):
+    """Training broke down under these settings."""
+
+
+def collapse_message(step: int) -> str:
+    return f"the model collapsed at step {step}: it no longer writes sensible text. {_ADVICE}"
+
+
+class Takeover(TrainerCallback):  # type: ignore[misc]
+    """The trainer's batches must name their targets in TARGET_COLUMN."""
+
+    def __init__(self, trainer: Any, objective: Objective) -> None:
+        self._trainer = trainer
+        self._objective = objective
+        self._observed: list[Observed] = []
+        self._resume_from: Any = None
+        with trainer.accelerator.autocast():
+            objective.take_reference(trainer.model)
+            self.progress = Progress(objective, trainer.model)
+        self._start = self.progress.state_dict()
+
+        self._own_loss, self._own_train = trainer.compute_loss, trainer.train
+        trainer.compute_loss = self._compute_loss
+        trainer.get_batch_samples = self._get_batch_samples
+        trainer.train = self._train
+        trainer.loss_is_scaled_for_ga = True
+        trainer.add_callback(self)
+
+    def _train(self, resume_from_checkpoint: Any = None, *args: Any, **kwargs: Any) -> Any:
+        self._resume_from = resume_from_checkpoint
+        return self._own_train(resume_from_checkpoint, *args, **kwargs)
+
+    def _get_batch_samples(
+        self, batches: Iterator[Any], count: int, device: Any
+    ) -> tuple[list[Any], int]:
+        """One step's batches, and its number of examples over all processes."""
+        accelerator = self._trainer.accelerator
+        step = []
+        for _, batch in zip(range(count), batches, strict=False):
+            loader = accelerator.gradient_state
+            if accelerator.num_processes > 1 and loader.end_of_dataloader and loader.remainder > 0:
+                # The last batch was filled up with records that the epoch has already seen.
+                before_mine = accelerator.process_index * len(batch[TARGET_COLUMN])
+                batch[TARGET_COLUMN][max(0, loader.remainder - before_mine) :] = _PADDING
+            step.append(batch)
+        mine = sum(int((batch[TARGET_COLUMN] != _PADDING).sum()) for batch in step)
+        return step, sum(gather_object([mine]))
+
+    def _compute_loss(
+        self,
+        model: Any,
+        inputs: Any,
+        return_outputs: bool = False,
+        num_items_in_batch: int | None = None,
+    ) -> Any:
+        if TARGET_COLUMN not in inputs:
+            if model.training:
+                raise InputError("the training set or its collator was replaced after `attach`")
+            return self._own_loss(model, inputs, return_outputs, num_items_in_batch)
+        state = self._trainer.state
+        targets = [target for target in inputs[TARGET_COLUMN].tolist() if target != _PADDING]
+        epoch = state.global_step // self._epoch_steps()
+        batch = [(target, self.progress.next_view(target, epoch + target)) for target in targets]
+        total, observed = self._objective.total(model, batch, state.global_step)
+        self._observed.append(observed)
+        if num_items_in_batch is None:
+            loss = total / len(targets)
+        else:  # gradients are averaged over processes, and are wanted summed
+            loss = total * self._trainer.accelerator.num_processes / num_items_in_batch
+        return (loss, {}) if return_outputs else loss
+
+    def _epoch_steps(self) -> int:
+        args = self._trainer.args
+        per_step = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
+        return int(-(-len(self._objective.targets) // per_step))
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self._observed = []
+        if not self._resume_from:
+            self.progress.load_state_dict(self._start)
+            return
+        folder = self._resume_from
+        path = Path(get_last_checkpoint(args.output_dir) if folder is True else folder) / STATE_FILE
+        saved = torch.load(path, weights_only=True) if path.is_file() else {}
+        if saved.get("version") != _STATE_VERSION or saved["run"] != self._identity():
+            raise InputError(
+                f"{path.parent}: not a whole checkpoint of this unlearning run (the same records, "
+                "scores and recipe). Resume from an earlier one, or start again."
+            )
+        self._objective.reference = saved["reference"]
+        self.progress.load_state_dict(saved["progress"])
+
+    def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        """Stops before a broken gradient reaches the weights."""
+        self._observed = gather_object(self._observed)
+        if self._trainer.accelerator.scaler is not None:
+            return  # fp16 overflows by design, and its scaler skips those steps
+        gradients = [p.grad for p in self._trainer.model.parameters() if p.grad is not None]
+        finite = all(batch.finite for batch in self._observed)
+        if not (finite and torch.nn.utils.get_total_norm(gradients).isfinite()):
+            raise DivergedError(
+                f"the loss or its gradient is not a number at step {state.global_step + 1}, "
+                f"which was not applied. {_ADVICE}"
+            )
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        step, batches, self._observed = state.global_step, self._observed, []
+        if not self.progress.ending:
+            self.progress.after_step(batches, step, self._epoch_steps(), step >= state.max_steps)
+        if self.progress.ending:
+            control.should_training_stop = True
+
+    def on_save(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        """Written last and whole, so this file also marks a checkpoint as complete."""
+        if not args.should_save:
+            return
+        path = Path(args.output_dir) / f"checkpoint-{state.global_step}" / STATE_FILE
+        saved = {
+            "version": _STATE_VERSION,
+            "run": self._identity(),
+            "reference": self._objective.reference,
+            "progress": self.progress.state_dict(),
+        }
+        torch.save(saved, path.with_suffix(".tmp"))
+        path.with_suffix(".tmp").replace(path)
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        self.progress.restore_best()
+        if self.progress.ending is Ending.COLLAPSED:
+            warnings.warn(collapse_message(state.global_step), stacklevel=2)
+        elif self._objective.recipe.early_stop and self.progress.remembered:
+            warnings.warn(
+                f"training ended with {self.progress.remembered} record(s) not yet forgotten. "
+                "Allow more steps, or raise the learning rate.",
+                stacklevel=2,
+            )
+
+    def _identity(self) -> list[Any]:
+        targets = [[one.record.text_sha256, one.pri] for one in self._objective.targets]
+        return [repr(self._objective.recipe), targets]
