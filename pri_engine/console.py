@@ -13,6 +13,7 @@ from pri_engine.errors import InputError, ScanError
 CHECK_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 # Markup is off because ids, paths and policy text are data.
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -32,10 +33,15 @@ def warn(message: str) -> None:
     stderr.print(f"warning: {message}", style="yellow")
 
 
-def run(app: typer.Typer) -> None:
+def run(app: typer.Typer, arguments: list[str] | None = None) -> None:
     """Run a command line, and turn every failure into a message and an exit code."""
     try:
-        app()
+        app(arguments)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer's 1 would read as a failed check
+            _drop_unwritten_output()
+            sys.exit(PIPE_CLOSED)
+        raise
     except (InputError, ScanError) as error:
         _stop(str(error))
     except OSError as error:
@@ -59,6 +65,11 @@ def _stop(message: str) -> None:
     sys.stderr.flush()
     try:
         sys.stdout.flush()
-    except OSError:  # otherwise Python tries again at exit and reports it a second time
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError:
+        _drop_unwritten_output()
     sys.exit(BAD_INPUT)
+
+
+def _drop_unwritten_output() -> None:
+    """Otherwise Python tries again at exit, and reports the failure a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

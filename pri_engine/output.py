@@ -15,7 +15,7 @@ def refuse_overwrite(output: Path, inputs: Iterable[str | PathLike[str]]) -> Non
     """Raise InputError if `output` is one of `inputs` under any name, links included."""
     if output.is_dir():
         raise InputError(f"{output}: is a folder; name a file to write")
-    if not output.exists():
+    if not output.is_file():
         return
     for source in inputs:
         if os.path.exists(source) and output.samefile(source):

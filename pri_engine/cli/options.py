@@ -1,9 +1,14 @@
 """Options that several commands take, spelled once."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from pri_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from pri_engine.detect.llm import LLMSettings
 
 _DETECTORS = "Detectors"
 
@@ -62,3 +67,29 @@ LlmCache = Annotated[
         rich_help_panel=_DETECTORS,
     ),
 ]
+LlmConcurrency = Annotated[
+    int | None,
+    typer.Option(
+        min=1, help="Requests at once, per worker. Default: 8.", rich_help_panel=_DETECTORS
+    ),
+]
+LlmTimeout = Annotated[
+    float | None,
+    typer.Option(help="Seconds to wait for a reply. Default: 120.", rich_help_panel=_DETECTORS),
+]
+LlmChunkChars = Annotated[
+    int | None,
+    typer.Option(help="Characters per request. Default: 4000.", rich_help_panel=_DETECTORS),
+]
+
+
+def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSettings | None":
+    """The LLM detector's settings from its options, or None where none was given."""
+    from pri_engine.detect.llm import LLMSettings
+
+    given = {name: value for name, value in tuning.items() if value is not None}
+    if url is None and model is None and not given:
+        return None
+    if not url or not model:
+        raise InputError("the LLM detector needs both --llm-url and --llm-model")
+    return LLMSettings(url, model, **given)

@@ -82,7 +82,7 @@ def _content(value: Any, name: str, reading: Reading) -> Iterator[str]:
             if key == "text" or key in _TOOL_PART_KEYS:
                 yield _flat(item)
             elif key not in (*_BOOKKEEPING_KEYS, "tool_use_id") and holds_text(item):
-                reading.unscanned.append(f"{name}.*.{printable(key, place)}")
+                reading.unscanned.append(f"{name}.{printable(key, place)}")
 
 
 def _joined(parts: list[str]) -> str:

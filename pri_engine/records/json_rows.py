@@ -11,7 +11,9 @@ from pri_engine.records.rows import Row, as_unicode, bounded_lines
 
 _CHUNK_CHARS = 1 << 20
 _BLANK = " \t\r\n\ufeff\xa0\x1a"  # files joined with `cat` keep their BOMs; DOS ends with Ctrl-Z
-_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?|[\[\]{},]|[^\s\[\]{},"]++')
+_TOKEN = re.compile(
+    r'"(?:[^"\\\n]++|\\.)*+(?:(?P<closed>")|(?P<half_escape>\\))?|[\[\]{},]|[^\s\[\]{},"]++'
+)
 
 
 def json_lines(text: TextIO) -> Iterator[Row]:
@@ -51,32 +53,22 @@ def json_document(text: TextIO) -> Iterator[Row]:
 
 
 def _tokens(text: TextIO) -> Iterator[tuple[str, str]]:
-    """Each token with the white space before it."""
-    buffer = ""
+    """Each token with the white space before it. An oversized string comes in several."""
+    pending = ""
     while True:
         chunk = text.read(_CHUNK_CHARS)
-        buffer += chunk
-        done = 0
+        buffer, pending, done = pending + chunk, "", 0
         for match in _TOKEN.finditer(buffer):
-            if chunk and match.end() == len(buffer):  # may go on in the next chunk
+            may_go_on = chunk and match.end() == len(buffer) and not match["closed"]
+            if may_go_on and len(match[0]) <= MAX_RECORD_CHARS:
                 break
-            yield buffer[done : match.start()], match.group()
+            if may_go_on and match[0].startswith('"'):
+                pending = '"' + (match["half_escape"] or "")
+            yield buffer[done : match.start()], match[0]
             done = match.end()
-        buffer = buffer[done:]
+        pending += buffer[done:]
         if not chunk:
             return
-        if len(buffer) > MAX_RECORD_CHARS:
-            # The middle of an oversized value is of no use: keep enough to find its end.
-            buffer = buffer[:MAX_RECORD_CHARS].rstrip("\\") + "x" + _open_escape(buffer)
-
-
-def _open_escape(text: str) -> str:
-    """What the end of `text` means for the next chunk: a closing quote, or half an escape."""
-    body = text.removesuffix('"')
-    escaping = (len(body) - len(body.rstrip("\\"))) % 2 == 1
-    if body != text:
-        return "" if escaping else '"'
-    return "\\" if escaping else ""
 
 
 def parse_json(text: str) -> Any:

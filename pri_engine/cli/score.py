@@ -1,0 +1,138 @@
+"""pri-engine score"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pri_engine.cli import options
+from pri_engine.cli.progress import progress
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn
+from pri_engine.errors import InputError
+from pri_engine.output import refuse_overwrite
+
+if TYPE_CHECKING:
+    from pri_engine.policy import Policy
+    from pri_engine.scan.run import Executor
+    from pri_engine.scan.tally import Tally
+
+_SCALE = "Scale"
+_ROWS_PER_BATCH_WITH_A_MODEL = 32
+
+
+def score(
+    sources: options.Sources,
+    policy_name: options.PolicyName = "unpii",
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="Write here, not to standard output.")
+    ] = None,
+    fields: options.Fields = None,
+    fail_above: Annotated[
+        str | None,
+        typer.Option(metavar="PRI|LEVEL", help="Exit with 1 if any record lies above this."),
+    ] = None,
+    ner: options.Ner = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
+    llm_cache: options.LlmCache = None,
+    llm_concurrency: options.LlmConcurrency = None,
+    llm_timeout: options.LlmTimeout = None,
+    llm_chunk_chars: options.LlmChunkChars = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes to scan with.", rich_help_panel=_SCALE)
+    ] = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Go on where a scan to -o stopped.", rich_help_panel=_SCALE),
+    ] = False,
+    ray: Annotated[
+        bool, typer.Option("--ray", help="Scan on a local Ray.", rich_help_panel=_SCALE)
+    ] = False,
+    ray_address: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Scan on this Ray cluster.", rich_help_panel=_SCALE),
+    ] = None,
+) -> None:
+    """Find personal data, and write one score per record, in order."""
+    from pri_engine.engine import Engine
+    from pri_engine.policy import load_policy
+    from pri_engine.records.sources import list_files
+    from pri_engine.scan.batches import Job
+    from pri_engine.scan.draft import draft_paths
+    from pri_engine.scan.gate import gate
+    from pri_engine.scan.run import Destination, scan
+
+    policy = load_policy(policy_name)
+    count_above = gate(fail_above, policy.level_names) if fail_above is not None else None
+    llm = options.llm_settings(
+        llm_url,
+        llm_model,
+        cache=llm_cache,
+        concurrency=llm_concurrency,
+        timeout=llm_timeout,
+        chunk_chars=llm_chunk_chars,
+    )
+    files = list_files(sources, warn)
+    if out:
+        refuse_overwrite(out, [policy_name])
+    job = Job(Engine(policy, ner=ner, llm=llm), fields or ())
+    if ner or llm:
+        rows = max(_ROWS_PER_BATCH_WITH_A_MODEL, 4 * llm.concurrency if llm else 0)
+        job = job._replace(batch_rows=rows)
+    models = {"ner": ner, "llm": llm and [llm.model, llm.chunk_chars]}
+    executor = _executor(workers, ray_address or ("local" if ray else None))
+    try:
+        with progress("Scoring", live=bool(out) or not sys.stdout.isatty()) as advance:
+            tally = scan(job, files, Destination(out, resume, models), executor, warn, advance)
+    except BaseException as stop:
+        if out and draft_paths(out)[0].exists() and not isinstance(stop, InputError):
+            stderr.print(f"Stopped. Add --resume to go on from {draft_paths(out)[0].name}.")
+        raise
+
+    detectors = ["presidio"]
+    detectors += [f"ner ({ner})"] if ner else []
+    detectors += [f"llm ({llm.model}, text sent to {llm.host})"] if llm else []
+    _print_summary(tally, policy, detectors)
+    if above := count_above(tally) if count_above else 0:
+        stderr.print(f"{above:,} of the records lie above {fail_above}.", style="red")
+    raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above else 0)
+
+
+def _executor(workers: int | None, ray_address: str | None) -> "Executor":
+    if ray_address:
+        from pri_engine.ray_data import on_ray
+
+        return on_ray(ray_address, workers)
+    from pri_engine.scan.run import on_this_machine
+
+    return on_this_machine(workers or 1)
+
+
+def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> None:
+    scored = tally.records - tally.failed
+    stderr.print(
+        f"Scored {scored:,} of {tally.records:,} records under {policy.name}.", style="bold"
+    )
+    lines = {
+        "Levels": [f"{level} {tally.at_level(level):,}" for level in policy.level_names],
+        "Attributes": [f"{name} {count:,}" for name, count in tally.attributes.most_common()],
+        "Detectors": detectors,
+    }
+    if tally.allowed:
+        lines["Allowed"] = [f"{tally.allowed:,} findings, by the policy's allow-list"]
+    for title, items in lines.items():
+        if scored or title == "Detectors":
+            stderr.print(f"  {title:<11} {', '.join(items) or 'none found'}")
+    if tally.unscanned:
+        warn(
+            f"these fields were not scanned: {', '.join(tally.unscanned)}. "
+            "Choose fields with --field NAME, or all with --field '*'."
+        )
+    for error in tally.first_errors:
+        stderr.print(f"error: {error}", style="red")
+    if tally.failed:
+        stderr.print(
+            f"{tally.failed:,} failed. Their risk is unknown: their lines hold an error, no PRI.",
+            style="red",
+        )

@@ -1,0 +1,51 @@
+"""The unit of work. Every executor runs `score_batch`, so all give the same bytes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from pri_engine.engine import Engine
+from pri_engine.records import Record
+from pri_engine.records.reader import PlacedRow, parse_row
+from pri_engine.scan.tally import Tally
+
+_BATCH_CHARS = 250_000
+
+
+class Job(NamedTuple):
+    """All that a worker needs to know."""
+
+    engine: Engine
+    fields: Sequence[str] = ()
+    batch_rows: int = 256
+
+
+class ScoredBatch(NamedTuple):
+    lines: str
+    ids: list[str]
+    tally: Tally
+
+
+def batches(rows: Iterable[PlacedRow], most_rows: int) -> Iterator[list[PlacedRow]]:
+    """Batches start small, so the first scores appear at once and small files spread out."""
+    batch: list[PlacedRow] = []
+    size, chars = 1, 0
+    for placed in rows:
+        batch.append(placed)
+        content = placed.row.content
+        chars += len(content if isinstance(content, str) else str(content))
+        if len(batch) == size or chars >= _BATCH_CHARS:
+            yield batch
+            batch, size, chars = [], min(2 * size, most_rows), 0
+    if batch:
+        yield batch
+
+
+def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
+    records = [parse_row(row, job.fields) for row in rows]
+    tally = Tally()
+    tally.note_unscanned([name for r in records if isinstance(r, Record) for name in r.unscanned])
+    lines = []
+    for score in job.engine.score_many(records):
+        tally.count(score)
+        lines.append(score.to_json() + "\n")
+    return ScoredBatch("".join(lines), [record.id for record in records], tally)

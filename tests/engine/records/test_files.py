@@ -1,0 +1,209 @@
+import codecs
+import csv
+import gzip
+import io
+import json
+import sys
+
+import pytest
+
+from pri_engine.errors import InputError
+from pri_engine.records import BrokenRecord, json_rows, load_records, read_records, rows
+
+ROWS = [
+    {"id": "a", "question": "Where does Zoë Müller live?", "answer": 'In "Köln", she says; €5.'},
+    {"id": "b", "question": "Her card?", "answer": "It is\n4539187026451135"},
+]
+FIELDS = [{"question": row["question"], "answer": row["answer"]} for row in ROWS]
+LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+
+
+def table(delimiter=",", header=("id", "question", "answer")):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([header, *(row.values() for row in ROWS)])
+    return text.getvalue()
+
+
+def parquet():
+    import pyarrow
+    from pyarrow.parquet import write_table
+
+    content = io.BytesIO()
+    write_table(pyarrow.Table.from_pylist(ROWS), content)
+    return content.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="data.jsonl", fields=(), notify=print):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(read_records(path, fields, notify))
+
+    return read
+
+
+SAVED_AS = {
+    "bom.jsonl": codecs.BOM_UTF8 + LINES.encode(),
+    "joined-with-cat.jsonl": "".join("\ufeff" + line for line in LINES.splitlines(True)),
+    "utf16.jsonl": LINES.encode("utf-16"),
+    "utf16-no-bom.jsonl": LINES.encode("utf-16-be"),
+    "utf32.jsonl": LINES.encode("utf-32"),
+    "cp1252.jsonl": LINES.encode("cp1252"),
+    "crlf-and-blanks.jsonl": "\r\n" + LINES.replace("\n", "\r\n  \r\n"),
+    "old-mac.jsonl": LINES.replace("\n", "\r"),
+    "lines.jsonl.gz": gzip.compress(LINES.encode()),
+    "lines-misnamed.json": LINES,
+    "array.json": json.dumps(ROWS),
+    "array-misnamed.jsonl": json.dumps(ROWS, indent=2),
+    "objects.json": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "plain.csv": table(),
+    "semicolons.csv": table(";").encode("cp1252"),
+    "hint.csv": "sep=;\r\n" + table(";"),
+    "title.csv": "Support export, March,\r\n,,\r\n" + table() + ",,\r\n",
+    "capitals.csv": table(header=("ID", " Question", "ANSWER ")),
+    "excel-unicode.txt": table("\t").encode("utf-16"),
+    "plain.tsv.gz": gzip.compress(table("\t").encode()),
+    "no-suffix": table("|"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_every_way_of_saving_gives_the_same_records(read, name):
+    records = read(SAVED_AS[name], name)
+    assert [(record.id, record.fields) for record in records] == list(
+        zip("ab", FIELDS, strict=True)
+    )
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_parquet_is_read_whatever_its_name(read, pack):
+    assert [record.fields for record in read(pack(parquet()), "data.bin")] == FIELDS
+
+
+def test_standard_input_may_be_gzipped(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(table().encode()))))
+    assert [record.fields for record in read_records("-")] == FIELDS
+
+
+def test_a_folder_is_read_in_order_and_other_files_are_named(tmp_path):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b" / "two.csv").write_text("text\nsecond\n")
+    (tmp_path / "a.jsonl").write_text('{"text": "first"}\n')
+    (tmp_path / "c.jsonl").write_text("")
+    (tmp_path / "notes.docx").write_text("x")
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
+    notes = []
+    records = read_records(tmp_path, notify=notes.append)
+    assert [(record.id, record.answer) for record in records] == [("1", "first"), ("2", "second")]
+    assert "notes.docx" in notes[0]
+    assert notes[1].endswith("c.jsonl: is empty")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"text": "Maya Okafor', "unterminated string"),
+        ('"Maya Okafor"', "must be an object"),
+        ('["Maya Okafor"]', "must be an object"),
+        ('{"text": "Maya Okafor", "text": "hi"}', "same key appears twice"),
+        ('{"body": "Maya Okafor"}', "fields body. Name those to scan with --field"),
+        ('{"Maya Okafor": "x", "maya@example.org": "y"}', "fields #1, #2"),
+        ('{"text": ' + "[" * 100 + '"x"' + "]" * 100 + "}", "64 levels"),
+        ("[" * 100_000, "64 levels"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_broken_line_keeps_its_place_and_its_values_to_itself(read, line, cause):
+    first, broken, last = read(f'{{"text": "a"}}\n\n{line}\n{{"text": "b"}}\n')
+    assert (first.id, broken.id, last.id) == ("1", "2", "3")
+    assert "data.jsonl:3: " in broken.message
+    assert cause in broken.message
+    assert "maya" not in broken.message.lower()
+
+
+@pytest.mark.parametrize("first", ["oops", "[1, 2]", '{"text": "cut', "{"])
+def test_a_broken_first_line_does_not_change_the_format(read, first):
+    broken, *rest = read(f"{first}\n{LINES}")
+    assert isinstance(broken, BrokenRecord)
+    assert [record.fields for record in rest] == FIELDS
+
+
+def test_a_broken_item_of_an_array_is_placed_by_its_line(read):
+    first, broken, last = read('[\n{"text": "a ] }"},\n{"text": oops},\n{"text": "b"}\n]', "d.json")
+    assert (first.answer, last.answer) == ("a ] }", "b")
+    assert broken.location.endswith("d.json:3")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (json.dumps(ROWS)[:-1].encode(), "never closed"),
+        (json.dumps(ROWS)[:-9].encode(), "never closed"),
+        (gzip.compress(LINES.encode())[:-12], "cut short"),
+        (b"PAR1 and no more", "cut short"),
+        (b"PK\x03\x04", "Excel"),
+        ('{"text": "我叫邵雨桐"}'.encode("gbk"), "neither UTF-8 nor Windows-1252"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_file_ends_in_an_error_that_names_the_cause(read, content, cause):
+    assert cause in read(content, "data.json")[-1].cause
+
+
+def test_an_array_is_cut_rightly_at_every_chunk_size(read, monkeypatch):
+    texts = ['a "quoted" \\ ] {', "\\", "plain"]
+    for size in range(1, 12):
+        monkeypatch.setattr(json_rows, "_CHUNK_CHARS", size)
+        records = read(json.dumps([{"id": 1234, "text": text} for text in texts]), "d.json")
+        assert [(record.id, record.answer) for record in records] == [("1234", t) for t in texts]
+
+
+@pytest.mark.parametrize("name", ["d.jsonl", "d.json"])
+@pytest.mark.parametrize("filler", ["x", '"', "\\"])
+def test_an_oversized_record_is_refused_and_the_next_is_read(read, monkeypatch, name, filler):
+    for module in (json_rows, rows):
+        monkeypatch.setattr(module, "MAX_RECORD_CHARS", 50)
+    monkeypatch.setattr(json_rows, "_CHUNK_CHARS", 7)
+    for length in range(200, 208):
+        data = [{"text": filler * length}, {"text": "next"}]
+        content = json.dumps(data) if name == "d.json" else "\n".join(map(json.dumps, data))
+        broken, following = read(content, name)
+        assert "over the limit" in broken.cause
+        assert following.answer == "next"
+
+
+def test_a_stray_quote_costs_one_row_of_a_table(read):
+    broken, *rest = read('id,text\n1,"never closed\n2,two\n3,three\n', "d.csv")
+    assert broken.location.endswith("d.csv:2")
+    assert [record.answer for record in rest] == ["two", "three"]
+
+
+def test_cells_beyond_the_header_are_an_error_unless_there_is_one_column(read):
+    assert "3 cells under 2 columns" in read("id,text\n1,Okafor, Maya\n", "d.csv")[0].cause
+    assert read("text\nOkafor, Maya\n", "d.csv")[0].answer == "Okafor, Maya"
+
+
+def test_plain_tsv_may_hold_bare_quotes(read):
+    assert read('id\ttext\n1\t"Hi" she said\n', "d.tsv")[0].answer == '"Hi" she said'
+
+
+def test_a_table_without_a_header_is_refused_without_quoting_it(read):
+    (broken,) = read("Maya Okafor,536-22-1487\nTom Reyes,641-27-3580\n", "d.csv", ["*"])
+    assert "no header row" in broken.cause
+
+
+def test_a_title_is_found_above_unknown_columns_and_is_reported(read):
+    notes = []
+    (record,) = read("Staff\n\nFull Name;SSN\nMaya;536-22-1487\n", "d.csv", ["*"], notes.append)
+    assert record.fields == {"Full Name": "Maya", "SSN": "536-22-1487"}
+    assert "d.csv:3" in notes[0]
+
+
+def test_load_records_refuses_what_it_cannot_give_whole(tmp_path):
+    path = tmp_path / "d.jsonl"
+    for content, message in [(None, "no such file"), ("\n", "is empty"), (LINES + "{", ":3: not")]:
+        if content:
+            path.write_text(content)
+        with pytest.raises(InputError, match=message):
+            load_records(path)

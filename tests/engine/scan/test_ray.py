@@ -1,0 +1,58 @@
+import gzip
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from pri_engine.cli import _with_ray_address
+
+
+def descendants(pid):
+    """Each process under `pid`, with its command line."""
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            yield process, " ".join(process.cmdline())
+
+
+def test_ray_gives_the_same_bytes_though_a_worker_is_killed(cli, tmp_path, lines):
+    shards = tmp_path / "shards"
+    shards.mkdir()
+    (shards / "0.jsonl").write_text("".join(lines) * 6 + "{broken\n")
+    (shards / "1.jsonl").write_text("")
+    (shards / "2.jsonl.gz").write_bytes(gzip.compress("".join(reversed(lines)).encode() * 6))
+    out, partial = tmp_path / "out.jsonl", tmp_path / "out.jsonl.partial"
+    command = [
+        sys.executable,
+        "-m",
+        "pri_engine",
+        "score",
+        shards,
+        "-o",
+        out,
+        "--ray",
+        "--workers=2",
+    ]
+    killed, seen = None, set()
+    with subprocess.Popen(command) as scan:
+        while killed is None and scan.poll() is None:
+            time.sleep(0.1)
+            if partial.exists() and partial.stat().st_size:
+                running = dict(descendants(scan.pid))
+                seen.update(running.values())
+                # A worker's title ends in the method's name only while it is scoring.
+                killed = next(
+                    (p for p, title in running.items() if "_Scorer)).submit" in title), None
+                )
+        assert killed
+        killed.kill()
+        assert scan.wait(timeout=400) == 2
+    assert out.read_text() == cli("score", shards).out
+    assert not any("dashboard.py" in title for title in seen)  # it would query cloud metadata
+
+
+def test_ray_takes_an_address_or_none():
+    assert _with_ray_address(["--ray", "head:6379", "a"]) == ["--ray-address", "head:6379", "a"]
+    assert _with_ray_address(["--ray=auto"]) == ["--ray-address=auto"]
+    assert _with_ray_address(["--ray", "data.jsonl"]) == ["--ray", "data.jsonl"]
