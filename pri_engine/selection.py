@@ -59,6 +59,7 @@ class Selection(BaseModel):
     fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
     people: list[SelectedPerson]
     holds: list[AppliedHold] = Field(default_factory=list)
+    failed: int = Field(default=0, description="Records that could not be read or scanned.")
     request: HashedFile
     corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
     outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")

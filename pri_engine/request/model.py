@@ -1,0 +1,117 @@
+"""The request file: who asked to be erased, under which law, and what counsel has decided."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
+
+from pri_engine.attributes import ATTRIBUTES
+
+Law = Literal["gdpr", "ccpa", "pipl"]
+
+# These describe many people. They can cast doubt on a name, but never find a record.
+DESCRIPTIVE = frozenset(
+    "gender date_of_birth age postal_code region health religion ethnicity political_opinion "
+    "sexual_orientation union_membership criminal_record immigration_status genetic".split()
+)
+
+
+def _not_blank(value: str | list[str]) -> str | list[str]:
+    if not value or not all(any(map(str.isalnum, text)) for text in as_list(value)):
+        raise ValueError("this is empty; give a value, or remove the line")
+    return value
+
+
+def as_list(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+Texts = Annotated[str | list[str], AfterValidator(_not_blank)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class BasePerson(_Strict):
+    @property
+    def identifiers(self) -> dict[str, list[str]]:
+        given = self.model_dump(by_alias=True, exclude_none=True)
+        return {attribute: as_list(value) for attribute, value in given.items()}
+
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if self.identifiers.keys() <= DESCRIPTIVE:
+            raise ValueError("nothing here singles a person out; add a name, email or number")
+        return self
+
+
+def _person_model(attributes: Iterable[str]) -> type[BasePerson]:
+    # By alias, since a company's attribute could be called `copy` or `json`.
+    fields: dict[str, Any] = {
+        f"known_{attribute}": (Texts | None, Field(default=None, alias=attribute))
+        for attribute in attributes
+    }
+    about = "What is known of one person. Each attribute takes one value or a list."
+    return create_model("Person", __base__=BasePerson, __doc__=about, **fields)
+
+
+class Hold(_Strict):
+    """Records to keep despite the request. With no limit given, all that were found."""
+
+    exemption: Text = Field(description="The provision relied on. It appears in the report.")
+    reason: str | None = Field(default=None, description="For your file. Never reported.")
+    person: int | None = Field(default=None, ge=1, description="Only this person: 1 is the first.")
+    records: Texts | None = Field(default=None, description="Only the records with these ids.")
+    attributes: Texts | None = Field(default=None, description="Only records with one of these.")
+
+
+class Decision(_Strict):
+    """Whether a record that needed review belongs to the person."""
+
+    record: Text = Field(description="The record's id.")
+    decision: Literal["forget", "retain"]
+    fingerprint: str | None = Field(
+        default=None, description="From review.jsonl. Ties the decision to the text that was read."
+    )
+    person: int | None = Field(default=None, ge=1, description="Whose it is: 1 is the first.")
+    reason: str | None = Field(default=None, description="For your file. Never reported.")
+
+
+class BaseRequest(_Strict):
+    version: Literal[1] = 1
+    reference: Text = Field(description="Your own case number. It appears in the report.")
+    law: Law
+    received: date = Field(description="The day the request arrived, as YYYY-MM-DD.")
+    people: list[BasePerson] = Field(min_length=1)
+    holds: list[Hold] = Field(default_factory=list)
+    decisions: list[Decision] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _refers_to_its_people(self) -> Self:
+        numbers = [one.person or 1 for one in self.holds] + [d.person or 1 for d in self.decisions]
+        if max(numbers, default=1) > len(self.people):
+            raise ValueError(
+                f"a hold or decision is for person {max(numbers)}; "
+                f"use a number from 1 to {len(self.people)}"
+            )
+        verdicts: dict[tuple[str, str | None], str] = {}
+        for number, one in enumerate(self.decisions, 1):
+            if verdicts.setdefault((one.record, one.fingerprint), one.decision) != one.decision:
+                raise ValueError(f"decision {number} contradicts an earlier one; keep one of them")
+        return self
+
+
+def request_model(own_attributes: Iterable[str] = ()) -> type[BaseRequest]:
+    person: Any = _person_model(dict.fromkeys([*ATTRIBUTES, *own_attributes]))
+    return create_model(
+        "Request",
+        __base__=BaseRequest,
+        __doc__="A request to erase the personal data of one or more people.",
+        people=(list[person], Field(min_length=1)),
+    )
+
+
+Request = request_model()
