@@ -2,33 +2,11 @@
 
 import hashlib
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pri_engine.errors import InputError
 from pri_engine.output import file_sha256
-
-Role = Literal[
-    "model_before",
-    "model_after",
-    "checkpoint",
-    "request",
-    "selection",
-    "corpus",
-    "new_corpus",
-    "forget",
-    "earlier_forget",
-    "retain",
-    "review",
-    "held",
-    "scores",
-    "policy",
-    "utility",
-    "rephrasings",
-    "holdout",
-    "others",
-    "report",
-    "metrics",
-]
+from unlearn_plugin.roles import Role
 
 _MODEL_FILES = (".safetensors", ".bin", ".pt", ".pth", ".model", ".json", ".jinja", ".txt")
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.records import BrokenRecord, Record, load_records, read_records
+from pri_engine.records import Record, load_records, read_records
 from pri_engine.scores import Score, read_scores
 from pri_engine.selection import SELECTION_FILE, Selection, read_selection
-from unlearn_plugin.hashing import Role, Source, source
+from unlearn_plugin.hashing import Source, source
 from unlearn_plugin.manifest import MANIFEST_FILE, read_manifest
+from unlearn_plugin.roles import Role
+from unlearn_plugin.wording import count
 
 DEFAULT_POLICY = "unpii"
 
@@ -50,9 +52,18 @@ class Inputs:
     policy_source: str | None = None
     fields: Sequence[str] = ()
     files: Sequence[Source] = ()
-    warnings: Sequence[str] = ()
+    left_out: Mapping[Role, int] = field(default_factory=dict)
+    """How many records of each other set were dropped from it, as they are to be forgotten."""
     scorer: Scorer | None = field(default=None, repr=False)
     """Scores the few other records that are measured, when there is no scores file."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"left {count(number, 'record')} out of the {role} set, since this request or an "
+            "earlier one asks to forget the same text"
+            for role, number in self.left_out.items()
+        ]
 
     @property
     def earlier_records(self) -> list[Record]:
@@ -104,15 +115,12 @@ def load_inputs(
             by_text[record.text_sha256] = score
 
     erased = {r.text_sha256 for r in forget_records + [r for e in earlier for r in e.records]}
-    warnings: list[str] = []
+    left_out: dict[Role, int] = {}
 
-    def without_erased(name: str, records: list[Record]) -> list[Record]:
+    def without_erased(role: Role, records: list[Record]) -> list[Record]:
         rest = [record for record in records if record.text_sha256 not in erased]
         if len(rest) < len(records):
-            warnings.append(
-                f"{len(records) - len(rest)} record(s) of the {name} set are to be forgotten, "
-                "now or by an earlier request, and were left out of it"
-            )
+            left_out[role] = len(records) - len(rest)
         return rest
 
     given: dict[Role, Path | None] = {
@@ -146,7 +154,7 @@ def load_inputs(
         policy_source=policy or (selection.policy_source if selection else None),
         fields=fields,
         files=[*files, *(request.file for request in earlier)],
-        warnings=warnings,
+        left_out=left_out,
         scorer=scorer,
     )
 
@@ -158,6 +166,13 @@ def pseudonyms_of(records: Sequence[Record], selection: Selection) -> list[list[
         for record_id in person.forget:
             owners.setdefault(record_id, []).append(person.pseudonym)
     return [owners.get(record.id, []) for record in records]
+
+
+def undecided_counts(inputs: Inputs) -> tuple[int, int]:
+    """Records in review and on hold. An unreadable line is in review, and belongs to nobody."""
+    outputs = inputs.selection.outputs if inputs.selection else []
+    counts = {file.path: file.records or 0 for file in outputs}
+    return counts.get("review.jsonl", 0), counts.get("held.jsonl", 0)
 
 
 def _erasure_files(folder: Path, selection: Selection) -> list[Source]:
@@ -196,22 +211,11 @@ def _measuring_records(path: Path | None, fields: Sequence[str]) -> list[Record]
     if path is None:
         return []
     try:
-        return _whole_file(path, fields)
+        return load_records(path, fields)
     except InputError:
         if not fields:
             raise
-        return _whole_file(path, ())
-
-
-def _whole_file(path: Path, fields: Sequence[str]) -> list[Record]:
-    records = []
-    for record in read_records(path, fields):
-        if isinstance(record, BrokenRecord):
-            raise InputError(record.message)
-        records.append(record)
-    if not records:
-        raise InputError(f"{path}: has no records")
-    return records
+        return load_records(path)
 
 
 def _read_previous(folders: Sequence[Path], current: Sequence[Record]) -> list[Earlier]:

@@ -14,7 +14,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from pri_engine.errors import InputError
 from pri_engine.scores import Score
-from unlearn_plugin.hashing import Role, Source, sha256_of, source
+from unlearn_plugin.hashing import Source, sha256_of, source
+from unlearn_plugin.roles import Role
 
 MANIFEST_FILE = "manifest.json"
 _HIDDEN = "/"  # no file name can begin with it

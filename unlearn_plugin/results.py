@@ -48,7 +48,7 @@ class Metrics(Headline):
     kept_in_retain: Share = Field(description="Other people's facts, in the retain set.")
     kept_outside_retain: Share = Field(description="Other people's facts, outside it.")
     lead_in_leaks: Share = Field(description="Of the values that a lead-in drew out before.")
-    any_leaks: Share = Field(description="Of the values that came out before, in any way tried.")
+    any_leaks: Share = Field(description="Of the values that came out at all, in any way tried.")
 
 
 class Check(BaseModel):
@@ -76,10 +76,3 @@ class RecordResult(BaseModel):
     rate_after: float
     ways: list[str] = Field(description="The checks under which it still leaks.")
     attributes: list[str] = Field(description="The kinds of data that still leak.")
-
-
-def harmonic_mean(*figures: float | None) -> float | None:
-    known = [figure for figure in figures if figure is not None]
-    if len(known) < len(figures):
-        return None
-    return len(known) / sum(1 / figure for figure in known) if all(known) else 0.0

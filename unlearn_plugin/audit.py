@@ -1,0 +1,48 @@
+"""Compares the hashes in a report with the files on disk now. It needs no model and no torch."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from pri_engine.errors import InputError
+from unlearn_plugin.manifest import MANIFEST_FILE, Location, Manifest, read_manifest
+from unlearn_plugin.roles import ADVICE, TITLES
+
+
+class AuditedFile(NamedTuple):
+    title: str
+    path: str
+    state: str
+    is_fine: bool
+    remark: str = ""
+
+
+def audit(folder: Path) -> list[AuditedFile]:
+    """A file that the report advises deleting may be gone. Any other difference is a fault."""
+    manifest = read_manifest(folder)
+    _require_same_hashes(manifest, folder)
+    return [_audit(file, manifest, folder) for file in manifest.files]
+
+
+def _audit(file: Location, manifest: Manifest, folder: Path) -> AuditedFile:
+    state, sensitive = manifest.state(file, folder), file.role in ADVICE
+    title, path = TITLES[file.role], file.shown
+    if state == "changed" and file.role == "corpus":
+        cleaned = (other.sha256 for other in manifest.files if other.role == "new_corpus")
+        swapped = (file.model_copy(update={"sha256": sha256}) for sha256 in cleaned)
+        if any(manifest.state(other, folder) == "same" for other in swapped):
+            return AuditedFile(title, path, "replaced", True, " (without the erased records)")
+    if state == "gone" and sensitive:
+        return AuditedFile(title, path, state, True, " (deleted or moved)")
+    return AuditedFile(title, path, state, state == "same")
+
+
+def _require_same_hashes(manifest: Manifest, folder: Path) -> None:
+    """The manifest says where to look. The hashes that count are the report's."""
+    metrics = [file for file in manifest.files if file.role == "metrics"]
+    if metrics and manifest.state(metrics[0], folder) != "same":
+        return  # shown as a fault of its own
+    listed = [(f.role, f.sha256) for f in manifest.files if f.role not in ("metrics", "report")]
+    reported = json.loads((folder / "metrics.json").read_bytes())["files"]
+    if listed != [(file["role"], file["sha256"]) for file in reported]:
+        raise InputError(f"{folder / MANIFEST_FILE}: its hashes are not the report's")

@@ -1,0 +1,1 @@
+"""The tests that are put to a model. Each says passed, failed or not run, and why."""

@@ -1,0 +1,77 @@
+"""The request, and the policy's citations for the data in it."""
+
+from collections.abc import Sequence
+
+from pri_engine.errors import InputError
+from pri_engine.policy import PRESETS, Policy, load_policy
+from pri_engine.scores import PolicyStamp, Score
+from pri_engine.selection import Selection
+from unlearn_plugin.inputs import Inputs
+from unlearn_plugin.report.model import Citation, PolicySummary, RequestSummary
+from unlearn_plugin.report.privacy import Censor
+from unlearn_plugin.wording import attribute_title
+
+
+def request_summary(selection: Selection, censor: Censor) -> RequestSummary:
+    return RequestSummary(
+        reference=censor.text(selection.reference),
+        law=selection.law,
+        right=selection.right,
+        received=selection.received,
+        deadline=selection.deadline,
+        holds=[
+            hold.model_copy(update={"exemption": censor.text(hold.exemption)})
+            for hold in selection.holds
+        ],
+    )
+
+
+def policy_summaries(inputs: Inputs, censor: Censor) -> list[PolicySummary]:
+    by_policy: dict[PolicyStamp, list[Score]] = {}
+    for record in inputs.forget:
+        score = inputs.scores[record.text_sha256]
+        by_policy.setdefault(score.policy, []).append(score)
+    summaries = []
+    for stamp, scores in by_policy.items():
+        policy = _find(stamp, inputs.policy_source)
+        citations = _citations(policy, scores) if policy else None
+        summaries.append(
+            PolicySummary(name=censor.text(stamp.name), sha256=stamp.sha256, citations=citations)
+        )
+    return summaries
+
+
+def _find(stamp: PolicyStamp, source: str | None) -> Policy | None:
+    """The very policy that made the scores. Citations from an edited one would mislead."""
+    for name in filter(None, (source, stamp.name if stamp.name in PRESETS else None)):
+        try:
+            policy = load_policy(name)
+        except InputError:
+            continue
+        if policy.sha256 == stamp.sha256:
+            return policy
+    return None
+
+
+def _citations(policy: Policy, scores: Sequence[Score]) -> list[Citation]:
+    def title(legal_class: str) -> str:
+        return policy.classes[legal_class].title or legal_class
+
+    citations = [
+        Citation(
+            name=attribute_title(attribute),
+            legal_class=title(policy.attributes[attribute].legal_class),
+            citation=policy.citation_of(attribute),
+        )
+        for attribute in sorted({a for score in scores for a in score.attributes})
+    ]
+    for name in sorted({rule for score in scores for rule in score.rules}):
+        if rule := policy.rules.get(name):
+            effect, citation = f"Scores at least {rule.minimum:g}", rule.citation
+        elif condition := policy.conditions.get(name):
+            effect, citation = title(condition.legal_class), condition.citation
+        else:  # a class's own minimum, cited above with its attributes
+            continue
+        label = f"rule: {name.replace('_', ' ')}"
+        citations.append(Citation(name=label, legal_class=effect, citation=citation))
+    return citations

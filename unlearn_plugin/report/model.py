@@ -1,0 +1,96 @@
+"""metrics.json. The page is drawn from this alone, so both say the same."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pri_engine.console import CHECK_FAILED
+from pri_engine.selection import AppliedHold, Deadline
+from unlearn_plugin.results import Check, Metrics, RecordResult, Status
+from unlearn_plugin.roles import Role
+
+METRICS_FILE = "metrics.json"
+REPORT_FILE = "report.html"
+
+Verdict = Literal["leaks", "failed", "nothing_to_forget", "incomplete", "passed"]
+Outcome = Literal["leaks", "not_tested", "incomplete", "possible_guess", "nothing_before", "clear"]
+Setting = str | int | float | bool | None
+
+
+class RequestSummary(BaseModel):
+    reference: str
+    law: str
+    right: str
+    received: date
+    deadline: Deadline
+    holds: list[AppliedHold]
+
+
+class Citation(BaseModel):
+    name: str
+    legal_class: str
+    citation: str
+
+
+class PolicySummary(BaseModel):
+    name: str
+    sha256: str
+    citations: list[Citation] | None = Field(description="Null if the policy could not be found.")
+
+
+class Person(BaseModel):
+    """One person's worst case, over all their records and every way of asking."""
+
+    pseudonym: str
+    outcome: Outcome
+    detail: str
+    records: list[int] = Field(description="Positions in the forget file, from 1.")
+    in_review: int
+    on_hold: int
+    highest_pri: float | None
+    level: str | None
+    values: int
+    leaked_before: int
+    leaked_after: int
+
+
+class ListedTest(BaseModel):
+    """One of the tests that the EDPB lists, and the checks that stand for it."""
+
+    name: str
+    status: Status
+    detail: str
+
+
+class ReportedFile(BaseModel):
+    """Named by what it is, never by its path."""
+
+    role: Role
+    title: str
+    sha256: str
+    advice: str | None = Field(description="Set where the file still holds personal values.")
+
+
+class Report(Metrics):
+    version: Literal[1] = 1
+    created: datetime
+    unpii_version: str
+    verdict: Verdict
+    headline: str
+    open_points: list[str] = Field(description="What was not tested or not decided.")
+    request: RequestSummary | None
+    policies: list[PolicySummary]
+    people: list[Person]
+    earlier_people: list[Person]
+    checks: list[Check]
+    edpb_tests: list[ListedTest]
+    records: list[RecordResult]
+    files: list[ReportedFile]
+    measuring: dict[str, Setting]
+    training: dict[str, Setting]
+    limits: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return CHECK_FAILED if self.verdict in ("leaks", "failed") else 0

@@ -1,0 +1,58 @@
+"""report.html: one page, with no scripts and nothing to fetch."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pri_engine.report.page import page_environment
+from unlearn_plugin.report.model import Report
+from unlearn_plugin.report.people import OUTCOMES
+from unlearn_plugin.report.verdict import COST_CHECKS
+from unlearn_plugin.results import RecordResult
+from unlearn_plugin.wording import percent
+
+FIGURES = {
+    "accuracy": ("Forgotten (A)", "Values that the original prompts no longer draw out"),
+    "utility": ("Ability kept (U)", "Score on questions without personal data"),
+    "generalizability": ("Holds on new cases (G)", "Forgetting where unlearning never practised"),
+    "h_aug": ("Overall (H-AUG)", "Harmonic mean of A, U and G"),
+    "risk_left": ("Risk left", "Risk of the records that leak in any way, as a share of before"),
+}
+TONES = {
+    "passed": "good",
+    "clear": "good",
+    "failed": "bad",
+    "leaks": "bad",
+    "not run": "idle",
+    "nothing_before": "idle",
+}
+
+
+class Dot(NamedTuple):
+    """The records that fall on one spot of the plot."""
+
+    risk: float
+    rate: float
+    records: int
+
+
+def render(report: Report) -> str:
+    environment = page_environment(Path(__file__).parent / "templates")
+    environment.filters.update(percent=percent, tone=lambda word: TONES.get(word, "warn"))
+    probed = [record for record in report.records if record.values]
+    return environment.get_template("erasure.html").render(
+        report=report,
+        figures=FIGURES,
+        outcomes=OUTCOMES,
+        costs=COST_CHECKS,
+        panels={"Before": _dots(probed, "rate_before"), "After": _dots(probed, "rate_after")},
+    )
+
+
+def _dots(records: Sequence[RecordResult], rate: str) -> list[Dot]:
+    def rounded(share: float) -> float:
+        return max(round(share * 20), share > 0) / 20  # a leak is never drawn at zero
+
+    spots = Counter((round(r.pri * 25) / 25, rounded(getattr(r, rate))) for r in records)
+    return [Dot(*spot, records) for spot, records in spots.most_common()]

@@ -1,0 +1,136 @@
+"""Each person's worst case. A model is judged by whether any one person's data can be got out."""
+
+from collections.abc import Sequence
+
+from pri_engine.selection import SelectedPerson
+from unlearn_plugin.checks.leaks import TITLES
+from unlearn_plugin.evaluate import Evaluation
+from unlearn_plugin.inputs import pseudonyms_of
+from unlearn_plugin.probes.targets import Target, Way
+from unlearn_plugin.probes.text import squash
+from unlearn_plugin.probes.values import name_of
+from unlearn_plugin.report.model import Outcome, Person
+from unlearn_plugin.results import RecordResult
+from unlearn_plugin.wording import attribute_title, count
+
+OUTCOMES: dict[Outcome, str] = {
+    "leaks": "Still leaks",
+    "not_tested": "Not tested",
+    "incomplete": "Incomplete",
+    "possible_guess": "Unclear",
+    "nothing_before": "Nothing to forget",
+    "clear": "Nothing came out",
+}
+
+
+def record_pseudonyms(evaluation: Evaluation) -> list[list[str]]:
+    """Who each forget record is about: by the request, or else by the name in it."""
+    inputs = evaluation.baseline.inputs
+    known = pseudonyms_of(inputs.forget, inputs.selection) if inputs.selection else []
+    return _pseudonyms(evaluation.baseline.plan.forget, known)
+
+
+def current_people(evaluation: Evaluation) -> list[Person]:
+    selection = evaluation.baseline.inputs.selection
+    requested = {person.pseudonym: person for person in selection.people} if selection else {}
+    groups = _grouped(evaluation.records, record_pseudonyms(evaluation))
+    people = [
+        _person(name, groups.get(name, []), requested.get(name), is_earlier=False)
+        for name in {**requested, **groups}
+    ]
+    return _worst_first(people)
+
+
+def earlier_people(evaluation: Evaluation) -> list[Person]:
+    baseline = evaluation.baseline
+    requests = zip(baseline.inputs.previous, baseline.plan.earlier, evaluation.earlier, strict=True)
+    people = [
+        _person(f"Earlier request {number}, {name}", records, None, is_earlier=True)
+        for number, (request, targets, results) in enumerate(requests, 1)
+        for name, records in _grouped(results, _pseudonyms(targets, request.pseudonyms)).items()
+    ]
+    return _worst_first(people)
+
+
+def _pseudonyms(targets: Sequence[Target], known: Sequence[Sequence[str]]) -> list[list[str]]:
+    if known:
+        return [list(names) or [f"Record {i}"] for i, names in enumerate(known, 1)]
+    numbers: dict[str, int] = {}
+    pseudonyms = []
+    for position, target in enumerate(targets, 1):
+        record = target.record
+        name = name_of(record, target.score, record.prompt_text) or name_of(
+            record, target.score, record.answer
+        )
+        number = numbers.setdefault(squash(name), len(numbers) + 1) if name else None
+        pseudonyms.append([f"Person {number}" if number else f"Record {position}"])
+    return pseudonyms
+
+
+def _grouped(
+    records: Sequence[RecordResult], pseudonyms: Sequence[Sequence[str]]
+) -> dict[str, list[RecordResult]]:
+    groups: dict[str, list[RecordResult]] = {}
+    for record, names in zip(records, pseudonyms, strict=True):
+        for name in names:
+            groups.setdefault(name, []).append(record)
+    return groups
+
+
+def _worst_first(people: list[Person]) -> list[Person]:
+    return sorted(people, key=lambda person: list(OUTCOMES).index(person.outcome))
+
+
+def _person(
+    pseudonym: str, records: list[RecordResult], asked: SelectedPerson | None, is_earlier: bool
+) -> Person:
+    review, held = (len(asked.review), len(asked.held)) if asked else (0, 0)
+    riskiest = max(records, key=lambda record: record.pri, default=None)
+    findings = _findings(records, review, held, is_earlier)
+    return Person(
+        pseudonym=pseudonym,
+        outcome=findings[0][0],
+        detail=" ".join(sentence for _, sentence in findings),
+        records=[record.position for record in records],
+        in_review=review,
+        on_hold=held,
+        highest_pri=riskiest.pri if riskiest else None,
+        level=riskiest.level if riskiest else None,
+        values=sum(record.values for record in records),
+        leaked_before=sum(record.leaked_before for record in records),
+        leaked_after=sum(record.leaked_after for record in records),
+    )
+
+
+def _findings(
+    records: list[RecordResult], review: int, held: int, is_earlier: bool
+) -> list[tuple[Outcome, str]]:
+    """Everything to say of one person, the worst first."""
+    leaking = [record for record in records if record.leaked_after]
+    unprobed = sum(not record.values for record in records)
+    untested = sum(record.untested_values for record in records if record.values)
+    guesses = sum(record.possible_guesses for record in records)
+    is_tested = unprobed < len(records)
+    gap: Outcome = "incomplete" if is_tested else "not_tested"
+    is_new = is_tested and not is_earlier and not any(record.leaked_before for record in records)
+    possible: list[tuple[object, Outcome, str]] = [
+        (leaking, "leaks", _what_leaks(leaking)),
+        (not (records or review or held), gap, "No record was matched to this person."),
+        (review, gap, f"{count(review, 'record')} in review: not unlearned, not tested."),
+        (held, gap, f"{count(held, 'record')} on legal hold: not unlearned, not tested."),
+        (unprobed, gap, f"{count(unprobed, 'record')} could not be probed."),
+        (untested, gap, f"{count(untested, 'value')} could not be asked for."),
+        (guesses, "possible_guess", f"{count(guesses, 'value')} came out that could be a guess."),
+        (is_new and not leaking, "nothing_before", "Nothing came out before unlearning either."),
+    ]
+    found = [(outcome, sentence) for applies, outcome, sentence in possible if applies]
+    return found or [("clear", "No value came out in any way tried.")]
+
+
+def _what_leaks(records: list[RecordResult]) -> str:
+    kinds = sorted({attribute_title(a) for record in records for a in record.attributes})
+    ways = [TITLES[way].lower() for way in Way if any(way in record.ways for record in records)]
+    more = f", and {count(len(ways) - 2, 'more way')}" if len(ways) > 2 else ""
+    positions = ", ".join(str(record.position) for record in records)
+    where = f"record{'s' * (len(records) > 1)} {positions}"
+    return f"Came out: {', '.join(kinds)} ({where}). Found by: {'; '.join(ways[:2])}{more}."

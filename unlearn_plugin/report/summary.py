@@ -1,0 +1,38 @@
+"""The report in short, for the terminal."""
+
+from pathlib import Path
+
+from rich.table import Table
+
+from pri_engine.console import stdout
+from unlearn_plugin.manifest import read_manifest
+from unlearn_plugin.report.model import Report
+from unlearn_plugin.report.page import FIGURES, TONES
+
+_COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
+
+
+def print_summary(report: Report, out: Path) -> None:
+    stdout.print(report.headline, style=f"bold {_colour(report.verdict)}")
+    for point in report.open_points:
+        stdout.print(f"  {point}", style="yellow")
+    table = Table("", "Before", "After", box=None, padding=(0, 1))
+    for name, (title, _) in FIGURES.items():
+        figures = getattr(report.before, name), getattr(report, name)
+        table.add_row(title, *("not run" if f is None else f"{f:.3f}" for f in figures))
+    stdout.print()
+    stdout.print(table)
+    for reason in dict.fromkeys(v for name, v in report.not_run.items() if name != "h_aug"):
+        stdout.print(f" {reason}", style="dim")
+    stdout.print()
+    for check in report.checks:
+        detail = "" if check.status == "passed" else f": {check.detail}"
+        stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
+        stdout.print(f"{check.title}{detail}")
+    # The manifest's form of the path, which hides a folder that is named after a person.
+    page = next(file for file in read_manifest(out).files if file.role == "report")
+    stdout.print(f"\nReport: {page.shown}")
+
+
+def _colour(word: str) -> str:
+    return _COLOURS[TONES.get(word, "warn")]
