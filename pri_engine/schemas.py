@@ -34,6 +34,13 @@ class _EditorGenerator(_Generator):
     def nullable_schema(self, schema: Any) -> dict[str, Any]:
         return self.generate_inner(schema["schema"])
 
+    def dict_schema(self, schema: Any) -> dict[str, Any]:
+        """With `patternProperties` alone, a badly spelt key would go unchecked."""
+        result = super().dict_schema(schema)
+        for pattern, values in result.pop("patternProperties", {}).items():
+            result |= {"propertyNames": {"pattern": pattern}, "additionalProperties": values}
+        return result
+
     def default_schema(self, schema: Any) -> dict[str, Any]:
         return self.generate_inner(schema["schema"])
 
@@ -52,7 +59,7 @@ def _add_completions(schema: dict[str, Any]) -> None:
     parts = {name: part.get("properties") for name, part in schema.get("$defs", {}).items()}
     if "AttributeSection" in parts:
         attributes = schema["properties"]["attributes"]
-        attributes["properties"] = dict.fromkeys(ATTRIBUTES, {"$ref": "#/$defs/AttributeSection"})
+        attributes["properties"] = {a: {"$ref": "#/$defs/AttributeSection"} for a in ATTRIBUTES}
         parts["Allowance"]["attribute"]["examples"] = ATTRIBUTES
         parts["RuleSection"]["when"]["items"]["examples"] = terms
         parts["ConditionSection"]["when"]["items"]["examples"] = terms

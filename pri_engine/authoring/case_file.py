@@ -12,7 +12,7 @@ from pri_engine.policy.file import Section, Share, Text
 from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import term_fault
 from pri_engine.yamlfile import KeyPath, Problem, read_document
-from pri_engine.yamlfile.problems import did_you_mean, quoted
+from pri_engine.yamlfile.problems import at_most, did_you_mean, quoted
 
 Names = Annotated[list[Text], Field(min_length=1)]
 
@@ -59,7 +59,7 @@ class CaseFile(Section):
 
     version: Literal[1] = 1
     """The version of this file format."""
-    cases: list[Case] = []
+    cases: list[Case] = Field(default_factory=list)
 
 
 def case_file_of(policy_file: Path) -> Path:
@@ -77,7 +77,9 @@ def read_cases(path: Path, policy: Policy) -> tuple[dict[str, tuple[Case, str]],
     cases = document.model.cases if document.model else []
     if document.problems:  # with parts dropped, the checks below would mislead
         return {}, document.problems
-    problems = [Problem(document.places[at], *words) for at, *words in _faults(cases, policy)]
+    problems = at_most(
+        Problem(document.places[at], m, fix) for at, m, fix in _faults(cases, policy)
+    )
     lines = (document.places["cases", index].line for index in range(len(cases)))
     return {c.name: (c, f"{path}:{line}") for c, line in zip(cases, lines, strict=True)}, problems
 

@@ -23,6 +23,7 @@ class AttributeRow:
     class_source: str
     sensitive: bool
     citation: str
+    citation_source: str
     reason: str
     factors: dict[str, Setting]
     weights: dict[str, Setting]
@@ -76,6 +77,8 @@ def attribute_row(policy: Policy, name: str) -> AttributeRow:
         class_source=policy.source(*at, "class") or policy.source("classes", entry.legal_class),
         sensitive=legal_class.sensitive,
         citation=policy.citation_of(name),
+        citation_source=policy.source(*at, "cite")
+        or policy.source("classes", entry.legal_class, "cite"),
         reason=entry.reason,
         factors=_sourced(policy, entry.factors, *at, "factors"),
         weights=_sourced(policy, entry.weights, *at, "weights"),

@@ -21,7 +21,8 @@ _MOST_WAYS = 200
 _MOST_SLOW_PATTERNS = 5
 
 
-def lint(policy: Policy, today: date) -> list[Problem]:
+def lint(policy: Policy, today: date, *, is_whole: bool = True) -> list[Problem]:
+    """If faulty entries were left out of the policy, a class may only seem to have no members."""
     faults = [
         *_weights(policy),
         *_zero_factors(policy),
@@ -30,11 +31,11 @@ def lint(policy: Policy, today: date) -> list[Problem]:
         *_level_names(policy),
         *_identifiers(policy),
         *islice(_slow_patterns(policy), _MOST_SLOW_PATTERNS),
-        *_classes(policy),
+        *(_classes(policy) if is_whole else ()),
         *_clauses(policy),
         *_expired(policy, today),
     ]
-    return sorted({Problem(policy.places[at], *words, "warning") for at, *words in faults})
+    return sorted({Problem(policy.places[at], what, fix, "warning") for at, what, fix in faults})
 
 
 def _weights(policy: Policy) -> Iterator[Fault]:
@@ -147,7 +148,7 @@ def _clauses(policy: Policy) -> Iterator[Fault]:
                 yield (section, name), message, "give it patterns or members, or change 'when'"
             elif isinstance(clause, Rule) and clause.minimum <= (low := _lowest(policy, clause)):
                 message = f"'{name}' never changes a score: such records already reach {low:.3f}"
-                if policy.places[section, name].file == str(policy.files[0]):
+                if policy.places[section, name].file == policy.file_labels[0]:
                     yield (section, name, "minimum"), message, "raise its minimum, or remove it"
 
 

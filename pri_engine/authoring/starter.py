@@ -10,7 +10,7 @@ from string import Template
 from pri_engine.authoring.case_file import case_file_of, policy_of
 from pri_engine.errors import InputError
 from pri_engine.output import whole_file
-from pri_engine.policy.load import PRESETS, load_policy
+from pri_engine.policy.load import is_preset, load_policy
 from pri_engine.resources import resource_folder
 from pri_engine.risk import assess
 
@@ -30,9 +30,10 @@ def write_starter(path: Path, extends: str, today: date) -> list[Path]:
         if os.path.lexists(target):
             raise InputError(f"{target}: exists already; give another name, such as acme.yaml")
     parent = load_policy(extends)
-    if extends not in PRESETS:  # a path in a policy starts from that policy's folder
-        is_preset = parent.files[0].parent == resource_folder("policies")
-        extends = parent.name if is_preset else os.path.relpath(parent.files[0], path.parent)
+    if is_preset(parent.files[0]):
+        extends = parent.name
+    else:  # a path in a policy starts from that policy's folder
+        extends = os.path.relpath(parent.files[0], path.parent)
     values = {
         "file": _scalar(path.name),
         "name": _scalar("my_policy" if path.stem == "policy" else path.stem),

@@ -11,6 +11,7 @@ from pri_engine.yamlfile import Problem
 def find_problems(name_or_path: str, today: date) -> list[Problem]:
     path = find_policy(name_or_path)
     policy, errors = read_policy(policy_of(path))
+    warnings = lint(policy, today, is_whole=not errors) if policy else []
     if policy and not errors and path != policy_of(path):
         errors = read_cases(path, policy)[1]
-    return sorted({*errors, *(lint(policy, today) if policy else ())})
+    return sorted({*errors, *warnings})

@@ -72,7 +72,7 @@ def validate(
         raise typer.Exit(BAD_INPUT if errors else CHECK_FAILED)
 
 
-def test(names: Policies = None, ner: Ner = None, as_json: AsJson = False) -> None:
+def run_tests(names: Policies = None, ner: Ner = None, as_json: AsJson = False) -> None:
     """Run the cases in NAME.test.yaml against NAME.yaml. A folder means all of its tests."""
     from pri_engine.authoring.cases import policy_files, run_cases
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pri_engine.authoring.describe import AttributeRow
     from pri_engine.policy import Policy
 
-_ONE_TABLE_WIDTH = 140
+_ONE_TABLE_WIDTH = 150
 _DAGGER = "† seen only in a secondary source."
 
 
@@ -63,12 +63,16 @@ def show(
         _print_attributes(policy, rows)
         _print_the_rest(policy)
         stdout.print(f"\nFor reasons and line numbers: pri-engine policy show {name} ATTRIBUTE")
+        stdout.print(f"The preset files are in {policy.files[-1].parent}")
 
 
 def print_attribute(row: "AttributeRow") -> None:
     """One attribute's values, grouped by the line that sets them."""
     stdout.print(f"{row.attribute}: {row.class_title}  [{row.class_source}]", style="bold")
-    stdout.print(f"  {row.citation or 'No citation'}. {row.reason}".rstrip())
+    if row.citation:
+        stdout.print(f"  {row.citation}  [{row.citation_source}]")
+    if row.reason:
+        stdout.print(f"  {row.reason}")
     by_line: dict[str, list[str]] = {}
     for label, values in (("", row.factors), ("weight on ", row.weights)):
         for key, setting in values.items():
@@ -91,7 +95,7 @@ def _print_attributes(policy: "Policy", rows: list["AttributeRow"]) -> None:
         [
             row.attribute,
             marked(row.class_title + "*" * bool(row.conditions), row.class_source),
-            row.citation,
+            marked(row.citation, row.citation_source),
             f"{row.pri:.3f}",
             *(marked(f"{s.value:.2f}", s.source) for s in row.factors.values()),
         ]

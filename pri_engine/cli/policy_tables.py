@@ -14,7 +14,7 @@ from pri_engine.console import stdout, warn
 if TYPE_CHECKING:
     from pri_engine.authoring.describe import RuleRow
 
-_FILE_WIDTH = 160
+_FILE_WIDTH = 180
 
 
 def print_json(value: Any) -> None:

@@ -10,7 +10,7 @@ from pri_engine.policy.merge import Draft
 from pri_engine.policy.model import NO_RISK, minimum_rule_name
 from pri_engine.policy.patterns import pattern_error
 from pri_engine.policy.terms import CLASS, parse_when, term_fault
-from pri_engine.yamlfile.problems import KeyPath, Problem, did_you_mean, nearest, quoted
+from pri_engine.yamlfile.problems import KeyPath, Problem, at_most, did_you_mean, nearest, quoted
 
 Fault = tuple[KeyPath, str, str]
 """Where, what is wrong, and the fix."""
@@ -18,13 +18,8 @@ Fault = tuple[KeyPath, str, str]
 
 def find_errors(draft: Draft) -> list[Problem]:
     checks = (_attributes, _weights, _levels, _clauses, _allowances)
-    return [Problem(draft.places[at], *words) for check in checks for at, *words in check(draft)]
-
-
-def _names(draft: Draft, section: str) -> list[str]:
-    """Defined names, and those whose definition has an error of its own."""
-    broken = [str(path[1]) for path in draft.rejected if len(path) == 2 and path[0] == section]
-    return [*draft.section(section), *sorted(broken)]
+    faults = (fault for check in checks for fault in check(draft))
+    return at_most(Problem(draft.places[at], message, fix) for at, message, fix in faults)
 
 
 def _lacks(draft: Draft, entry: dict[str, Any], at: KeyPath, key: str) -> bool:
@@ -51,7 +46,7 @@ def _attributes(draft: Draft) -> Iterator[Fault]:
 
 
 def _class_exists(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
-    classes = _names(draft, "classes")
+    classes = draft.names("classes")
     if "class" in entry and (name := entry["class"]) not in classes:
         yield (*at, "class"), f"there is no class {quoted(name)}", did_you_mean(name, classes)
 
@@ -107,7 +102,7 @@ def _clauses(draft: Draft) -> Iterator[Fault]:
 
 
 def _terms(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
-    attributes, classes = _names(draft, "attributes"), _names(draft, "classes")
+    attributes, classes = draft.names("attributes"), draft.names("classes")
     for index, group in enumerate(parse_when(entry.get("when", ()))):
         for term in group:
             if term.startswith(f"{CLASS}:") and at[0] == "conditions":
@@ -121,7 +116,7 @@ def _terms(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
 
 
 def _allowances(draft: Draft) -> Iterator[Fault]:
-    attributes = _names(draft, "attributes")
+    attributes = draft.names("attributes")
     for index, entry in enumerate(draft.values.get("allow", ())):
         if "attribute" in entry:
             at = ("allow", index, "attribute")

@@ -1,10 +1,12 @@
 """Finds a policy, follows `extends`, and resolves it or lists everything that is wrong."""
 
 import os
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.policy.checks import find_errors
 from pri_engine.policy.file import FACTORS, PolicyFile
@@ -13,7 +15,7 @@ from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import parse_when
 from pri_engine.resources import resource_folder
 from pri_engine.yamlfile import Document, FileProblems, Place, Problem, read_document
-from pri_engine.yamlfile.problems import nearest, quoted
+from pri_engine.yamlfile.problems import MAX_PROBLEMS, nearest, quoted
 
 BASE = "base"
 PRESETS = ("unpii", "gdpr", "ccpa", "pipl", BASE)
@@ -39,11 +41,17 @@ def read_policy(name_or_path: str | PathLike[str]) -> tuple[Policy | None, list[
     for path, document in reversed(chain.items()):
         draft.add(document, _shown_as(path))
     errors = find_errors(draft)
+    if max(len(problems), len(errors)) > MAX_PROBLEMS:
+        return None, problems + errors
     return _resolve(draft, tuple(chain), {e.place for e in errors}), problems + errors
 
 
 def preset_path(name: str) -> Path:
     return resource_folder("policies") / f"{name}.yaml"
+
+
+def is_preset(path: Path) -> bool:
+    return path.stem in PRESETS and path == preset_path(path.stem)
 
 
 def find_policy(name_or_path: str | PathLike[str], folder: Path = Path()) -> Path:
@@ -74,7 +82,7 @@ def _read_chain(path: Path) -> tuple[_Chain, list[Problem]]:
     chain: _Chain = {}
     problems: list[Problem] = []
     while True:
-        document = read_document(path, PolicyFile)
+        document = _read_preset(path) if is_preset(path) else read_document(path, PolicyFile)
         problems += document.problems
         if document.model is None or ("extends",) in document.rejected:
             return chain, problems
@@ -87,6 +95,11 @@ def _read_chain(path: Path) -> tuple[_Chain, list[Problem]]:
             message, _, fix = str(error).rpartition("; ")
             place = document.places.get(("extends",), document.places[()])
             return chain, [*problems, Problem(place, message, fix)]
+
+
+@cache
+def _read_preset(path: Path) -> Document[PolicyFile]:
+    return read_document(path, PolicyFile)
 
 
 def _parent(extends: str, child: Path, chain: _Chain) -> Path:
@@ -103,7 +116,7 @@ def _parent(extends: str, child: Path, chain: _Chain) -> Path:
 
 def _shown_as(path: Path) -> str:
     """Where the presets are installed is of no use to a reader."""
-    return path.name if path.parent == resource_folder("policies") else str(path)
+    return f"preset {path.name}" if is_preset(path) else str(path)
 
 
 def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Policy:
@@ -125,9 +138,16 @@ def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Polic
 
 
 def _whole_entries(draft: Draft, faulty: set[Place]) -> dict[str, Any]:
-    broken = {path[:2] for path, place in draft.places.items() if place in faulty}
-    broken |= {path[:2] for path in draft.rejected}
-    return {
+    # A built-in attribute is whole without a rejected value, since it inherits one.
+    broken = {path[:2] for path in draft.rejected} - {("attributes", a) for a in ATTRIBUTES}
+    broken |= {path[:2] for path, place in draft.places.items() if place in faulty}
+    whole: dict[str, Any] = {
         section: {k: v for k, v in draft.section(section).items() if (section, k) not in broken}
         for section in ("attributes", "conditions", "rules")
     }
+    whole["classes"] = {name: {} for name in draft.names("classes")} | draft.section("classes")
+    if any(path[0] == "levels" for path in broken):
+        whole["levels"] = {"low": 0}
+    if ("weights",) in broken:
+        whole["weights"] = dict.fromkeys(FACTORS, 1)
+    return whole

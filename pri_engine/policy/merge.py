@@ -23,6 +23,11 @@ class Draft:
         section: dict[str, Any] = self.values.get(name, {})
         return section
 
+    def names(self, section: str) -> list[str]:
+        """Defined names, and those whose definition has an error of its own."""
+        broken = [str(path[1]) for path in self.rejected if len(path) == 2 and path[0] == section]
+        return [*self.section(section), *sorted(broken)]
+
     def add(self, document: Document[PolicyFile], shown_as: str) -> None:
         assert document.model is not None
         own = document.model.model_dump(by_alias=True, exclude_none=True)

@@ -51,12 +51,14 @@ def _unrolled_size(pattern: str) -> int:
 def backtracks(pattern: str) -> bool:
     """True if a near miss made from the pattern's own characters takes far too long."""
     compiled = regex.compile(pattern)
-    literal = "".join(re.findall(r"[\w@ -]", re.sub(r"\\.|\{.*?\}|\[.*?\]", "", pattern)))
+    literal = re.sub(r"\\\w|\{.*?\}|\[.*?\]|\?:|[\\()|*+?^$]", "", pattern)
     lead = re.match(r"(?:\^|\\b)?([\w@ -]*)", pattern)
     prefix = lead[1] if lead else ""
     for unit in dict.fromkeys(["1", "a", "A", " ", "a ", *literal[-8:]]):
+        # A search gives up at once unless the pattern's fixed text occurs somewhere.
+        near_miss = f"{prefix}{unit * _PROBE_LENGTH}\0{literal}\0"
         try:
-            compiled.search(f"{prefix}{unit * _PROBE_LENGTH}\0", timeout=_PROBE_SECONDS)
+            compiled.search(near_miss, timeout=_PROBE_SECONDS)
         except (TimeoutError, MemoryError):
             return True
     return False

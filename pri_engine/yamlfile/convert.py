@@ -9,7 +9,16 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import yaml
 from pydantic import BaseModel
 
-from pri_engine.yamlfile.problems import KeyPath, Place, Problem, did_you_mean, quoted
+from pri_engine.yamlfile.problems import (
+    MAX_PROBLEMS,
+    FileProblems,
+    KeyPath,
+    Place,
+    Problem,
+    at_most,
+    did_you_mean,
+    quoted,
+)
 from pri_engine.yamlfile.scalars import READERS, Slip, typed_text
 
 _PLAIN_TAG = "tag:yaml.org,2002:"
@@ -97,7 +106,7 @@ class Converter:
             label = quoted(key) if shown else "this key"
             if key not in known and others is None:
                 fix = did_you_mean(key, known)
-                self.problems.append(Problem(self.place(key_node), f"{label} is not known", fix))
+                self._note(key_node, label, Slip("is not a key that belongs here", fix))
                 item.rejected.update(name for name in known if f"'{name}'" in fix)
             elif member := self.convert(value_node, known.get(key, others), label):
                 member.key_place = self.place(key_node)
@@ -135,6 +144,8 @@ class Converter:
     def _note(self, node: yaml.Node, label: str, slip: Slip) -> None:
         fix = slip.fix if self.private else slip.tailored_fix or slip.fix
         self.problems.append(Problem(self.place(node), f"{label} {slip.message}", fix))
+        if len(self.problems) > MAX_PROBLEMS:
+            raise FileProblems(at_most(self.problems))
 
 
 def flatten(item: Item, path: KeyPath, items: dict[KeyPath, Item]) -> Any:

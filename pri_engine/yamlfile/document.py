@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from pri_engine.yamlfile.convert import Converter, Item, flatten
-from pri_engine.yamlfile.problems import FileProblems, KeyPath, Place, Problem
+from pri_engine.yamlfile.problems import FileProblems, KeyPath, Place, Problem, at_most
 from pri_engine.yamlfile.syntax import compose, read_text
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -47,16 +47,16 @@ def read_document(
     path: str | PathLike[str], model: type[Model], *, private: bool = False
 ) -> Document[Model]:
     file = str(path)
+    converter = Converter(file, private)
     try:
         node, indent_problems = compose(read_text(Path(path)), file)
         if node is None:
             fix = "add its keys, each as 'key: value'"
             raise FileProblems([Problem(Place(file), "the file is empty", fix)])
         _check_version(node, model, file)
+        root = converter.convert(node, model, "the file")
     except FileProblems as error:
-        return Document(None, {}, set(), error.problems)
-    converter = Converter(file, private)
-    root = converter.convert(node, model, "the file")
+        return Document(None, {}, set(), at_most(error.problems))
     items: dict[KeyPath, Item] = {}
     result = _validate(root, model, items, converter.problems) if root else None
     # The depth of a badly indented line was guessed, so other complaints about it may be wrong.
@@ -65,7 +65,7 @@ def read_document(
         result,
         {path: item.key_place for path, item in items.items()},
         {(*path, key) for path, item in items.items() for key in item.rejected},
-        indent_problems + [p for p in converter.problems if p.place.line not in guessed],
+        at_most(indent_problems + [p for p in converter.problems if p.place.line not in guessed]),
     )
 
 
@@ -104,8 +104,9 @@ def _validate(
             report = False
         if any(not at for at, _ in located):
             return None
-        for at, _ in located:
-            _drop(items[at[:-1]], at[-1], items[at])
+        faulty = {at for at, _ in located}
+        for parent in {at[:-1] for at in faulty}:
+            _drop(items[parent], parent, faulty)
 
 
 def _existing(location: KeyPath, items: dict[KeyPath, Item]) -> KeyPath:
@@ -117,12 +118,12 @@ def _existing(location: KeyPath, items: dict[KeyPath, Item]) -> KeyPath:
     return path
 
 
-def _drop(parent: Item, key: str | int, item: Item) -> None:
+def _drop(parent: Item, at: KeyPath, faulty: set[KeyPath]) -> None:
     if isinstance(parent.value, dict):
-        parent.value.pop(key, None)
-        parent.rejected.add(str(key))
+        parent.rejected.update(key for key in parent.value if (*at, key) in faulty)
+        parent.value = {k: member for k, member in parent.value.items() if (*at, k) not in faulty}
     else:
-        parent.value = [member for member in parent.value if member is not item]
+        parent.value = [member for i, member in enumerate(parent.value) if (*at, i) not in faulty]
 
 
 def _problem(item: Item, detail: ErrorDetails) -> Problem | None:

@@ -3,11 +3,14 @@
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from pri_engine.errors import InputError
 
 KeyPath = tuple[str | int, ...]
+
+MAX_PROBLEMS = 200
 
 
 @dataclass(frozen=True, order=True)
@@ -44,6 +47,15 @@ class FileProblems(InputError):
     def __str__(self) -> str:
         heading = [f"{len(self.problems)} problems"] if len(self.problems) > 1 else []
         return "\n".join([*heading, *map(str, self.problems)])
+
+
+def at_most(problems: Iterable[Problem]) -> list[Problem]:
+    """A file with more problems than this is the wrong file, and listing them all is slow."""
+    listed = list(islice(problems, MAX_PROBLEMS + 1))
+    if len(listed) > MAX_PROBLEMS:
+        message = f"there are more than {MAX_PROBLEMS} problems, and the rest are not listed"
+        listed[-1] = Problem(listed[-1].place, message, "mend these first")
+    return listed
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
