@@ -1,0 +1,40 @@
+"""What every detector offers, and the span that the built-in ones pass around."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from pri_engine.errors import ScanError
+from pri_engine.scores import Finding
+
+# The confidences of the built-in recognizers. They rank the evidence; they are not probabilities.
+CERTAIN = 0.95  # a label and a valid format, or a format that nothing else has
+LABELLED = 0.85  # a label or the wording says what the value is
+LIKELY = 0.7  # the format or a word list says so, and nothing speaks against it
+POSSIBLE = 0.55  # only the position in the sentence says so
+
+
+class Detector(Protocol):
+    """Anything that finds attributes in records."""
+
+    name: str
+
+    def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
+        """For each record's fields, its findings, or the error that kept it from being read."""
+        ...
+
+
+class Hit(NamedTuple):
+    """A finding in one text, before it is tied to a field."""
+
+    attribute: str
+    start: int
+    end: int
+    confidence: float
+    qualifiers: tuple[str, ...] = ()
+
+
+def failure(detector: str, error: Exception) -> ScanError:
+    """A ScanError that names only the type of `error`, since its message may quote the text."""
+    if isinstance(error, ScanError):
+        return error
+    return ScanError(f"the {detector} detector failed ({type(error).__name__})")

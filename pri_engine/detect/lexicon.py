@@ -1,0 +1,75 @@
+"""Reads the word lists. wordlists/README.md describes their format and sources."""
+
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+HAN = "\u3400-\u9fff"
+# Chinese has no spaces, so each of its characters is a token, and its words are phrases.
+TOKEN = re.compile(rf"([^\W\d_{HAN}]+|\d+|[{HAN}])")
+TAGS = ""  # the key, in a node of the phrase tree, of the tags of the phrase that ends there
+
+_FOLDER = Path(__file__).parent / "wordlists"
+_LABEL_TAGS = "label:"
+
+Tree = dict[str, Any]
+
+
+def _sections(path: Path) -> Iterator[tuple[list[str], str]]:
+    tags: list[str] = []
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            tags = line.strip("[] ").split()
+        elif line and not line.startswith("#"):
+            for entry in line.split(","):
+                if "|" in entry:
+                    for words in product(*(word.split("|") for word in entry.split())):
+                        yield tags, " ".join(words).strip()
+                elif entry.strip():
+                    yield tags, entry.strip()
+
+
+@cache
+def phrase_tree() -> Tree:
+    """Every tagged phrase, as nested dictionaries of tokens."""
+    tree: Tree = {}
+    for path in sorted((_FOLDER / "phrases").glob("*.txt")):
+        for tags, phrase in _sections(path):
+            tokens = TOKEN.findall(phrase)
+            _plant(tree, tokens, tags)
+            if tags[0].startswith(_LABEL_TAGS) and len(tokens) > 1 and phrase.isascii():
+                _plant(tree, TOKEN.findall("".join(tokens)), tags)  # keys such as "dateofbirth"
+    return tree
+
+
+def _plant(node: Tree, tokens: list[str], tags: list[str]) -> None:
+    for token in tokens:
+        node = node.setdefault(token, {})
+    node[TAGS] = node.get(TAGS, frozenset()).union(tags)
+
+
+@cache
+def _word_classes() -> dict[str, frozenset[str]]:
+    classes = defaultdict(set)
+    for path in sorted((_FOLDER / "words").glob("*.txt")):
+        for tags, word in _sections(path):
+            for tag in tags:
+                classes[tag].add(word)
+    return {tag: frozenset(members) for tag, members in classes.items()}
+
+
+def words(*tags: str) -> frozenset[str]:
+    """The single words of these classes."""
+    return frozenset().union(*(_word_classes()[tag] for tag in tags))
+
+
+@cache
+def derived(name: str) -> frozenset[str]:
+    """One of the large lists that tools/build_wordlists.py derives from public sources."""
+    packed = (_FOLDER / "derived" / f"{name}.txt.gz").read_bytes()
+    return frozenset(gzip.decompress(packed).decode().split("\n"))

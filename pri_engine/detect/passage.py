@@ -1,0 +1,165 @@
+"""One text, normalised and tokenised once, with the listed phrases that it holds."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeVar
+
+from pri_engine.detect.lexicon import TAGS, TOKEN, phrase_tree, words
+from pri_engine.detect.normalize import Normalized
+
+T = TypeVar("T")
+
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{3}[A-Z])")
+_WITHIN_PHRASE = frozenset(("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", "\n", " / ", " & "))
+_ENDS_SENTENCE = re.compile(r"[\n\f!?;。]|\.[\"')\]]{0,3}\s")
+_ABBREVIATIONS = words("abbreviation")
+_WRAPPED_LINE = 8  # tokens
+
+
+class Term(NamedTuple):
+    """A listed phrase: the tokens from `first` up to, not including, `stop`."""
+
+    first: int
+    stop: int
+    tags: frozenset[str]
+
+
+class Passage:
+    """Offsets here count characters of the normalised `text`; `source` maps them back."""
+
+    def __init__(self, original: str) -> None:
+        self.source = Normalized(original)
+        self.text = self.source.text
+        self.lower = self.text.lower()
+        parts = self._split()
+        offsets = list(accumulate(map(len, parts)))
+        self.words = parts[1::2]
+        self.gaps = parts[0::2]
+        """`gaps[i]` lies before `words[i]`, and the last one ends the text."""
+        self.starts = offsets[0:-1:2]
+        self.ends = offsets[1::2]
+        self.terms: list[Term] = []
+        self.tagged: dict[str, list[Term]] = {}
+        self.term_at: dict[int, Term] = {}
+        self.term_before: dict[int, Term] = {}
+        self.memo: dict[object, Any] = {}
+        self._match_phrases()
+
+    def _split(self) -> list[str]:
+        parts: list[str] = []
+        done = 0
+        for cut in [*(hump.start() for hump in _CAMEL_HUMP.finditer(self.text)), len(self.text)]:
+            piece = TOKEN.split(self.lower[done:cut])
+            parts += piece[1:] if parts else piece  # a cut lies between letters: one empty gap
+            done = cut
+        return parts
+
+    def _match_phrases(self) -> None:
+        """The longest phrase at each token, unless it lies inside a longer one."""
+        tokens, gaps, count = self.words, self.gaps, len(self.words)
+        reach = 0
+        for first, node in enumerate(map(phrase_tree().get, tokens)):
+            if node is None:
+                continue
+            stop = index = first + 1
+            tags = node.get(TAGS)
+            while index < count and tokens[index] in node and gaps[index] in _WITHIN_PHRASE:
+                node = node[tokens[index]]
+                index += 1
+                if TAGS in node:
+                    stop, tags = index, node[TAGS]
+            if tags and stop > reach:
+                reach = stop
+                term = self.term_at[first] = self.term_before[stop] = Term(first, stop, tags)
+                self.terms.append(term)
+                for tag in tags:
+                    self.tagged.setdefault(tag, []).append(term)
+
+    def word(self, index: int) -> str:
+        """The lower-case token, or "" beyond either end."""
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def cased(self, index: int) -> str:
+        return self.text[self.starts[index] : self.ends[index]]
+
+    def capitalised(self, index: int) -> bool:
+        return self.text[self.starts[index]].isupper()
+
+    def next_word(self, index: int) -> str:
+        """The token at `index`, if only a space or a hyphen parts it from the one before."""
+        return self.word(index) if self.gaps[index] in (" ", "-", "") else ""
+
+    def previous_word(self, index: int) -> str:
+        """The token before `index`, if only a space or a hyphen lies between."""
+        return self.word(index - 1) if self.gaps[index] in (" ", "-", "") else ""
+
+    def span(self, first: int, stop: int) -> tuple[int, int]:
+        return self.starts[first], self.ends[stop - 1]
+
+    def tokens_in(self, start: int, end: int) -> range:
+        """The tokens that overlap these characters."""
+        return range(bisect_right(self.ends, start), bisect_left(self.starts, end))
+
+    def having(self, tag: str) -> Sequence[Term]:
+        return self.tagged.get(tag, ())
+
+    def terms_in(self, first: int, stop: int) -> Iterator[Term]:
+        """The terms that start at one of these tokens."""
+        return filter(None, map(self.term_at.get, range(first, stop)))
+
+    def tags_at(self, index: int) -> frozenset[str]:
+        term = self.term_at.get(index)
+        return term.tags if term else frozenset()
+
+    def tags_before(self, index: int) -> frozenset[str]:
+        term = self.term_before.get(index)
+        return term.tags if term else frozenset()
+
+    def sentence(self, index: int) -> range:
+        """The tokens of the sentence, or line, that holds this token."""
+        bounds = _sentence_bounds(self)
+        after = min(bisect_right(bounds, index), len(bounds) - 1)
+        return range(bounds[after - 1], bounds[after])
+
+
+def shared(analysis: Callable[[Passage], T]) -> Callable[[Passage], T]:
+    """Compute an analysis once per passage, however many recognizers ask for it."""
+
+    @wraps(analysis)
+    def once(passage: Passage) -> T:
+        if analysis not in passage.memo:
+            passage.memo[analysis] = analysis(passage)
+        result: T = passage.memo[analysis]
+        return result
+
+    return once
+
+
+@shared
+def _sentence_bounds(passage: Passage) -> list[int]:
+    bounds = [0]
+    tokens = passage.words
+    for index, gap in enumerate(passage.gaps[1:-1], 1):
+        if gap == " " or not _ENDS_SENTENCE.search(gap):
+            continue
+        before = tokens[index - 1]
+        if gap == ". " and (before in _ABBREVIATIONS or (len(before) == 1 and before.isalpha())):
+            continue
+        is_wrapped = gap in ("\n", " \n", "\n ") and index - bounds[-1] >= _WRAPPED_LINE
+        if is_wrapped and not passage.capitalised(index) and ":" not in passage.gaps[index + 1]:
+            continue
+        bounds.append(index)
+    return [*bounds, len(tokens)]
+
+
+_DENSE_DIGITS = re.compile(r"\d(?:[^\d\n\f]{0,3}\d){2,40}")
+
+
+@shared
+def longest_number(passage: Passage) -> int:
+    """The most digits that stand close together: a cheap bound on which formats could match."""
+    runs = _DENSE_DIGITS.findall(passage.text)
+    return max((sum(map(str.isdigit, run)) for run in runs), default=0)

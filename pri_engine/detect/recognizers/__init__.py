@@ -1,0 +1,28 @@
+"""The built-in Presidio recognizers. Each also works inside a stock AnalyzerEngine."""
+
+from pri_engine.detect.recognizers.addresses import AddressRecognizer
+from pri_engine.detect.recognizers.ages import AgeRecognizer
+from pri_engine.detect.recognizers.base import Recognizer
+from pri_engine.detect.recognizers.credentials import CredentialRecognizer
+from pri_engine.detect.recognizers.dates import BirthDateRecognizer
+from pri_engine.detect.recognizers.formats import FORMATS
+from pri_engine.detect.recognizers.identifiers import IdentifierRecognizer
+from pri_engine.detect.recognizers.names import NameRecognizer
+from pri_engine.detect.recognizers.network import EmailRecognizer, IpAddressRecognizer
+from pri_engine.detect.recognizers.regions import RegionRecognizer
+from pri_engine.detect.recognizers.traits import TRAITS, TraitRecognizer
+
+
+def built_in_recognizers() -> list[Recognizer]:
+    return [
+        NameRecognizer(),
+        AddressRecognizer(),
+        RegionRecognizer(),
+        BirthDateRecognizer(),
+        AgeRecognizer(),
+        EmailRecognizer(),
+        IpAddressRecognizer(),
+        CredentialRecognizer(),
+        *map(IdentifierRecognizer, FORMATS),
+        *map(TraitRecognizer, TRAITS),
+    ]

@@ -1,0 +1,127 @@
+"""Passwords, PINs, keys and tokens."""
+
+import re
+from collections.abc import Iterator
+
+from pri_engine.detect.base import CERTAIN, LABELLED, Hit
+from pri_engine.detect.lexicon import HAN, derived
+from pri_engine.detect.passage import Passage, Term, shared
+from pri_engine.detect.recognizers.base import Recognizer
+from pri_engine.detect.slots import Slot, is_filled, slots
+
+_KEY_MARK = re.compile(
+    r"sk-|k_live_|AKIA|gh[pousr]_|github_pat|xox|AIza|eyJ|hf_|glpat-|PRIVATE KEY|Bearer |Basic |://"
+)
+_KEY = re.compile(
+    r"(?<![\w/+-])(?:(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|glpat-)"
+    r"[A-Za-z0-9_-]{16,250}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s]{16,}+(?:-----END [A-Z ]{0,31}-----)?"
+    r"|(?:Bearer|Authorization: Basic) ([A-Za-z0-9._~+/=-]{16,}+)"
+    r"|://[^\s:/@]{1,64}:([^\s/@]{3,64})@"
+)
+_SECRET = re.compile(rf"[^\s\"'`,;。{HAN}]{{3,200}}")
+_BESIDE = re.compile(r" (?:to|auf|with|is now) [\"'`]?|2? #?|改成|改为|设为|设置为|")
+_SOURCE_CODE = re.compile(
+    r"[\w.]+[(\[]|\w+(?:\.[a-z_]+)+$|(?:your|my)[_-]|https?:|\d{1,3}[-+]", re.I
+)
+_LOGIN_BESIDE = re.compile(r" (?:as |is |ist )?[\w.@-]{3,}|[是为][a-z0-9]")
+_ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
+
+
+class CredentialRecognizer(Recognizer):
+    attributes = ("credential",)
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return "label:credential" in passage.tagged or bool(_KEY_MARK.search(passage.text))
+
+    def find(self, passage: Passage) -> Iterator[Hit]:
+        if secrets := _labelled_secrets(passage):
+            qualifiers = ("with_login",) if _has_login(passage) else ()
+            for start, end in secrets:
+                yield Hit("credential", start, end, LABELLED, qualifiers)
+        for key in _KEY.finditer(passage.text):
+            start, end = key.span(key.lastindex or 0)
+            in_url = key.lastindex == 2
+            value = passage.text[start:end]
+            is_example = value.lower() in ("password", "pass") if in_url else value.isalpha()
+            if is_filled(passage, start, end) and not is_example and "xxxx" not in value.lower():
+                yield Hit("credential", start, end, CERTAIN, ("with_login",) if in_url else ())
+
+
+def has_access_code(passage: Passage) -> bool:
+    """Whether the text gives a PIN, a card's security code or a password."""
+    return bool(_labelled_secrets(passage))
+
+
+@shared
+def _has_login(passage: Passage) -> bool:
+    if "@" in passage.text or slots(passage, "login"):
+        return True
+    labels = [*passage.having("label:login"), *passage.having("hint:bank_account")]
+    return any(_LOGIN_BESIDE.match(passage.lower, passage.ends[term.stop - 1]) for term in labels)
+
+
+@shared
+def _labelled_secrets(passage: Passage) -> list[tuple[int, int]]:
+    found = [_in_slot(passage, slot) for slot in slots(passage, "credential")]
+    found += [_beside(passage, label) for label in passage.having("label:credential")]
+    return [span for span in found if span]
+
+
+def _secret_at(passage: Passage, start: int) -> str:
+    match = _SECRET.match(passage.text, start)
+    if not match or _SOURCE_CODE.match(match.group()):
+        return ""
+    secret = match.group().rstrip(".?:)}")
+    return secret if secret and is_filled(passage, start, start + len(secret)) else ""
+
+
+def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
+    secret = _secret_at(passage, slot.start)
+    span = slot.start, slot.start + len(secret)
+    if not secret or _fits(passage, slot.label, secret):
+        return span if secret else None
+    if "label:access_code" in slot.label.tags or _label_is_vague(passage, slot.label):
+        return None
+    # A plain word is a password only if nothing else can be meant.
+    if passage.text[slot.start - 1] in "\"'`" and passage.text[slot.end : slot.end + 1] in "\"'`":
+        return slot.start, slot.end
+    if "phrase" in passage.words[slot.label.stop - 1] and slot.kind == "key":
+        return slot.start, slot.end
+    is_whole_value = span[1] >= slot.end
+    word = secret.lower()
+    if slot.kind == "key":
+        return span if is_whole_value and word not in ("password", "passwort") else None
+    is_unknown = word not in derived("english_words") and word not in derived("german_words")
+    describes = word in derived("english_frequent") or word.endswith(("ed", "ing", "ect", "id"))
+    is_mine = "my" in passage.words[max(slot.label.first - 2, 0) : slot.label.first]
+    is_word = word.isalpha() and len(word) > 4
+    return (
+        span if is_word and (is_unknown or (is_whole_value and is_mine and not describes)) else None
+    )
+
+
+def _beside(passage: Passage, label: Term) -> tuple[int, int] | None:
+    """ "CVV 123", "changed my password to hunter2"."""
+    link = _BESIDE.match(passage.lower, passage.ends[label.stop - 1])
+    start = link.end() if link else 0
+    secret = _secret_at(passage, start)
+    is_one_word = start == passage.ends[label.stop - 1] and passage.words[label.first].isascii()
+    if is_one_word and not secret.isdigit():
+        return None
+    return (start, start + len(secret)) if secret and _fits(passage, label, secret) else None
+
+
+def _label_is_vague(passage: Passage, label: Term) -> bool:
+    return label.stop - label.first == 1 and passage.words[label.first] in _ALSO_OTHER_THINGS
+
+
+def _fits(passage: Passage, label: Term, secret: str) -> bool:
+    """Whether it looks like a secret and not like the next word of the sentence."""
+    if "label:access_code" in label.tags:
+        return secret.isdigit() and len(secret) <= 8
+    has_digit = any(map(str.isdigit, secret))
+    if _label_is_vague(passage, label):
+        return has_digit and len(secret) >= 6 and not secret.isdigit()
+    is_mixed = re.search(r"[a-z][A-Z]|\w[!@#$%^&*+=~]\w|\w_\w", secret) is not None
+    return len(secret) >= 4 and (has_digit or is_mixed)

@@ -1,0 +1,218 @@
+"""The written forms of phone, card, account and government numbers."""
+
+import importlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from pri_engine.detect.base import CERTAIN, LIKELY, POSSIBLE
+from pri_engine.detect.recognizers.localities import POSTAL_CODE
+
+Check = Callable[[str], bool]
+
+_DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
+_TOLL_FREE = re.compile(r"1[ .-]?\(?8(?:00|33|44|55|66|77|88)\W|0800|400-")
+_CARD_ISSUER = re.compile(r"4|5[0-8]|2[2-7]|3[04-9]|6|1800|2131")
+_PHONE_REGIONS = ("DE", "GB", "FR", "CN", "AU", "NL", "CH", "IT")
+
+
+@dataclass(frozen=True)
+class Format:
+    """One way to write an identifier."""
+
+    pattern: str
+    digits: int
+    """At least this many of its digits stand close together."""
+    check: Check = bool
+    alone: float = 0.0
+    """The confidence without any label. At 0 it needs one."""
+    generic: bool = False
+    """Almost any code fits, so the label must be the value's own."""
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(
+            rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})(?![0-9A-Za-z@%]|[-./][0-9])"
+        )
+
+
+def digits_of(value: str) -> str:
+    return "".join(filter(str.isdigit, value))
+
+
+@cache
+def _validator(module: str) -> Check:
+    check: Check = importlib.import_module(f"stdnum.{module}").is_valid
+    return check
+
+
+def stdnum(*modules: str) -> Check:
+    return lambda value: any(_validator(module)(value) for module in modules)
+
+
+def sized(fewest: int, most: int, digits: int = 0) -> Check:
+    """Between so many letters and digits, and not a date, an amount or a row of one digit."""
+
+    def check(value: str) -> bool:
+        number = digits_of(value)
+        return (
+            fewest <= sum(map(str.isalnum, value)) <= most
+            and len(number) >= (digits or fewest)
+            and len(set(number)) > 1
+            and not _DATE.match(value)
+            and not re.fullmatch(r"\d+\.\d\d|(?:19|20)\d\d ?- ?(?:19|20)\d\d", value)
+        )
+
+    return check
+
+
+def _is_card(value: str) -> bool:
+    number = digits_of(value)
+    is_epoch_millis = len(number) == 13 and number[0] != "4"
+    return bool(_CARD_ISSUER.match(number)) and not is_epoch_millis and _validator("luhn")(number)
+
+
+def _is_iban(value: str) -> bool:
+    from stdnum import iban
+
+    return bool(iban.is_valid(value, check_country=False))
+
+
+def _is_ssn(value: str) -> bool:
+    """In a range that is issued. Numbers that were misused in public still belong to someone."""
+    number = digits_of(value)
+    area, group, serial = number[:3], number[3:5], number[5:]
+    return area not in ("000", "666") and area < "900" and group != "00" and serial != "0000"
+
+
+def _is_phone(value: str) -> bool:
+    number = re.sub(r" ?(?:x|ext\.? ?)\d+$", "", value)
+    return sized(7, 15)(number) and not _TOLL_FREE.match(value)
+
+
+def _is_dialable(value: str) -> bool:
+    import phonenumbers
+
+    international = re.sub(r"^00", "+", value)
+    try:
+        if international.startswith(("+", "(+")):
+            return phonenumbers.is_possible_number(phonenumbers.parse(international))
+        return _is_phone(value) and any(
+            phonenumbers.is_valid_number(phonenumbers.parse(value, region))
+            for region in _PHONE_REGIONS
+        )
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def _is_german_card(value: str) -> bool:
+    """The serial of an identity card or a passport, with its 7-3-1 check digit."""
+    total = sum(int(symbol, 36) * (7, 3, 1)[i % 3] for i, symbol in enumerate(value[:-1]))
+    return total % 10 == int(value[-1])
+
+
+_EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
+_GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,7}"
+_CODE = (
+    r"(?<![A-Za-z])(?:[A-Z]{1,3}[ -])?[A-Za-z]{0,9}\d[A-Za-z0-9]{0,20}"
+    r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}(?:-[A-Z]\b| [A-DX]\b(?! \w))?"
+)
+_CARD = r"\d{12,19}|\d{4}(?:[ -]\d{4}){2}[ -]\d{1,4}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
+
+
+def _any_code(fewest: int, most: int, digits: int) -> Format:
+    return Format(_CODE, 0, sized(fewest, most, digits), generic=True)
+
+
+FORMATS: dict[str, tuple[Format, ...]] = {
+    "phone": (
+        Format(
+            rf"(?:\(?\+|00(?=[1-9]\d{{0,2}}[ -]))\d{{1,15}}\)?(?:[ ./-]?\(\d{{1,4}}\) ?\d{{1,9}})?"
+            rf"(?:[ ./-]\d{{1,9}}){{0,6}}{_EXTENSION}",
+            8,
+            _is_dialable,
+            LIKELY,
+        ),
+        Format(
+            r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}" + _EXTENSION,
+            10,
+            _is_phone,
+            LIKELY,
+        ),
+        Format(r"(?:\+?86[ -]?)?1[3-9]\d(?:\d{8}|[ -]\d{4}[ -]\d{4})", 11, _is_phone, POSSIBLE),
+        Format(
+            r"(?:\(0\d{1,4}\) ?|0[1-9]\d{0,3}(?:[ ./-]| / ))\d{2,8}(?:[ .-]\d{2,5}){0,3}",
+            9,
+            _is_dialable,
+            POSSIBLE,
+        ),
+        Format(
+            rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{2,4}} ?/ ?)?{_GROUPS}{_EXTENSION}",
+            7,
+            _is_phone,
+            generic=True,
+        ),
+    ),
+    "postal_code": (
+        Format(
+            rf"(?<![A-Za-z])(?:{POSTAL_CODE}|\d{{3}}(?:[ -]\d{{2,4}})?|\d{{4}} ?[A-Z]{{2}})",
+            0,
+            generic=True,
+        ),
+    ),
+    "us_ssn": (
+        Format(r"\d{3}-\d\d-\d{4}", 9, _is_ssn, LIKELY),
+        Format(r"\d{3}[ .]\d\d[ .]\d{4}", 9, _is_ssn),
+        Format(r"\d{3}(?:[ .-]| - |-\n)?\d\d(?:[ .-]| - |-\n)?\d{4}", 9, sized(9, 9), generic=True),
+    ),
+    "passport": (
+        Format(r"(?:[EG]\d{8}|E[A-Z]\d{7})", 7),
+        _any_code(6, 12, 2),
+    ),
+    "driver_license": (
+        Format(r"[A-Z9]{5}\d[0156]\d[0-3]\d\d[A-Z9]{2}\d[A-Z]{2}", 6, alone=LIKELY),
+        _any_code(5, 20, 2),
+    ),
+    "national_id": (
+        Format(
+            r"[1-8]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dXx]",
+            17,
+            lambda value: _validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
+            CERTAIN,
+        ),
+        Format(
+            r"[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]", 7, stdnum("it.codicefiscale"), LIKELY
+        ),
+        Format(r"(?:\d{8}|[XYZ]-?\d{7})-?[A-Z]", 7, stdnum("es.dni", "es.nie"), LIKELY),
+        Format(r"[12](?: ?\d\d){2} ?\d[\dAB](?: ?\d{3}){2} ?\d\d", 14, stdnum("fr.nir"), POSSIBLE),
+        Format(r"[A-CEGHJ-PR-TW-Z]{2}(?: ?\d\d){3} ?[A-D]", 6, alone=POSSIBLE),
+        Format(r"\d{6}[-+A]\d{3}[\dA-Y]", 9, stdnum("fi.hetu", "se.personnummer"), POSSIBLE),
+        Format(r"\d\d\.\d\d\.\d\d-\d{3}\.\d\d", 11, stdnum("be.nn"), LIKELY),
+        Format(r"756\.\d{4}\.\d{4}\.\d\d", 13, stdnum("ch.ssn"), LIKELY),
+        Format(r"[LMNPRTV-Y][\dCFGHJ-NPRTV-Z]{8}\d", 4, _is_german_card),
+        Format(r"\d\d ?\d{6} ?[A-Z] ?\d{3}", 11),
+        _any_code(6, 20, 3),
+    ),
+    "tax_id": (
+        Format(r"9\d\d-\d\d-\d{4}", 9, stdnum("us.itin"), LIKELY),
+        Format(r"\d\d ?\d{3} ?\d{3} ?\d{3}", 11, stdnum("de.idnr")),
+        Format(r"\d{3}\.\d{3}\.\d{3}-\d\d", 11, stdnum("br.cpf"), LIKELY),
+        _any_code(8, 20, 4),
+    ),
+    "credit_card": (
+        Format(_CARD, 13, lambda value: len(digits_of(value)) > 12 and _is_card(value), LIKELY),
+        Format(_CARD, 12, lambda value: _validator("luhn")(digits_of(value))),
+        Format(r"\d{4}(?:(?:[ .-]| - |\n)?\d{2,6}){2,4}", 12, sized(12, 19), generic=True),
+    ),
+    "bank_account": (
+        Format(
+            r"[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,3})?",
+            8,
+            _is_iban,
+            CERTAIN,
+        ),
+        Format(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?", 8),
+        _any_code(6, 34, 6),
+    ),
+}

@@ -1,0 +1,95 @@
+"""Numbers that identify: a format says what one could be, and its label says what it is."""
+
+import re
+from collections.abc import Iterator
+
+from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
+from pri_engine.detect.labels import OTHER, Cues, number_cues
+from pri_engine.detect.passage import Passage, longest_number
+from pri_engine.detect.recognizers.base import Recognizer
+from pri_engine.detect.recognizers.credentials import has_access_code
+from pri_engine.detect.recognizers.formats import FORMATS, Format
+
+_AMOUNT_AFTER = re.compile(
+    r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|bytes|ms|km|people|users)\b)"
+)
+
+
+class IdentifierRecognizer(Recognizer):
+    """Finds one attribute in all of its formats."""
+
+    def __init__(self, attribute: str) -> None:
+        self.attributes = (attribute,)
+        self._attribute = attribute
+        self._formats = FORMATS[attribute]
+        self._labels = frozenset((f"label:{attribute}", f"hint:{attribute}"))
+        self._fewest_alone = min((f.digits for f in self._formats if f.alone), default=100)
+        super().__init__(name=f"IdentifierRecognizer[{attribute}]")
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return longest_number(passage) >= self._fewest_alone or self._is_named(passage)
+
+    def _is_named(self, passage: Passage) -> bool:
+        return not self._labels.isdisjoint(passage.tagged)
+
+    def find(self, passage: Passage) -> Iterator[Hit]:
+        is_named = self._is_named(passage)
+        digits = longest_number(passage)
+        for form in self._formats:
+            if digits < form.digits or not (form.alone or is_named):
+                continue
+            for match in form.regex.finditer(passage.text):
+                if hit := self._judge(passage, form, match):
+                    yield hit
+
+    def _judge(self, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:
+        start = match.start()
+        value = _valid_prefix(form, match.group())
+        end = start + len(value)
+        if not value or _is_part_of_something_else(passage, start, end):
+            return None
+        cues = number_cues(passage, start, end)
+        if confidence := self._confidence(form, cues):
+            return Hit(self._attribute, start, end, confidence, self._qualifiers(passage, cues))
+        return None
+
+    def _confidence(self, form: Format, cues: Cues) -> float:
+        if self._attribute in cues.direct:
+            # Of several things asked for at once, the format decides which this one is.
+            if form.generic:
+                return LABELLED if len(cues.direct - {"state_id"}) == 1 else LIKELY
+            return CERTAIN
+        if form.generic:
+            return 0.0
+        if OTHER in cues.direct and cues.adjacent and form.alone < CERTAIN:
+            return 0.0
+        if self._attribute in cues.around:
+            return max(form.alone, LIKELY)
+        return form.alone
+
+    def _qualifiers(self, passage: Passage, cues: Cues) -> tuple[str, ...]:
+        if self._attribute in ("credit_card", "bank_account") and has_access_code(passage):
+            return ("with_access_code",)
+        if self._attribute == "national_id" and "state_id" in cues.direct:
+            return ("state_id",)
+        return ()
+
+
+def _valid_prefix(form: Format, value: str) -> str:
+    """The value, less any trailing groups that belong to the next thing in the text."""
+    while value and not form.check(value):
+        value = value.rpartition(" ")[0]
+        if not form.regex.fullmatch(value):
+            return ""
+    return value
+
+
+def _is_part_of_something_else(passage: Passage, start: int, end: int) -> bool:
+    """An amount, or the tail of a longer code. A label may be glued to its value."""
+    before = passage.lower[max(start - 2, 0) : start]
+    if before.endswith(("$", "€", "£", "¥")) or _AMOUNT_AFTER.match(passage.lower, end):
+        return True
+    if not re.search(r"[a-z][-_]?\Z", before):
+        return False
+    tags = passage.tags_before(passage.tokens_in(start, end).start)
+    return not any(tag.startswith(("label:", "hint:")) for tag in tags) or "label:other" in tags

@@ -1,0 +1,102 @@
+"""Email and IP addresses. Neither is looked up anywhere."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from pri_engine.detect.base import CERTAIN, LABELLED, Hit
+from pri_engine.detect.labels import number_cues
+from pri_engine.detect.lexicon import HAN, words
+from pri_engine.detect.passage import Passage, longest_number
+from pri_engine.detect.recognizers.base import Recognizer
+
+_LETTER = rf"[^\W_{HAN}]"
+_AT = re.compile(r"@|%40| ?[\[(]at[\])] ?| at (?=[a-z0-9-]{1,40} dot [a-z])")
+_DOT = r"(?:\.| ?[\[(]dot[\])] ?| dot )"
+_DOMAIN = re.compile(rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,6}}([a-z]{{2,24}})(?![a-z0-9])")
+# Matched against the reversed text before the @, so that a long token is never searched.
+_MAILBOX_BACKWARDS = re.compile(rf"(?:(?:{_LETTER}|[_+-])++(?:[.']| tod )?)++")
+_LONGEST_MAILBOX = 64
+_FILE_TYPES = frozenset(("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service"))
+_SHARED_MAILBOXES = words("shared_mailbox")
+_POSSESSIVES = words("possessive") - {"our", "your", "unsere", "unser"}
+
+_IPV4 = re.compile(r"(?<![0-9A-Za-z])(?<![0-9A-Za-z]\.)\d{1,3}(?:\.\d{1,3}){3}(?![0-9A-Za-z]|\.\d)")
+_IPV6 = re.compile(
+    r"(?<![0-9a-z])(?<![0-9a-f:]:)(?:[0-9a-f]{0,4}:){2,7}(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{1,4}|(?<=::))"
+    r"(?![0-9a-z]|:[0-9a-f])"
+)
+_VERSION_WORDS = words("version")
+_PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
+
+
+class EmailRecognizer(Recognizer):
+    attributes = ("email",)
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return any(mark in passage.lower for mark in ("@", "%40", "at]", "at)", " dot "))
+
+    def find(self, passage: Passage) -> Iterator[Hit]:
+        text = passage.lower
+        for at in _AT.finditer(text):
+            domain = _DOMAIN.match(text, at.end())
+            before = text[max(at.start() - _LONGEST_MAILBOX, 0) : at.start()]
+            mailbox = _MAILBOX_BACKWARDS.match(before[::-1])
+            if not domain or not mailbox or domain.group(1) in _FILE_TYPES:
+                continue
+            name = mailbox.group()[::-1].lstrip(".'-")
+            start = at.start() - len(name)
+            is_login_in_url = re.search(r"://[^/\s]*$", before) is not None
+            if name and not is_login_in_url and _is_personal(passage, name, start):
+                yield Hit("email", start, domain.end(), CERTAIN)
+
+
+def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:
+    if mailbox not in _SHARED_MAILBOXES:
+        return True
+    first = passage.tokens_in(start, start + 1).start
+    return not _POSSESSIVES.isdisjoint(passage.words[max(first - 4, 0) : first]) or (
+        "label:email" in passage.tags_before(first) and ":" in passage.gaps[first]
+    )
+
+
+class IpAddressRecognizer(Recognizer):
+    attributes = ("ip_address",)
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return longest_number(passage) >= 4 or passage.text.count(":") >= 2
+
+    def find(self, passage: Passage) -> Iterator[Hit]:
+        for pattern in (_IPV4, _IPV6):
+            for match in pattern.finditer(passage.lower):
+                if not _could_be_a_persons(match.group(), passage.text, match.end()):
+                    continue
+                cues = number_cues(passage, *match.span())
+                if "ip_address" in cues.direct:
+                    yield Hit("ip_address", *match.span(), CERTAIN)
+                elif not (pattern is _IPV4 and _is_a_version(passage, match, cues.adjacent)):
+                    is_gateway = match.group().startswith(("192.168.", "10.")) and (
+                        match.group().endswith(".1")
+                    )
+                    if not is_gateway:
+                        yield Hit("ip_address", *match.span(), LABELLED)
+
+
+def _could_be_a_persons(value: str, text: str, end: int) -> bool:
+    try:
+        address = ipaddress.ip_address(re.sub(r"\b0+(?=\d)", "", value))
+    except ValueError:
+        return False
+    if address.version == 6 and (len(value) < 8 or not any(map(str.isdigit, value))):
+        return False  # a slice or a scope in source code
+    is_network = value.endswith((".0", "::")) and text.startswith("/", end)
+    is_special = address.is_loopback or address.is_unspecified or value.startswith("255.")
+    return not (is_network or is_special or value in _PUBLIC_RESOLVERS)
+
+
+def _is_a_version(passage: Passage, match: re.Match[str], adjacent: bool) -> bool:
+    first = passage.tokens_in(*match.span()).start
+    if not _VERSION_WORDS.isdisjoint(passage.words[max(first - 4, 0) : first]):
+        is_small = all(int(part) < 40 for part in match.group().split(".")[:2])
+        return is_small or adjacent
+    return passage.gaps[first] in ("==", ">=", "@")

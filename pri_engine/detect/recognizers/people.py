@@ -1,0 +1,64 @@
+"""Whether the text is speaking of a person, which most attributes need in order to count."""
+
+from pri_engine.detect.lexicon import words
+from pri_engine.detect.passage import Passage, shared
+from pri_engine.detect.recognizers.names import names
+
+_PRONOUNS = words("pronoun")
+_LOOSE_PRONOUNS = words("loose_pronoun")
+_DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
+_SPEAKERS = frozenset(("customer", "user", "agent", "assistant", "caller", "subject", "户"))
+_PLURALS = frozenset(("children", "kids", "parents", "kinder", "eltern", "儿童", "老人"))
+
+
+@shared
+def name_tokens(passage: Passage) -> frozenset[int]:
+    return frozenset(i for hit in names(passage) for i in passage.tokens_in(hit.start, hit.end))
+
+
+def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
+    """Whether this token stands for one particular person. `loosely` admits "you" and "they"."""
+    word = passage.word(index)
+    if word in _PRONOUNS:
+        return not (word in ("他", "她", "我") and passage.word(index + 1) == "们") and not (
+            word == "他" and passage.word(index - 1) == "其"
+        )
+    if loosely and word in _LOOSE_PRONOUNS:
+        return True
+    term = passage.term_before.get(index + 1)
+    if term and "person" in term.tags:
+        return _is_particular(passage, term.first, term.stop)
+    return index in name_tokens(passage)
+
+
+def _is_particular(passage: Passage, first: int, stop: int) -> bool:
+    """ "My son" and "Patient reports", but not "a patient" or "patient care"."""
+    noun = "".join(passage.words[first:stop])
+    earlier = passage.words[max(first - 2, 0) : first]
+    if not noun.isascii() and noun >= "\u3400":
+        return noun not in _PLURALS and not passage.tags_before(first) - {"person", "relative"}
+    if noun in _PLURALS or noun in ("someone", "somebody", "person", "individual"):
+        return "my" in earlier or "this" in earlier
+    if "old" in earlier or "yo" in earlier or passage.word(first - 1).startswith("jährig"):
+        return True
+    if passage.word(first - 1) in ("a", "an", "any", "each", "every", "ein", "eine", "jeder"):
+        return False
+    return first == passage.sentence(first).start or not _DEFINITE.isdisjoint(earlier)
+
+
+def person_before(passage: Passage, index: int, reach: int, *, loosely: bool = False) -> int | None:
+    """The nearest token before this one, in its sentence, that stands for a person."""
+    floor = max(passage.sentence(index).start, index - reach)
+    for candidate in range(index - 1, floor - 1, -1):
+        is_speaker = ":" in passage.gaps[candidate + 1] and passage.words[candidate] in _SPEAKERS
+        if not is_speaker and is_person(passage, candidate, loosely=loosely):
+            return candidate
+    return None
+
+
+def person_near(passage: Passage, index: int, reach: int = 30) -> bool:
+    """Whether a person is named nearby, in any sentence."""
+    nearby = range(max(index - reach, 0), min(index + reach, len(passage.words)))
+    return any(is_person(passage, other) for other in nearby) or any(
+        "label:name" in term.tags for term in passage.terms_in(nearby.start, nearby.stop)
+    )

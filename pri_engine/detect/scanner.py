@@ -1,0 +1,67 @@
+"""Runs the detectors over a batch of records and merges what they find."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+from pri_engine.detect.base import Detector, failure
+from pri_engine.detect.merge import add_findings
+from pri_engine.errors import InputError, ScanError
+from pri_engine.scores import Finding
+
+Batch = Sequence[Mapping[str, str]]
+Outcome = list[Finding] | ScanError
+
+
+class Scanner:
+    """The Presidio recognizers, a policy's own `patterns`, a `ner` model, and `extra` detectors."""
+
+    def __init__(
+        self,
+        patterns: Mapping[str, Sequence[str]] = MappingProxyType({}),
+        ner: str | None = None,
+        extra: Sequence[Detector] = (),
+    ) -> None:
+        from pri_engine.detect.presidio import PresidioDetector
+
+        self._detectors: list[Detector] = [PresidioDetector(patterns)]
+        if ner is not None:
+            from pri_engine.detect.ner import NerDetector
+
+            self._detectors.append(NerDetector(ner))
+        self._detectors += extra
+        self.names = [detector.name for detector in self._detectors]
+
+    def scan(self, batch: Batch) -> list[Outcome]:
+        """Each record's findings in reading order, or an error if any detector failed on it."""
+        first, *others = self._detectors
+        outcomes = _run(first, batch)
+        for detector in others:
+            outcomes = [
+                _combine(fields, earlier, later)
+                for fields, earlier, later in zip(
+                    batch, outcomes, _run(detector, batch), strict=True
+                )
+            ]
+        return outcomes
+
+
+def _run(detector: Detector, batch: Batch) -> list[Outcome]:
+    try:
+        outcomes = detector.detect(batch)
+    except InputError:  # a wrong set-up stops the run; it is no fault of one record
+        raise
+    except Exception as error:
+        if len(batch) <= 1:
+            return [failure(detector.name, error) for _ in batch]
+        return [outcome for fields in batch for outcome in _run(detector, [fields])]
+    if len(outcomes) != len(batch):
+        return [ScanError(f"the {detector.name} detector skipped a record") for _ in batch]
+    return outcomes
+
+
+def _combine(fields: Mapping[str, str], earlier: Outcome, later: Outcome) -> Outcome:
+    if isinstance(earlier, ScanError):
+        return earlier
+    if isinstance(later, ScanError):
+        return later
+    return add_findings(earlier, later, list(fields))
