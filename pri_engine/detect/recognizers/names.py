@@ -288,7 +288,7 @@ def _is_listed_otherwise(passage: Passage, index: int, name: range) -> bool:
     term = passage.term_at.get(index)
     if not term or term.stop < name.stop:
         return False
-    is_other = any(tag.startswith(("term:", "weak:", "label:")) for tag in term.tags)
+    is_other = any(tag.startswith(("term:", "weak:", "label:", "nationality")) for tag in term.tags)
     return is_other and not (
         word_kinds(passage)[index] & POPULAR_GIVEN
         and len(name) == 1

@@ -1,21 +1,23 @@
 """How firmly a phrase is said of a person: "Maya has asthma", not "asthma is common"."""
 
 from enum import IntEnum
+from itertools import pairwise
 
 from pri_engine.detect.lexicon import words
-from pri_engine.detect.passage import Passage
+from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.people import is_person, name_tokens, person_before, person_near
-from pri_engine.detect.slots import Slot, answer_start, is_prompt
 
-_COPULAS = words("copula") | {"im", "as", "als", "shes", "hes"}
+_COPULAS = words("copula") | {"im", "as", "als", "shes", "hes", "myself"}
 _ADVERBS = words("adverb", "intensifier")
-_POSSESSIVES = words("possessive")
+_POSSESSIVES = words("possessive") | {"s"}
 _TOPIC_VERBS = words("topic_verb")
 _TOPIC_NOUNS = words("topic_noun")
 _GENERALISERS = words("generaliser")
-_PHRASE_ENDS = words("phrase_end")
-_HYPOTHETICAL = frozenset(("if", "whether", "wenn", "falls", "ob", "果"))
-_YES = frozenset(("yes", "yeah", "yep", "y", "true", "correct", "ja", "是", "对", "有", "positive"))
+_ENDS_PREDICATE = words("phrase_end") - {"to", "about", "with", "on", "of"} | {"人", "的"}
+_OPENS_PREDICATE = frozenset(("is", "are", "can", "affects", "causes", "means", "ist", "sind"))
+_JOINS_PREDICATE = frozenset(("and", "who", "but", "has", "have", "ve", "had", "und", "to"))
+_AGE_WORDS = frozenset(("old", "yo", "jährige", "jähriger", "岁"))
+_IF = frozenset(("if", "whether", "wenn", "falls", "ob", "果"))
 _PETS = words("not_human")
 _REACH = 16  # tokens
 
@@ -30,42 +32,42 @@ class Tie(IntEnum):
 
 
 def tie_to_person(
-    passage: Passage, first: int, stop: int, attribute: str, *, is_verb: bool = False
+    passage: Passage, phrase: range, attribute: str, *, is_plain: bool = True, is_verb: bool = False
 ) -> Tie:
-    """How the tokens from `first` to `stop` relate to a person in their sentence."""
-    if not is_verb and _is_topic_noun(passage, stop):
+    """How a phrase relates to a person in its sentence. `is_plain` says it has no other sense."""
+    first = phrase.start
+    if not is_verb and describes_a_thing(passage, phrase.stop):
         return Tie.TOPIC
-    person = person_before(passage, first, _REACH if passage.words[first].isascii() else 2 * _REACH)
-    if person is None:
-        return _tie_without_subject(passage, first, stop, attribute, is_verb)
-    between = passage.words[person + 1 : first]
     lead = _lead_in(passage, first, attribute)
-    is_linked = _is_linked(passage, lead, first, attribute)
-    if _is_about_something_else(passage, person, between, is_linked or is_verb):
+    link = _link(passage, phrase, lead, attribute)
+    if link and not is_plain and not _is_firm_link(passage, phrase, link):
+        link = None
+    person = person_before(passage, first, _REACH * (1 if passage.words[first].isascii() else 2))
+    if person is None:
+        return _tie_without_subject(passage, phrase, lead, link, is_verb)
+    if _is_about_something_else(passage, person, first, is_linked=bool(link) or is_verb):
         return Tie.TOPIC
-    if is_linked:
+    if link:
         return Tie.LINKED
-    if _is_said_of(passage, person, lead, first):
-        return Tie.SAID_OUTRIGHT if _stands_alone(passage, stop) else Tie.SAID
-    is_subject_of_its_own = passage.next_word(stop) in (
-        "is",
-        "are",
-        "can",
-        "affects",
-        "causes",
-        "ist",
-        "sind",
-    )
-    if is_subject_of_its_own and passage.words[lead] not in _POSSESSIVES | {"s"} and not is_verb:
-        return Tie.TOPIC
-    return Tie.MENTIONED
+    if _is_said_of(passage, person, lead, phrase):
+        return Tie.SAID_OUTRIGHT if _stands_alone(passage, phrase.stop) else Tie.SAID
+    has_its_own_verb = passage.next_word(phrase.stop) in _OPENS_PREDICATE and not is_verb
+    is_owned = not _POSSESSIVES.isdisjoint(passage.words[max(first - 3, 0) : first])
+    return Tie.TOPIC if has_its_own_verb and not is_owned else Tie.MENTIONED
 
 
-def _is_topic_noun(passage: Passage, stop: int) -> bool:
+def describes_a_thing(passage: Passage, stop: int) -> bool:
+    """ "diabetes research", "a Catholic school"."""
     after = passage.next_word(stop)
-    return after in _TOPIC_NOUNS or (
-        bool(after) and after + passage.next_word(stop + 1) in _TOPIC_NOUNS
-    )
+    if after == "患":  # "我是糖尿病患者" is about the speaker
+        return "是" not in passage.words[max(stop - 10, 0) : stop]
+    return bool(after) and not _TOPIC_NOUNS.isdisjoint((after, after + passage.next_word(stop + 1)))
+
+
+def is_topic_of(tokens: list[str]) -> bool:
+    """Whether these words speak of studying, reading or writing about what comes next."""
+    pairs = (a + b for a, b in pairwise(tokens) if not a.isascii())
+    return not (_TOPIC_VERBS.isdisjoint(tokens) and _TOPIC_VERBS.isdisjoint(pairs))
 
 
 def _lead_in(passage: Passage, first: int, attribute: str) -> int:
@@ -77,257 +79,163 @@ def _lead_in(passage: Passage, first: int, attribute: str) -> int:
         term = passage.term_before.get(index + 1)
         if word in _ADVERBS or word.isdigit() or word in ("year", "years", "old", "yo"):
             index -= 1
-        elif term and any(tag.startswith(("term:", "weak:")) for tag in term.tags):
+        elif term and any(tag.startswith(("term:", "weak:", "nationality")) for tag in term.tags):
             index = term.first - 1
         else:
             break
-    return max(index, 0)
+    return index
 
 
-def _is_linked(passage: Passage, lead: int, first: int, attribute: str) -> bool:
-    link = f"link:{attribute}"
-    if lead < first and link in passage.tags_before(lead + 1):
-        return True
-    term = passage.term_at.get(first)
-    stop = term.stop if term else first + 1
-    return passage.gaps[stop] in (" ", "", "-") and f"after:{attribute}" in passage.tags_at(stop)
-
-
-def _is_about_something_else(
-    passage: Passage, person: int, between: list[str], is_linked: bool
-) -> bool:
-    if passage.word(person - 1) in _HYPOTHETICAL and passage.words[person] not in (
-        "i",
-        "my",
-        "ich",
+def _link(passage: Passage, phrase: range, lead: int, attribute: str) -> Term | None:
+    before = passage.term_before.get(lead + 1)
+    if (
+        before
+        and f"link:{attribute}" in before.tags
+        and lead >= passage.sentence(phrase.start).start
     ):
-        return True
-    if not _GENERALISERS.isdisjoint(between) or not _PETS.isdisjoint(between[:2]):
-        return True
-    if passage.words[person] == "me" and passage.word(person - 1) in (
-        "tell",
-        "give",
-        "show",
-        "help",
-    ):
-        return True
-    pairs = [a + b for a, b in zip(between, between[1:], strict=False) if not a.isascii()]
-    return not is_linked and not (
-        _TOPIC_VERBS.isdisjoint(between[-8:]) and _TOPIC_VERBS.isdisjoint(pairs)
-    )
+        return before
+    after = passage.term_at.get(phrase.stop)
+    is_joined = passage.gaps[phrase.stop] in (" ", "", "-")
+    return after if after and is_joined and f"after:{attribute}" in after.tags else None
 
 
-def _is_said_of(passage: Passage, person: int, lead: int, first: int) -> bool:
-    """ "Maya is ...", "Maya, a ...", "Maya is tall and ..."."""
-    word = passage.words[lead]
-    if lead <= person:
-        is_apposition = passage.gaps[person + 1].strip() in (",", "(", "-", ":")
-        return (
-            is_apposition
-            or passage.words[person] in ("im", "shes", "hes")
-            or (passage.words[person] in _POSSESSIVES and "person" in passage.tags_at(first + 1))
-        )
-    if word in ("and", "und") or passage.gaps[lead + 1].strip() == ",":
-        opening = passage.words[person : person + 3]
-        return (
-            not _COPULAS.isdisjoint(opening)
-            or passage.words[person + 1].isdigit()
-            or "person" in passage.tags_before(lead + 1)
-            or "weak:gender" in passage.tags_before(lead + 1)
-            or word == "岁"
-        )
-    if word not in _COPULAS:
+def _is_firm_link(passage: Passage, phrase: range, link: Term) -> bool:
+    """Rules out "had a stroke of luck" and "supports green energy"."""
+    if link.first >= phrase.stop:
+        return True
+    is_proper = passage.capitalised(phrase.start)
+    if "loose" in link.tags and not is_proper:
         return False
-    if word == "s" and passage.words[person] not in ("he", "she"):
-        return False
-    subject = [
-        w for w in passage.words[person + 1 : lead] if w not in _ADVERBS and w not in _COPULAS
-    ]
-    if word in ("as", "als") or not subject:
-        return passage.words[person] not in ("my", "his", "her") or word in ("as", "als")
+    after = passage.next_word(phrase.stop)
     return (
-        subject[-1] in ("and", "who", "but", "has", "have", "ve", "had", "und", "to", "und")
-        or passage.gaps[lead].strip() in (",", "),", ")")
-        or (word == "是" and "的" not in subject)
+        is_proper
+        and after != "card"
+        or _stands_alone(passage, phrase.stop)
+        or after in ("on", "with")
     )
+
+
+def _is_about_something_else(passage: Passage, person: int, first: int, *, is_linked: bool) -> bool:
+    between = passage.words[person + 1 : first]
+    word, before = passage.words[person], passage.word(person - 1)
+    if before in _IF and word not in ("i", "my", "ich", "我"):
+        return True
+    if not _GENERALISERS.isdisjoint(between[-4:]) or not _PETS.isdisjoint(between[:2]):
+        return True
+    if word == "me" and before in ("tell", "give", "show", "help"):
+        return True
+    return not is_linked and is_topic_of(between[-8:])
+
+
+def _is_said_of(passage: Passage, person: int, lead: int, phrase: range) -> bool:
+    """ "Maya is ...", "Maya, a ...", "Maya is tall and ...", "her Muslim husband"."""
+    word, subject = passage.word(lead), passage.words[person]
+    if lead <= person:
+        is_apposition = passage.gaps[person + 1].strip() in (",", "(", "-", ":", "/", "|")
+        describes_relative = subject in _POSSESSIVES and "person" in passage.tags_at(phrase.stop)
+        return is_apposition or describes_relative or subject in _COPULAS
+    if word in ("and", "und") or passage.gaps[lead + 1].strip() == ",":
+        is_in_description = word == "岁" or "person" in passage.tags_before(lead + 1)
+        opening = passage.words[person + 1 : person + 3]
+        is_description = not _COPULAS.isdisjoint(opening) or opening[0].isdigit()
+        return is_in_description or is_description or passage.gaps[person + 1].strip() == ","
+    if word not in _COPULAS or (word == "s" and subject not in ("he", "she")):
+        return False
+    if word in ("as", "als", "being"):
+        return True
+    rest = [w for w in passage.words[person + 1 : lead] if w not in _ADVERBS and w not in _COPULAS]
+    if not rest:
+        return subject not in _POSSESSIVES
+    is_resumed = passage.gaps[lead].strip() in (",", "),", ")")
+    return rest[-1] in _JOINS_PREDICATE or is_resumed or (word == "是" and "的" not in rest)
 
 
 def _stands_alone(passage: Passage, stop: int) -> bool:
     """Nothing follows that the word would describe, or only a word for a person."""
     after = passage.next_word(stop)
-    tags = passage.tags_at(stop)
-    return (
-        not after
-        or after in _PHRASE_ENDS - {"to", "about", "with", "on", "of"}
-        or "person" in tags
-        or "weak:ethnicity" in tags
-        or after == "人"
+    is_person_word = not {"person", "weak:ethnicity", "nationality"}.isdisjoint(
+        passage.tags_at(stop)
     )
+    return not after or after in _ENDS_PREDICATE or is_person_word
 
 
 def _tie_without_subject(
-    passage: Passage, first: int, stop: int, attribute: str, is_verb: bool
+    passage: Passage, phrase: range, lead: int, link: Term | None, is_verb: bool
 ) -> Tie:
     """ "As a Muslim, I ...", "a 54-year-old man", and the clipped style of notes."""
+    first, stop = phrase.start, phrase.stop
     sentence = passage.sentence(first)
-    lead = _lead_in(passage, first, attribute)
-    opening = passage.words[sentence.start : first] if first - sentence.start <= 8 else None
-    if opening is not None and not _GENERALISERS.isdisjoint(opening):
+    recent = passage.words[max(first - 8, sentence.start) : first]
+    if not _GENERALISERS.isdisjoint(recent):
         return Tie.TOPIC
-    later = range(stop, min(stop + 6, sentence.stop))
-    recent = passage.words[max(first - 4, 0) : first]
-    if (
-        not {"old", "yo", "jährige", "jähriger", "岁"}.isdisjoint(recent)
-        or passage.word(first - 1).isdigit()
-        and attribute == "gender"
-        and passage.gaps[stop] != " "
+    if "person" in passage.tags_at(first) | passage.tags_at(stop) and (
+        not _AGE_WORDS.isdisjoint([*recent[-4:], *passage.words[stop : stop + 3]])
+        and _PETS.isdisjoint(passage.words[stop : stop + 2])
     ):
-        if "person" in passage.tags_at(first) | passage.tags_at(stop) or attribute == "gender":
-            return Tie.SAID_OUTRIGHT
-    if (
-        lead < first
-        and passage.words[lead] in ("as", "being", "als", "为")
-        and any(is_person(passage, i) for i in later)
-    ):
-        return (
-            Tie.SAID_OUTRIGHT
-            if _stands_alone(passage, stop) or passage.word(stop) in ("i", "ich")
-            else Tie.SAID
-        )
+        return Tie.SAID_OUTRIGHT
+    later = [i for i in range(stop, min(stop + 6, sentence.stop)) if is_person(passage, i)]
+    if later and passage.word(lead) in ("as", "being", "als", "为", "bin", "ist"):
+        return Tie.SAID_OUTRIGHT if _stands_alone(passage, stop) or stop in later else Tie.SAID
+    if later and (link or is_verb) and passage.words[later[0]] not in ("me", "my", "i"):
+        return Tie.LINKED
     if stop in name_tokens(passage) and passage.gaps[stop] == " ":
         return Tie.SAID
-    is_linked = _is_linked(passage, lead, first, attribute)
-    if is_linked or is_verb:
-        loose = person_before(passage, first, 6, loosely=True)
-        if (
-            loose is not None
-            and passage.words[loose] in ("we", "they", "wir", "you", "your")
-            and _is_statement(passage, loose)
-        ):
+    if link or is_verb:
+        start = min(link.first, first) if link else first
+        if _is_clipped_note(passage, start, is_verb) or _is_loosely_owned(passage, start):
             return Tie.LINKED
-        link = passage.term_before.get(lead + 1) if is_linked else None
-        start = link.first if link else first
-        is_clipped = (
-            start - sentence.start <= 1
-            and passage.word(start - 1) in _ADVERBS | _COPULAS
-            or start == sentence.start
-            or passage.gaps[start].strip() in (":", ",", "-")
-        )
-        if (
-            is_clipped
-            and ("clipped" in passage.tags_at(start) or is_verb or person_near(passage, first))
-            and not passage.words[start].endswith("ing")
-        ):
-            return Tie.LINKED
-    owner_follows = passage.next_word(stop) in (
+    if _is_fragment_about_person(passage, phrase):
+        return Tie.SAID
+    has_owner = passage.next_word(stop) in (
         "runs",
         "of",
+        "for",
         "keeps",
         "makes",
         "left",
         "von",
-    ) and any(is_person(passage, i) for i in later[:3])
-    is_listed_in_note = (
-        passage.gaps[stop] != " "
-        and len(sentence) <= 8
-        and first - sentence.start <= 3
-        and _follows_person(passage, sentence)
+        "des",
+        "der",
     )
-    if is_listed_in_note:
-        return Tie.SAID
-    return Tie.MENTIONED if owner_follows else Tie.NONE
+    return Tie.MENTIONED if has_owner and later and later[0] <= stop + 2 else Tie.NONE
 
 
-def _follows_person(passage: Passage, sentence: range) -> bool:
-    """A fragment with no verb, just after a sentence that names someone."""
-    if sentence.start == 0 or not _COPULAS.isdisjoint(
-        passage.words[sentence.start : sentence.stop]
-    ):
+def _is_clipped_note(passage: Passage, verb: int, is_lead: bool) -> bool:
+    """ "Diagnosed with asthma in 2019.", "Presents with chest pain."."""
+    opening = verb - passage.sentence(verb).start
+    starts_clause = (
+        opening == 0
+        or (opening == 1 and passage.words[verb - 1] in _ADVERBS | _COPULAS)
+        or passage.gaps[verb].strip() in (":", ",", "-")
+    )
+    if not starts_clause or passage.words[verb].endswith("ing"):
         return False
-    if "?" in passage.gaps[sentence.start] or "?" in passage.gaps[sentence.stop]:
+    return is_lead or "clipped" in passage.tags_at(verb) or person_near(passage, verb)
+
+
+def _is_loosely_owned(passage: Passage, verb: int) -> bool:
+    """ "We are ...", "you tested positive for ...": statements, not advice or questions."""
+    pronoun = person_before(passage, verb, 4, loosely=True)
+    if pronoun is None or passage.word(pronoun - 1) in _IF:
         return False
-    return any(
-        index in name_tokens(passage)
-        for index in range(max(sentence.start - 20, 0), sentence.start)
-    )
-
-
-def _is_statement(passage: Passage, pronoun: int) -> bool:
-    sentence = passage.sentence(pronoun)
-    is_advice = passage.words[pronoun] in ("you", "your") and passage.word(pronoun + 1) not in (
-        "were",
-        "tested",
-    )
-    return (
-        not is_advice
-        and "?" not in passage.gaps[sentence.stop]
-        and passage.word(pronoun - 1) not in _HYPOTHETICAL
-        and person_near(passage, pronoun)
-    )
-
-
-def is_asked_of_person(
-    passage: Passage, first: int, stop: int, attribute: str, *, listed: bool
-) -> bool:
-    """A short answer to a question about a person, or the subject of a "yes" or a ticked box."""
-    sentence = passage.sentence(first)
-    if listed and ":" in passage.gaps[stop] and passage.word(stop) in _YES:
-        return True
-    if "?" in passage.gaps[sentence.stop] and sentence.stop - stop <= 8:
-        answer = answer_start(passage, sentence)
-        is_yes = answer is not None and passage.words[answer] in _YES
-        asked = person_before(passage, first, 8, loosely=True)
-        return (
-            listed
-            and is_yes
-            and asked is not None
-            and not _is_topic_noun(passage, stop)
-            and _TOPIC_VERBS.isdisjoint(passage.words[asked:first])
-            and passage.word(asked - 1) not in ("can", "could")
+    if "?" in passage.gaps[passage.sentence(verb).stop]:
+        return False
+    word = passage.words[pronoun]
+    if word in ("you", "your", "du"):
+        return passage.word(pronoun + 1) in ("were", "tested", "are", "have") and person_near(
+            passage, verb
         )
-    if sentence.start == 0 or len(sentence) > 12 or _is_topic_noun(passage, stop):
-        return False
-    question = passage.sentence(sentence.start - 1)
-    if not is_prompt(passage, question) or passage.next_word(stop) in _COPULAS:
-        return False
-    asked = question[-20:]
-    if not _TOPIC_VERBS.isdisjoint(passage.words[asked.start : asked.stop]):
-        return False
-    tags = frozenset().union(*(term.tags for term in passage.terms_in(asked.start, asked.stop)))
-    is_on_topic = any(f"{kind}:{attribute}" in tags for kind in ("link", "lead", "fact", "label"))
-    if is_on_topic:
-        return any(is_person(passage, i, loosely=True) and passage.words[i] != "me" for i in asked)
-    return (
-        listed
-        and len(sentence) <= 5
-        and attribute == "health"
-        and any(i in name_tokens(passage) for i in asked)
-    )
+    return word in ("we", "wir") or person_near(passage, verb)
 
 
-def is_owned_label(passage: Passage, slot: Slot) -> bool:
-    """Whether a label is a form's key, or belongs to someone: "her religion", "the sex of Maya"."""
-    label = slot.label
-    sentence = passage.sentence(label.first)
-    if slot.kind == "key":
-        is_prose = label.first - sentence.start > 4 and all(
-            gap == " " for gap in passage.gaps[label.first - 3 : label.first + 1]
-        )
-        return not is_prose or person_before(passage, label.first, 8, loosely=True) is not None
-    if (
-        slot.kind == "answer"
-        and len(sentence) <= label.stop - label.first + 2
-        and passage.word(label.first - 1) not in _COPULAS
-    ):
-        return True
-    before = range(
-        max(label.first - (3 if passage.words[label.first].isascii() else 6), sentence.start),
-        label.first,
-    )
-    if any(
-        is_person(passage, i, loosely=True) and passage.words[i] not in ("me", "i") for i in before
-    ) or (passage.word(label.first - 1) == "s" and is_person(passage, label.first - 2)):
-        return _TOPIC_VERBS.isdisjoint(passage.words[before.start : before.stop])
-    reach = 7 if slot.kind == "answer" else 3
-    after = range(label.stop, min(label.stop + reach, sentence.stop))
-    return any(is_person(passage, i, loosely=slot.kind == "answer") for i in after)
+def _is_fragment_about_person(passage: Passage, phrase: range) -> bool:
+    """A few words with no verb, just after a sentence that names someone."""
+    sentence = passage.sentence(phrase.start)
+    if sentence.start == 0 or len(sentence) > 8 or phrase.start - sentence.start > 3:
+        return False
+    if not _COPULAS.isdisjoint(passage.words[sentence.start : sentence.stop]):
+        return False
+    if "?" in passage.gaps[sentence.start] + passage.gaps[sentence.stop]:
+        return False
+    earlier = range(max(sentence.start - 20, 0), sentence.start)
+    return _stands_alone(passage, phrase.stop) and not name_tokens(passage).isdisjoint(earlier)

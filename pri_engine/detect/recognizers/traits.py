@@ -1,60 +1,72 @@
 """Gender and the special categories: listed words that count once they are tied to a person.
 
-Each attribute has up to five kinds of phrase in wordlists/phrases/:
+An attribute's phrases in wordlists/phrases/ are of these kinds:
 
-    term:    means the attribute wherever it is said of someone ("asthma", "Muslim")
-    weak:    means it only right after "is" or a link ("black", "stroke", "conservative")
-    link:    ties a term or a weak term to a person ("voted", "converted to")
-    lead:    whatever follows is the value, listed or not ("diagnosed with")
-    label:   a key or a question whose value is one ("Blood type: ...")
+    term:   means the attribute wherever it is said of someone ("asthma", "Muslim")
+    weak:   has other senses, so it needs "is" or a link ("black", "stroke", "conservative")
+    value:  counts only as a label's value or beside a link ("F", "Irish")
+    fact:   says it all, given a person ("was arrested", "keeps kosher")
+    link:   comes before one of those and ties it to a person ("voted", "converted to")
+    after:  does the same from behind ("descent", "voter")
+    lead:   whatever follows is the value, listed or not ("diagnosed with")
+    label:  a key or a question whose value is one ("Blood type: ...")
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from pri_engine.detect.base import LABELLED, LIKELY, Hit
+from pri_engine.detect.base import LABELLED, Hit
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.base import Recognizer
-from pri_engine.detect.recognizers.ownership import (
-    Tie,
-    is_asked_of_person,
-    is_owned_label,
-    tie_to_person,
-)
-from pri_engine.detect.recognizers.wordkinds import NEVER, word_kinds
+from pri_engine.detect.recognizers.ownership import Tie, tie_to_person
+from pri_engine.detect.recognizers.questions import is_answer, is_confirmed, is_owned_label
+from pri_engine.detect.recognizers.wordkinds import ENGLISH, FREQUENT, GERMAN, NEVER, word_kinds
 from pri_engine.detect.slots import Slot, slots
 
 
-@dataclass(frozen=True)
-class Trait:
-    is_identity: bool
-    """An identity is said with "is" or a link. Anything else may merely be had or mentioned."""
+class Trait(NamedTuple):
+    """How firmly each kind of phrase must be tied to a person."""
+
+    term: Tie
+    weak: Tie
     takes_any_value: bool = True
     """Whether a label's value counts even if no list has it."""
 
 
+_IDENTITY = Trait(term=Tie.SAID, weak=Tie.SAID_OUTRIGHT)
+_CIRCUMSTANCE = Trait(term=Tie.MENTIONED, weak=Tie.LINKED)
 TRAITS = {
-    "gender": Trait(is_identity=True, takes_any_value=False),
-    "health": Trait(is_identity=False),
-    "religion": Trait(is_identity=True),
-    "ethnicity": Trait(is_identity=True),
-    "political_opinion": Trait(is_identity=True),
-    "sexual_orientation": Trait(is_identity=True),
-    "union_membership": Trait(is_identity=True),
-    "criminal_record": Trait(is_identity=False),
-    "immigration_status": Trait(is_identity=False),
-    "biometric": Trait(is_identity=False),
-    "genetic": Trait(is_identity=False),
+    "gender": _IDENTITY._replace(takes_any_value=False),
+    "religion": _IDENTITY,
+    "ethnicity": _IDENTITY,
+    "political_opinion": _IDENTITY,
+    "sexual_orientation": _IDENTITY,
+    "union_membership": Trait(term=Tie.SAID, weak=Tie.LINKED),
+    "health": _CIRCUMSTANCE,
+    "criminal_record": _CIRCUMSTANCE,
+    "immigration_status": _CIRCUMSTANCE,
+    "biometric": _CIRCUMSTANCE,
+    "genetic": _CIRCUMSTANCE,
 }
 
+# Between LIKELY and LABELLED: a listed word outranks a guessed name, but not a labelled one.
+_TIED = 0.8
 _MODIFIERS = words("modifier")
 _HEADS = words("head")
 _SKIPPED = words("determiner") | {"of", "with", "having", "了", "有", "过"}
 _PHRASE_ENDS = words("phrase_end")
 _LONGEST_VALUE = 6  # tokens
 _LONG_ANSWER = 5
+_MEDICAL = re.compile(
+    r"...(?:itis|osis|emia|aemia|ämie|noma|toma|lioma|opathy|algia|ectomy|otomy|oplasty|oscopy|plegia"
+    r"|trophy|plasia|phobia|cardia|pnea|uria|penia|krebs|entzündung|insuffizienz|syndrom|erkrankung"
+    r"|allergie|infektion|fraktur|karzinom|mab|tinib|pril|sartan|olol|statin|prazole|azepam|oxetine"
+    r"|cillin|mycin|floxacin|gliptin|gliflozin|glutide|triptan|dipine|avir|ovir)$"
+)
+_NOT_MEDICAL = words("not_medical")
+_MEDICAL_HEADS = frozenset(("disease", "syndrome", "disorder", "deficiency", "palsy"))
 
 
 class TraitRecognizer(Recognizer):
@@ -62,109 +74,143 @@ class TraitRecognizer(Recognizer):
         self.attributes = (attribute,)
         self._attribute = attribute
         self._trait = TRAITS[attribute]
-        self._term, self._weak = f"term:{attribute}", f"weak:{attribute}"
-        self.triggers = frozenset(
-            f"{kind}:{attribute}" for kind in ("term", "weak", "lead", "label", "fact")
+        self._term, self._weak, self._value, self._fact, self._lead, label, after, link = (
+            f"{kind}:{attribute}"
+            for kind in ("term", "weak", "value", "fact", "lead", "label", "after", "link")
         )
+        self._listed = frozenset((self._term, self._weak, self._value, self._fact))
+        self.triggers = frozenset((self._term, self._weak, self._fact, self._lead, label))
+        self._value_triggers = frozenset((after, link))
         super().__init__(name=f"TraitRecognizer[{attribute}]")
+
+    def is_triggered(self, passage: Passage) -> bool:
+        tagged = passage.tagged
+        return not self.triggers.isdisjoint(tagged) or (
+            self._value in tagged and not self._value_triggers.isdisjoint(tagged)
+        )
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for slot in slots(passage, self._attribute):
-            yield from (
-                Hit(self._attribute, *span, LABELLED) for span in self._in_slot(passage, slot)
-            )
-        for span in [*self._after_leads(passage), *self._listed(passage)]:
-            yield Hit(self._attribute, *span, LIKELY + 0.05)
-
-    def _is_listed(self, term: Term) -> bool:
-        return self._term in term.tags or self._weak in term.tags
-
-    def _listed(self, passage: Passage) -> Iterator[tuple[int, int]]:
-        counted = -9
-        fact = f"fact:{self._attribute}"
-        for term in passage.terms:
-            if not self._is_listed(term) and fact not in term.tags:
-                continue
-            first, stop = _with_modifiers(passage, term)
-            tie = tie_to_person(passage, first, stop, self._attribute)
-            if fact in term.tags or (self._term in term.tags and not self._trait.is_identity):
-                needed = Tie.MENTIONED
-            else:
-                needed = Tie.SAID if self._term in term.tags else Tie.SAID_OUTRIGHT
-            if self._weak in term.tags and not self._trait.is_identity and fact not in term.tags:
-                needed = Tie.LINKED
-            continues_list = (
-                first - counted <= 1
-                and passage.sentence(first).start < counted
-                and tie > Tie.TOPIC
-                and (self._term in term.tags or passage.gaps[stop] != " ")
-            )
-            if (
-                tie >= needed
-                or continues_list
-                or is_asked_of_person(
-                    passage,
-                    first,
-                    stop,
-                    self._attribute,
-                    listed=self._term in term.tags or fact in term.tags,
+            if is_owned_label(passage, slot):
+                yield from (
+                    Hit(self._attribute, *s, LABELLED) for s in self._in_slot(passage, slot)
                 )
+        for span in [*self._after_leads(passage), *self._tied(passage)]:
+            yield Hit(self._attribute, *span, _TIED)
+
+    def terms(self, passage: Passage) -> list[Term]:
+        return [term for term in passage.terms if not self._listed.isdisjoint(term.tags)]
+
+    def _needed(self, term: Term) -> Tie:
+        if self._fact in term.tags:
+            return Tie.MENTIONED
+        if self._term in term.tags:
+            return self._trait.term
+        if self._weak in term.tags:
+            return Tie.SAID_OUTRIGHT if "state" in term.tags else self._trait.weak
+        return Tie.LINKED
+
+    def _tied(self, passage: Passage) -> Iterator[tuple[int, int]]:
+        counted = 0
+        for term in self.terms(passage):
+            first, stop = _with_modifiers(passage, term)
+            is_plain = self._term in term.tags or self._fact in term.tags
+            tie = tie_to_person(passage, range(first, stop), self._attribute, is_plain=is_plain)
+            in_list = 0 <= first - counted <= 1 and passage.sentence(first).start < counted
+            if (
+                tie >= self._needed(term)
+                or (in_list and tie > Tie.TOPIC and (is_plain or passage.gaps[stop] != " "))
+                or (is_plain and is_confirmed(passage, range(first, stop)))
+                or is_answer(passage, range(first, stop), self._attribute, is_plain=is_plain)
             ):
                 counted = stop
                 yield passage.span(first, stop)
 
     def _after_leads(self, passage: Passage) -> Iterator[tuple[int, int]]:
-        for lead in passage.having(f"lead:{self._attribute}"):
-            if (
-                tie_to_person(passage, lead.first, lead.stop, self._attribute, is_verb=True)
-                < Tie.MENTIONED
-            ):
-                continue
-            if value := _noun_phrase(passage, lead.stop):
+        for lead in passage.having(self._lead):
+            verb = range(lead.first, lead.stop)
+            value = _noun_phrase(passage, lead.stop)
+            tie = tie_to_person(passage, verb, self._attribute, is_verb=True)
+            if value and (tie >= Tie.MENTIONED or is_confirmed(passage, verb)):
                 yield passage.span(value.start, value.stop)
 
     def _in_slot(self, passage: Passage, slot: Slot) -> Iterator[tuple[int, int]]:
-        if not is_owned_label(passage, slot):
-            return
         value = passage.tokens_in(slot.start, slot.end)
         listed = [
             term
             for term in passage.terms_in(value.start, value.stop)
-            if self._is_listed(term) or f"value:{self._attribute}" in term.tags and len(value) <= 2
+            if not self._listed.isdisjoint(term.tags)
+            and (self._value not in term.tags or len(value) <= 3)
         ]
         is_short = len(value) <= (_LONG_ANSWER if passage.words[value.start].isascii() else 12)
-        if is_short and self._trait.takes_any_value and (slot.kind == "key" or not listed):
-            is_vague = "vague" in slot.label.tags
-            is_remark = slot.kind != "key" and (
-                passage.words[value.start] in _PHRASE_ENDS
-                or (
-                    self._trait.is_identity
-                    and word_kinds(passage)[value.start] & (NEVER | 32)
-                    and not passage.capitalised(value.start)
-                )
-            )
-            if listed or not (is_vague or is_remark):
-                yield slot.start, slot.end
-        elif listed:
-            for term in listed:
-                yield passage.span(*_with_modifiers(passage, term))
-        elif slot.kind == "key" and self._trait.takes_any_value and "vague" not in slot.label.tags:
+        is_open = self._trait.takes_any_value and (listed or "vague" not in slot.label.tags)
+        if is_open and slot.kind == "key" and (is_short or not listed):
             yield slot.start, slot.end
+        elif listed:
+            yield from (passage.span(*_with_modifiers(passage, term)) for term in listed)
+        elif is_open and (phrase := _noun_phrase(passage, value.start)):
+            if _names_something(passage, phrase) and (is_short or slot.kind == "stated"):
+                yield passage.span(phrase.start, phrase.stop)
+
+
+class HealthRecognizer(TraitRecognizer):
+    """Also knows a condition or a medicine that no list has, by the way its name is built."""
+
+    def __init__(self) -> None:
+        super().__init__("health")
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return super().is_triggered(passage) or bool(_medical_words(passage))
+
+    def terms(self, passage: Passage) -> list[Term]:
+        tags = frozenset((self._term,))
+        coined = [Term(first, stop, tags) for first, stop in _medical_words(passage)]
+        return sorted([*super().terms(passage), *coined], key=lambda term: term.first)
+
+
+def _medical_words(passage: Passage) -> list[tuple[int, int]]:
+    found = []
+    for index, word in enumerate(passage.words):
+        if len(word) < 5:
+            continue
+        if word in _MEDICAL_HEADS:
+            first = index - 1 - (passage.word(index - 1) == "s")
+            if (
+                first >= 0
+                and passage.gaps[index] == " "
+                and not word_kinds(passage)[first] & FREQUENT
+            ):
+                found.append((first, index + 1))
+        elif len(word) > 6 and _MEDICAL.search(word) and word not in _NOT_MEDICAL:
+            found.append((index, index + 1))
+    return found
+
+
+def _names_something(passage: Passage, phrase: range) -> bool:
+    """ "Her religion is Cao Dai", but not "her religion is important"."""
+    kinds = word_kinds(passage)
+    first = phrase.start
+    if not passage.words[first].isascii() and kinds[first] & NEVER:
+        return passage.gaps[phrase.stop] != "" or phrase.stop == len(passage.words)
+    is_proper = passage.capitalised(first) and first != passage.sentence(first).start
+    is_rare = any(not kinds[i] & (ENGLISH | GERMAN) or passage.words[i].isdigit() for i in phrase)
+    return is_proper or is_rare or len(passage.words[first]) <= 2
 
 
 def _with_modifiers(passage: Passage, term: Term) -> tuple[int, int]:
     """ "stage 2 breast cancer" and "bipolar disorder", not just "cancer" and "bipolar"."""
     first, stop = term.first, term.stop
-    while first > term.first - 5 and (
-        passage.previous_word(first) in _MODIFIERS
-        or (
-            passage.word(first - 2) in ("type", "stage", "grade", "typ")
-            and len(passage.previous_word(first)) in (1, 2, 3)
-        )
-    ):
+    while first > term.first - 6:
+        before = passage.previous_word(first)
+        is_graded = passage.word(first - 2) in ("type", "stage", "grade", "typ")
+        is_chinese_type = before == "型" or (passage.words[first] == "型" and len(before) == 1)
+        if not (before in _MODIFIERS or (is_graded and 0 < len(before) <= 3) or is_chinese_type):
+            break
         first -= 1
     while stop < term.stop + 2 and passage.next_word(stop) in _HEADS:
         stop += 1
+    if passage.next_word(stop) in ("type", "typ") and passage.next_word(stop + 1) in ("1", "2"):
+        stop += 2
     return first, stop
 
 
@@ -172,13 +218,13 @@ def _noun_phrase(passage: Passage, first: int) -> range:
     while passage.next_word(first) in _SKIPPED:
         first += 1
     stop = first
-    limit = min(
-        first + _LONGEST_VALUE + (2 if passage.word(first) >= "\u3400" else 0), len(passage.words)
-    )
-    while stop < limit and passage.words[stop] not in _PHRASE_ENDS:
-        if passage.gaps[stop] not in (" ", "-", "'", "", "/") and not (
-            stop == first and passage.gaps[stop].strip() in (":", '"')
-        ):
+    longest = _LONGEST_VALUE + (4 if passage.word(first) >= "\u3400" else 0)
+    while stop < min(first + longest, len(passage.words)):
+        gap = passage.gaps[stop]
+        is_joined = gap in (" ", "-", "'", "", "/") or (
+            stop == first and "\f" not in gap and "?" not in gap and "." not in gap
+        )
+        if not is_joined or passage.words[stop] in _PHRASE_ENDS:
             break
         stop += 1
     return range(first, stop)

@@ -1,0 +1,69 @@
+"""A person's position, as coordinates."""
+
+import re
+from collections.abc import Iterator
+
+from pri_engine.detect.base import LABELLED, Hit
+from pri_engine.detect.passage import Passage, longest_number
+from pri_engine.detect.recognizers.base import Recognizer
+from pri_engine.detect.recognizers.people import is_person, person_near
+from pri_engine.detect.slots import column_at
+
+_LABEL = "label:precise_location"
+_DEGREES = r"\d{1,3}° ?\d\d?(?:\.\d{1,6})?['′] ?(?:\d\d?(?:\.\d{1,4})?(?:\"|″|'') ?)?"
+_DECIMAL = r"\.\d{3,15}"
+_AXIS = r"(?:\"?(?:lon|lng|long|longitude|längengrad|经度|东经|西经)\"?:?=? ?\"?)?"
+_PAIR = re.compile(
+    rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?[\"度]?(?:[,;/]\s{{0,9}}| | and )"
+    rf"(?:\"?(?:lat|latitude|纬度|北纬)\"?:? ?\"?|{_AXIS})"
+    rf"(?P<second>[-+]?\d{{1,3}}{_DECIMAL})(?:°? ?[ew]\b|°)?(?!\d|\.\d|, ?-?\d+\.\d)"
+    rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo])"
+)
+_ONE_AXIS = re.compile(rf"[\"']? ?[:=]? ?[\"']?(-?\d{{1,3}}{_DECIMAL})")
+_AXES = frozenset(("lat", "latitude", "lon", "lng", "longitude", "breitengrad", "längengrad", "度"))
+_PLACING = frozenset(
+    ("at", "near", "to", "from", "bei", "在", "于", "here", "pin", "where", "wo", "纬")
+)
+_COPULAS = frozenset(("is", "are", "of", "lies", "sits", "located", "liegt"))
+
+
+class CoordinatesRecognizer(Recognizer):
+    attributes = ("precise_location",)
+
+    def is_triggered(self, passage: Passage) -> bool:
+        return "°" in passage.text or longest_number(passage) >= 4
+
+    def find(self, passage: Passage) -> Iterator[Hit]:
+        for pair in _PAIR.finditer(passage.lower):
+            if _is_on_earth(pair) and _places_a_person(passage, *pair.span()):
+                yield Hit("precise_location", *pair.span(), LABELLED)
+        for label in passage.having(_LABEL):
+            if passage.words[label.stop - 1] in _AXES:
+                value = _ONE_AXIS.match(passage.text, passage.ends[label.stop - 1])
+                if value and _places_a_person(passage, *value.span(1)):
+                    yield Hit("precise_location", *value.span(1), LABELLED + 0.01)
+
+
+def _is_on_earth(pair: re.Match[str]) -> bool:
+    if not pair["first"]:
+        return True
+    smaller, larger = sorted(abs(float(pair[axis])) for axis in ("first", "second"))
+    return smaller <= 90 and 1 < larger <= 180
+
+
+def _places_a_person(passage: Passage, start: int, end: int) -> bool:
+    if _LABEL in (column_at(passage, start) or ()):
+        return True
+    first = passage.tokens_in(start, end).start
+    earlier = range(max(first - 14, 0), first)
+    is_labelled = any(_LABEL in term.tags for term in passage.terms_in(earlier.start, first))
+    words = passage.words[earlier.start : first]
+    if not is_labelled and _PLACING.isdisjoint(words) and "maps" not in words:
+        return False
+    sentence = range(max(passage.sentence(first).start, earlier.start), first)
+    if any(is_person(passage, index, loosely=True) for index in sentence):
+        return True
+    is_about_a_thing = len(sentence) > 2 and not _COPULAS.isdisjoint(words[-len(sentence) :])
+    if is_about_a_thing and passage.words[sentence.start] != "it":
+        return False
+    return is_labelled or person_near(passage, first) or "you" in words
