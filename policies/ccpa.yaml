@@ -103,34 +103,40 @@ attributes:
   criminal_record:
     reason: Not in the Act's list of sensitive information.
 
+# Data that a condition makes sensitive has its compliancy factor raised in the same way.
 conditions:
   account_with_access_code:
     when: [credit_card:with_access_code or bank_account:with_access_code]
     applies_to: [credit_card, bank_account]
     class: sensitive
+    factors: {compliancy: 1}
     cite: Cal. Civ. Code §1798.140(ae)(1)(B)
     reason: A card or account number is sensitive together with the code that gives access to it.
   account_beside_credential:
     when: [credit_card or bank_account, credential]
     applies_to: [credit_card, bank_account, credential]
     class: sensitive
+    factors: {compliancy: 1}
     cite: Cal. Civ. Code §1798.140(ae)(1)(B)
     reason: A password or PIN in the same record is taken to open that account.
   login_with_password:
     when: [credential, credential:with_login or email]
     applies_to: [credential]
     class: sensitive
+    factors: {compliancy: 1}
     cite: Cal. Civ. Code §1798.140(ae)(1)(B)
     reason: A log-in is sensitive together with its password. An email address is taken as a log-in.
   state_id_card:
     when: [national_id:state_id]
     applies_to: [national_id]
     class: sensitive
+    factors: {compliancy: 1}
     cite: Cal. Civ. Code §1798.140(ae)(1)(A)
     reason: The Act lists the state identification card number.
   child_under_16:
     when: [age:under_16 or date_of_birth:under_16]
     class: sensitive
+    factors: {compliancy: 1}
     cite: 11 CCR 7001
     secondary_source: true  # †
     reason: All data about a consumer known to be under 16 is sensitive.

@@ -108,17 +108,20 @@ attributes:
   immigration_status:
     reason: Not named in Art. 28.
 
+# Data that a condition makes sensitive has its compliancy factor raised in the same way.
 conditions:
   financial_password:
     when: [credential, credit_card or bank_account]
     applies_to: [credential]
     class: sensitive
+    factors: {compliancy: 1}
     cite: PIPL Art. 28
     secondary_source: true  # †
     reason: A password in the same record as a card or account is taken to be a financial one.
   child_under_14:
     when: [age:under_14 or date_of_birth:under_14]
     class: sensitive
+    factors: {compliancy: 1}
     cite: PIPL Art. 28
     reason: All data about a child under 14 is sensitive.
 

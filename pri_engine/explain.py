@@ -13,7 +13,7 @@ from pri_engine.authoring.describe import (
 )
 from pri_engine.policy import Policy
 from pri_engine.records import Record
-from pri_engine.risk import Assessment, K, assess, qualified, term_of
+from pri_engine.risk import Assessment, K, assess, qualified
 from pri_engine.scores import Finding, IgnoredFinding, PolicyStamp, Score
 
 
@@ -43,7 +43,8 @@ class Contribution:
     share: float
     pri_without: float
     """The final score if the record did not hold this attribute."""
-    conditional_classes: list[str]
+    conditions: list[str]
+    """Those that give it another class, and may raise its factors, in this record."""
     definition: AttributeRow
 
 
@@ -72,7 +73,7 @@ def explain(
     attributes = qualified(score.findings)
     result = assess(policy, attributes)
     rules = {row.name: row for row in rule_rows(policy)}
-    highest = max(result.fired, key=lambda rule: rule.minimum, default=None)
+    highest = max(result.minimums, key=lambda pair: pair[1], default=None)
     general = settings(policy)
     return Explanation(
         id=record.id,
@@ -80,7 +81,7 @@ def explain(
         formula_pri=result.formula_pri,
         level=result.level,
         level_start=general.get(f"levels.{result.level}"),
-        decided_by=highest.name if highest and result.pri > result.formula_pri else None,
+        decided_by=highest[0] if highest and result.pri > result.formula_pri else None,
         findings=[
             _explain_finding(policy, finding, record.fields[finding.field], show_values)
             for finding in (*score.findings, *score.ignored)
@@ -119,23 +120,19 @@ def _contributions(
     policy: Policy, attributes: dict[str, set[str]], result: Assessment
 ) -> list[Contribution]:
     presence = policy.lambda_ * K
-    terms = {name: term_of(policy, name) for name in result.attributes}
-    r = presence * len(terms) + sum(terms.values())
+    r = sum(presence + exposure.term for exposure in result.exposures)
     contributions = []
-    for name, term in terms.items():
-        row = attribute_row(policy, name)
-        others = {other: marks for other, marks in attributes.items() if other != name}
+    for exposure in result.exposures:
+        others = {name: marks for name, marks in attributes.items() if name != exposure.attribute}
         contributions.append(
             Contribution(
-                attribute=name,
+                attribute=exposure.attribute,
                 for_presence=presence,
-                for_factors=term,
-                share=(presence + term) / r if r else 1 / len(terms),
+                for_factors=exposure.term,
+                share=(presence + exposure.term) / r if r else 1 / len(attributes),
                 pri_without=assess(policy, others).pri,
-                conditional_classes=[
-                    c for owner, c in result.classes if owner == name and c != row.legal_class
-                ],
-                definition=row,
+                conditions=list(exposure.conditions),
+                definition=attribute_row(policy, exposure.attribute),
             )
         )
     return sorted(contributions, key=lambda contribution: -contribution.share)

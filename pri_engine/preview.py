@@ -126,7 +126,7 @@ def _policy_reasons(was: Score, now: Score, changes: list[Change]) -> Iterator[s
                 applies = name in shared
             case ("classes", name, "minimum"):
                 applies = minimum_rule_name(str(name)) in fired
-            case ("rules", name, "minimum") | ("conditions", name, _):
+            case ("rules", name, "minimum") | ("conditions", name, _, *_):
                 applies = name in fired
             case ("levels", name):
                 applies = name in (was.level, now.level)

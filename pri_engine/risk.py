@@ -29,20 +29,24 @@ def factor_term(a: Mapping[str, float], w: Mapping[str, float], weighting: str) 
     return math.prod(math.pow(a[j], K * w[j] / total) for j in FACTORS)
 
 
-def term_of(policy: Policy, attribute: str) -> float:
+def term_of(policy: Policy, attribute: str, conditions: Iterable[str] = ()) -> float:
+    """`conditions` names those that apply to the attribute in this record."""
     factors = policy.attributes[attribute].factors
+    for name in conditions:
+        raised = policy.conditions[name].factors
+        factors = {j: max(value, raised.get(j, 0)) for j, value in factors.items()}
     return factor_term(factors, policy.weights_of(attribute), policy.weighting)
 
 
 @dataclass(frozen=True, slots=True)
-class Fired:
-    """A condition, class minimum or combination rule that a record meets."""
+class Exposure:
+    """One attribute of a record."""
 
-    name: str
-    section: str
-    key: str
-    """`section` and `key` say where the policy defines it."""
-    minimum: float = 0
+    attribute: str
+    term: float
+    conditions: tuple[str, ...]
+    classes: frozenset[str]
+    """Its own class, and any that those conditions give it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +54,18 @@ class Assessment:
     pri: float
     formula_pri: float
     level: str
-    classes: tuple[tuple[str, str], ...]
-    """Each attribute with its class, and again with any class that a condition gave it."""
-    fired: tuple[Fired, ...]
+    exposures: tuple[Exposure, ...]
+    minimums: tuple[tuple[str, float], ...]
+    """Each class minimum and combination rule that fired, by name."""
 
     @property
     def attributes(self) -> list[str]:
-        return sorted({attribute for attribute, _ in self.classes})
+        return [exposure.attribute for exposure in self.exposures]
 
     @property
     def rules(self) -> list[str]:
-        return [rule.name for rule in self.fired]
+        conditions = {name for exposure in self.exposures for name in exposure.conditions}
+        return [*sorted(conditions), *(name for name, _ in self.minimums)]
 
 
 def assess(policy: Policy, attributes: Mapping[str, Collection[str]]) -> Assessment:
@@ -69,34 +74,33 @@ def assess(policy: Policy, attributes: Mapping[str, Collection[str]]) -> Assessm
 
 
 @lru_cache(maxsize=8192)
-def _assess(policy: Policy, terms: frozenset[str]) -> Assessment:
-    attributes = sorted(term for term in terms if ":" not in term)
+def _assess(policy: Policy, held: frozenset[str]) -> Assessment:
+    # Conditions and rules test only for presence and only raise, so more data never scores lower.
+    attributes = sorted(term for term in held if ":" not in term)
     _require_defined(policy, attributes)
-    formula = risk_index(policy.lambda_, [term_of(policy, name) for name in attributes])
-    classes, fired = _apply_rules(policy, attributes, set(terms))
-    # Rules test only for presence and only set minimums, so more data never lowers a score.
-    pri = _rounded(max([formula, *(rule.minimum for rule in fired)]), attributes)
-    return Assessment(pri, _rounded(formula, attributes), policy.level_of(pri), classes, fired)
+    met = [name for name, condition in policy.conditions.items() if is_met(condition.when, held)]
+    exposures = tuple(_exposure(policy, attribute, met) for attribute in attributes)
+    formula = risk_index(policy.lambda_, [exposure.term for exposure in exposures])
+    minimums = _minimums(policy, exposures, held)
+    pri = _rounded(max([formula, *(minimum for _, minimum in minimums)]), attributes)
+    return Assessment(pri, _rounded(formula, attributes), policy.level_of(pri), exposures, minimums)
 
 
-def _apply_rules(
-    policy: Policy, attributes: list[str], terms: set[str]
-) -> tuple[tuple[tuple[str, str], ...], tuple[Fired, ...]]:
-    classes = [(name, policy.attributes[name].legal_class) for name in attributes]
-    fired = []
-    for name, condition in sorted(policy.conditions.items()):
-        affected = [a for a in attributes if a in (condition.applies_to or attributes)]
-        if affected and is_met(condition.when, terms):
-            classes += [(attribute, condition.legal_class) for attribute in affected]
-            fired.append(Fired(name, "conditions", name))
-    for name in sorted({legal_class for _, legal_class in classes}):
-        terms.add(f"{CLASS}:{name}")
-        if minimum := policy.classes[name].minimum:
-            fired.append(Fired(minimum_rule_name(name), "classes", name, minimum))
-    for name, rule in sorted(policy.rules.items()):
-        if is_met(rule.when, terms):
-            fired.append(Fired(name, "rules", name, rule.minimum))
-    return tuple(dict.fromkeys(classes)), tuple(fired)
+def _exposure(policy: Policy, attribute: str, met: list[str]) -> Exposure:
+    conditions = [n for n in met if attribute in (policy.conditions[n].applies_to or [attribute])]
+    own = policy.attributes[attribute].legal_class
+    classes = frozenset([own, *(policy.conditions[name].legal_class for name in conditions)])
+    return Exposure(attribute, term_of(policy, attribute, conditions), tuple(conditions), classes)
+
+
+def _minimums(
+    policy: Policy, exposures: Iterable[Exposure], held: frozenset[str]
+) -> tuple[tuple[str, float], ...]:
+    classes = sorted({name for exposure in exposures for name in exposure.classes})
+    by_class = [(minimum_rule_name(name), policy.classes[name].minimum) for name in classes]
+    held |= {f"{CLASS}:{name}" for name in classes}
+    by_rule = [(name, r.minimum) for name, r in policy.rules.items() if is_met(r.when, held)]
+    return (*(pair for pair in by_class if pair[1]), *sorted(by_rule))
 
 
 def _rounded(pri: float, attributes: list[str]) -> float:

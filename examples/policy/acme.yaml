@@ -33,6 +33,6 @@ allow:
     reason: Our switchboard, which reaches no one person.
     expires: 2035-12-31
   - attribute: email
-    value: support@acme.example
+    value: support@example.com
     reason: Our shared support inbox.
     expires: 2035-12-31

@@ -58,6 +58,8 @@ def _sentence(path: KeyPath, was: Any, now: Any) -> str:
         if now is None:
             return f"The {_ENTRIES[section]} {key} is removed."
         return f"New {_ENTRIES[section]} {key}{_summary(now)}."
+    if section == "levels" and None in (was, now):
+        return f"The level {key} is removed." if now is None else f"New level {key}, from {now:g}."
     subject = _subject(path)
     if len(path) != 2 and key in ("reason", "description"):
         return f"{subject} is reworded."
@@ -105,16 +107,17 @@ def _allowance_changes(old: Policy, new: Policy) -> Iterator[Change]:
         for policy in (old, new)
     )
     for key, (index, entry) in (before | after).items():
-        what = f"{entry.attribute or 'value'} ({entry.reason})"
+        what = f"One {entry.attribute or 'value'}"
         path, affects_scores = ("allow", index), True
         if key not in after:
-            text = f"No longer allowed: one {what}."
+            text = f"{what} is no longer allowed"
         elif key not in before:
-            text = f"Newly allowed until {entry.expires}: one {what}."
+            text = f"{what} is newly allowed, until {entry.expires}"
         elif (was := before[key][1]).expires != entry.expires:
-            text = f"Allowed until {entry.expires}, not {was.expires}: one {what}."
+            text = f"{what} is allowed until {entry.expires}, not {was.expires}"
         elif was.reason != entry.reason:
-            text, affects_scores = f"The reason for one allowed {what} is reworded.", False
+            text, affects_scores = f"{what} is allowed for a new reason", False
         else:
             continue
-        yield Change(path, text, (new if key in after else old).source(*path), affects_scores)
+        source = (new if key in after else old).source(*path)
+        yield Change(path, f"{text}: {entry.reason}", source, affects_scores)

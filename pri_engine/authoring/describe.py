@@ -115,7 +115,8 @@ def rule_rows(policy: Policy) -> list[RuleRow]:
     rows = []
     for name, condition in policy.conditions.items():
         affected = ", ".join(condition.applies_to) or "everything in the record"
-        effect = f"{affected}: class {condition.legal_class}"
+        raised = "".join(f", {f} at least {value:g}" for f, value in condition.factors.items())
+        effect = f"{affected}: class {condition.legal_class}{raised}"
         source = policy.source("conditions", name)
         when = in_words(condition.when)
         rows.append(RuleRow(name, when, effect, None, condition.citation, condition.reason, source))

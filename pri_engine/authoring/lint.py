@@ -161,7 +161,9 @@ def _lowest(policy: Policy, rule: Rule) -> float:
     scores = []
     for way in product(*rule.when):
         result = assess(policy, parse_attributes(way, policy.attributes))
-        others = (f.minimum for f in result.fired if policy.rules.get(f.name) != rule)
+        others = (
+            minimum for name, minimum in result.minimums if policy.rules.get(name) is not rule
+        )
         scores.append(max([result.formula_pri, *others]))
     return min(scores)
 

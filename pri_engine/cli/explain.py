@@ -135,7 +135,7 @@ def _print_findings(findings: list["ExplainedFinding"]) -> None:
             _MASK if f.value is None else shown(f.value),
             f"{shown(f.field)} {f.start}-{f.end}",
             f"{f.confidence:.2f} {f.detector}",
-            f"no, {f.ignored}  [{f.ignored_source}]" if f.ignored else "yes",
+            f"no, {f.ignored}\n[{f.ignored_source}]" if f.ignored else "yes",
         ]
         for f in findings
     )
@@ -163,6 +163,7 @@ def _print_formula(e: "Explanation") -> None:
         if key in ("lambda", "weighting") or (key.startswith("weights.") and setting.value != 1):
             stdout.print(f"{key}: {number(setting.value)}  [{setting.source}]")
     for contribution in e.contributions:
+        stdout.print()
         print_attribute(contribution.definition)
-        for legal_class in contribution.conditional_classes:
-            stdout.print(f"  in this record also of class {legal_class}, by a condition below")
+        if contribution.conditions:
+            stdout.print(f"  changed in this record by: {', '.join(contribution.conditions)}")

@@ -111,6 +111,8 @@ class ConditionSection(Clause):
     """The attributes that take the class. Left out, everything in the record does."""
     legal_class: Text | None = Field(default=None, alias="class")
     """The class that they take."""
+    factors: Factors | None = None
+    """Their factors are raised to at least these."""
 
 
 class RuleSection(Clause):

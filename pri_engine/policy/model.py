@@ -50,6 +50,7 @@ class Condition(Cited):
     when: When
     applies_to: tuple[str, ...] = ()
     legal_class: str = Field(alias="class")
+    factors: dict[str, float] = {}
 
 
 class Rule(Cited):

@@ -18,7 +18,7 @@ def parse_when(items: Iterable[str]) -> When:
     return tuple(tuple(re.split(r" or ", " ".join(item.split()))) for item in items)
 
 
-def is_met(when: When, terms: set[str]) -> bool:
+def is_met(when: When, terms: frozenset[str]) -> bool:
     return all(not terms.isdisjoint(group) for group in when)
 
 

@@ -107,5 +107,5 @@ def _axis_top(summary: Summary) -> int:
     """A round number, divisible by four, that the tallest bar does not pass."""
     heights = [sum(n for (b, _), n in summary.bins.items() if b == i) for i in range(BINS)]
     quarter = max(max(heights) / 4, 1)
-    unit = 10 ** int(math.log10(quarter))
+    unit = max(10 ** int(math.log10(quarter)) // 2, 1)
     return int(4 * unit * math.ceil(quarter / unit))

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=policy-test.schema.json
+# yaml-language-server: $schema=./policy-test.schema.json
 #
 # What the policy must keep doing. Run: pri-engine policy test $file
 version: 1

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=policy.schema.json
+# yaml-language-server: $schema=./policy.schema.json
 #
 # Whatever is not set here comes from the policy that this one extends, which no lawyer has
 # reviewed if it is a preset. To use an example, delete the "# " at the start of its lines.

@@ -31,6 +31,7 @@ ACME, RECORDS = EXAMPLES / "policy/acme.yaml", EXAMPLES / "records.jsonl"
             "classes: {criminal: {minimum: 0.9}}",
             "For class criminal, the minimum score rises from 0.68 to 0.9.",
         ),
+        ("levels: {severe: 0.7}", "New level severe, from 0.7."),
         ("rules: {singles_out: {enabled: false}}", "The rule singles_out is removed."),
         (
             "rules: {r: {when: [name, age or gender], minimum: 1}}",
@@ -78,7 +79,7 @@ def test_one_scan_gives_the_scores_of_two(write, monkeypatch):
     monkeypatch.setattr(Scanner, "scan", lambda s, batch: scanned.extend(batch) or scan(s, batch))
     moves = preview(old, new, records).moves
     assert [(move.id, move.old_pri, move.new_pri) for move in moves] == expected
-    assert moves[-1].why == ["employee_id is now found.", "phone is no longer found."]
+    assert moves[-1].why[:2] == ["employee_id is now found.", "phone is no longer found."]
     assert len(scanned) == len(records)
 
 

@@ -21,6 +21,7 @@ SENSITIVE_UNDER = {
     "credit_card:with_access_code": "ccpa pipl",
     "bank_account:with_access_code": "ccpa pipl",
     "credit_card credential": "ccpa pipl",
+    "bank_account credential": "ccpa pipl",
     "credential:with_login": "ccpa",
     "health": "gdpr ccpa pipl",
     "religion": "gdpr ccpa pipl",
@@ -63,12 +64,13 @@ def test_a_legal_preset_cites_everything(law):
 
 
 @pytest.mark.parametrize("terms", sorted({*ATTRIBUTES, *SENSITIVE_UNDER}))
-def test_data_scores_higher_under_a_law_that_classes_it_sensitive(terms):
+@pytest.mark.parametrize("beside", ["name", "name phone street_address tax_id"])
+def test_data_scores_higher_under_a_law_that_classes_it_sensitive(terms, beside):
     strict = SENSITIVE_UNDER.get(terms, "").split()
-    results = {law: result(law, f"name {terms}") for law in LAWS}
+    results = {law: result(law, f"{beside} {terms}") for law in LAWS}
     for law, got in results.items():
-        classed = any(preset(law).classes[name].sensitive for _, name in got.classes)
-        assert classed == (law in strict)
+        classes = {name for exposure in got.exposures for name in exposure.classes}
+        assert any(preset(law).classes[name].sensitive for name in classes) == (law in strict)
     for first, second in permutations(LAWS, 2):
         if first in strict and second not in strict:
             assert results[first].pri > results[second].pri

@@ -21,7 +21,7 @@ records = st.lists(terms, max_size=8)
 
 @st.composite
 def edited_policies(draw):
-    """A preset with any valid lambda, weights, factors and one more rule."""
+    """A preset with any valid lambda, weights, factors, and one more rule and condition."""
     start = draw(st.sampled_from(LOADED))
     values = start.model_dump() | {"files": (), "file_labels": (), "places": {}}
     weights = st.fixed_dictionaries(dict.fromkeys(FACTORS, shares | st.floats(0, 100)))
@@ -33,6 +33,8 @@ def edited_policies(draw):
         values["attributes"][name]["factors"][factor] = value
     when = draw(st.lists(st.lists(terms, min_size=1, max_size=9), min_size=1, max_size=2))
     values["rules"]["extra"] = {"when": when, "minimum": draw(shares)}
+    when = draw(st.lists(st.lists(terms, min_size=1, max_size=9), min_size=1, max_size=1))
+    values["conditions"]["other"] = {"when": when, "class": "ordinary", "factors": {factor: 0.5}}
     return Policy.model_validate(values)
 
 
