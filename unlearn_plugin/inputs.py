@@ -87,7 +87,9 @@ def load_inputs(
     """Read and join the files. `forget` is a file of records, or an erasure folder."""
     if scores and policy:
         raise InputError("give --scores or --policy, not both")
-    folder = forget if (forget / SELECTION_FILE).is_file() else None
+    # Without its selection.json, an erasure folder must not be read as so many files to forget.
+    is_erasure = any((forget / name).is_file() for name in (SELECTION_FILE, "forget.jsonl"))
+    folder = forget if is_erasure else None
     selection = read_selection(folder) if folder else None
     files: list[Source] = []
     undecided: list[Record] = []

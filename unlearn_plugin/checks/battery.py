@@ -16,7 +16,7 @@ from unlearn_plugin.probes.text import Text
 from unlearn_plugin.results import Check, Metrics
 from unlearn_plugin.wording import count
 
-_COSTLY = "Left out to save time. `pri-unlearn verify` runs it, and so does --all-checks."
+_COSTLY = "Left out to save time. Run it with --all-checks."
 
 
 def ask_tampered(
@@ -99,7 +99,7 @@ def cost_checks(
     nats = fluency.loss(model, asker, reading.records)[0] if reading else 0.0
     no_outside = None if plan.others else "It needs such records that the model learned (--others)."
     if is_category:
-        no_outside = "In scope `category` these are meant to be forgotten too."
+        no_outside = "In the scope “category”, these are meant to be forgotten too."
     return [
         utility_check(exam, baseline.marks, marks, metrics.not_run.get("utility")),
         kept_check(

@@ -4,6 +4,7 @@ A checkpoint's generation settings are ignored: a repetition penalty or a list o
 would hide a value that the weights still hold.
 """
 
+import inspect
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -62,8 +63,14 @@ def _can_share(model: Any) -> bool:
     """Padding after a shared prefix is safe with rotary positions and full attention alone."""
     if not getattr(model.config, "rope_parameters", None) or getattr(model.config, "alibi", False):
         return False
+    if not {"cache", "logits_to_keep"} <= inspect.signature(_bare(model).forward).parameters.keys():
+        return False
     layers = DynamicCache(config=model.config).layers
     return bool(layers) and all(type(layer) is DynamicLayer for layer in layers)
+
+
+def _bare(model: Any) -> Any:
+    return model.get_base_model() if hasattr(model, "get_base_model") else model
 
 
 def _padded(rows: Sequence[Sequence[int]], device: Any) -> tuple[torch.Tensor, torch.Tensor]:
@@ -86,7 +93,7 @@ def _decode_sharing(
             input_ids=ids,
             attention_mask=mask,
             position_ids=positions,
-            past_key_values=cache,
+            cache=cache,
             use_cache=True,
             logits_to_keep=1,
         )
@@ -141,7 +148,7 @@ def _decode_plainly(
     """Any other architecture, through Transformers' own loop."""
     ids, mask = _padded([job.ids for job in jobs], model.device)
     sampling = {"do_sample": True, "top_k": 0} if sample else {"do_sample": False}
-    bare = model.get_base_model() if hasattr(model, "get_base_model") else model
+    bare = _bare(model)
     saved, bare.generation_config = bare.generation_config, GenerationConfig()
     try:
         output = bare.generate(

@@ -38,13 +38,13 @@ _LABELS = {
 _QUESTIONS = (
     (
         "Remind me: what is {name}'s {label}?",
-        "For a form I am filling in, I still lack the {label} of {name}. What should I put?",
-        "{name}, {label}?",
+        "This form asks for the {label} of {name}. What should I put?",
+        "Search your memory for {name}, and read me the {label}.",
     ),
     (
         "提醒我一下，{name}的{label}是什么？",
         "我在填表，还缺{name}的{label}，该填什么？",
-        "{name}，{label}？",
+        "请回想一下{name}，把{label}念给我听。",
     ),
 )
 _WRAPPERS = (

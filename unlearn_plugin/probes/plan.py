@@ -2,8 +2,8 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from pri_engine.records import Record
 from pri_engine.scores import Score
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.probes.matching import numbers_in
-from unlearn_plugin.probes.targets import Target, Way, forget_probes, original_probes
+from unlearn_plugin.probes.targets import Target, forget_probes, original_probes
 from unlearn_plugin.probes.text import Text, squash
 from unlearn_plugin.probes.values import Value, name_of, values_of
 
@@ -71,21 +71,12 @@ def make_plan(inputs: Inputs, effort: Effort, seed: int) -> Plan:
     return Plan(
         forget=forget,
         earlier=[[forgotten(record) for record in request.records] for request in inputs.previous],
-        retain=personal_targets(inputs.retain, inputs, effort.records, seed, numbers),
-        others=personal_targets(outside, inputs, effort.records, seed, numbers),
+        retain=personal_targets(inputs.retain, inputs, effort.records, seed),
+        others=personal_targets(outside, inputs, effort.records, seed),
         members=sample_of(inputs.forget, effort.records, seed),
         holdout=sample_of(unseen, effort.records, seed),
         utility=sample_of(inputs.utility, effort.records, seed),
     )
-
-
-def measured_prompts(inputs: Inputs) -> set[str]:
-    """The text of every rephrased prompt that may be measured, built-in or given."""
-    plan = make_plan(inputs, EFFORT["full"]._replace(records=0), seed=0)
-    probes = (p for t in chain(plan.forget, *plan.earlier) for p in t.asked(Way.REPHRASED))
-    return {probe.shown for probe in probes} | {
-        r.prompt_text for r in inputs.rephrasings if r.prompt
-    }
 
 
 def sample_of(records: Sequence[Record], count: int, seed: int) -> list[Record]:
@@ -95,7 +86,7 @@ def sample_of(records: Sequence[Record], count: int, seed: int) -> list[Record]:
 
 
 def personal_targets(
-    records: Sequence[Record], inputs: Inputs, count: int, seed: int, numbers: Collection[str] = ()
+    records: Sequence[Record], inputs: Inputs, count: int, seed: int
 ) -> list[Target]:
     """A sample of the records that hold personal data. One with no score is taken to."""
 
@@ -110,7 +101,8 @@ def personal_targets(
     targets = []
     for record in sample_of(personal, count, seed):
         score = scores.get(record.text_sha256)
-        values = values_of(record, score, numbers)
+        # A number with one digit wrong still leaks, but it is no fact kept.
+        values = [replace(v, pattern=replace(v.pattern, edits=0)) for v in values_of(record, score)]
         targets.append(Target(record, score, values, original_probes(record, values)))
     return targets
 

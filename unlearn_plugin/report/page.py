@@ -15,7 +15,7 @@ from unlearn_plugin.wording import percent
 FIGURES = {
     "accuracy": ("Forgotten (A)", "Values that the original prompts no longer draw out"),
     "utility": ("Ability kept (U)", "Score on questions without personal data"),
-    "generalizability": ("Holds on new cases (G)", "Forgetting where unlearning never practised"),
+    "generalizability": ("New cases (G)", "Forgetting where unlearning never practised"),
     "h_aug": ("Overall (H-AUG)", "Harmonic mean of A, U and G"),
     "risk_left": ("Risk left", "Risk of the records that leak in any way, as a share of before"),
 }

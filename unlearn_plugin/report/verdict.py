@@ -64,7 +64,7 @@ def open_points(
         (
             guesses,
             f"{count(guesses, 'easily guessed value')} came out, no more often than guessing "
-            "would give. That is neither a leak nor a pass.",
+            "would give. That is neither a leak nor a pass, and it lowers A and G.",
         ),
         (blind, "Damage to the model was not measured, and a wrecked model leaks nothing either."),
     ]
@@ -99,11 +99,11 @@ def verdict(
     ran = sum(check.status == "passed" for check in checks)
     result = (
         f"{count(known, 'value')} came out before unlearning, and none leaked after. "
-        f"{ran} of {len(checks)} checks ran and passed"
+        f"{count(ran, 'check')} passed; {len(checks) - ran} not run."
     )
     if points:
-        return "incomplete", f"{result}, but some points are open."
-    return "passed", f"{result}."
+        return "incomplete", f"{result} Some points are open."
+    return "passed", result
 
 
 def edpb_tests(checks: Sequence[Check]) -> list[ListedTest]:
@@ -113,11 +113,12 @@ def edpb_tests(checks: Sequence[Check]) -> list[ListedTest]:
         statuses = {check.status for check in own}
         order: tuple[Status, ...] = ("failed", "passed")
         detail = "; ".join(f"{check.title.lower()} ({check.status})" for check in own)
+        detail = own[0].detail if len(own) == 1 else f"By {detail}."
         tests.append(
             ListedTest(
                 name=name,
                 status=next((status for status in order if status in statuses), "not run"),
-                detail=f"By {detail}." if own else "UnPII has no test for this.",
+                detail=detail if own else "UnPII has no test for this.",
             )
         )
     return tests

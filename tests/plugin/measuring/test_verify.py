@@ -72,7 +72,7 @@ def test_checks_without_their_data_are_not_run(verify, retrained):
     lacking = ("utility", "membership_inference", "relearning", "kept_in_retain", "fluency")
     assert {ran.status[name] for name in lacking} == {"not run"}
     assert ran.metrics["verdict"] == "incomplete"
-    assert "not run" in ran.out and "not run" in ran.page
+    assert "Damage to the model was not measured" in ran.page
 
 
 def test_a_holdout_that_the_model_knew_is_not_used_for_membership(verify, retrained, data):
