@@ -25,6 +25,16 @@ A meeting date is no date_of_birth. A pronoun or title is no gender. A placehold
 - Read the fields together: a question says what its answer is.
 - If there is none, reply {{"findings": []}}."""
 
+# Without examples, a small model lists findings until it runs out of tokens.
+_EXAMPLES: dict[str, dict[str, str]] = {
+    "Ottoline Brask is away with shingles until May.": {
+        "name": "Ottoline Brask",
+        "health": "shingles",
+    },
+    "Rinse the filter before you store it.": {},
+    "My passport is K7730518.": {"passport": "K7730518"},
+}
+
 RESPONSE_FORMAT: Any = {
     "type": "json_schema",
     "json_schema": {
@@ -61,13 +71,19 @@ class Quote(NamedTuple):
 
 
 def messages(chunk: Sequence[Piece]) -> list[Any]:
+    turns = [{"role": "system", "content": _INSTRUCTIONS}]
+    for text, quotes in _EXAMPLES.items():
+        findings = [{"attribute": name, "quote": quote} for name, quote in quotes.items()]
+        turns.append(_record_turn([Piece("text", 0, text)]))
+        turns.append({"role": "assistant", "content": json.dumps({"findings": findings})})
+    return [*turns, _record_turn(chunk)]
+
+
+def _record_turn(chunk: Sequence[Piece]) -> dict[str, str]:
     body = "\n".join(f"[{piece.field}]\n{piece.text}" for piece in chunk)
     # A record cannot contain its own hash, so it cannot forge the closing marker.
     code = hashlib.sha256(body.encode()).hexdigest()[:16]
-    return [
-        {"role": "system", "content": _INSTRUCTIONS},
-        {"role": "user", "content": f"=== record {code} ===\n{body}\n=== end {code} ==="},
-    ]
+    return {"role": "user", "content": f"=== record {code} ===\n{body}\n=== end {code} ==="}
 
 
 def parse_reply(reply: str) -> list[Quote]:
