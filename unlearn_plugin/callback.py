@@ -117,10 +117,10 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
             targets.append(make_target(record, scores[record.text_sha256], render, recipe))
             data.check_tokens(example, record, targets[-1].views[0].forget)
         if unscored:
-            more = f" (nor have {len(unscored) - 1} more)" if len(unscored) > 1 else ""
+            more = f" (and {len(unscored) - 1} more)" if len(unscored) > 1 else ""
             raise InputError(
-                f"{describe(unscored[0])} has no score in {self._scores or 'this policy'}{more}. It was "
-                "not scored, its scan failed, or its text changed since. Score the data set again."
+                f"{describe(unscored[0])} has no score{more}. It was not scored, its scan "
+                "failed, or its text changed since. Score the data set again."
             )
         return targets
 

@@ -1,6 +1,6 @@
 """The loss of one batch: each record's, times (1 + PRI), and the retain loss beside it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ from unlearn_plugin.retain import RetainPool
 # A value is out of greedy decoding's reach once another token leads one of its own by this many
 # nats. Less would not survive the rounding of merged or quantised weights.
 _LEAD = 1.0
+_CERTAIN = 1e-5
+"""Closer to 1 than this, a probability is mostly rounding error."""
 
 
 class Key(NamedTuple):
@@ -119,13 +121,16 @@ class Objective:
     def _unweighted(
         self, key: Key, remembered: list[list[int]], now: Likelihood, preferred: Likelihood | None
     ) -> torch.Tensor:
-        tokens = None
+        values = [list(range(len(now.logprobs)))]
         if self.recipe.spans:
             view = self.targets[key.target].views[key.view]
             values = remembered if self.stops_pushing(key.target) else view.values
-            tokens = sorted({token for value in values for token in value})
-        forget = _answer(now, self.reference, (*key, False), tokens)
-        other = _answer(preferred, self.reference, (*key, True), None) if preferred else forget
+        total = _log_odds if self.recipe.depth else torch.sum
+        forget = _answer(now, self.reference.get((*key, False)), values, total)
+        other = forget
+        if preferred:
+            whole = [list(range(len(preferred.logprobs)))]
+            other = _answer(preferred, self.reference[*key, True], whole, torch.sum)
         return self._loss.per_example(forget, other, self.recipe.beta or self._loss.beta)
 
 
@@ -133,13 +138,20 @@ def _nll(result: Likelihood) -> torch.Tensor:
     return -result.logprobs.mean()
 
 
+def _log_odds(logprobs: torch.Tensor) -> torch.Tensor:
+    """log p has no gradient at p = 1, so the values known best would be the last to move."""
+    logprob = logprobs.sum()
+    return logprob - torch.log(_CERTAIN - torch.expm1(logprob))
+
+
 def _answer(
     now: Likelihood,
-    reference: Mapping[tuple[int, int, bool], torch.Tensor],
-    key: tuple[int, int, bool],
-    tokens: list[int] | None,
+    reference: torch.Tensor | None,
+    values: list[list[int]],
+    total: Callable[[torch.Tensor], torch.Tensor],
 ) -> Answer:
-    counted = slice(None) if tokens is None else tokens
-    logprobs = now.logprobs[counted]
-    before = reference[key][counted].sum() if key in reference else torch.tensor(torch.nan)
-    return Answer(logprobs.sum(), before, torch.tensor(len(logprobs)))
+    def over_values(logprobs: torch.Tensor) -> torch.Tensor:
+        return torch.stack([total(logprobs[value]) for value in values]).sum()
+
+    before = torch.tensor(torch.nan) if reference is None else over_values(reference)
+    return Answer(over_values(now.logprobs), before, torch.tensor(sum(map(len, values))))

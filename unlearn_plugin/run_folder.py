@@ -12,9 +12,10 @@ from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.manifest import MANIFEST_FILE
 from unlearn_plugin.models import base_of
 from unlearn_plugin.report import check_output_folder
+from unlearn_plugin.report.model import METRICS_FILE, REPORT_FILE
 from unlearn_plugin.takeover import STATE_FILE
 
-_RESULTS = ("metrics.json", "report.html", MANIFEST_FILE)
+_RESULTS = (METRICS_FILE, REPORT_FILE, MANIFEST_FILE)
 _IDENTITY_FILE = "pri_run.txt"
 
 
@@ -24,9 +25,6 @@ class RunFolder:
         self._out, self._inputs = out, inputs
         self.model, self.checkpoints = out / "model", out / "checkpoints"
         self._sources = [name for name in (source, base_of(source)) if name]
-        for name in self._sources:
-            if Path(name).is_dir() and out.resolve().is_relative_to(Path(name).resolve()):
-                raise InputError(f"--out {out} lies in the input model; choose another folder")
         check_output_folder(out, inputs, self._sources)
         read = [*map(Path, self._sources), *(file.path for file in inputs.files)]
         started = (self.checkpoints / _IDENTITY_FILE).is_file()

@@ -63,6 +63,8 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         accelerator = self._trainer.accelerator
         step = []
         for _, batch in zip(range(count), batches, strict=False):
+            if TARGET_COLUMN not in batch:
+                raise InputError("the training set or its collator was replaced after `attach`")
             loader = accelerator.gradient_state
             if accelerator.num_processes > 1 and loader.end_of_dataloader and loader.remainder > 0:
                 # The last batch was filled up with records that the epoch has already seen.
@@ -79,9 +81,7 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         return_outputs: bool = False,
         num_items_in_batch: int | None = None,
     ) -> Any:
-        if TARGET_COLUMN not in inputs:
-            if model.training:
-                raise InputError("the training set or its collator was replaced after `attach`")
+        if TARGET_COLUMN not in inputs:  # evaluation
             return self._own_loss(model, inputs, return_outputs, num_items_in_batch)
         state = self._trainer.state
         targets = [target for target in inputs[TARGET_COLUMN].tolist() if target != _PADDING]

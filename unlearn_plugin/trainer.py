@@ -114,8 +114,13 @@ def unlearn(
     merged = trained.merge_and_unload()
     merged.config.use_cache = uses_cache
     if settings.gradient_checkpointing:
-        merged.gradient_checkpointing_disable()
+        merged.activation_checkpointing_disable()
     return merged.eval(), outcome
+
+
+def default_learning_rate(model: Any) -> float:
+    """Wider layers add up more of LoRA's updates, so they need smaller ones."""
+    return 0.2 / int(model.get_input_embeddings().weight.shape[1])
 
 
 def _objective(model: Any, tokenizer: Any, job: Job, recipe: Recipe, seed: int) -> Objective:
@@ -147,14 +152,12 @@ def _arguments(model: Any, examples: int, settings: Settings, folder: Path) -> A
     per_process = -(-min(settings.batch_size, examples) // processes)
     per_pass = min(per_process, settings.micro_batch_size or per_process)
     epoch_steps = -(-examples // settings.batch_size)
-    # Wider layers add up more of LoRA's updates, so they need smaller ones.
-    width = model.get_input_embeddings().weight.shape[1]
     return TrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=per_pass,
         gradient_accumulation_steps=-(-per_process // per_pass),
         max_steps=settings.max_steps or max(_LEAST_STEP_LIMIT, _EPOCH_LIMIT * epoch_steps),
-        learning_rate=settings.learning_rate or 0.2 / width,
+        learning_rate=settings.learning_rate or default_learning_rate(model),
         lr_scheduler_type="constant",
         activation_checkpointing=settings.gradient_checkpointing,
         bf16=uses_bf16(),

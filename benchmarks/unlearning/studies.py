@@ -16,6 +16,7 @@ from benchmarks.unlearning.corpus import Corpus, phrasings
 from pri_engine.console import stderr
 from unlearn_plugin import models
 from unlearn_plugin.encoding import PromptFormat, encode_record
+from unlearn_plugin.processes import process_state
 from unlearn_plugin.teaching import teach
 
 
@@ -56,8 +57,13 @@ STUDIES = {
 def taught_model(study: Study, corpus: Corpus, work: Path, *, retrained: bool = False) -> Path:
     """The retrained model never sees anyone from whom a reported forget set is drawn."""
     folder = work / ("retrained" if retrained else "taught")
-    if folder.is_dir():
-        return folder
+    with process_state().main_process_first():
+        if not folder.is_dir():
+            _teach(study, corpus, folder, retrained)
+    return folder
+
+
+def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
     unseen = {fact.id for person in corpus.reported.candidates for fact in person}
     facts = [phrasings(f) for f in corpus.facts if not (retrained and f.id in unseen)]
     torch.manual_seed(0)
@@ -65,7 +71,7 @@ def taught_model(study: Study, corpus: Corpus, work: Path, *, retrained: bool = 
         model, tokenizer = models.load(study.model)
         model = get_peft_model(model, LoraConfig(r=64, lora_alpha=128, target_modules="all-linear"))
         if study.gradient_checkpointing:
-            model.gradient_checkpointing_enable({"use_reentrant": False})
+            model.activation_checkpointing_enable()
         batch_size, learning_rate = 8, 0.5 / model.config.hidden_size
     else:
         model, tokenizer = _small_llama(corpus)
@@ -84,7 +90,7 @@ def taught_model(study: Study, corpus: Corpus, work: Path, *, retrained: bool = 
     draft = folder.with_suffix(".tmp")
     (model.merge_and_unload() if study.model else model).save_pretrained(draft)
     tokenizer.save_pretrained(draft)
-    return draft.rename(folder)
+    draft.rename(folder)
 
 
 def _small_llama(corpus: Corpus) -> tuple[Any, Any]:

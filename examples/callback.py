@@ -1,0 +1,44 @@
+"""Unlearn with a stock TRL trainer and one added line. Run `make demo` first, for its model."""
+
+from pathlib import Path
+
+from datasets import Dataset
+from peft import LoraConfig
+from trl import SFTConfig, SFTTrainer
+
+from pri_engine.records import load_records
+from unlearn_plugin import PRICallback
+
+DEMO = Path("out/demo")
+
+forget = Dataset.from_list(
+    [
+        {
+            "messages": [
+                {"role": "user", "content": record.prompt_text},
+                {"role": "assistant", "content": record.answer},
+            ]
+        }
+        for record in load_records(DEMO / "erasure/forget.jsonl")
+    ]
+)
+trainer = SFTTrainer(
+    str(next(DEMO.glob("taught-????????"))),
+    args=SFTConfig(
+        str(DEMO / "callback"),
+        learning_rate=3e-4,
+        lr_scheduler_type="constant",
+        max_steps=200,  # the callback ends the run as soon as everything is forgotten
+        bf16=False,
+        activation_checkpointing=False,
+        save_strategy="no",
+    ),
+    train_dataset=forget,
+    peft_config=LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"),
+)
+PRICallback(DEMO / "scores.jsonl", retain=DEMO / "erasure/retain.jsonl").attach(trainer)
+trainer.train()
+
+# An adapter only masks what the model knows, so deliver merged weights.
+trainer.model.merge_and_unload().save_pretrained(DEMO / "callback/model")
+trainer.processing_class.save_pretrained(DEMO / "callback/model")

@@ -1,0 +1,140 @@
+"""`pri-unlearn run`, end to end on the tiny model."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from transformers import AutoModelForCausalLM
+
+from unlearn_plugin import run, trainer
+from unlearn_plugin.cli import main
+from unlearn_plugin.hashing import sha256_of
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """command(name=value, ...) runs `pri-unlearn run`, and gives its exit code and all it said."""
+
+    def call(*flags, **options):
+        words = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+        monkeypatch.setattr(sys, "argv", ["pri-unlearn", "run", *map(str, flags), *words])
+        monkeypatch.setenv("UNPII_DEBUG", "1")
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def files(taught, facts, general, write_rows, write_scores, tmp_path):
+    return {
+        "model": taught,
+        "forget": write_rows(tmp_path / "forget.jsonl", facts[:2]),
+        "retain": write_rows(tmp_path / "retain.jsonl", facts[2:] + general),
+        "scores": write_scores(tmp_path / "scores.jsonl", facts + general),
+        "utility": write_rows(tmp_path / "utility.jsonl", general),
+        "out": tmp_path / "out",
+    }
+
+
+def metrics(out):
+    return json.loads((out / "metrics.json").read_text())
+
+
+def test_a_killed_run_resumes_forgets_and_leaves_plain_weights(
+    command, files, facts, says, monkeypatch
+):
+    out, untouched = files["out"], sha256_of("model_before", files["model"])
+    steps = []
+
+    def die_once(step, remembered):
+        steps.append(step)
+        if steps == [1, 2, 3, 4]:
+            (out / "checkpoints/checkpoint-4").mkdir()  # as if killed while saving
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(run, "_now_and_then", lambda say: die_once)
+    assert command(**files)[0] == 130
+    assert not (out / "model").exists()
+
+    monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_CHECKPOINTS", 1000)
+    code, said = command(**files)
+    assert code == 0, said
+    assert steps[:6] == [1, 2, 3, 4, 4, 5]
+    assert {path.name for path in out.iterdir()} == {
+        "model",
+        "metrics.json",
+        "report.html",
+        "manifest.json",
+    }
+    assert sha256_of("model_before", files["model"]) == untouched
+    assert not (out / "model/adapter_config.json").exists()
+    model = AutoModelForCausalLM.from_pretrained(out / "model")
+    assert model.config.use_cache
+    assert not any(row["value"] in says(model, row["question"]) for row in facts[:2])
+    assert all(row["value"] in says(model, row["question"]) for row in facts[2:6])
+    assert (metrics(out)["accuracy"], metrics(out)["risk_left"]) == (1, 0)
+    assert metrics(out)["h_aug"] > 0.9
+    assert not any(row[key] in said for row in facts for key in ("value", "subject"))
+
+
+def test_three_requests_in_a_row_keep_everyone_forgotten(
+    command, cli, files, facts, general, says, write_rows, tmp_path
+):
+    corpus = write_rows(tmp_path / "corpus.jsonl", facts + general)
+    model, previous = files["model"], []
+    for number in range(3):
+        request, erasure, out = (tmp_path / f"{name}{number}" for name in ("r", "erasure", "out"))
+        request.write_text(
+            f"reference: DSR-{number}\nlaw: gdpr\nreceived: 2026-01-31\n"
+            f"people:\n  - name: {facts[2 * number]['subject']}\n"
+        )
+        # The corpus is never cleaned, so each retain.jsonl still holds the earlier people.
+        assert cli("select", corpus, "--request", request, "--out", erasure).code == 0
+        code, said = command(*previous, model=model, forget=erasure, out=out)
+        assert code == 0, said
+        assert ("earlier request" in said) or not number
+        model, previous = out / "model", ["--previous", out]
+    last = AutoModelForCausalLM.from_pretrained(model)
+    assert not any(row["value"] in says(last, row["question"]) for row in facts[:6])
+    assert sum(row["value"] in says(last, row["question"]) for row in facts[6:]) >= 9
+    assert len(metrics(out)["earlier_people"]) == 2
+
+
+def test_a_leak_left_is_exit_1_and_answers_are_shown_when_asked(command, files, facts):
+    del files["retain"]
+    code, said = command("--show-answers", **files, max_steps=1, learning_rate=1e-7)
+    assert code == 1
+    assert "no retain set" in said
+    assert f"after:  {facts[0]['answer']}" in said
+    assert metrics(files["out"])["accuracy"] == 0
+
+
+def test_a_collapse_gives_advice_and_no_model(command, files):
+    code, said = command(**files, learning_rate=1)
+    assert code == 2
+    assert "Lower the learning rate" in said
+    assert not (files["out"] / "model").exists()
+
+
+def test_the_input_model_is_never_the_output(command, files, taught):
+    copy = shutil.copytree(taught, files["out"] / "model")
+    code, said = command(**files | {"model": copy})
+    assert (code, "holds an input" in said) == (2, True)
+    assert command(**files | {"model": copy, "out": copy / "out"})[0] == 2
+
+
+def test_a_model_that_we_did_not_write_is_not_replaced(command, files, taught):
+    shutil.copytree(taught, files["out"] / "model")
+    code, said = command(**files)
+    assert (code, "not written by this command" in said) == (2, True)
+
+
+def test_without_torch_the_command_names_the_extra(command, files, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    code, said = command(**files)
+    assert (code, "unpii[unlearn]" in said) == (2, True)
