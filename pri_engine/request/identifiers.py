@@ -78,7 +78,7 @@ def _number(value: str) -> str:
 def _phone(value: str) -> str:
     """The national number, with or without its country's code and the leading zero."""
     value = regex.sub(r"(?i)\s*(?:x|ext\.?)\s*\d+$", "", value.strip())
-    zero = rf"(?:0{_GAP})?"
+    zero = r"(?:0[ )-]{0,2})?"
     try:
         number = phonenumbers.parse(regex.sub(r"^(?:00|(?=1[\s.(-]))", "+", value))
     except phonenumbers.NumberParseException:  # no country was given

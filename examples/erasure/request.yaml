@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=../../schemas/request.schema.json
+reference: DSR-0142
+law: gdpr
+received: 2026-01-31
+people:
+  - name: Maya Okafor
+    email: maya.okafor@example.org
+    phone: +1 312 555 0172
+holds:
+  - exemption: Art. 17(3)(b)
+    reason: Payment records are kept for the tax audit.
+    attributes: [bank_account]
