@@ -33,6 +33,6 @@ allow:
     reason: Our switchboard, which reaches no one person.
     expires: 2035-12-31
   - attribute: email
-    value: support@example.com
+    value: parcel.desk@example.com
     reason: Our shared support inbox.
     expires: 2035-12-31

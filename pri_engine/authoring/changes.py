@@ -29,6 +29,10 @@ class Change:
 
 def find_changes(old: Policy, new: Policy) -> list[Change]:
     before, after = (policy.model_dump(exclude={"allow"}) for policy in (old, new))
+    for name in old.attributes.keys() & new.attributes.keys():
+        was, now = before["attributes"][name], after["attributes"][name]
+        if (was["cite"], was["class"]) != (now["cite"], now["class"]):  # its class's may stand in
+            was["cite"], now["cite"] = old.citation_of(name), new.citation_of(name)
     changes = [
         Change(path, _sentence(path, was, now), _source(path, old, new), _affects_scores(path))
         for path, was, now in _differences(before, after, ())
@@ -62,7 +66,7 @@ def _sentence(path: KeyPath, was: Any, now: Any) -> str:
         return f"The level {key} is removed." if now is None else f"New level {key}, from {now:g}."
     subject = _subject(path)
     if len(path) != 2 and key in ("reason", "description"):
-        return f"{subject} is reworded."
+        return f"{subject} is {'reworded' if now else 'left out'}."
     if isinstance(was, float) and isinstance(now, float):
         return f"{subject} {'rises' if now > was else 'falls'} from {was:g} to {now:g}."
     return f"{subject} changes from {_value(key, was)} to {_value(key, now)}."

@@ -52,8 +52,9 @@ def _weights(policy: Policy) -> Iterator[Fault]:
                 "multiplies them all by the same number"
             )
             yield ("weights", factor), message, "add the line 'weighting: relative'"
-    own = {("attributes", name, "weights"): a.weights for name, a in policy.attributes.items()}
-    for at, weights in {("weights",): policy.weights, **own}.items():
+    sets: dict[KeyPath, dict[str, float]] = {("weights",): policy.weights}
+    sets |= {("attributes", name, "weights"): a.weights for name, a in policy.attributes.items()}
+    for at, weights in sets.items():
         for factor in (factor for factor, weight in weights.items() if weight == 0):
             message = "with 'weighting: product', a weight of 0 wipes out the other six factors"
             yield (*at, factor), message, "to leave a factor out, use 'weighting: relative'"

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -128,6 +128,13 @@ class Policy(_Resolved):
         """`file:line` of the value at that path, such as ("attributes", "phone", "class")."""
         place = self.places.get(path)
         return f"{place.file}:{place.line}" if place else ""
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Scores are cached by the hash, so an edited copy must work its own out."""
+        copy = super().model_copy(update=update, deep=deep)
+        for cached in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[cached]
+        return copy
 
     def __hash__(self) -> int:
         return hash(self.sha256)

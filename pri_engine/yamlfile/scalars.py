@@ -25,6 +25,9 @@ def typed_text(node: yaml.ScalarNode) -> str:
     text: str = node.value
     if node.style is None and len(text) > 1 and {text[0], text[-1]} <= set(CURLY_QUOTES + "'\""):
         raise Slip("is in curly quotes, which would become part of it", STRAIGHT_QUOTES_FIX)
+    end = node.end_mark.pointer
+    if node.style is None and re.match(r" #[\d\\]", (node.end_mark.buffer or "")[end : end + 3]):
+        raise Slip("ends at the #, which starts a comment", "put the whole text in single quotes")
     if node.style != '"':
         return text
     source = (node.start_mark.buffer or "")[node.start_mark.pointer : node.end_mark.pointer]

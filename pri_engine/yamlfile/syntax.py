@@ -19,7 +19,7 @@ CURLY_QUOTES = "“”‘’„‚«»"
 STRAIGHT_QUOTES_FIX = "retype them as straight quotes ('), in a plain-text editor"
 BACKSLASH_FIX = r"use single quotes, which keep a backslash as typed: '\bEMP-\d{6}'"
 
-_ODD_INDENT = re.compile(r"^( *)([\t\u00a0\u3000])[ \t\u00a0\u3000]*(?=[^\s#])", re.MULTILINE)
+_ODD_INDENT = re.compile(r"^( *)([\t\u3000])[ \t\u3000]*(?=[^\s#])", re.MULTILINE)
 
 
 class _TooMuch(yaml.MarkedYAMLError):
@@ -93,7 +93,8 @@ def read_text(path: Path) -> str:
         if wide or not lone or "\ufffd" in text:
             place = _place_at(str(path), data.decode("latin-1"), error.start)
             _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text pasted from a web page has non-breaking spaces, which look like any other.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
 
 
 def compose(text: str, file: str) -> tuple[yaml.Node | None, list[Problem]]:
@@ -118,7 +119,7 @@ def _indent_problems(text: str, file: str) -> list[Problem]:
     problems = []
     for number, line in enumerate(text.split("\n"), 1):
         if match := _ODD_INDENT.match(line):
-            kind = "a tab" if match[2] == "\t" else "a non-breaking or wide space"
+            kind = "a tab" if match[2] == "\t" else "a full-width space"
             place = Place(file, number, match.start(2) + 1)
             fix = "indent with ordinary spaces, two for each step"
             problems.append(Problem(place, f"this line is indented with {kind}", fix))
@@ -139,9 +140,11 @@ def _explain(error: yaml.YAMLError, text: str, file: str) -> Problem:
     if isinstance(error, _TooMuch):
         return Problem(place, str(error.problem), str(error.note))
     line = text[mark.index - mark.column :].partition("\n")[0]
+    if line.startswith("```"):
+        return Problem(place, "this line is Markdown, not YAML", "remove the lines of backticks")
     if any(quote in line for quote in CURLY_QUOTES):
         return Problem(place, "curly quotes are not quotes in YAML", STRAIGHT_QUOTES_FIX)
-    return Problem(place, *next(advice for sign, *advice in _ADVICE if sign in said))
+    return next(Problem(place, message, fix) for sign, message, fix in _ADVICE if sign in said)
 
 
 _QUOTE_IT = "put the text in single quotes"

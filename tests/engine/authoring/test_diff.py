@@ -47,7 +47,9 @@ def test_an_edit_is_told_in_plain_words(cli, write, edit, sentence):
 
 def test_rewording_is_told_apart_from_substance(cli, write):
     edit = "extends: gdpr\nattributes: {age: {cite: Memo 7}}"
-    assert "Nothing changed that can affect" in cli("policy", "diff", "gdpr", write("n", edit)).out
+    out = cli("policy", "diff", "gdpr", write("new.yaml", edit)).out
+    assert "Nothing changed that can affect a score." in out
+    assert "For age, the citation changes from GDPR Art. 4(1) to Memo 7." in out
 
 
 def test_records_that_change_level_are_listed_with_reasons(cli):

@@ -100,6 +100,11 @@ def test_a_vanishing_policy_still_tells_data_from_none(policy_from):
     assert (score(policy, ["name"]).pri, score(policy, ["name"]).level) == (1e-6, "low")
 
 
+def test_an_edited_copy_does_not_reuse_the_originals_scores():
+    before = score(LOADED[0], ["name"]).pri
+    assert score(LOADED[0].model_copy(update={"lambda_": 0.05}), ["name"]).pri > before
+
+
 def test_an_undefined_attribute_is_an_error_not_a_zero():
     with pytest.raises(InputError, match="does not define the attribute 'employee_id'"):
         assess(LOADED[0], {"employee_id": ()})

@@ -101,6 +101,8 @@ def test_each_type_is_read_by_what_the_model_wants(load):
         ("law: gdrp", 6, "not one of the choices", "did you mean 'gdpr'?"),
         ("text: [a]", 7, "must be a single value", "one value"),
         ("parts: [{share: 1}]", 9, "lacks 'label'", "add"),
+        ("text: Suite #4", 7, "ends at the #", "single quotes"),
+        ("```", 1, "Markdown", "backticks"),
         ("text: 'open", 7, "never closed", "closing quote"),
         ("text: Note: this", 11, "colon", "single quotes"),
         ("text:x\nflag: no", 1, "no ': '", "space after the colon"),
@@ -122,11 +124,15 @@ def test_every_problem_is_listed_at_once_in_order(problems):
     assert [problem.place.line for problem in found] == [1, 2, 4, 5, 6, 7]
 
 
-@pytest.mark.parametrize("indent", ["\t", "\u00a0\u00a0"])
+@pytest.mark.parametrize("indent", ["\t", "\u3000\u3000"])
 def test_each_oddly_indented_line_is_named_with_the_other_problems(problems, indent):
     found = problems(f"named:\n{indent}a: {{label: x}}\n{indent}b: {{label: y}}\nshare: 2\n")
     assert [(p.place.line, p.place.column) for p in found] == [(2, 1), (3, 1), (4, 8)]
     assert "ordinary spaces" in found[0].fix
+
+
+def test_a_non_breaking_space_is_a_space(load):
+    assert load("named:\n\u00a0\u00a0a:\u00a0{label: x}").named["a"].label == "x"
 
 
 def test_a_tab_that_is_not_indentation_is_a_space(load):
