@@ -152,7 +152,8 @@ def main(sources: Path) -> None:
     all_places, major_places, chinese_places = places(sources)
     chinese_words, name_characters = chinese_lists(sources)
     english = scowl(sources, "words", 55)
-    other = set().union(*(frequent_words(sources, code, 1500) for code in ("es", "fr", "it", "pt")))
+    counts = {"de": 30_000, "es": 1500, "fr": 1500, "it": 1500, "pt": 1500}
+    foreign = set().union(*(frequent_words(sources, *count) for count in counts.items()))
     lists = {
         "given_names": given,
         "family_names": family,
@@ -160,9 +161,7 @@ def main(sources: Path) -> None:
         "popular_family_names": census_names(sources, ".last", 2500),
         "english_words": english,
         "english_frequent": scowl(sources, "words", 20),
-        "german_words": frequent_words(sources, "de", 30_000) - given - english,
-        "german_frequent": frequent_words(sources, "de", 1500),
-        "romance_words": other - given - english,
+        "foreign_words": foreign - given - english,
         "countries": countries(sources),
         "places": all_places,
         "major_places": major_places,

@@ -20,6 +20,11 @@ _LABEL_TAGS = "label:"
 Tree = dict[str, Any]
 
 
+def is_han(text: str) -> bool:
+    """Whether this starts with a Chinese character."""
+    return "\u3400" <= text < "\ua000"
+
+
 def _sections(path: Path) -> Iterator[tuple[list[str], str]]:
     tags: list[str] = []
     for line in path.read_text(encoding="utf-8").splitlines():

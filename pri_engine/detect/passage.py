@@ -16,6 +16,7 @@ _CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{3}[A-Z])")
 _WITHIN_PHRASE = frozenset(("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", "\n", " / ", " & "))
 _ENDS_SENTENCE = re.compile(r"[\n\f!?;。]|\.[\"')\]]{0,3}\s")
 _ABBREVIATIONS = words("abbreviation")
+_AFTER_ORDINAL = words("after_ordinal")
 _WRAPPED_LINE = 8  # tokens
 
 
@@ -146,13 +147,20 @@ def _sentence_bounds(passage: Passage) -> list[int]:
         if gap == " " or not _ENDS_SENTENCE.search(gap):
             continue
         before = tokens[index - 1]
-        if gap == ". " and (before in _ABBREVIATIONS or (len(before) == 1 and before.isalpha())):
+        if gap == ". " and _is_abbreviated(before, tokens[index]):
             continue
         is_wrapped = gap in ("\n", " \n", "\n ") and index - bounds[-1] >= _WRAPPED_LINE
         if is_wrapped and not passage.capitalised(index) and ":" not in passage.gaps[index + 1]:
             continue
         bounds.append(index)
     return [*bounds, len(tokens)]
+
+
+def _is_abbreviated(word: str, following: str) -> bool:
+    """Whether a full stop after this word leaves the sentence open: "Dr.", "J.", "3. Mai"."""
+    if word.isdigit():
+        return following in _AFTER_ORDINAL
+    return word in _ABBREVIATIONS or len(word) == 1
 
 
 _DENSE_DIGITS = re.compile(r"\d(?:[^\d\n\f]{0,3}\d){2,40}")

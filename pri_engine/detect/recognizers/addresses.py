@@ -11,8 +11,9 @@ from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.localities import listed_place, read_locality
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
+    EVERYDAY,
     FREQUENT,
-    GERMAN,
+    FOREIGN,
     NAME,
     NEVER,
     word_kinds,
@@ -23,6 +24,7 @@ Span = tuple[int, int]  # of tokens
 
 _AFTER = words("street_after")
 _AFTER_MAYBE = words("street_after_maybe")
+_STREET_WORDS = _AFTER | _AFTER_MAYBE
 _BEFORE = words("street_before")
 _ENDING_WORDS = words("street_ending")
 _ENDINGS = tuple(ending for ending in _ENDING_WORDS if len(ending) > 2)
@@ -46,6 +48,7 @@ _MILITARY = re.compile(
     r"\b(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) [^\W\d]{2,20})[\s,>]{1,5}\Z"
 )
 _AFTER_STREET = re.compile(r"\.?,? {0,4}(?:\n[ >,]{0,12})?")
+_WITHOUT_NUMBER = frozenset(("corner", "label:street_address", "lead:home_address"))
 _NAME_LENGTH = 5  # tokens
 
 
@@ -53,16 +56,14 @@ class AddressRecognizer(Recognizer):
     attributes = ("street_address", "postal_code", "region")
 
     def is_triggered(self, passage: Passage) -> bool:
-        return bool(_numbers(passage)) or not {"corner", "label:street_address"}.isdisjoint(
-            passage.tagged
-        )
+        return bool(numbers(passage)) or not _WITHOUT_NUMBER.isdisjoint(passage.tagged)
 
     def find(self, passage: Passage) -> list[Hit]:
         return addresses(passage)
 
 
 @shared
-def _numbers(passage: Passage) -> list[int]:
+def numbers(passage: Passage) -> list[int]:
     return [i for i, word in enumerate(passage.words) if word.isdigit() and len(word) <= 6]
 
 
@@ -83,7 +84,7 @@ def addresses(passage: Passage) -> list[Hit]:
 def _streets(passage: Passage) -> Iterator[tuple[int, int]]:
     """Character spans."""
     announced = _announced(passage)
-    for number in _numbers(passage):
+    for number in numbers(passage):
         if _is_quantity(passage, number):
             continue
         span = (
@@ -94,7 +95,8 @@ def _streets(passage: Passage) -> Iterator[tuple[int, int]]:
         if span:
             yield _widened(passage, *span)
     yield from _boxes(passage)
-    yield from _without_number(passage)
+    yield from _crossings(passage)
+    yield from _streets_alone(passage)
 
 
 def _joined(passage: Passage, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -140,11 +142,11 @@ def _is_name_part(passage: Passage, index: int) -> bool:
     kind = word_kinds(passage)[index]
     if kind & NEVER:
         return len(passage.words[index]) == 1 and passage.capitalised(index)
-    return passage.capitalised(index) or not kind & (ENGLISH | GERMAN)
+    return passage.capitalised(index) or not kind & EVERYDAY
 
 
 def _is_unusual(passage: Passage, index: int) -> bool:
-    return not word_kinds(passage)[index] & (ENGLISH | GERMAN) and len(passage.words[index]) > 2
+    return not word_kinds(passage)[index] & EVERYDAY and len(passage.words[index]) > 2
 
 
 def _number_first(passage: Passage, number: int, announced: bool) -> Span | None:
@@ -230,7 +232,7 @@ def _name_before(passage: Passage, stop: int) -> int:
         is_joined = passage.gaps[first] == "-" or first == stop
         if passage.gaps[first] == ". " and len(passage.words[first - 1]) > 3:
             break
-        if not is_joined and word_kinds(passage)[first - 1] & (FREQUENT | GERMAN):
+        if not is_joined and word_kinds(passage)[first - 1] & (FREQUENT | FOREIGN):
             break
         first -= 1
     return first
@@ -271,7 +273,7 @@ def _is_compound_street(passage: Passage, number: int) -> bool:
     if word.endswith(("straße", "strasse", "gasse", "allee", "str")):
         return len(word) > 5
     is_year = len(passage.words[number]) == 4
-    is_known = word_kinds(passage)[number - 1] & (NAME | GERMAN) and not word.endswith("weg")
+    is_known = word_kinds(passage)[number - 1] & (NAME | FOREIGN) and not word.endswith("weg")
     return len(word) > 5 and not is_year and not is_known and word not in _NOT_STREETS
 
 
@@ -356,23 +358,30 @@ def _boxes(passage: Passage) -> Iterator[tuple[int, int]]:
             yield (unit.start() if unit else start), end
 
 
-def _without_number(passage: Passage) -> Iterator[tuple[int, int]]:
-    """A crossing, or a street that is given as someone's address."""
+def _crossings(passage: Passage) -> Iterator[tuple[int, int]]:
+    """ "the corner of Elm Street and Fifth Avenue"."""
     for term in passage.having("corner"):
-        sentence = passage.sentence(term.first)
         reach = range(term.stop + 1, min(term.stop + 9, len(passage.words) - 1))
         link = next((index for index in reach if passage.words[index] == "and"), 0)
-        if link and (stop := _name_after(passage, link + 1)):
-            named = passage.words[term.stop : stop + 1]
-            is_street = any(w.isdigit() or w in _AFTER or w in _AFTER_MAYBE for w in named)
-            if is_street or passage.capitalised(term.stop) and stop <= sentence.stop:
-                stop += passage.next_word(stop) in _AFTER | _AFTER_MAYBE
-                yield passage.span(term.stop, stop)
-    for slot in slots(passage, "street_address"):
-        tokens = passage.tokens_in(slot.start, slot.end)
-        stop = _english_street(passage, tokens.start, announced=False)
-        if stop and passage.capitalised(tokens.start):
-            yield _widened(passage, tokens.start, stop)
+        if not link or not (stop := _name_after(passage, link + 1)):
+            continue
+        named = passage.words[term.stop : stop + 1]
+        if any(word.isdigit() or word in _STREET_WORDS for word in named) or (
+            passage.capitalised(term.stop) and passage.capitalised(link + 1)
+        ):
+            yield passage.span(term.stop, stop + (passage.next_word(stop) in _STREET_WORDS))
+
+
+def _streets_alone(passage: Passage) -> Iterator[tuple[int, int]]:
+    """A street with no number, if it is given as an address or as someone's home."""
+    firsts = [passage.tokens_in(s.start, s.end).start for s in slots(passage, "street_address")]
+    firsts += [lead.stop for lead in passage.having("lead:home_address")]
+    for first in firsts:
+        if first >= len(passage.words) or not passage.capitalised(first):
+            continue
+        is_compound = passage.words[first].endswith(("straße", "strasse", "weg", "gasse", "allee"))
+        if stop := _english_street(passage, first, announced=False) or is_compound * (first + 1):
+            yield _widened(passage, first, stop)
 
 
 @shared

@@ -238,7 +238,8 @@ def _is_bare_age(passage: Passage, number: range, value: int) -> bool:
             and passage.next_word(stop + 1) in _AFTER_AGE - {"in", "on"} | {""}
         )
     )
-    if not ends_clause or gap == "-" or passage.words[first] in ("one", "ein", "一"):
+    is_date = gap == ". " and before == "am" and passage.word(first - 2) != "i"
+    if not ends_clause or is_date or gap == "-" or passage.words[first] in ("one", "ein", "一"):
         return False
     if first - 1 in name_tokens(passage):
         marks = passage.gaps[first].strip() + gap.strip()[:1]

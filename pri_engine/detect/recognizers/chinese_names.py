@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pri_engine.detect.base import LABELLED, LIKELY, POSSIBLE, Hit
-from pri_engine.detect.lexicon import derived, words
+from pri_engine.detect.lexicon import derived, is_han, words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.slots import slots
 
@@ -15,10 +15,6 @@ _PLACE_ENDINGS = words("chinese_place_ending")
 _INTRODUCES = frozenset(
     ("chinese_introduction", "person", "label:name", "label:person", "chinese_title")
 )
-
-
-def is_han(character: str) -> bool:
-    return "\u3400" <= character <= "\u9fff"
 
 
 def chinese_names(passage: Passage) -> Iterator[Hit]:

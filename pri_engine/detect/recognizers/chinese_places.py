@@ -86,9 +86,7 @@ def _region_end(text: str, start: int) -> int:
 
 
 def _is_a_name(division: str) -> bool:
-    is_common_noun = division.endswith(
-        ("城市", "郊区", "市区", "山区", "超市", "地区", "家乡", "小镇")
-    )
+    is_common_noun = division.endswith(("城市", "郊区", "市区", "超市", "地区", "家乡", "小镇"))
     return (
         len(division) > 2
         and _NOT_IN_PLACE.isdisjoint(division)

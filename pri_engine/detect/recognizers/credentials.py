@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit
-from pri_engine.detect.lexicon import HAN, derived
+from pri_engine.detect.lexicon import HAN, derived, words
 from pri_engine.detect.passage import Passage, Term, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, is_filled, slots
@@ -25,6 +25,9 @@ _SOURCE_CODE = re.compile(
     r"[\w.]+[(\[]|\w+(?:\.[a-z_]+)+$|(?:your|my)[_-]|https?:|\d{1,3}[-+]", re.I
 )
 _LOGIN_BESIDE = re.compile(r" (?:as |is |ist )?[\w.@-]{3,}|[是为][a-z0-9]")
+_LOGIN_PAIR = re.compile(r"[\w.@+-]{3,64}(?: ?/ ?|:)")
+_QUOTES = ('"', "'", "`")
+_SAID_OF_PASSWORDS = words("said_of_passwords")
 _ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
 
 
@@ -32,7 +35,8 @@ class CredentialRecognizer(Recognizer):
     attributes = ("credential",)
 
     def is_triggered(self, passage: Passage) -> bool:
-        return "label:credential" in passage.tagged or bool(_KEY_MARK.search(passage.text))
+        is_labelled = "label:credential" in passage.tagged or "label:credentials" in passage.tagged
+        return is_labelled or bool(_KEY_MARK.search(passage.text))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         if secrets := _labelled_secrets(passage):
@@ -65,6 +69,7 @@ def _has_login(passage: Passage) -> bool:
 def _labelled_secrets(passage: Passage) -> list[tuple[int, int]]:
     found = [_in_slot(passage, slot) for slot in slots(passage, "credential")]
     found += [_beside(passage, label) for label in passage.having("label:credential")]
+    found += [_after_login(passage, slot) for slot in slots(passage, "credentials")]
     return [span for span in found if span]
 
 
@@ -79,26 +84,39 @@ def _secret_at(passage: Passage, start: int) -> str:
 def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
     secret = _secret_at(passage, slot.start)
     span = slot.start, slot.start + len(secret)
-    if not secret or _fits(passage, slot.label, secret):
-        return span if secret else None
+    if not secret:
+        return None
+    if _fits(passage, slot.label, secret):
+        return span
     if "label:access_code" in slot.label.tags or _label_is_vague(passage, slot.label):
         return None
-    # A plain word is a password only if nothing else can be meant.
-    if passage.text[slot.start - 1] in "\"'`" and passage.text[slot.end : slot.end + 1] in "\"'`":
-        return slot.start, slot.end
-    if "phrase" in passage.words[slot.label.stop - 1] and slot.kind == "key":
-        return slot.start, slot.end
-    is_whole_value = span[1] >= slot.end
-    word = secret.lower()
-    if slot.kind == "key":
-        return span if is_whole_value and word not in ("password", "passwort") else None
-    is_unknown = word not in derived("english_words") and word not in derived("german_words")
-    describes = word in derived("english_frequent") or word.endswith(("ed", "ing", "ect", "id"))
-    is_mine = "my" in passage.words[max(slot.label.first - 2, 0) : slot.label.first]
-    is_word = word.isalpha() and len(word) > 4
-    return (
-        span if is_word and (is_unknown or (is_whole_value and is_mine and not describes)) else None
+    # Plain words are a password only where nothing else can be meant.
+    is_quoted = passage.text[slot.start - 1] in _QUOTES and passage.text.startswith(
+        _QUOTES, slot.end
     )
+    is_phrase = slot.kind == "key" and "phrase" in passage.words[slot.label.stop - 1]
+    if is_quoted or is_phrase:
+        return slot.start, slot.end
+    return span if span[1] >= slot.end and _could_be_plain_password(slot, secret.lower()) else None
+
+
+def _could_be_plain_password(slot: Slot, word: str) -> bool:
+    if word in _SAID_OF_PASSWORDS:
+        return False
+    is_description = word in derived("english_frequent") or (
+        word in derived("english_words") and word.endswith(("ed", "ing", "ive", "able", "less"))
+    )
+    is_description = is_description or word in derived("foreign_words")
+    return slot.kind == "key" or (word.isalpha() and len(word) > 4 and not is_description)
+
+
+def _after_login(passage: Passage, slot: Slot) -> tuple[int, int] | None:
+    """ "login: admin / hunter2"."""
+    pair = _LOGIN_PAIR.match(passage.text, slot.start)
+    secret = _secret_at(passage, pair.end()) if pair else ""
+    if pair and len(secret) > 5 and not secret.isalpha() and _fits(passage, slot.label, secret):
+        return pair.end(), pair.end() + len(secret)
+    return None
 
 
 def _beside(passage: Passage, label: Term) -> tuple[int, int] | None:

@@ -20,6 +20,7 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})(?![a-zäöü])\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th|\.)?"
 _SPELLED_DAY = r"(?:twenty|thirty)?[ -]?(?:first|second|third|[a-z]{3,9}th)"
 _YEAR = r"(?:1[89]|20)\d\d"
+_RANGES = frozenset(("before", "after", "between", "vor", "nach"))
 _CHINESE_NUMBER = "[〇零一二三四五六七八九十]"
 _DATE = re.compile(
     r"(?<![0-9a-z])(?:"
@@ -53,67 +54,56 @@ class BirthDateRecognizer(Recognizer):
 
 
 def _is_birth_date(passage: Passage, tokens: range, *, is_partial: bool) -> bool:
-    cues = date_cues(passage, *passage.span(tokens.start, tokens.stop))
-    born_after = passage.word(tokens.stop) in ("生", "出", "geboren") and passage.gaps[
-        tokens.stop
-    ] in ("", " ")
-    if "date_of_birth" not in cues.direct and not born_after and not _born_later(passage, tokens):
+    first, stop = tokens.start, tokens.stop
+    cues = date_cues(passage, *passage.span(first, stop))
+    if "date_of_birth" not in cues.direct and not _born_follows(passage, stop):
         return False
-    recent = passage.words[max(tokens.start - 3, 0) : tokens.start]
-    if not {"before", "after", "between", "vor", "nach"}.isdisjoint(recent):
+    earlier = passage.words[max(first - 8, passage.sentence(first).start) : first]
+    if not _RANGES.isdisjoint(earlier[-3:]):
         return False
-    if (
-        is_partial
-        and passage.gaps[tokens.stop] == " "
-        and passage.word(tokens.stop) in passage.words[tokens.stop : tokens.stop + 1]
-        and passage.capitalised(tokens.stop)
-        if tokens.stop < len(passage.words)
-        else False
-    ):
-        return False
-    earlier = passage.words[max(tokens.start - 8, 0) : tokens.start]
-    if "born" in earlier and passage.sentence(tokens.start).start != tokens.start - len(
-        earlier
-    ) + earlier.index("born"):
-        return (
-            person_near(passage, tokens.start, 14)
-            or "you" in earlier
-            or not is_partial
-            and "was" not in earlier
-        )
+    if is_partial and passage.next_word(stop) and passage.capitalised(stop):
+        return False  # a house number
+    if "born" in earlier[1:]:  # "the company was born in 1998"
+        is_caption = not is_partial and "was" not in earlier
+        return is_caption or "you" in earlier or person_near(passage, first, 14)
     return True
 
 
-def _born_later(passage: Passage, tokens: range) -> bool:
-    """German puts the verb last: "wurde am 3. Mai 1980 in Ulm geboren"."""
-    stop = min(tokens.stop + 5, passage.sentence(tokens.start).stop)
-    return passage.word(tokens.stop) == "in" and "geboren" in passage.words[tokens.stop : stop]
+def _born_follows(passage: Passage, stop: int) -> bool:
+    """German and Chinese put the verb last: "wurde am 3. Mai 1980 in Ulm geboren"."""
+    following = passage.words[stop : min(stop + 5, passage.sentence(stop - 1).stop)]
+    return passage.next_word(stop) in ("生", "出", "geboren") or (
+        passage.next_word(stop) == "in" and "geboren" in following
+    )
 
 
 def _lowest_age(written: str) -> int | None:
-    """The age today. Where the day or the order of day and month is unclear, the lowest one."""
+    """The age today. Where the day, or the order of day and month, is unclear: the lowest one."""
     today = date.today()
-    numbers = re.findall(r"\d+", written)
-    if len(numbers) == 1 and len(numbers[0]) == 8:
-        digits = numbers[0]
-        year_first = re.match(rf"{_YEAR}[01]", digits)
-        numbers = (
-            [digits[:4], digits[4:6], digits[6:]]
-            if year_first
-            else [digits[:2], digits[2:4], digits[4:]]
-        )
-    named = next((i for i, month in enumerate(_MONTHS, 1) if re.search(month, written)), None)
-    years = [number for number in numbers if len(number) == 4]
-    if not years and len(numbers) + bool(named) < 3:
+    numbers = _numbers(written)
+    month = [i for i, name in enumerate(_MONTHS, 1) if re.search(name, written)][:1]
+    is_year_first = bool(numbers) and numbers[0] > 1000
+    if is_year_first:
+        year, *rest = numbers
+    elif numbers and (numbers[-1] > 1000 or len(numbers) + len(month) == 3):
+        *rest, year = numbers
+    else:
         return None
-    written_year = years[0] if years else numbers[-1]
-    year_first = numbers.index(written_year) == 0 and bool(years)
-    rest = [int(n) for n in (numbers[1:] if year_first else numbers[:-1])]
-    year = int(written_year)
-    if not years:
+    if year < 100:
         year += 2000 if year <= today.year % 100 else 1900
-    rest = [named, *rest] if named else rest
-    month, day = [*rest, 31][:2] if rest else (12, 31)
-    readings = [(month, day)] if named or year_first else [(month, day), (day, month)]
-    birthday = max((reading for reading in readings if reading[0] <= 12), default=(12, 31))
-    return today.year - year - (birthday > (today.month, today.day))
+    parts = [*month, *rest] or [12]
+    birthday = (parts[0], parts[1] if len(parts) > 1 else 31)
+    readings = [birthday] if month or is_year_first else [birthday, (birthday[1], birthday[0])]
+    latest = max((reading for reading in readings if reading[0] <= 12), default=(12, 31))
+    return today.year - year - (latest > (today.month, today.day))
+
+
+def _numbers(written: str) -> list[int]:
+    packed = re.fullmatch(rf"({_YEAR})([01]\d)(\d\d)|(\d\d)(\d\d)({_YEAR})", written)
+    if packed:
+        return [int(number) for number in packed.groups() if number]
+    if chinese_year := re.match(rf"{_CHINESE_NUMBER}{{4}}", written):
+        written = chinese_year.group().translate(
+            str.maketrans("〇零一二三四五六七八九", "00123456789")
+        )
+    return [int(number) for number in re.findall(r"\d+", written)]

@@ -2,62 +2,69 @@
 
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.wordkinds import ENGLISH, GIVEN, word_kinds
+from pri_engine.detect.recognizers.wordkinds import (
+    ENGLISH,
+    FAMILY,
+    GIVEN,
+    POPULAR_FAMILY,
+    POPULAR_GIVEN,
+    word_kinds,
+)
 
 _TITLES = words("title")
+_TITLES_WITH_OTHER_SENSES = frozenset(("ms", "hr", "fr", "miss", "rev", "lt"))
 _GREETINGS = words("greeting")
 _BEFORE = words("before_name")
 _AFTER = words("after_name")
 _LOCATIVES = words("locative")
 _DETERMINERS = words("determiner")
 _BUSINESS = words("business_word")
+_PRODUCT = words("product_word")
 _THINGS = words("organisation", "named_thing")
-_HE_OR_SHE = frozenset(("he", "she", "his", "her", "him"))
-_WORKS = words("someones")
+_SOMEONES = words("someones")
 _TRAVEL = words("travel")
+_SPEAKERS = words("speaker")
+_HE_OR_SHE = frozenset(("he", "she", "his", "her", "him"))
 _WORK = frozenset(("work", "works", "worked", "working", "employed", "job", "arbeite", "arbeitet"))
+_NOT_PERSONAL_LABELS = frozenset(("label:other", "label:region", "label:date", "label:vague"))
+_ONLY_PEOPLE_HAVE = frozenset(("relative", "label:gender", "label:date_of_birth", "label:us_ssn"))
+_LIFE_EVENTS = frozenset(("born", "diagnosed", "married", "arrested", "convicted", "hired"))
 
 
 def is_titled(passage: Passage, first: int) -> bool:
     """ "Mrs Kettering", "Dr. med. Weber"."""
     index = first - 1 - (passage.word(first - 1) in ("med", "ing"))
     title, gap = passage.word(index), passage.gaps[index + 1]
-    if title not in _TITLES or gap not in (" ", ". ", "."):
+    if title not in _TITLES or gap not in (" ", ". ", ".") or (gap != " " and len(title) > 4):
         return False
-    if gap != " " and len(title) > 4:
-        return False
-    if title in ("frau", "herr") and passage.word(index - 1) in ("eine", "die", "der", "ein"):
-        return False
-    is_unit_or_verb = title in ("ms", "hr", "fr", "miss", "rev", "lt")
-    if is_unit_or_verb and (
-        passage.word(index - 1).isdigit() or passage.cased(index) in ("MS", "HR")
-    ):
+    if title in ("frau", "herr"):
+        return passage.word(index - 1) not in ("eine", "die", "der", "ein")
+    if title not in _TITLES_WITH_OTHER_SENSES:
+        return True
+    if passage.word(index - 1).isdigit() or passage.cased(index) in ("MS", "HR"):
         return passage.cased(first).isupper() and not word_kinds(passage)[first] & ENGLISH
-    return not is_unit_or_verb or passage.capitalised(index) or (gap != " " and title == "ms")
+    return passage.capitalised(index) or (title == "ms" and gap != " ")
+
+
+def is_greeted(passage: Passage, first: int) -> bool:
+    return passage.word(first - 1) in _GREETINGS and not passage.gaps[first].strip(",!-\n ")
 
 
 def is_introduced(passage: Passage, first: int) -> bool:
     """ "Hi Freddy", "my son Lukas", "this is Dashiell", "Patient: Okafor"."""
     gap, before = passage.gaps[first], passage.word(first - 1)
-    if before in _GREETINGS:
-        return gap.strip(",!-\n ") == ""
     tags = passage.tags_before(first)
     if "person" in tags or "label:person" in tags:
-        is_speaker = ":" in gap and before in (
-            "customer",
-            "user",
-            "agent",
-            "assistant",
-            "caller",
-            "subject",
-        )
+        is_speaker = ":" in gap and before in _SPEAKERS
         return gap in (" ", ", ", ": ", " (") and not is_speaker
-    if "introduction" in tags:
-        return gap == " "
     if before in ("called", "named"):
         nearby = passage.terms_in(max(first - 5, 0), first)
         return bool(word_kinds(passage)[first] & GIVEN) or any("person" in t.tags for t in nearby)
-    return gap == " " and before in _BEFORE
+    is_chat = before == "im" and not passage.capitalised(first)  # else German for "in the"
+    if gap == " " and (before in _BEFORE or "introduction" in tags or is_chat):
+        return True
+    is_owner = before == "of" and not _ONLY_PEOPLE_HAVE.isdisjoint(passage.tags_before(first - 1))
+    return is_owner or is_greeted(passage, first)
 
 
 def is_spoken_of_as_person(passage: Passage, name: range) -> bool:
@@ -67,47 +74,79 @@ def is_spoken_of_as_person(passage: Passage, name: range) -> bool:
     if gap in (" ", ", ") and after in _AFTER:
         return True
     if gap == "'" and after == "s":
-        owned = frozenset().union(*(term.tags for term in passage.terms_in(stop + 1, stop + 3)))
-        return "person" in owned or any(
-            tag.startswith("label:") and tag not in ("label:other", "label:region", "label:date")
+        owned = (tag for term in passage.terms_in(stop + 1, stop + 3) for tag in term.tags)
+        return any(
+            tag == "person" or (tag.startswith("label:") and tag not in _NOT_PERSONAL_LABELS)
             for tag in owned
         )
-    if (
-        gap == " "
-        and after in ("was", "is")
-        and passage.word(stop + 1) in ("born", "diagnosed", "married")
+    if gap == " " and (
+        (after in ("was", "is") and passage.word(stop + 1) in _LIFE_EVENTS)
+        or (after in _SOMEONES and passage.previous_word(name.start) in ("the", "a"))
     ):
         return True
-    if name.start != passage.sentence(name.start).start:
-        return False
+    sentence = passage.sentence(name.start)
+    if name.start != sentence.start:
+        following = passage.words[stop + 1 : min(stop + 3, sentence.stop)]
+        return gap == " " and not {"he", "she"}.isdisjoint(following)  # "... so that he can"
     if gap.replace(" ", "").startswith(':"'):
         return True
-    is_subject = gap == " " and not passage.word(stop).isdigit()
+    is_subject = gap == " " and not after.isdigit()
     return is_subject and not _HE_OR_SHE.isdisjoint(passage.words[stop : stop + 12])
 
 
-def is_spoken_of_as_thing(passage: Passage, name: range, *, surely: bool = False) -> bool:
-    """As a place, a company or a product. With `surely`, by wording that fits no person."""
+def _possesses(passage: Passage, name: range) -> bool:
+    return passage.gaps[name.stop] == "'" and passage.word(name.stop) == "s"
+
+
+def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
+    """ "Shares of X", "X stores", "works at X": wording that fits no person."""
     before, earlier = passage.previous_word(name.start), passage.word(name.start - 2)
-    owns = passage.gaps[name.stop] == "'" and passage.word(name.stop) == "s"
-    after = passage.next_word(name.stop + owns)
-    if after in _BUSINESS and not (owns and after in ("account", "version", "website", "shirt")):
-        if not surely or after not in ("version", "account"):
-            return True
-    if before in _BUSINESS or (
-        before in ("of", "in", "von") and earlier in _BUSINESS - {"version", "account"}
-    ):
+    possesses = _possesses(passage, name)
+    if passage.next_word(name.stop + possesses) in _BUSINESS or before in _BUSINESS:
         return True
-    if before in ("at", "for", "bei") and earlier in _WORK and not owns:
-        return not surely or before != "for"
-    if surely:
-        return before == "in" and not owns and "home" in passage.tags_before(name.start - 1)
-    if after in _THINGS or after.isdigit():
+    if before in ("of", "in", "von") and earlier in _BUSINESS:
         return True
-    if owns:
+    if possesses:
         return False
+    is_home = before == "in" and "home" in passage.tags_before(name.start - 1)
+    return is_home or (before in ("at", "bei") and earlier in _WORK)
+
+
+def is_spoken_of_as_thing(passage: Passage, name: range, *, full: bool = False) -> bool:
+    """As a place, a company or a product. A `full` name may well follow "a" or "the"."""
+    if is_spoken_of_as_business(passage, name):
+        return True
+    if _possesses(passage, name):
+        return False
+    before, after = passage.previous_word(name.start), passage.next_word(name.stop)
+    if after in _SOMEONES and before in ("the", "a"):
+        return False
+    if after in _THINGS or after in _PRODUCT or after.isdigit():
+        return True
     if before in ("to", "from", "of", "for", "von"):
         recent = passage.words[max(name.start - 4, 0) : name.start - 1]
-        return not _TRAVEL.isdisjoint(recent)
-    is_attribute = before == "the" and after in _WORKS
-    return before in _LOCATIVES or (before in _DETERMINERS and not is_attribute)
+        return not _TRAVEL.isdisjoint(recent) or (before == "for" and not _WORK.isdisjoint(recent))
+    is_ours = before in _DETERMINERS and not (full and before == "a")
+    return before in _LOCATIVES or is_ours
+
+
+def is_named_like_a_firm(passage: Passage, name: range) -> bool:
+    """Surnames alone, joined as a partnership joins them: "Mayo-Walters", "Owens, Duran and Lee"."""
+    kinds = word_kinds(passage)
+
+    def is_surname(index: int) -> bool:
+        if not 0 <= index < len(kinds) or not kinds[index] & FAMILY:
+            return False
+        return bool(kinds[index] & POPULAR_FAMILY) or not kinds[index] & POPULAR_GIVEN
+
+    if len(name) == 2:
+        is_double_first_name = kinds[name.start] & GIVEN and not kinds[name.start] & POPULAR_FAMILY
+        is_joined = passage.gaps[name.start + 1] == "-" and not is_double_first_name
+        return is_joined and all(map(is_surname, name))
+    return len(name) == 1 and any(
+        passage.word(first + 2) == "and"
+        and passage.gaps[first + 1] == ", "
+        and all(map(is_surname, (first, first + 1, first + 3)))
+        for first in (name.start, name.start - 1, name.start - 3)
+        if first >= 0
+    )

@@ -13,11 +13,22 @@ _POSSESSIVES = words("possessive") | {"s"}
 _TOPIC_VERBS = words("topic_verb")
 _TOPIC_NOUNS = words("topic_noun")
 _GENERALISERS = words("generaliser")
-_ENDS_PREDICATE = words("phrase_end") - {"to", "about", "with", "on", "of"} | {"人", "的"}
+_ENDS_PREDICATE = (
+    words("phrase_end") - {"to", "about", "with", "on", "of"} | {"人", "的"} | words("when")
+)
 _OPENS_PREDICATE = frozenset(("is", "are", "can", "affects", "causes", "means", "ist", "sind"))
 _JOINS_PREDICATE = frozenset(("and", "who", "but", "has", "have", "ve", "had", "und", "to"))
-_AGE_WORDS = frozenset(("old", "yo", "jährige", "jähriger", "岁"))
+_DEFINES = frozenset(
+    ("a", "an", "the", "common", "rare", "often", "usually", "one", "ein", "eine", "种")
+)
+_FIRST_PERSON = frozenset(
+    ("i", "im", "ive", "me", "my", "ich", "mir", "mich", "mein", "meine", "sie", "我")
+)
+_SPEAKERS = words("speaker")
+_AGE_WORDS = frozenset(("old", "yo", "o", "jährige", "jähriger", "岁"))
 _IF = frozenset(("if", "whether", "wenn", "falls", "ob", "果"))
+_ENCOUNTERS = words("encounter")
+_RESULTS = words("result")
 _PETS = words("not_human")
 _REACH = 16  # tokens
 
@@ -26,9 +37,10 @@ class Tie(IntEnum):
     TOPIC = 0  # the wording shows a general subject
     NONE = 1
     MENTIONED = 2  # a person comes earlier in the sentence
-    SAID = 3  # "is a Muslim teacher"
-    SAID_OUTRIGHT = 4  # "is black."
-    LINKED = 5  # "voted Labour", "had a stroke"
+    ON_ITS_OWN = 3  # and the phrase describes no other thing
+    SAID = 4  # "is a Muslim teacher"
+    SAID_OUTRIGHT = 5  # "is black."
+    LINKED = 6  # "voted Labour", "had a stroke"
 
 
 def tie_to_person(
@@ -53,7 +65,12 @@ def tie_to_person(
         return Tie.SAID_OUTRIGHT if _stands_alone(passage, phrase.stop) else Tie.SAID
     has_its_own_verb = passage.next_word(phrase.stop) in _OPENS_PREDICATE and not is_verb
     is_owned = not _POSSESSIVES.isdisjoint(passage.words[max(first - 3, 0) : first])
-    return Tie.TOPIC if has_its_own_verb and not is_owned else Tie.MENTIONED
+    if has_its_own_verb and not is_owned:
+        return Tie.TOPIC
+    is_opinion = not _ENCOUNTERS.isdisjoint(passage.words[person:first])
+    return (
+        Tie.ON_ITS_OWN if _stands_alone(passage, phrase.stop) and not is_opinion else Tie.MENTIONED
+    )
 
 
 def describes_a_thing(passage: Passage, stop: int) -> bool:
@@ -77,7 +94,11 @@ def _lead_in(passage: Passage, first: int, attribute: str) -> int:
     while index > floor and f"link:{attribute}" not in passage.tags_before(index + 1):
         word = passage.words[index]
         term = passage.term_before.get(index + 1)
-        if word in _ADVERBS or word.isdigit() or word in ("year", "years", "old", "yo"):
+        if (
+            word in _ADVERBS
+            or word.isdigit()
+            or word in ("year", "years", "old", "yo", "y", "o", "jahren")
+        ):
             index -= 1
         elif term and any(tag.startswith(("term:", "weak:", "nationality")) for tag in term.tags):
             index = term.first - 1
@@ -156,7 +177,7 @@ def _stands_alone(passage: Passage, stop: int) -> bool:
     is_person_word = not {"person", "weak:ethnicity", "nationality"}.isdisjoint(
         passage.tags_at(stop)
     )
-    return not after or after in _ENDS_PREDICATE or is_person_word
+    return not after or after in _ENDS_PREDICATE or after.isdigit() or is_person_word
 
 
 def _tie_without_subject(
@@ -168,36 +189,60 @@ def _tie_without_subject(
     recent = passage.words[max(first - 8, sentence.start) : first]
     if not _GENERALISERS.isdisjoint(recent):
         return Tie.TOPIC
-    if "person" in passage.tags_at(first) | passage.tags_at(stop) and (
-        not _AGE_WORDS.isdisjoint([*recent[-4:], *passage.words[stop : stop + 3]])
-        and _PETS.isdisjoint(passage.words[stop : stop + 2])
-    ):
-        return Tie.SAID_OUTRIGHT
-    later = [i for i in range(stop, min(stop + 6, sentence.stop)) if is_person(passage, i)]
-    if later and passage.word(lead) in ("as", "being", "als", "为", "bin", "ist"):
-        return Tie.SAID_OUTRIGHT if _stands_alone(passage, stop) or stop in later else Tie.SAID
-    if later and (link or is_verb) and passage.words[later[0]] not in ("me", "my", "i"):
-        return Tie.LINKED
-    if stop in name_tokens(passage) and passage.gaps[stop] == " ":
-        return Tie.SAID
+    later = [i for i in range(stop, min(stop + 10, sentence.stop)) if is_person(passage, i)]
+    if described := _describes_someone(passage, phrase, lead, later):
+        return described
     if link or is_verb:
-        start = min(link.first, first) if link else first
-        if _is_clipped_note(passage, start, is_verb) or _is_loosely_owned(passage, start):
+        verb = min(link.first, first) if link else first
+        is_inverted = later and passage.words[later[0]] not in ("me", "my", "i")
+        if is_inverted or _is_clipped_note(passage, verb, is_verb) or _is_reported(passage, verb):
             return Tie.LINKED
     if _is_fragment_about_person(passage, phrase):
         return Tie.SAID
-    has_owner = passage.next_word(stop) in (
-        "runs",
-        "of",
-        "for",
-        "keeps",
-        "makes",
-        "left",
-        "von",
-        "des",
-        "der",
+    if is_topic_of(recent) or _is_general_statement(passage, stop):
+        return Tie.TOPIC
+    is_owned_later = later and not is_topic_of(passage.words[stop : later[0] + 4])
+    if is_owned_later or _is_reported(passage, first) or _follows_person(passage, sentence):
+        return Tie.MENTIONED
+    return Tie.NONE
+
+
+def _describes_someone(passage: Passage, phrase: range, lead: int, later: list[int]) -> Tie | None:
+    first, stop = phrase.start, phrase.stop
+    nearby = [*passage.words[max(first - 4, 0) : first], *passage.words[stop : stop + 3]]
+    has_age = not _AGE_WORDS.isdisjoint(nearby) and _PETS.isdisjoint(nearby)
+    if has_age and "person" in passage.tags_at(first) | passage.tags_at(stop):
+        return Tie.SAID_OUTRIGHT
+    is_we = passage.word(lead) in _COPULAS and passage.word(lead - 1) in ("we", "wir")
+    if is_we or (later and passage.word(lead) in ("as", "being", "als", "为", "bin", "ist")):
+        return Tie.SAID_OUTRIGHT if _stands_alone(passage, stop) or stop in later else Tie.SAID
+    if stop in name_tokens(passage) and passage.gaps[stop] in (" ", ", "):
+        return Tie.SAID
+    return None
+
+
+def _is_general_statement(passage: Passage, stop: int) -> bool:
+    """ "Asthma is common", "diabetes is a disease", "flu can be serious"."""
+    after = passage.words[stop : stop + 4]
+    if not after or passage.gaps[stop] not in (" ", ""):
+        return False
+    is_definition = after[0] in _COPULAS and not _DEFINES.isdisjoint(after[1:])
+    return is_definition or after[0] in _OPENS_PREDICATE - _COPULAS
+
+
+def _follows_person(passage: Passage, sentence: range) -> bool:
+    """Whether the sentences just before speak of a named person or of "he", "she" or a patient."""
+    earlier = range(max(sentence.start - _REACH, 0), sentence.start)
+    if is_topic_of(passage.words[earlier.start : earlier.stop]):
+        return False
+    if not _GENERALISERS.isdisjoint(passage.words[sentence.start : sentence.start + _REACH]):
+        return False
+    return any(
+        is_person(passage, index)
+        and passage.words[index] not in _FIRST_PERSON
+        and passage.words[index] not in _SPEAKERS
+        for index in earlier
     )
-    return Tie.MENTIONED if has_owner and later and later[0] <= stop + 2 else Tie.NONE
 
 
 def _is_clipped_note(passage: Passage, verb: int, is_lead: bool) -> bool:
@@ -213,19 +258,19 @@ def _is_clipped_note(passage: Passage, verb: int, is_lead: bool) -> bool:
     return is_lead or "clipped" in passage.tags_at(verb) or person_near(passage, verb)
 
 
-def _is_loosely_owned(passage: Passage, verb: int) -> bool:
-    """ "We are ...", "you tested positive for ...": statements, not advice or questions."""
-    pronoun = person_before(passage, verb, 4, loosely=True)
-    if pronoun is None or passage.word(pronoun - 1) in _IF:
-        return False
-    if "?" in passage.gaps[passage.sentence(verb).stop]:
+def _is_reported(passage: Passage, first: int) -> bool:
+    """ "We both have ...", "your HIV test came back": statements, not advice or questions."""
+    pronoun = person_before(passage, first, 4, loosely=True)
+    sentence = passage.sentence(first)
+    if pronoun is None or passage.word(pronoun - 1) in _IF or "?" in passage.gaps[sentence.stop]:
         return False
     word = passage.words[pronoun]
-    if word in ("you", "your", "du"):
-        return passage.word(pronoun + 1) in ("were", "tested", "are", "have") and person_near(
-            passage, verb
-        )
-    return word in ("we", "wir") or person_near(passage, verb)
+    if word in ("we", "wir"):
+        return passage.word(pronoun + 1) in ("both", "all", "beide", "voted", "converted", "were")
+    rest = passage.words[pronoun : min(first + 6, sentence.stop)]
+    return not _RESULTS.isdisjoint(rest) or (
+        word in ("they", "their") and person_near(passage, first)
+    )
 
 
 def _is_fragment_about_person(passage: Passage, phrase: range) -> bool:

@@ -7,7 +7,7 @@ from pri_engine.detect.recognizers.names import names
 _PRONOUNS = words("pronoun")
 _LOOSE_PRONOUNS = words("loose_pronoun")
 _DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
-_SPEAKERS = frozenset(("customer", "user", "agent", "assistant", "caller", "subject", "户"))
+_SPEAKERS = words("speaker")
 _PLURALS = frozenset(("children", "kids", "parents", "kinder", "eltern", "儿童", "老人"))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pri_engine.detect.base import Hit
-from pri_engine.detect.lexicon import derived, words
+from pri_engine.detect.lexicon import derived, is_han, words
 from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.localities import (
@@ -14,11 +14,20 @@ from pri_engine.detect.recognizers.localities import (
     read_locality,
 )
 from pri_engine.detect.recognizers.names import names
-from pri_engine.detect.recognizers.people import name_tokens, person_before, person_near
-from pri_engine.detect.recognizers.wordkinds import ENGLISH, GERMAN, is_german, word_kinds
+from pri_engine.detect.recognizers.people import is_person, name_tokens, person_before, person_near
+from pri_engine.detect.recognizers.wordkinds import (
+    ENGLISH,
+    EVERYDAY,
+    FOREIGN,
+    is_german,
+    word_kinds,
+)
 from pri_engine.detect.slots import Slot, answer_start, is_prompt, slots
 
-_PREPOSITIONS = frozenset(("in", "near", "to", "from", "of", "outside", "nach", "aus", "bei", "im"))
+_PREPOSITIONS = frozenset(("in", "near", "outside", "nach", "aus", "bei", "im"))
+_CLOSE_PREPOSITIONS = frozenset(("to", "from", "of"))
+_AFTER_THE_PLACE = frozenset(("resident", "native", "gezogen", "umgezogen", "aufgewachsen"))
+_ALSO_OF_THINGS = frozenset(("home", "house", "move", "rent", "based"))
 _BEFORE_PLACE = frozenset(
     (
         "the",
@@ -73,86 +82,66 @@ def _could_be_place(passage: Passage, first: int) -> bool:
         return False
     if listed_place(passage, first):
         return True
-    everyday = ENGLISH | GERMAN if is_german(passage, first) else ENGLISH
+    everyday = EVERYDAY if is_german(passage, first) else ENGLISH
     is_everyday = stop == first + 1 and word_kinds(passage)[first] & everyday
     return not is_everyday and passage.words[first] not in _BRANDS
 
 
 def _after_verbs(passage: Passage) -> Iterator[int]:
+    """ "lives in Dayton", "a Chicago native", "Where does she live?" "Spokane."."""
     for verb in passage.having("home"):
-        if not passage.words[verb.first].isascii() and passage.words[verb.first] >= "\u3400":
-            continue
-        if not _has_subject(passage, verb):
+        if is_han(passage.words[verb.first]) or not _has_subject(passage, verb):
             continue
         sentence = passage.sentence(verb.first)
         for index in range(verb.stop - 1, min(verb.stop + _REACH, sentence.stop)):
             word = passage.words[index]
-            if word in _PREPOSITIONS and (
-                word not in ("to", "from", "of") or index <= verb.stop + 1
-            ):
-                first = index + 1
-                while (
-                    passage.word(first) in _BEFORE_PLACE
-                    and first < index + 5
-                    and not listed_place(passage, first) > first + 1
-                ):
-                    first += 1
-                if _could_be_place(passage, first):
+            if word in _PREPOSITIONS or (word in _CLOSE_PREPOSITIONS and index <= verb.stop + 1):
+                yield from _place_after(passage, index + 1)
+        if passage.words[verb.first] in _AFTER_THE_PLACE:
+            for first in range(max(verb.first - 3, 0), verb.first):
+                if passage.capitalised(first) and listed_place(passage, first) == verb.first:
                     yield first
-        if passage.words[verb.first] in (
-            "resident",
-            "native",
-            "based",
-            "gezogen",
-            "umgezogen",
-            "aufgewachsen",
-        ):
-            yield from (
-                i
-                for i in range(max(verb.first - 3, 0), verb.first)
-                if listed_place(passage, i) == verb.first and passage.capitalised(i)
-            )
-        if is_prompt(passage, sentence) and (first := answer_start(passage, sentence)) is not None:
-            limit = first + 8
-            while passage.word(first) in _LEAD_INS and first < limit:
-                first += 1
-            is_short = first < len(passage.words) and passage.sentence(first).stop - first <= 6
-            if (
-                is_short
-                and _could_be_place(passage, first)
-                and (
-                    listed_place(passage, first)
-                    or first not in name_tokens(passage)
-                    or place_at(passage, first) == passage.sentence(first).stop
-                )
-            ):
-                yield first
+        if is_prompt(passage, sentence):
+            yield from _short_answer(passage, sentence)
+
+
+def _place_after(passage: Passage, first: int) -> Iterator[int]:
+    """Skips "the small town of", but not the "The" of "The Hague"."""
+    for index in range(first, first + _REACH):
+        if passage.word(index) not in _BEFORE_PLACE or listed_place(passage, index) > index + 1:
+            if _could_be_place(passage, index):
+                yield index
+            return
+
+
+def _short_answer(passage: Passage, question: range) -> Iterator[int]:
+    opening = answer_start(passage, question)
+    if opening is None:
+        return
+    reach = range(opening, min(opening + 8, len(passage.words)))
+    first = next((index for index in reach if passage.words[index] not in _LEAD_INS), opening)
+    is_short = passage.sentence(first).stop - first <= _REACH
+    if is_short and _could_be_place(passage, first) and not _is_a_persons_name(passage, first):
+        yield first
+
+
+def _is_a_persons_name(passage: Passage, first: int) -> bool:
+    """An answer may open with its subject's name; a place on its own ends the sentence."""
+    stop = place_at(passage, first)
+    goes_on = stop < passage.sentence(first).stop and passage.gaps[stop] != ", "
+    return goes_on and first in name_tokens(passage)
 
 
 def _has_subject(passage: Passage, verb: Term) -> bool:
-    sentence = passage.sentence(verb.first)
-    if (
-        person_before(
-            passage,
-            verb.first + 1 if verb.first + 1 < sentence.stop else verb.first,
-            12,
-            loosely=True,
-        )
-        is not None
-    ):
+    sentence, word = passage.sentence(verb.first), passage.words[verb.first]
+    if person_before(passage, verb.first, 12, loosely=True) is not None:
         return True
-    is_clipped = verb.first == sentence.start and passage.words[verb.first] not in (
-        "home",
-        "house",
-        "move",
-        "rent",
-        "based",
-    )
-    return (
-        is_clipped
-        or passage.word(verb.stop) in ("ich", "er", "sie", "wir", "du")
-        or verb.stop in name_tokens(passage)
-        or passage.words[verb.first] == "wohnhaft"
+    is_clipped = verb.first == sentence.start or passage.word(verb.first - 2) == "born"
+    if word == "wohnhaft" or (is_clipped and word not in _ALSO_OF_THINGS):
+        return True
+    following = range(verb.stop, min(verb.stop + 2, sentence.stop))  # German: "Wo wohnt sie?"
+    return word.startswith(("wohn", "leb")) and any(
+        is_person(passage, index, loosely=True) for index in following
     )
 
 
@@ -160,68 +149,53 @@ def _in_slots(passage: Passage) -> Iterator[int]:
     for slot in [*slots(passage, "region"), *slots(passage, "street_address")]:
         first = passage.tokens_in(slot.start, slot.end).start
         first += passage.words[first] == "in"
-        if first < len(passage.words) and _fills(passage, slot, first):
+        if (
+            first < len(passage.words)
+            and _is_about_a_person(passage, slot)
+            and _fills(passage, slot, first)
+        ):
             yield first
 
 
-def _fills(passage: Passage, slot: Slot, first: int) -> bool:
+def _is_about_a_person(passage: Passage, slot: Slot) -> bool:
     label = slot.label
-    if slot.kind != "key" and person_before(passage, label.first, 6, loosely=True) is None:
-        asks_of_home = any(
-            "home" in term.tags for term in passage.terms_in(label.stop, label.stop + 8)
-        )
-        if not asks_of_home and not any(
-            i in name_tokens(passage) for i in range(label.stop, label.stop + 3)
-        ):
-            return False
-    if (
-        passage.words[label.first] in ("ort", "region")
-        and not person_near(passage, first)
-        and len(passage.words) > 6
-    ):
+    if slot.kind == "key":
+        is_vague = passage.words[label.first] in ("ort", "region") and len(passage.words) > 6
+        return not is_vague or person_near(passage, label.first)
+    return (
+        person_before(passage, label.first, 6, loosely=True) is not None
+        or any("home" in term.tags for term in passage.terms_in(label.stop, label.stop + 8))
+        or not name_tokens(passage).isdisjoint(range(label.stop, label.stop + 3))
+    )
+
+
+def _fills(passage: Passage, slot: Slot, first: int) -> bool:
+    is_specific = passage.words[slot.label.stop - 1] in _SPECIFIC
+    if slot.kind != "key" and _is_a_persons_name(passage, first):
         return False
-    if listed_place(passage, first) and (
-        place_at(passage, first) or passage.words[label.stop - 1] in _SPECIFIC
-    ):
+    if listed_place(passage, first) and (is_specific or place_at(passage, first)):
         return True
-    if "label:region" not in label.tags:
+    if "label:region" not in slot.label.tags:
         return False
     if is_state_code(passage, first):
         return passage.words[first] not in ("ok", "on") or person_near(passage, first)
-    is_unknown = not word_kinds(passage)[first] & ENGLISH and passage.words[first].isalpha()
-    is_specific = passage.words[label.stop - 1] in _SPECIFIC
-    return (
-        _could_be_place(passage, first)
-        and (is_specific or is_unknown)
-        and (
-            slot.kind == "key"
-            or first not in name_tokens(passage)
-            or place_at(passage, first) == passage.sentence(first).stop
-        )
-    )
+    is_unknown = not word_kinds(passage)[first] & ENGLISH
+    return _could_be_place(passage, first) and (is_specific or is_unknown)
 
 
 def _after_names(passage: Passage) -> Iterator[int]:
     """ "Maya Okafor, 34, of Dayton"."""
     for name in names(passage):
-        index = passage.tokens_in(name.start, name.end).stop
-        index += passage.word(index).isdigit()
-        if passage.word(index) in ("from", "of", "aus") and passage.gaps[index] in (
-            " ",
-            ", ",
-            ") ",
-        ):
-            stop = listed_place(passage, index + 1)
-            if (
-                stop
-                and stop == place_at(passage, index + 1)
-                and (
-                    not word_kinds(passage)[index + 1] & ENGLISH
-                    or stop > index + 2
-                    or passage.words[index + 1] in derived("major_places")
-                )
-            ):
-                yield index + 1
+        link = passage.tokens_in(name.start, name.end).stop
+        link += passage.word(link).isdigit()
+        if passage.word(link) not in ("from", "of", "aus") or "\n" in passage.gaps[link]:
+            continue
+        first = link + 1
+        stop = listed_place(passage, first)
+        if stop and stop == place_at(passage, first):
+            is_word = stop == first + 1 and word_kinds(passage)[first] & ENGLISH
+            if not is_word or passage.words[first] in derived("major_places"):
+                yield first
 
 
 def _before_zips(passage: Passage) -> Iterator[int]:

@@ -22,7 +22,14 @@ from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.ownership import Tie, tie_to_person
 from pri_engine.detect.recognizers.questions import is_answer, is_confirmed, is_owned_label
-from pri_engine.detect.recognizers.wordkinds import ENGLISH, FREQUENT, GERMAN, NEVER, word_kinds
+from pri_engine.detect.recognizers.wordkinds import (
+    ENGLISH,
+    EVERYDAY,
+    FREQUENT,
+    FOREIGN,
+    NEVER,
+    word_kinds,
+)
 from pri_engine.detect.slots import Slot, slots
 
 
@@ -35,15 +42,15 @@ class Trait(NamedTuple):
     """Whether a label's value counts even if no list has it."""
 
 
-_IDENTITY = Trait(term=Tie.SAID, weak=Tie.SAID_OUTRIGHT)
+_IDENTITY = Trait(term=Tie.ON_ITS_OWN, weak=Tie.SAID_OUTRIGHT)
 _CIRCUMSTANCE = Trait(term=Tie.MENTIONED, weak=Tie.LINKED)
 TRAITS = {
-    "gender": _IDENTITY._replace(takes_any_value=False),
+    "gender": Trait(term=Tie.SAID, weak=Tie.SAID_OUTRIGHT, takes_any_value=False),
     "religion": _IDENTITY,
     "ethnicity": _IDENTITY,
     "political_opinion": _IDENTITY,
     "sexual_orientation": _IDENTITY,
-    "union_membership": Trait(term=Tie.SAID, weak=Tie.LINKED),
+    "union_membership": Trait(term=Tie.MENTIONED, weak=Tie.LINKED),
     "health": _CIRCUMSTANCE,
     "criminal_record": _CIRCUMSTANCE,
     "immigration_status": _CIRCUMSTANCE,
@@ -193,7 +200,7 @@ def _names_something(passage: Passage, phrase: range) -> bool:
     if not passage.words[first].isascii() and kinds[first] & NEVER:
         return passage.gaps[phrase.stop] != "" or phrase.stop == len(passage.words)
     is_proper = passage.capitalised(first) and first != passage.sentence(first).start
-    is_rare = any(not kinds[i] & (ENGLISH | GERMAN) or passage.words[i].isdigit() for i in phrase)
+    is_rare = any(not kinds[i] & EVERYDAY or passage.words[i].isdigit() for i in phrase)
     return is_proper or is_rare or len(passage.words[first]) <= 2
 
 

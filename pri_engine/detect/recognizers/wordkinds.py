@@ -1,15 +1,18 @@
 """What the word lists know about one Latin, Greek or Cyrillic word."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from pri_engine.detect.lexicon import derived, words
+from pri_engine.detect.lexicon import derived, is_han, words
 from pri_engine.detect.normalize import unaccented
 from pri_engine.detect.passage import Passage, shared
 
 GIVEN, FAMILY, POPULAR_GIVEN, POPULAR_FAMILY = 1, 2, 4, 8
-ENGLISH, FREQUENT, GERMAN, NEVER = 16, 32, 64, 128
+ENGLISH, FREQUENT, FOREIGN = 16, 32, 64
+NEVER = 128  # grammar, a month, a number: no part of a name
 NAME = GIVEN | FAMILY
+POPULAR = POPULAR_GIVEN | POPULAR_FAMILY
+EVERYDAY = ENGLISH | FOREIGN
 
 _LISTS = (
     (GIVEN, "given_names"),
@@ -18,27 +21,32 @@ _LISTS = (
     (POPULAR_FAMILY, "popular_family_names"),
     (ENGLISH, "english_words"),
     (FREQUENT, "english_frequent"),
-    (GERMAN, "german_words"),
-    (GERMAN, "romance_words"),
+    (FOREIGN, "foreign_words"),
 )
 _FAMILY_ENDING = re.compile(
-    r"^(?:mc|fitz)...|...(?:sson|ssen|sen|dottir|ov|ova|ev|eva|ski|sky|ska|wicz|czyk|vic|vich|enko|chuk|escu"
-    r"|nen|poulos|akis|oglu|shvili|dze|yan|mann|meier|meyer|stein|quist|qvist|strom|etti|elli|ucci)$"
+    r"^(?:mc|fitz)...|...(?:sson|sen|dottir|ov|ova|ev|eva|ski|sky|ska|wicz|czyk|vic|vich|enko|chuk"
+    r"|escu|nen|poulos|akis|oglu|shvili|dze|yan|mann|meier|meyer|stein|quist|qvist|strom|etti|elli"
+    r"|ucci)$"
 )
 _NEVER = words("never_name")
 _GERMAN_GRAMMAR = words("german")
-_LONGEST_WORD = 30
+_LONGEST_WORD = 40
+
+
+@cache
+def _lists() -> list[tuple[int, frozenset[str]]]:
+    return [(flag, derived(name)) for flag, name in _LISTS]
 
 
 @lru_cache(maxsize=50_000)
 def _kind(word: str) -> int:
-    if word in _NEVER or not word.isalpha() or word >= "\u2e80":
+    if word in _NEVER or not word.isalpha() or is_han(word):
         return NEVER | ENGLISH | FREQUENT
     plain = unaccented(word)
-    kind = sum({flag for flag, name in _LISTS if plain in derived(name)})
-    if plain != word:
-        kind &= ~(ENGLISH | FREQUENT) if kind & NAME else ~0
-    if not kind & (ENGLISH | GERMAN) and _FAMILY_ENDING.search(plain):
+    kind = sum(flag for flag, listed in _lists() if plain in listed)
+    if plain != word and kind & NAME:  # "Rosé" is not "rose"
+        kind &= ~(ENGLISH | FREQUENT)
+    if not kind & EVERYDAY and _FAMILY_ENDING.search(plain):
         kind |= FAMILY
     return kind
 
@@ -46,8 +54,21 @@ def _kind(word: str) -> int:
 @shared
 def word_kinds(passage: Passage) -> list[int]:
     """The flags above, for each token."""
-    never = _kind("the")
-    return [_kind(word) if len(word) <= _LONGEST_WORD else never for word in passage.words]
+    return [_kind(word if len(word) <= _LONGEST_WORD else "") for word in passage.words]
+
+
+def is_given(kind: int) -> bool:
+    """A given name that is not more often a word."""
+    return bool(kind & POPULAR_GIVEN or (kind & GIVEN and not kind & ENGLISH))
+
+
+def is_family(kind: int) -> bool:
+    return bool(kind & POPULAR_FAMILY or (kind & NAME and not kind & ENGLISH))
+
+
+def is_cased(passage: Passage, index: int) -> bool:
+    """Whether the token has a capital that means something: not in lower case or all capitals."""
+    return passage.capitalised(index) and not passage.cased(index).isupper()
 
 
 def is_german(passage: Passage, index: int) -> bool:

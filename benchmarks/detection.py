@@ -1,0 +1,155 @@
+"""Detection quality, speed and scaling, beside stock Presidio in the same run.
+
+    python -m spacy download en_core_web_lg
+    python benchmarks/detection.py LABELLED.jsonl [--ner dslim/distilbert-NER]
+
+Speeds are records per CPU-second once the models are loaded, the best of several passes. UnPII's
+covers reading the file, detecting, scoring and writing JSON; stock Presidio's only detecting.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from pri_engine import Engine, load_policy
+from pri_engine.attributes import ATTRIBUTES
+from pri_engine.errors import InputError
+from pri_engine.evaluation import Example, compare, read_examples
+from pri_engine.records import load_records
+
+Found = Sequence[Collection[str] | None]
+
+STOCK_THRESHOLD = 0.35
+STOCK_ENTITIES = {
+    "PERSON": "name",
+    "PHONE_NUMBER": "phone",
+    "EMAIL_ADDRESS": "email",
+    "CREDIT_CARD": "credit_card",
+    "IBAN_CODE": "bank_account",
+    "US_BANK_NUMBER": "bank_account",
+    "US_SSN": "us_ssn",
+    "US_ITIN": "tax_id",
+    "US_PASSPORT": "passport",
+    "US_DRIVER_LICENSE": "driver_license",
+    "IP_ADDRESS": "ip_address",
+    "LOCATION": "region",
+}
+REPEATED_TEXTS = {
+    "digits": "1234567890",
+    "spaced digits": "12 345 ",
+    "one token": "aGVsbG8x",
+    "spaces": " ",
+    "dense PII": "Maya Okafor, SSN 536-22-1487, has asthma and lives at 4 Elm St, Dayton. ",
+    "Chinese": "我叫王建国，电话13912345678，住在北京市朝阳区建国路88号。",
+}
+
+
+def cpu_seconds(work: Callable[[], object], passes: int) -> float:
+    times = []
+    for _ in range(passes):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def unpii(engine: Engine, path: str) -> Found:
+    found = []
+    for score in engine.score_file(path):
+        score.to_json()
+        found.append(None if score.error else score.attributes)
+    return found
+
+
+def stock_presidio(model: str) -> Callable[[list[str]], Found]:
+    import spacy
+    import tldextract
+    from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
+    from presidio_analyzer.nlp_engine import (
+        NerModelConfiguration,
+        NlpEngineProvider,
+        SpacyNlpEngine,
+    )
+
+    try:  # loaded here, since Presidio would download a missing model
+        pipeline = spacy.load(model)
+    except OSError:
+        raise InputError(f"run `python -m spacy download {model}`, or pass --no-stock") from None
+    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # its bundled list, offline
+    provider = NlpEngineProvider()
+    settings = provider.nlp_configuration["ner_model_configuration"]
+    nlp_engine = SpacyNlpEngine(ner_model_configuration=NerModelConfiguration.from_dict(settings))
+    nlp_engine.nlp = {"en": pipeline}
+    analyzer = BatchAnalyzerEngine(AnalyzerEngine(nlp_engine=nlp_engine))
+
+    def detect(texts: list[str]) -> Found:
+        results = analyzer.analyze_iterator(
+            texts, language="en", batch_size=64, score_threshold=STOCK_THRESHOLD
+        )
+        return [{STOCK_ENTITIES.get(r.entity_type, "") for r in found} for found in results]
+
+    return detect
+
+
+def measure(name: str, run: Callable[[], Found], examples: list[Example], passes: int) -> float:
+    """Prints one row of the table, and returns the speed."""
+    start = time.process_time()
+    result = compare(examples, run())
+    seconds = time.process_time() - start if passes == 0 else cpu_seconds(run, passes)
+    speed = len(examples) / seconds
+    micro = result.micro
+    shares = " | ".join(f"{share or 0:.3f}" for share in (micro.precision, micro.recall, micro.f1))
+    print(f"| {name} | {shares} | {result.passed} of {result.records} | {speed:,.0f} |", flush=True)
+    return speed
+
+
+def print_scaling(engine: Engine, texts: list[str], length: int) -> None:
+    def seconds(records: list[str], passes: int) -> float:
+        return cpu_seconds(lambda: list(engine.score_many(records)), passes)
+
+    print("\n| Ten times as much | CPU-seconds | Times as long |\n|---|---|---|")
+    sizes = {f"{10 * len(texts):,} records": (texts, texts * 10)}
+    for name, unit in {"the file's text": "\n".join(texts) + "\n", **REPEATED_TEXTS}.items():
+        short = (unit * (length // 10 // len(unit) + 1))[: length // 10]
+        sizes[f"{length:,} characters of {name}"] = ([short], [short * 10])
+    for name, (small, large) in sizes.items():
+        before, after = seconds(small, 3), seconds(large, 2)
+        print(f"| {name} | {after:.2f} | {after / before:.1f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("file", help="labelled records, as for `pri-engine evaluate`")
+    parser.add_argument("--ner", metavar="MODEL", help="also measure with this model, once")
+    parser.add_argument("--stock-model", default="en_core_web_lg", help="a name or a folder")
+    parser.add_argument("--no-stock", action="store_true", help="leave out stock Presidio")
+    parser.add_argument("--length", type=int, default=1_000_000, help="0 leaves out scaling")
+    arguments = parser.parse_args()
+
+    examples = read_examples(load_records(arguments.file), ATTRIBUTES)
+    texts = ["\n".join(example.record.fields.values()) for example in examples]
+    stock = None if arguments.no_stock else stock_presidio(arguments.stock_model)
+    policy = load_policy("unpii")
+    engine = Engine(policy)
+    print("| Detector | Precision | Recall | Micro-F1 | Records right | Records per CPU-second |")
+    print("|---|---|---|---|---|---|")
+    ours = measure("UnPII", partial(unpii, engine, arguments.file), examples, passes=3)
+    if arguments.ner:
+        with_model = Engine(policy, ner=arguments.ner)
+        name = f"UnPII ({', '.join(with_model.detectors)}: {arguments.ner})"
+        measure(name, partial(unpii, with_model, arguments.file), examples, passes=0)
+    if stock:
+        theirs = measure("Stock Presidio", partial(stock, texts), examples, passes=3)
+        print(f"\nThe default detector is {ours / theirs:.1f} times as fast as stock Presidio.")
+    if arguments.length:
+        print_scaling(engine, texts, arguments.length)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,105 @@
+"""pri-engine evaluate"""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pri_engine.cli import options
+from pri_engine.cli.progress import progress
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, stdout
+
+if TYPE_CHECKING:
+    from pri_engine.engine import Engine
+    from pri_engine.evaluation import Counts, Evaluation, Example
+
+_IDS_SHOWN = 8
+
+
+def evaluate(
+    sources: options.Sources,
+    policy_name: options.PolicyName = "unpii",
+    fields: options.Fields = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--attribute",
+            metavar="NAME",
+            help="Measure this attribute; repeat for more. Default: all that the file labels.",
+        ),
+    ] = None,
+    fail_below: Annotated[
+        float | None,
+        typer.Option(metavar="F1", min=0, max=1, help="Exit with 1 if micro-F1 is below this."),
+    ] = None,
+    as_json: options.AsJson = False,
+    ner: options.Ner = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
+    llm_cache: options.LlmCache = None,
+) -> None:
+    """Measure detection on records labelled with "attributes", or "must_find" and "must_not_find"."""
+    from pri_engine.attributes import ATTRIBUTES
+    from pri_engine.engine import Engine
+    from pri_engine.evaluation import compare, read_examples
+    from pri_engine.policy import load_policy
+    from pri_engine.records import load_records
+
+    policy = load_policy(policy_name)
+    llm = options.llm_settings(llm_url, llm_model, cache=llm_cache)
+    known = {*ATTRIBUTES, *policy.attributes}
+    examples = read_examples(load_records(sources, fields or ()), known, only or ())
+    engine = Engine(policy, ner=ner, llm=llm)
+    result = compare(examples, _detected(engine, examples))
+    if as_json:
+        print(json.dumps({**result.as_json(), "detectors": engine.detectors}))
+    else:
+        _print_table(result, engine.detectors)
+    if llm:
+        stderr.print(f"Text was sent to {llm.host}.")
+    if result.failed:
+        raise typer.Exit(BAD_INPUT)
+    f1 = result.micro.f1
+    if fail_below is not None and f1 is not None and f1 < fail_below:
+        stderr.print(f"Micro-F1 is {f1}, below {fail_below}.", style="red")
+        raise typer.Exit(CHECK_FAILED)
+
+
+def _detected(engine: "Engine", examples: "list[Example]") -> Iterator[list[str] | None]:
+    with progress("Scanning", live=True) as advance:
+        scores = engine.score_many(example.record for example in examples)
+        for done, score in enumerate(scores, 1):
+            if score.error:
+                stderr.print(f"error: {score.error}", style="red")
+            advance(done)
+            yield None if score.error else score.attributes
+
+
+def _print_table(result: "Evaluation", detectors: list[str]) -> None:
+    width = max(len("Attribute"), *map(len, result.attributes))
+
+    def row(name: str, counts: "Counts") -> str:
+        shares = (counts.precision, counts.recall, counts.f1)
+        precision, recall, f1 = ("-" if share is None else f"{share:.3f}" for share in shares)
+        return (
+            f"{name:<{width}} {counts.labelled:>8} {len(counts.missed):>6} "
+            f"{len(counts.false_alarms):>12} {precision:>9} {recall:>6} {f1:>6}"
+        )
+
+    stdout.print(
+        f"{'Attribute':<{width}} Labelled Missed False alarms Precision Recall     F1", style="bold"
+    )
+    for name, counts in result.attributes.items():
+        stdout.print(row(name, counts))
+    stdout.print(row("micro", result.micro), style="bold")
+    stdout.print(
+        f"\n{result.passed:,} of {result.records:,} records have no miss and no false alarm. "
+        f"Detectors: {', '.join(detectors)}."
+    )
+    for name, counts in result.attributes.items():
+        for title, ids in (("missed", counts.missed), ("false alarm", counts.false_alarms)):
+            if ids:
+                more = len(ids) - _IDS_SHOWN
+                rest = f" and {more:,} more (--json lists all)" if more > 0 else ""
+                stdout.print(f"  {name}, {title}: {', '.join(ids[:_IDS_SHOWN])}{rest}")

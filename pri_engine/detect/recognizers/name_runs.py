@@ -1,0 +1,171 @@
+"""Proposes stretches of words that could be a name, and trims what is not part of one."""
+
+from collections.abc import Iterator
+
+from pri_engine.detect.lexicon import derived, is_han, words
+from pri_engine.detect.passage import Passage
+from pri_engine.detect.recognizers.wordkinds import (
+    ENGLISH,
+    EVERYDAY,
+    FAMILY,
+    FOREIGN,
+    FREQUENT,
+    GIVEN,
+    NAME,
+    NEVER,
+    POPULAR,
+    POPULAR_FAMILY,
+    POPULAR_GIVEN,
+    is_cased,
+    is_family,
+    place_key,
+    word_kinds,
+)
+
+TITLES = words("title")
+PARTICLES = words("particle")
+LONGEST_NAME = 7  # tokens
+
+_JOINERS = PARTICLES | words("name_suffix")
+_ONLY_AFTER_PARTICLE = frozenset(("der", "den", "das", "do", "zu"))
+_THINGS = words("organisation", "named_thing")
+_THINGS_THOUGH_SURNAMES = frozenset(("street", "church", "temple"))
+_LEGAL_FORMS = frozenset(("inc", "llc", "ltd", "co", "sons", "company", "associates", "partners"))
+
+
+def runs(passage: Passage) -> Iterator[range]:
+    text, starts = passage.text, passage.starts
+    stop = 0
+    for first, kind in enumerate(word_kinds(passage)):
+        if kind & NEVER or first < stop:
+            continue
+        if kind & ENGLISH and not kind & POPULAR and not text[starts[first]].isupper():
+            continue
+        if _could_be_part(passage, first, first):
+            stop = _run_stop(passage, first)
+            yield range(first, stop)
+
+
+def _could_be_part(passage: Passage, index: int, first: int) -> bool:
+    word, kind = passage.words[index], word_kinds(passage)[index]
+    if len(word) == 1 and word.isalpha() and not is_han(word):
+        return _is_initial(passage, index, first)
+    if kind & NEVER or word in TITLES:
+        return False
+    if index > first and passage.gaps[index + 1].startswith(":") and passage.tags_at(index):
+        return False  # the next key of a form
+    if passage.capitalised(index):
+        return passage.capitalised(first)
+    if passage.capitalised(first):  # only "Sung-min"
+        return passage.gaps[index] == "-" and len(word) <= 4 and not kind & FREQUENT
+    if not kind & EVERYDAY or kind & POPULAR_GIVEN:
+        return True
+    return bool(kind & POPULAR_FAMILY) and (index > first or not kind & FREQUENT)
+
+
+def _is_initial(passage: Passage, index: int, first: int) -> bool:
+    gap = passage.gaps[index + 1]
+    if passage.gaps[index] == "'" or gap not in (" ", ". ", ".", "'"):
+        return False
+    if passage.words[index] in ("a", "i") and gap != ". ":
+        is_between = first < index < len(passage.words) - 1 and gap == " "
+        return (
+            is_between
+            and passage.capitalised(index)
+            and is_cased(passage, index + 1)
+            and not word_kinds(passage)[index + 1] & FREQUENT
+        )
+    return passage.capitalised(index) == passage.capitalised(first)
+
+
+def _run_stop(passage: Passage, first: int) -> int:
+    stop = first + 1
+    for index in range(first + 1, min(first + LONGEST_NAME, len(passage.words))):
+        gap, word = passage.gaps[index], passage.words[index]
+        follows_initial = len(passage.words[index - 1]) == 1 and gap in (". ", ".", "'")
+        if gap not in (" ", "-", "") and not follows_initial:
+            break
+        if _could_be_part(passage, index, first):
+            stop = index + 1
+        elif word not in PARTICLES or (word in _ONLY_AFTER_PARTICLE and stop == index):
+            break
+    return stop
+
+
+def without_leading_words(passage: Passage, run: range) -> range:
+    """Drops the first word of "Producer James Sparks" or "Will Maya Okafor come?"."""
+    while run and _is_leading_word(passage, run):
+        if len(run) > 1 and place_key(passage, run.start, run.stop) in derived("places"):
+            return range(0)
+        run = run[1:]
+    return run
+
+
+def _is_leading_word(passage: Passage, run: range) -> bool:
+    kinds = word_kinds(passage)
+    word, kind = passage.words[run.start], kinds[run.start]
+    if "person" in passage.tags_at(run.start) and not kind & POPULAR_GIVEN:
+        return True
+    if len(word) == 1 or not kind & EVERYDAY or (word in PARTICLES and len(run) > 1):
+        return False
+    sentence = passage.sentence(run.start)
+    opens_sentence = run.start == sentence.start
+    if word in ("will", "may") and opens_sentence and "?" in passage.gaps[sentence.stop]:
+        return True
+    if kind & POPULAR_GIVEN or (kind & FAMILY and (len(run) == 1 or not kind & ENGLISH)):
+        return False
+    if len(run) > 1 and passage.gaps[run.start + 1] == "-" and kind & NAME:
+        return False
+    before_full_name = len(run) > 2 and kinds[run.start + 1] & GIVEN
+    return not kind & GIVEN or bool(kind & FREQUENT and (opens_sentence or before_full_name))
+
+
+def without_trailing_words(passage: Passage, run: range) -> range:
+    stop = next((i for i in run[1:] if _is_trailing_word(passage, run, i)), run.stop)
+    while stop > run.start + 1 and passage.cased(stop - 1) in PARTICLES:
+        stop -= 1
+    return range(run.start, stop)
+
+
+def _is_trailing_word(passage: Passage, run: range, index: int) -> bool:
+    word, kind = passage.words[index], word_kinds(passage)[index]
+    if len(word) == 1 or word in _JOINERS or is_family(kind) or kind & POPULAR_GIVEN:
+        return False
+    if not is_cased(passage, index):
+        return bool(kind & EVERYDAY) and passage.gaps[index] != "-"
+    before = passage.words[index - 1]
+    is_second = index == run.start + 1 or len(before) == 1 or before in PARTICLES
+    if is_second or "-" in (passage.gaps[index], passage.gaps[index - 1]):
+        is_whole_line = passage.sentence(index) == run
+        is_joined = before in PARTICLES or is_whole_line
+        return bool(kind & (FREQUENT | FOREIGN)) and not kind & NAME and not is_joined
+    return bool(kind & EVERYDAY) and (bool(kind & FREQUENT) or not kind & NAME)
+
+
+def is_in_code(passage: Passage, run: range) -> bool:
+    """Part of an identifier, a path, a handle or a call."""
+    before, after = passage.gaps[run.start], passage.gaps[run.stop]
+    if before == "/" or after == "/":  # but a ticket writes "OKAFOR/MAYA"
+        return not passage.cased(run.start).isupper()
+    previous, following = passage.word(run.start - 1), passage.word(run.stop)
+    return (
+        (before in ("", ".") and bool(previous) and not is_han(previous))
+        or (after in ("", ".", "_", "@", "=", "://") and bool(following) and not is_han(following))
+        or before.endswith(("@", "#", "$", "<", "</", "_", "\\", "//"))
+        or (after.startswith("(") and not following.isdigit() and not is_han(following))
+    )
+
+
+def names_a_thing(passage: Passage, name: range) -> bool:
+    """A listed company, or a name that ends in "Inc", "Hospital" or "Award"."""
+    nearby = passage.terms_in(name.start - 2, name.stop)
+    if any("company" in term.tags and term.stop > name.start for term in nearby):
+        return True
+    for index in name[1:]:
+        word = passage.words[index]
+        is_surname = len(name) == 2 and word_kinds(passage)[index] & POPULAR_FAMILY
+        if word in _THINGS and (not is_surname or word in _THINGS_THOUGH_SURNAMES):
+            return True
+    after = name.stop + (passage.word(name.stop) == "and")
+    is_joined = after > name.stop or passage.gaps[name.stop] in (", ", " & ")
+    return is_joined and passage.word(after) in _LEGAL_FORMS and passage.capitalised(after)
