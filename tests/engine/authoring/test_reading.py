@@ -48,7 +48,7 @@ def test_compare_lists_only_real_differences(cli):
 def test_calc_takes_qualifiers(cli):
     result = json.loads(cli("calc", "name", "age:under_14", "--policy", "ccpa", "--json").out)
     assert (result["pri"], result["level"], result["rules"][0]) == (0.8, "high", "child_under_16")
-    assert result["formula_pri"] == pytest.approx(0.345, abs=0.001)
+    assert result["formula_pri"] == pytest.approx(0.3544, abs=0.0001)  # both at compliancy 1
 
 
 @pytest.mark.parametrize(
