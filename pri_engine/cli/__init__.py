@@ -7,26 +7,22 @@ from typing import Annotated
 
 import typer
 
+from pri_engine.cli import policy
+from pri_engine.cli.calc import calc
+from pri_engine.cli.evaluate import evaluate
+from pri_engine.cli.explain import explain
+from pri_engine.cli.report import report
 from pri_engine.cli.score import score
+from pri_engine.cli.select import select
 from pri_engine.cli.synth import synth
 from pri_engine.console import new_app, run
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.\[\]:-]+:\d+")
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
-for command in (score, synth):
+for command in (score, calc, explain, report, select, evaluate, synth):
     app.command()(command)
-
-# Temporary, until every command exists.
-for _name in ("calc", "explain", "report", "select", "evaluate", "policy"):
-    try:
-        _module = __import__(f"pri_engine.cli.{_name}", fromlist=["x"])
-    except ImportError:
-        continue
-    if _name == "policy":
-        app.add_typer(_module.app, name="policy")
-    else:
-        app.command(_name)(getattr(_module, _name))
+app.add_typer(policy.app, name="policy")
 
 
 def _print_version(asked: bool) -> None:
