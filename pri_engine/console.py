@@ -1,5 +1,6 @@
 """What both commands share: consoles, exit codes, and errors without tracebacks."""
 
+import io
 import os
 import sys
 import traceback
@@ -35,6 +36,8 @@ def warn(message: str) -> None:
 
 def run(app: typer.Typer, arguments: list[str] | None = None) -> None:
     """Run a command line, and turn every failure into a message and an exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal cannot show a citation's §
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments)
     except SystemExit as stop:

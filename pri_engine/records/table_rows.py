@@ -39,9 +39,14 @@ def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -
     ):
         notify(f"{path}:{header.line}: took this line as the header; text above it was not scanned")
     body = enumerate(chain(top[header.line :], lines), header.line + 1)
-    for number, raw, cells in _cells(body, header.delimiter):
-        if cells is None or (any(map(str.strip, cells)) and cells != header.columns):
+    for number, raw, cells in _cells(body, header):
+        if cells is None or (any(map(str.strip, cells)) and not _repeats(header, cells)):
             yield _row(number, raw, cells, header)
+
+
+def _repeats(header: _Header, cells: list[str]) -> bool:
+    """Tables joined with `cat` have their header more than once."""
+    return list(map(fold, cells)) == list(map(fold, header.columns))
 
 
 def _has_text(line: str) -> bool:
@@ -86,10 +91,12 @@ def _first_of_usual_width(candidates: list[_Header]) -> _Header | None:
 
 
 def _cells(
-    lines: Iterable[tuple[int, str]], delimiter: str
+    lines: Iterable[tuple[int, str]], header: _Header
 ) -> Iterator[tuple[int, str, list[str] | None]]:
     """Each row's first line number, text and cells; no cells where its quotes do not pair up."""
     source = iter(lines)
+    # A space after the delimiter belongs to the cell, unless the header is typed that way too.
+    spaced = len(header.columns) > 1 and all(name.startswith(" ") for name in header.columns[1:])
     put_back: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
@@ -100,7 +107,9 @@ def _cells(
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(
+                feed(), delimiter=header.delimiter, skipinitialspace=spaced, strict=True
+            ):
                 yield taken[0][0], "".join(line for _, line in taken), cells
                 taken.clear()
             return

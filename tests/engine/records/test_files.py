@@ -184,6 +184,11 @@ def test_cells_beyond_the_header_are_an_error_unless_there_is_one_column(read):
     assert read("text\nOkafor, Maya\n", "d.csv")[0].answer == "Okafor, Maya"
 
 
+def test_a_space_after_the_delimiter_is_dropped_only_if_the_header_has_it(read):
+    assert read('id, text\n1, "Okafor, Maya"\n', "d.csv")[0].answer == "Okafor, Maya"
+    assert read("prompt,completion\nShe is, Maya\n", "d.csv")[0].answer == " Maya"
+
+
 def test_plain_tsv_may_hold_bare_quotes(read):
     assert read('id\ttext\n1\t"Hi" she said\n', "d.tsv")[0].answer == '"Hi" she said'
 
