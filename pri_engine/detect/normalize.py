@@ -56,6 +56,10 @@ class Normalized:
         text = self._rewrite(original) if _NEEDS_REWRITE.search(original) else original
         self.text = text if text.isascii() else text.translate(_PLAIN)
 
+    @property
+    def keeps_offsets(self) -> bool:
+        return not self._starts
+
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         if not self._starts:
             return start, end

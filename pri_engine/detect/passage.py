@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from typing import Any, NamedTuple, TypeVar
 
 from pri_engine.detect.lexicon import TAGS, TOKEN, phrase_tree, words
@@ -17,6 +17,7 @@ _WITHIN_PHRASE = frozenset(("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", 
 _ENDS_SENTENCE = re.compile(r"[\n\f!?;。]|\.[\"')\]]{0,3}\s")
 _ABBREVIATIONS = words("abbreviation")
 _AFTER_ORDINAL = words("after_ordinal")
+_DIGIT_GAP = 4  # characters
 _WRAPPED_LINE = 8  # tokens
 
 
@@ -47,9 +48,12 @@ class Passage:
         self.term_at: dict[int, Term] = {}
         self.term_before: dict[int, Term] = {}
         self.memo: dict[object, Any] = {}
+        self._bounds: list[int] = []
         self._match_phrases()
 
     def _split(self) -> list[str]:
+        if not _CAMEL_HUMP.search(self.text):
+            return TOKEN.split(self.lower)
         parts: list[str] = []
         done = 0
         for cut in [*(hump.start() for hump in _CAMEL_HUMP.finditer(self.text)), len(self.text)]:
@@ -60,14 +64,14 @@ class Passage:
 
     def _match_phrases(self) -> None:
         """The longest phrase at each token, unless it lies inside a longer one."""
-        tokens, gaps, count = self.words, self.gaps, len(self.words)
+        tokens, gaps, total = self.words, self.gaps, len(self.words)
         reach = 0
         for first, node in enumerate(map(phrase_tree().get, tokens)):
             if node is None:
                 continue
             stop = index = first + 1
             tags = node.get(TAGS)
-            while index < count and tokens[index] in node and gaps[index] in _WITHIN_PHRASE:
+            while index < total and tokens[index] in node and gaps[index] in _WITHIN_PHRASE:
                 node = node[tokens[index]]
                 index += 1
                 if TAGS in node:
@@ -121,8 +125,8 @@ class Passage:
 
     def sentence(self, index: int) -> range:
         """The tokens of the sentence, or line, that holds this token."""
-        bounds = _sentence_bounds(self)
-        after = min(bisect_right(bounds, index), len(bounds) - 1)
+        bounds = self._bounds = self._bounds or _sentence_bounds(self)
+        after = bisect_right(bounds, index, hi=len(bounds) - 1)
         return range(bounds[after - 1], bounds[after])
 
 
@@ -131,15 +135,14 @@ def shared(analysis: Callable[[Passage], T]) -> Callable[[Passage], T]:
 
     @wraps(analysis)
     def once(passage: Passage) -> T:
-        if analysis not in passage.memo:
-            passage.memo[analysis] = analysis(passage)
-        result: T = passage.memo[analysis]
+        result: T | None = passage.memo.get(analysis)
+        if result is None:
+            result = passage.memo[analysis] = analysis(passage)
         return result
 
     return once
 
 
-@shared
 def _sentence_bounds(passage: Passage) -> list[int]:
     bounds = [0]
     tokens = passage.words
@@ -163,11 +166,18 @@ def _is_abbreviated(word: str, following: str) -> bool:
     return word in _ABBREVIATIONS or len(word) == 1
 
 
-_DENSE_DIGITS = re.compile(r"\d(?:[^\d\n\f]{0,3}\d){2,40}")
+@shared
+def numbers(passage: Passage) -> list[int]:
+    """The tokens that are digits."""
+    return list(compress(count(), map(str.isdigit, passage.words)))
 
 
 @shared
 def longest_number(passage: Passage) -> int:
     """The most digits that stand close together: a cheap bound on which formats could match."""
-    runs = _DENSE_DIGITS.findall(passage.text)
-    return max((sum(map(str.isdigit, run)) for run in runs), default=0)
+    longest = run = reach = 0
+    for index in numbers(passage):
+        run = run if passage.starts[index] - reach <= _DIGIT_GAP else 0
+        run += len(passage.words[index])
+        longest, reach = max(longest, run), passage.ends[index]
+    return longest

@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any
 
 from pri_engine.detect.base import LABELLED, Hit, failure
+from pri_engine.detect.dispatch import Dispatch
 from pri_engine.detect.document import Document
 from pri_engine.detect.merge import Coverage, resolve_overlaps
 from pri_engine.detect.passage import Passage
@@ -21,7 +22,7 @@ class PresidioDetector:
     name = "presidio"
 
     def __init__(self, patterns: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
-        self._recognizers = built_in_recognizers()
+        self._dispatch = Dispatch(built_in_recognizers())
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
     def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
@@ -39,9 +40,7 @@ class PresidioDetector:
 
     def _recognize(self, text: str) -> Iterable[Hit]:
         passage = Passage(text)
-        for recognizer in self._recognizers:
-            if recognizer.is_triggered(passage):
-                yield from recognizer.hits(passage)
+        return [hit for each in self._dispatch.triggered_by(passage) for hit in each.hits(passage)]
 
     def _with_policy_hits(self, hits: list[Hit], document: Document) -> list[Hit]:
         """A policy's identifier replaces a guess at the same text, but never a labelled value."""

@@ -13,8 +13,13 @@ class Recognizer(EntityRecognizer):  # type: ignore[misc]
     """A Presidio recognizer that reads a Passage. Its entities are attributes in upper case."""
 
     attributes: tuple[str, ...] = ()
+
+    # The fast path skips a recognizer unless one of these two holds or `is_triggered` is true, so
+    # `find` must then be sure to find nothing. A recognizer that sets none of them always runs.
     triggers: frozenset[str] = frozenset()
-    """Tags of phrases. If any are given, `find` finds nothing in a text that has none of them."""
+    """The text has a phrase with one of these tags."""
+    fewest_digits: int | None = None
+    """It has this many digits close together."""
 
     def __init__(self, name: str | None = None) -> None:
         super().__init__([attribute.upper() for attribute in self.attributes], name=name)
@@ -23,8 +28,8 @@ class Recognizer(EntityRecognizer):  # type: ignore[misc]
         """Word lists are read on first use."""
 
     def is_triggered(self, passage: Passage) -> bool:
-        """False only if `find` would find nothing. The fast path then skips this recognizer."""
-        return not self.triggers or not self.triggers.isdisjoint(passage.tagged)
+        """A test that is much cheaper than `find`."""
+        return False
 
     def find(self, passage: Passage) -> Iterable[Hit]:
         """Hits in the passage's normalised text. They may overlap."""
@@ -32,12 +37,13 @@ class Recognizer(EntityRecognizer):  # type: ignore[misc]
 
     def hits(self, passage: Passage) -> list[Hit]:
         """Hits in the original text, without overlaps."""
+        found = resolve_overlaps(self.find(passage))
+        if passage.source.keeps_offsets:
+            return found
         restore = passage.source.original_span
         return [
             Hit(attribute, *restore(start, end), confidence, qualifiers)
-            for attribute, start, end, confidence, qualifiers in resolve_overlaps(
-                self.find(passage)
-            )
+            for attribute, start, end, confidence, qualifiers in found
         ]
 
     def analyze(self, text: str, entities: Sequence[str], nlp_artifacts: Any = None) -> list[Any]:

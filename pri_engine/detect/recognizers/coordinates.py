@@ -20,6 +20,7 @@ _PAIR = re.compile(
     rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo])"
 )
 _ONE_AXIS = re.compile(rf"[\"']? ?[:=]? ?[\"']?(-?\d{{1,3}}{_DECIMAL})")
+_DEGREES_OR_DECIMALS = re.compile(r"°|\.\d{3}")
 _AXES = frozenset(("lat", "latitude", "lon", "lng", "longitude", "breitengrad", "längengrad", "度"))
 _PLACING = frozenset(
     ("at", "near", "to", "from", "bei", "在", "于", "here", "pin", "where", "wo", "纬")
@@ -31,7 +32,7 @@ class CoordinatesRecognizer(Recognizer):
     attributes = ("precise_location",)
 
     def is_triggered(self, passage: Passage) -> bool:
-        return "°" in passage.text or longest_number(passage) >= 4
+        return longest_number(passage) > 0 and bool(_DEGREES_OR_DECIMALS.search(passage.text))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for pair in _PAIR.finditer(passage.lower):

@@ -33,10 +33,10 @@ _ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
 
 class CredentialRecognizer(Recognizer):
     attributes = ("credential",)
+    triggers = frozenset(("label:credential", "label:credentials"))
 
     def is_triggered(self, passage: Passage) -> bool:
-        is_labelled = "label:credential" in passage.tagged or "label:credentials" in passage.tagged
-        return is_labelled or bool(_KEY_MARK.search(passage.text))
+        return bool(_KEY_MARK.search(passage.text))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         if secrets := _labelled_secrets(passage):

@@ -67,10 +67,14 @@ def sized(fewest: int, most: int, digits: int = 0) -> Check:
     return check
 
 
+def _passes_luhn(value: str) -> bool:
+    return _validator("luhn")(digits_of(value))
+
+
 def _is_card(value: str) -> bool:
     number = digits_of(value)
-    is_epoch_millis = len(number) == 13 and number[0] != "4"
-    return bool(_CARD_ISSUER.match(number)) and not is_epoch_millis and _validator("luhn")(number)
+    is_too_short = len(number) < (13 if number[0] == "4" else 14)  # as a time in milliseconds is
+    return bool(_CARD_ISSUER.match(number)) and not is_too_short and _passes_luhn(number)
 
 
 def _is_iban(value: str) -> bool:
@@ -201,8 +205,8 @@ FORMATS: dict[str, tuple[Format, ...]] = {
         _any_code(8, 20, 4),
     ),
     "credit_card": (
-        Format(_CARD, 13, lambda value: len(digits_of(value)) > 12 and _is_card(value), LIKELY),
-        Format(_CARD, 12, lambda value: _validator("luhn")(digits_of(value))),
+        Format(_CARD, 13, _is_card, LIKELY),
+        Format(_CARD, 12, _passes_luhn),
         Format(r"\d{4}(?:(?:[ .-]| - |\n)?\d{2,6}){2,4}", 12, sized(12, 19), generic=True),
     ),
     "bank_account": (

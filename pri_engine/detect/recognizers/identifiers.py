@@ -22,24 +22,21 @@ class IdentifierRecognizer(Recognizer):
         self.attributes = (attribute,)
         self._attribute = attribute
         self._formats = FORMATS[attribute]
-        self._labels = frozenset((f"label:{attribute}", f"hint:{attribute}"))
-        self._fewest_alone = min((f.digits for f in self._formats if f.alone), default=100)
+        self.triggers = frozenset((f"label:{attribute}", f"hint:{attribute}"))
+        self.fewest_digits = min((f.digits for f in self._formats if f.alone), default=None)
         super().__init__(name=f"IdentifierRecognizer[{attribute}]")
 
-    def is_triggered(self, passage: Passage) -> bool:
-        return longest_number(passage) >= self._fewest_alone or self._is_named(passage)
-
-    def _is_named(self, passage: Passage) -> bool:
-        return not self._labels.isdisjoint(passage.tagged)
-
     def find(self, passage: Passage) -> Iterator[Hit]:
-        is_named = self._is_named(passage)
+        is_named = not self.triggers.isdisjoint(passage.tagged)
         digits = longest_number(passage)
+        settled = set()
         for form in self._formats:
-            if digits < form.digits or not (form.alone or is_named):
+            if digits < max(form.digits, 1) or not (form.alone or is_named):
                 continue
             for match in form.regex.finditer(passage.text):
-                if hit := self._judge(passage, form, match):
+                if match.span() not in settled and (hit := self._judge(passage, form, match)):
+                    if hit.confidence == CERTAIN:
+                        settled.add(match.span())
                     yield hit
 
     def _judge(self, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:

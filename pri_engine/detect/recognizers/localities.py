@@ -22,12 +22,13 @@ _MOST_PARTS = 5
 
 def listed_place(passage: Passage, first: int, name: str = "places") -> int:
     """Where the longest listed place that starts at this token stops, or 0."""
-    for stop in range(min(first + _LONGEST_PLACE, len(passage.words)), first, -1):
-        if place_key(passage, first, stop) in derived(name) and all(
-            gap in (" ", "-", "'", ". ") for gap in passage.gaps[first + 1 : stop]
-        ):
-            return stop
-    return 0
+    found = 0
+    for index in range(first, min(first + _LONGEST_PLACE, len(passage.words))):
+        if index > first and passage.gaps[index] not in (" ", "-", "'", ". "):
+            break
+        if place_key(passage, first, index + 1) in derived(name):
+            found = index + 1
+    return found
 
 
 def place_at(passage: Passage, first: int) -> int:
@@ -77,11 +78,8 @@ def is_country(passage: Passage, first: int, stop: int) -> bool:
 def is_state_code(passage: Passage, index: int) -> bool:
     if passage.word(index) not in _STATES:
         return False
-    return (
-        passage.cased(index).isupper()
-        or len(passage.next_word(index + 1)) == 5
-        and (passage.words[index + 1].isdigit())
-    )
+    following = passage.next_word(index + 1)
+    return passage.cased(index).isupper() or (len(following) == 5 and following.isdigit())
 
 
 def read_locality(passage: Passage, first: int, *, is_place: bool = False) -> list[Hit]:
@@ -125,8 +123,12 @@ def _place_part(passage: Passage, index: int, expected: bool) -> int:
         return 0
     if expected or listed_place(passage, index) >= stop or is_country(passage, index, stop):
         return stop
-    if stop < len(passage.words) and _BETWEEN_PARTS.fullmatch(passage.gaps[stop]):
-        if is_state_code(passage, stop) or _POSTAL_CODE.match(passage.text, passage.starts[stop]):
-            return stop
+    goes_on = stop < len(passage.words) and _BETWEEN_PARTS.fullmatch(passage.gaps[stop])
+    if goes_on and (
+        is_state_code(passage, stop) or _POSTAL_CODE.match(passage.text, passage.starts[stop])
+    ):
+        return stop
+    if stop > index + 1 and is_country(passage, stop - 1, stop):  # "Nungatta Australia"
+        return stop - 1
     ends_part = passage.gaps[stop] != " " and "'" not in passage.gaps[stop]
     return stop if ends_part and not word_kinds(passage)[index] & FREQUENT else 0

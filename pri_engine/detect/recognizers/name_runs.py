@@ -35,14 +35,22 @@ _LEGAL_FORMS = frozenset(("inc", "llc", "ltd", "co", "sons", "company", "associa
 
 def runs(passage: Passage) -> Iterator[range]:
     text, starts = passage.text, passage.starts
+    kinds = word_kinds(passage)
     stop = 0
-    for first, kind in enumerate(word_kinds(passage)):
+    for first, kind in enumerate(kinds):
         if kind & NEVER or first < stop:
             continue
-        if kind & ENGLISH and not kind & POPULAR and not text[starts[first]].isupper():
+        is_capitalised = text[starts[first]].isupper()
+        if kind & ENGLISH and not kind & POPULAR and not is_capitalised:
             continue
-        if _could_be_part(passage, first, first):
-            stop = _run_stop(passage, first)
+        if not _could_be_part(passage, first, first):
+            continue
+        stop = _run_stop(passage, first)
+        if is_capitalised:
+            is_plain_word = kind & ENGLISH and not kind & (GIVEN | POPULAR)
+        else:
+            is_plain_word = kind & FREQUENT or not kind & NAME
+        if stop > first + 1 or not is_plain_word or passage.word(first - 1) in TITLES:
             yield range(first, stop)
 
 

@@ -30,6 +30,8 @@ _OWNERS = frozenset(("my", "his", "her", "your", "mein", "ihr", "sein", "dein"))
 
 
 def labelled_names(passage: Passage) -> Iterator[Hit]:
+    if "label:name" not in passage.tagged and "label:person" not in passage.tagged:
+        return
     roles = [slot for slot in slots(passage, "person") if slot.kind == "key"]
     for slot in [*slots(passage, "name"), *roles]:
         name = _value(passage, slot)

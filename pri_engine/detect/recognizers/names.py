@@ -52,8 +52,11 @@ class NameRecognizer(Recognizer):
 @shared
 def names(passage: Passage) -> list[Hit]:
     hits = [*labelled_names(passage), *chinese_names(passage)]
+    addresses = address_coverage(passage)
     undecided = []
     for run in runs(passage):
+        if addresses.holds(*passage.span(run.start, run.stop)):
+            continue
         name, confidence = _judge(passage, run)
         if confidence:
             hits.append(Hit("name", *passage.span(name.start, name.stop), confidence))
@@ -61,7 +64,6 @@ def names(passage: Passage) -> list[Hit]:
             undecided.append(name.start)
     if not hits:
         return hits
-    addresses = address_coverage(passage)
     hits = [hit for hit in hits if not addresses.touches(hit.start, hit.end)]
     if undecided:  # "Okonjo" alone is a name once "Thaddeus Okonjo" is
         known = {passage.cased(i) for hit in hits for i in passage.tokens_in(hit.start, hit.end)}

@@ -26,6 +26,7 @@ _IPV6 = re.compile(
     r"(?<![0-9a-z])(?<![0-9a-f:]:)(?:[0-9a-f]{0,4}:){2,7}(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{1,4}|(?<=::))"
     r"(?![0-9a-z]|:[0-9a-f])"
 )
+_GATEWAY = re.compile(r"(?:192\.168|10)\..*\.1")
 _VERSION_WORDS = words("version")
 _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
 
@@ -34,7 +35,8 @@ class EmailRecognizer(Recognizer):
     attributes = ("email",)
 
     def is_triggered(self, passage: Passage) -> bool:
-        return any(mark in passage.lower for mark in ("@", "%40", "at]", "at)", " dot "))
+        text = passage.lower
+        return "@" in text or "%40" in text or "at]" in text or "at)" in text or " dot " in text
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         text = passage.lower
@@ -64,7 +66,12 @@ class IpAddressRecognizer(Recognizer):
     attributes = ("ip_address",)
 
     def is_triggered(self, passage: Passage) -> bool:
-        return longest_number(passage) >= 4 or passage.text.count(":") >= 2
+        text = passage.text
+        return (
+            "::" in text
+            or text.count(":") >= 6
+            or (text.count(".") >= 3 and longest_number(passage) >= 4)
+        )
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for pattern in (_IPV4, _IPV6):
@@ -72,14 +79,11 @@ class IpAddressRecognizer(Recognizer):
                 if not _could_be_a_persons(match.group(), passage.text, match.end()):
                     continue
                 cues = number_cues(passage, *match.span())
+                is_version = pattern is _IPV4 and _is_a_version(passage, match, cues.adjacent)
                 if "ip_address" in cues.direct:
                     yield Hit("ip_address", *match.span(), CERTAIN)
-                elif not (pattern is _IPV4 and _is_a_version(passage, match, cues.adjacent)):
-                    is_gateway = match.group().startswith(("192.168.", "10.")) and (
-                        match.group().endswith(".1")
-                    )
-                    if not is_gateway:
-                        yield Hit("ip_address", *match.span(), LABELLED)
+                elif not is_version and not _GATEWAY.fullmatch(match.group()):
+                    yield Hit("ip_address", *match.span(), LABELLED)
 
 
 def _could_be_a_persons(value: str, text: str, end: int) -> bool:

@@ -55,13 +55,10 @@ _REACH = 6  # tokens from the verb to its preposition
 
 class RegionRecognizer(Recognizer):
     attributes = ("region", "postal_code")
+    triggers = frozenset(("home", "label:region", "label:street_address"))
 
     def is_triggered(self, passage: Passage) -> bool:
-        return (
-            not {"home", "label:region", "label:street_address"}.isdisjoint(passage.tagged)
-            or not {"from", "of", "aus"}.isdisjoint(passage.words)
-            or bool(_STATE_AND_ZIP.search(passage.text))
-        )
+        return any(_after_names(passage)) or bool(_STATE_AND_ZIP.search(passage.text))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for first in {

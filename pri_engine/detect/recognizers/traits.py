@@ -14,6 +14,7 @@ An attribute's phrases in wordlists/phrases/ are of these kinds:
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pri_engine.detect.base import LABELLED, Hit
@@ -81,20 +82,12 @@ class TraitRecognizer(Recognizer):
         self.attributes = (attribute,)
         self._attribute = attribute
         self._trait = TRAITS[attribute]
-        self._term, self._weak, self._value, self._fact, self._lead, label, after, link = (
-            f"{kind}:{attribute}"
-            for kind in ("term", "weak", "value", "fact", "lead", "label", "after", "link")
+        self._term, self._weak, self._value, self._fact, self._lead, label = (
+            f"{kind}:{attribute}" for kind in ("term", "weak", "value", "fact", "lead", "label")
         )
         self._listed = frozenset((self._term, self._weak, self._value, self._fact))
-        self.triggers = frozenset((self._term, self._weak, self._fact, self._lead, label))
-        self._value_triggers = frozenset((after, link))
+        self.triggers = self._listed | {self._lead, label}
         super().__init__(name=f"TraitRecognizer[{attribute}]")
-
-    def is_triggered(self, passage: Passage) -> bool:
-        tagged = passage.tagged
-        return not self.triggers.isdisjoint(tagged) or (
-            self._value in tagged and not self._value_triggers.isdisjoint(tagged)
-        )
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for slot in slots(passage, self._attribute):
@@ -167,7 +160,7 @@ class HealthRecognizer(TraitRecognizer):
         super().__init__("health")
 
     def is_triggered(self, passage: Passage) -> bool:
-        return super().is_triggered(passage) or bool(_medical_words(passage))
+        return any(map(_looks_medical, passage.words))
 
     def terms(self, passage: Passage) -> list[Term]:
         tags = frozenset((self._term,))
@@ -175,11 +168,16 @@ class HealthRecognizer(TraitRecognizer):
         return sorted([*super().terms(passage), *coined], key=lambda term: term.first)
 
 
-def _medical_words(passage: Passage) -> list[tuple[int, int]]:
-    found = []
+@lru_cache(maxsize=50_000)
+def _looks_medical(word: str) -> bool:
+    if word in _MEDICAL_HEADS:
+        return True
+    return 6 < len(word) < 40 and word not in _NOT_MEDICAL and bool(_MEDICAL.search(word))
+
+
+def _medical_words(passage: Passage) -> Iterator[tuple[int, int]]:
+    """ "pancreatitis", "Kikuchi disease"."""
     for index, word in enumerate(passage.words):
-        if len(word) < 5:
-            continue
         if word in _MEDICAL_HEADS:
             first = index - 1 - (passage.word(index - 1) == "s")
             if (
@@ -187,10 +185,9 @@ def _medical_words(passage: Passage) -> list[tuple[int, int]]:
                 and passage.gaps[index] == " "
                 and not word_kinds(passage)[first] & FREQUENT
             ):
-                found.append((first, index + 1))
-        elif len(word) > 6 and _MEDICAL.search(word) and word not in _NOT_MEDICAL:
-            found.append((index, index + 1))
-    return found
+                yield first, index + 1
+        elif _looks_medical(word):
+            yield index, index + 1
 
 
 def _names_something(passage: Passage, phrase: range) -> bool:

@@ -54,6 +54,8 @@ def _kind(word: str) -> int:
 @shared
 def word_kinds(passage: Passage) -> list[int]:
     """The flags above, for each token."""
+    if max(map(len, passage.words), default=0) <= _LONGEST_WORD:
+        return list(map(_kind, passage.words))
     return [_kind(word if len(word) <= _LONGEST_WORD else "") for word in passage.words]
 
 
@@ -78,4 +80,4 @@ def is_german(passage: Passage, index: int) -> bool:
 
 
 def place_key(passage: Passage, first: int, stop: int) -> str:
-    return " ".join(map(unaccented, passage.words[first:stop]))
+    return unaccented(" ".join(passage.words[first:stop]))
