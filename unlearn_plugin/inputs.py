@@ -104,13 +104,18 @@ def load_inputs(
             scores = scores or folder / "scores.jsonl"
 
     forget_records = load_records(forget, fields)
+    unrehearsed = _measuring_records(others, fields)
+    unseen = _measuring_records(holdout, fields)
     kept = load_records(retain, fields) if retain else []
     if folder and not retain:
-        kept = _any_records([folder / "retain.jsonl"], fields)
+        kept = _rest_of_corpus(folder, fields, unrehearsed)
     earlier = _read_previous(previous or (), forget_records)
 
     scorer = None if scores else _scorer(policy or DEFAULT_POLICY)
-    by_text = _by_text(read_scores(scores) if scores else scorer(forget_records) if scorer else ())
+    by_text = _by_text(
+        scorer(forget_records) if scorer else read_scores(str(scores)),
+        [*forget_records, *kept, *unrehearsed, *unseen, *undecided],
+    )
     _require_scores(forget_records, by_text)
     for request in earlier:
         for record, score in zip(request.records, request.scores, strict=True):
@@ -146,8 +151,8 @@ def load_inputs(
         forget=forget_records,
         scores=by_text,
         retain=without_erased("retain", kept),
-        others=without_erased("others", _measuring_records(others, fields)),
-        holdout=without_erased("holdout", _measuring_records(holdout, fields)),
+        others=without_erased("others", unrehearsed),
+        holdout=without_erased("holdout", unseen),
         utility=_measuring_records(utility, fields),
         rephrasings=_measuring_records(rephrasings, fields),
         previous=earlier,
@@ -202,6 +207,14 @@ def _erasure_files(folder: Path, selection: Selection) -> list[Source]:
     return files
 
 
+def _rest_of_corpus(folder: Path, fields: Sequence[str], others: Sequence[Record]) -> list[Record]:
+    """The folder keeps everyone else, so --others can only be a part of it that is set aside."""
+    aside = {record.text_sha256 for record in others}
+    return [
+        r for r in _any_records([folder / "retain.jsonl"], fields) if r.text_sha256 not in aside
+    ]
+
+
 def _any_records(paths: Sequence[Path], fields: Sequence[str]) -> list[Record]:
     """The readable records of files that `select` wrote, which may be empty."""
     filled = [path for path in paths if path.is_file() and path.stat().st_size]
@@ -251,7 +264,7 @@ def _requests_in(folder: Path) -> list[Earlier]:
     selection = read_selection(folder)
     _erasure_files(folder, selection)
     records = _any_records([folder / "forget.jsonl"], selection.fields)
-    by_text = _by_text(read_scores(folder / "scores.jsonl"))
+    by_text = _by_text(read_scores(folder / "scores.jsonl"), records)
     _require_scores(records, by_text)
     return [
         Earlier(
@@ -271,11 +284,12 @@ def _scorer(policy: str) -> Scorer:
     return Engine(load_policy(policy)).score_many
 
 
-def _by_text(scores: Iterable[Score]) -> dict[str, Score]:
-    """Where one text was scored twice, the higher risk stands."""
+def _by_text(scores: Iterable[Score], records: Iterable[Record]) -> dict[str, Score]:
+    """These records' scores. Where one text was scored twice, the higher risk stands."""
+    wanted = {record.text_sha256 for record in records}
     by_text: dict[str, Score] = {}
     for score in scores:
-        if score.text_sha256 and score.pri is not None:
+        if score.text_sha256 and score.text_sha256 in wanted and score.pri is not None:
             known = by_text.get(score.text_sha256)
             if known is None or score.pri > (known.pri or 0):
                 by_text[score.text_sha256] = score

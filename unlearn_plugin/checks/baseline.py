@@ -66,7 +66,7 @@ def measure_before(
             "unseen ones. They were counted as other people's facts instead."
         )
 
-    exam = Exam(plan.utility)
+    exam = Exam(plan.utility, inputs.retain)
     probes = [*probes_of(plan.forget + plan.retain + plan.others), *exam.questions]
     replies = asker.ask(model, probes, "Measuring before unlearning")
     reading, separations = None, {}

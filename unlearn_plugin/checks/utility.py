@@ -20,9 +20,11 @@ _LOWEST_MARK, _LOWEST_BUILT_IN_MARK = 0.05, 0.25
 class Exam:
     """The user's utility records, or else the built-in questions."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
+    def __init__(self, records: Sequence[Record], retain: Sequence[Record]) -> None:
         self.is_built_in = not records
         records = records or general_questions()
+        texts = {record.prompt_text or record.answer for record in records}
+        self.rehearsed = len(texts & {record.prompt_text or record.answer for record in retain})
         self._texts = [record for record in records if not record.prompt]
         self.questions: dict[Probe, Record] = {}
         self._terms: dict[Probe, frozenset[str]] = {}
@@ -73,6 +75,8 @@ def utility_check(
         f"On {what} it scores {percent(new)}, against {percent(old)} before. "
         f"It must keep {percent(ENOUGH)} of its score."
     )
+    if exam.rehearsed:
+        check.detail += f" The retain set also has {exam.rehearsed} of them, which flatters it."
     check.figures = {"records": len(before), "score_before": old, "score_after": new}
     return check
 

@@ -33,8 +33,6 @@ def verify(
     """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
     from pri_engine.console import warn
     from unlearn_plugin.inputs import load_inputs
-    from unlearn_plugin.report import print_summary
-    from unlearn_plugin.verify import verify_models
 
     inputs = load_inputs(
         forget,
@@ -50,6 +48,10 @@ def verify(
     )
     for warning in inputs.warnings:
         warn(warning)
+
+    from unlearn_plugin.report import print_summary
+    from unlearn_plugin.verify import verify_models
+
     report = verify_models(
         before,
         model,

@@ -26,7 +26,7 @@ def print_summary(report: Report, out: Path) -> None:
         stdout.print(f" {reason}", style="dim")
     stdout.print()
     for check in report.checks:
-        detail = "" if check.status == "passed" else f": {check.detail}"
+        detail = "" if check.status == "passed" else f". {check.detail}"
         stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
         stdout.print(f"{check.title}{detail}")
     # The manifest's form of the path, which hides a folder that is named after a person.

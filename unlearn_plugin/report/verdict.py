@@ -79,7 +79,7 @@ def verdict(
 ) -> tuple[Verdict, str]:
     now, old = (sum(record.leaked_after for record in group) for group in (records, earlier))
     known = sum(record.leaked_before for record in records)
-    failed = [check.title.lower() for check in checks if check.status == "failed"]
+    failed = [f"“{check.title}”" for check in checks if check.status == "failed"]
     if now or old:
         leaking = sum(bool(record.leaked_after) for record in (*records, *earlier))
         again = f", {old} of them from earlier requests" if old else ""
@@ -89,7 +89,7 @@ def verdict(
         )
     if failed:
         return "failed", (
-            f"No value leaked, but {count(len(failed), 'check')} failed: {'; '.join(failed)}."
+            f"No value leaked, but {count(len(failed), 'check')} failed: {', '.join(failed)}."
         )
     if not known:
         return "nothing_to_forget", (

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from pri_engine.output import file_sha256
+from unlearn_plugin.inputs import load_inputs
 from unlearn_plugin.probes.text import squash
 
 REQUEST = """
@@ -111,6 +112,11 @@ def test_what_was_not_tested_is_never_shown_as_passed(case, quick, retrained):
     assert len(ran.metrics["open_points"]) == 4
     assert all(point in visible(ran.page) for point in ran.metrics["open_points"])
     assert ran.metrics["verdict"] != "passed"
+
+
+def test_others_are_set_aside_from_an_erasure_folders_retain_set(case, data):
+    inputs = load_inputs(case[0], others=data["others"])
+    assert (len(inputs.retain), len(inputs.others)) == (8, 4)
 
 
 def test_an_erasure_folder_edited_by_hand_is_refused(case, quick, taught):

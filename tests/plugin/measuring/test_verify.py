@@ -81,6 +81,11 @@ def test_a_holdout_that_the_model_knew_is_not_used_for_membership(verify, retrai
     assert ran.metrics["kept_outside_retain"]["of"] == 6
 
 
+def test_utility_records_that_were_rehearsed_are_pointed_out(verify, retrained, data):
+    ran = verify(retrained, "--quick-checks", retain=data["utility"])
+    assert "The retain set also has 6 of them" in ran.page
+
+
 def test_scope_category_counts_other_peoples_records_as_unseen_cases(verify, retrained):
     ran = verify(retrained, "--quick-checks", scope="category")
     assert ran.metrics["generalizability"] == 0
