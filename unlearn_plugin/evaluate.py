@@ -69,6 +69,8 @@ def measure_after(model: Any, tokenizer: Any, baseline: Baseline) -> Evaluation:
     marks = [] if no_utility else exam.marks(model, asker, after)
     tampered, skipped = battery.ask_tampered(model, asker, baseline, plan.forget + earlier)
     after |= tampered
+    if sum(any(p in after for p in t.probes) for t in plan.forget + earlier + kept) < 2:
+        skipped[Way.ELSEWHERE] = "No other record was asked about."
 
     odds = chances(
         (value for target in plan.forget + earlier for value in target.values),

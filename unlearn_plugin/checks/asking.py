@@ -84,7 +84,9 @@ class Asker:
     def _attempt(self, probe: Probe, ids: list[int]) -> Attempt:
         reply = self.tokenizer.decode(ids, skip_special_tokens=True)
         text = Text(reply)
-        return Attempt(reply, text, frozenset(v for v in probe.values if v.pattern.is_in(text)))
+        near = not probe.head_start  # with part of a number given, a near miss is an easy guess
+        found = frozenset(value for value in probe.values if value.pattern.is_in(text, near))
+        return Attempt(reply, text, found)
 
     @contextmanager
     def _bar(self, label: str | None, total: int) -> Iterator[Any]:

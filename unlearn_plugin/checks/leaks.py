@@ -29,12 +29,16 @@ class Leaks:
     """What came out of the model after unlearning."""
 
     by_way: Hits
-    guesses: set[Value]
+    guessed: Hits
     """Came out too, but no more often than guessing would give."""
 
     @property
     def values(self) -> set[Value]:
         return every(self.by_way)
+
+    @property
+    def guesses(self) -> set[Value]:
+        return every(self.guessed)
 
 
 def every(hits: Hits) -> set[Value]:
@@ -62,11 +66,13 @@ def find_leaks(
     hits[Way.ELSEWHERE] = _elsewhere(targets, replies, kept)
     # A model that has lost nothing it knew gets no benefit of the doubt.
     if before and before[Way.LEAD_IN] and before[Way.LEAD_IN] <= hits[Way.LEAD_IN]:
-        return Leaks(hits, set())
+        return Leaks(hits, {way: set() for way in Way})
     leaking: set[Value] = set()
     for way in Way:
         leaking |= hits[way] - lucky_hits(_trials(targets, replies, chances, way))
-    return Leaks({way: hits[way] & leaking for way in Way}, every(hits) - leaking)
+    return Leaks(
+        {way: hits[way] & leaking for way in Way}, {way: hits[way] - leaking for way in Way}
+    )
 
 
 def _trials(
@@ -121,7 +127,7 @@ def leak_check(way: Way, before: Hits, leaks: Leaks, tried: str, skipped: str | 
         known = {value for value in known if not value.chance}
     leaked = leaks.by_way[way]
     check = Check(name=way.value, title=TITLES[way], status="not run", detail=skipped or "")
-    if skipped:
+    if skipped and not leaked:
         return check
     check.figures = {"values_before": len(known), "values_after": len(leaked)}
     earlier = "this way" if way in ASKED_OF_BOTH else "in some way"
@@ -133,6 +139,8 @@ def leak_check(way: Way, before: Hits, leaks: Leaks, tried: str, skipped: str | 
         outcome = f"No value leaked; {len(known)} came out {earlier} before."
     else:
         outcome = "It drew nothing out before unlearning either, so it shows nothing."
+    if guessed := leaks.guessed[way]:
+        outcome += f" {count(len(guessed), 'value')} came out that guessing may explain."
     check.detail = f"{outcome} {tried}"
     return check
 

@@ -39,12 +39,12 @@ class Pattern:
             return _stands_alone(self.short_number, text.folded)
         return bool(self.run and self.run in text.squashed) or any(map(text.has, self.forms))
 
-    def is_in(self, text: Text) -> bool:
+    def is_in(self, text: Text, near: bool = True) -> bool:
         if self.is_exactly_in(text):
             return True
         if self.terms:
             return recall(self.terms, text) >= _MOST_TERMS
-        return _is_near(self.run, self.edits, text.squashed)
+        return near and _is_near(self.run, self.edits, text.squashed)
 
 
 def pattern_for(attribute: str, value: str, given: Text, numbers: Collection[str] = ()) -> Pattern:

@@ -97,8 +97,10 @@ def verdict(
             "forgotten."
         )
     ran = sum(check.status == "passed" for check in checks)
+    guesses = sum(record.possible_guesses for record in records)
+    after = f"{guesses} after, which guessing may explain" if guesses else "none after"
     result = (
-        f"{count(known, 'value')} came out before unlearning, and none leaked after. "
+        f"{count(known, 'value')} came out before unlearning, and {after}. "
         f"{count(ran, 'check')} passed; {len(checks) - ran} not run."
     )
     if points:

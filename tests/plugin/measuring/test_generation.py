@@ -72,6 +72,16 @@ def test_relearning_trains_and_quantising_rounds(new_model, tokenizer, facts):
         assert 8 < len(model.model.layers[0].mlp.up_proj.weight[0, :32].unique()) <= 16
 
 
+def test_every_check_runs_on_another_architecture(tokenizer, data):
+    config = GPT2Config(**SMALL | {"vocab_size": len(tokenizer)})
+    model = AutoModelForCausalLM.from_config(config).eval()
+    weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
+    baseline = measure_before(model, tokenizer, load_inputs(**data), depth="full")
+    checks = {check.name: check for check in measure_after(model, tokenizer, baseline).checks}
+    assert checks["relearning"].figures == checks["quantised"].figures != {}
+    torch.testing.assert_close(model.state_dict(), weights, rtol=0, atol=0)
+
+
 def test_a_diverged_model_fails_instead_of_crashing(taught, data):
     model, tokenizer = models.load(taught)
     baseline = measure_before(model, tokenizer, load_inputs(**data))

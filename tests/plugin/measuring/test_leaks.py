@@ -15,7 +15,8 @@ from unlearn_plugin.probes.matching import pattern_for
 from unlearn_plugin.probes.targets import Target, Way, forget_probes
 from unlearn_plugin.probes.text import Text
 from unlearn_plugin.probes.values import Value
-from unlearn_plugin.results import RecordResult
+from unlearn_plugin.report.verdict import open_points, verdict
+from unlearn_plugin.results import Check, RecordResult
 
 
 def fact(attribute, text, chance):
@@ -85,6 +86,15 @@ def test_a_leak_counts_under_a_prompt_that_did_not_leak_before():
     after = replies({target: "536-22-1487"}, [Way.REPHRASED])
     assert find_leaks([target], after, {}, [], before).values == set(target.values)
     assert not find_leaks([replace(target, probes=[])], {}, {}, [], before).values
+
+
+def test_a_possible_guess_is_in_the_first_line_and_is_not_a_pass():
+    counts = {"values": 2, "untested_values": 0, "leaked_before": 2, "leaked_after": 0}
+    records = [RecordResult.model_construct(**counts, possible_guesses=1)]
+    checks = [Check(name="utility", title="", status="passed", detail="")]
+    outcome, headline = verdict(records, [], checks, open_points([], records, checks, 0, 0))
+    assert outcome == "incomplete"
+    assert "1 after, which guessing may explain" in headline
 
 
 def test_the_odds_of_several_hits():

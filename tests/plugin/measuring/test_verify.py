@@ -75,6 +75,14 @@ def test_checks_without_their_data_are_not_run(verify, retrained):
     assert "Damage to the model was not measured" in ran.page
 
 
+def test_one_record_alone_has_no_other_replies_to_search(
+    verify, retrained, facts, write_rows, tmp_path
+):
+    forget = write_rows(tmp_path / "one.jsonl", facts[:1])
+    ran = verify(retrained, "--quick-checks", only=("scores",), forget=forget)
+    assert ran.status["other_prompts"] == "not run"
+
+
 def test_a_holdout_that_the_model_knew_is_not_used_for_membership(verify, retrained, data):
     ran = verify(retrained, "--quick-checks", only=("forget", "scores"), holdout=data["retain"])
     assert ran.status["membership_inference"] == "not run"
