@@ -77,7 +77,8 @@ def stock_presidio(model: str) -> Callable[[list[str]], Found]:
         pipeline = spacy.load(model)
     except OSError:
         raise InputError(f"run `python -m spacy download {model}`, or pass --no-stock") from None
-    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # its bundled list, offline
+    # Presidio's email check would fetch the suffix list; this keeps it to the bundled one.
+    vars(tldextract)["extract"] = tldextract.TLDExtract(suffix_list_urls=())
     provider = NlpEngineProvider()
     settings = provider.nlp_configuration["ner_model_configuration"]
     nlp_engine = SpacyNlpEngine(ner_model_configuration=NerModelConfiguration.from_dict(settings))

@@ -39,7 +39,7 @@ def evaluate(
     llm_model: options.LlmModel = None,
     llm_cache: options.LlmCache = None,
 ) -> None:
-    """Measure detection on records labelled with "attributes", or "must_find" and "must_not_find"."""
+    """Measure detection on records with "attributes", or "must_find" and "must_not_find"."""
     from pri_engine.attributes import ATTRIBUTES
     from pri_engine.engine import Engine
     from pri_engine.evaluation import compare, read_examples

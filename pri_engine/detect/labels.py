@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.slots import column_at, is_prompt
+from pri_engine.detect.slots import column_at, is_prompt, opens_a_code
 
 OTHER = "other"
 
@@ -108,8 +108,9 @@ def _asked(passage: Passage, first: int, wanted: frozenset[str]) -> frozenset[st
             break
         sentence = passage.sentence(sentence.start - 1)
         tail = range(max(sentence.start, sentence.stop - _QUESTION_REACH), sentence.stop)
+        terms = passage.terms_in(tail.start, tail.stop)
         kinds = frozenset().union(
-            *(_kinds(term.tags, wanted) for term in passage.terms_in(tail.start, tail.stop))
+            *(_kinds(term.tags, wanted) for term in terms if not opens_a_code(passage, term))
         )
         has_number = any(len(word) > 2 and word.isdigit() for word in map(passage.word, tail))
         if kinds and (is_prompt(passage, sentence) or (bare and not has_number)):

@@ -19,7 +19,7 @@ _LABELS = {
     **dict.fromkeys(("GIVENNAME", "SURNAME", "MIDDLENAME"), "name"),
     **dict.fromkeys(("LOC", "LOCATION", "GPE", "CITY", "STATE"), "region"),
 }
-_LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE = 0.6
 _HOME_REACH = 8  # tokens
 
 

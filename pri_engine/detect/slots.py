@@ -16,7 +16,7 @@ _KEY_END = re.compile(
 )
 _QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'")
 _VALUE_END = re.compile(
-    r"[\n\f|;\t<。}]|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
+    r"[\n\f|;\t<。}]|&\w+=|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
 )
 _CLAUSE_END = re.compile(r"[\n\f;。]|[.!?](?:\s|$)")
 _NEXT_LINE = re.compile(r"\n[ \t>*-]{0,20}(?![^\n:]{1,30}:)")
@@ -51,15 +51,43 @@ def slots(passage: Passage, kind: str) -> Sequence[Slot]:
         table = _table(passage)
         found = [cell for cell in table.cells if tag in cell.label.tags]
         for label in passage.tagged[tag]:
-            if label.first not in table.headers and (slot := slot_after(passage, label)):
+            in_table = label.first in table.headers or column_at(
+                passage, passage.starts[label.first]
+            )
+            if not in_table and (slot := _slot_after(passage, label)):
                 found.append(slot)
         passage.memo[tag] = [slot for slot in found if is_filled(passage, slot.start, slot.end)]
     filled: list[Slot] = passage.memo[tag]
     return filled
 
 
-def slot_after(passage: Passage, label: Term) -> Slot | None:
-    return _keyed(passage, label) or _answered(passage, label) or _stated(passage, label)
+def _slot_after(passage: Passage, label: Term) -> Slot | None:
+    if keyed := _keyed(passage, label):
+        return keyed
+    if opens_a_code(passage, label):
+        return None
+    return _answered(passage, label) or _stated(passage, label) or _below(passage, label)
+
+
+def opens_a_code(passage: Passage, label: Term) -> bool:
+    """The "DL" of "client DL-73" labels nothing."""
+    return passage.gaps[label.stop] in ("-", "") and passage.word(label.stop).isdigit()
+
+
+def _below(passage: Passage, label: Term) -> Slot | None:
+    """A label on a line of its own, as forms come out of a PDF."""
+    is_alone = passage.gaps[label.stop] == "\n" and (
+        label.first == 0 or passage.gaps[label.first] in ("\n", "\f")
+    )
+    if not is_alone or label.stop == len(passage.words) or _is_label_at(passage, label.stop):
+        return None
+    slot = Slot(*_value(passage, passage.starts[label.stop], _VALUE_END), "answer", label)
+    return slot if len(passage.tokens_in(slot.start, slot.end)) <= 6 else None
+
+
+def _is_label_at(passage: Passage, index: int) -> bool:
+    term = passage.term_at.get(index)
+    return term is not None and _is_label(term)
 
 
 def is_filled(passage: Passage, start: int, end: int) -> bool:

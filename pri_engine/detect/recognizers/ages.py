@@ -58,7 +58,7 @@ def _labelled(passage: Passage) -> Iterator[int]:
         label = slot.label
         sentence = passage.sentence(label.first)
         asked = range(max(sentence.start, label.first - 8), min(sentence.stop, label.stop + 8))
-        if _is_limit(passage, label.first, 2):
+        if passage.gaps[label.first] in (" ", "_") and _is_limit(passage, label.first, 1):
             continue
         if slot.kind != "key" and not _NOT_HUMAN.isdisjoint(map(passage.word, asked)):
             continue
@@ -143,6 +143,8 @@ def _is_bare_age(passage: Passage, number: range, value: int) -> bool:
     if opening != " " or _COPULAS.isdisjoint(passage.words[max(first - 3, 0) : first]):
         return False
     subject = _subject(passage, first)
+    if before == "bin" or (before == "im" and passage.word(stop) != "und"):
+        return _ends_clause(passage, stop)
     is_date = before == "am" and passage.word(subject) != "i"
     if is_date or passage.words[first] in ("one", "ein") or not _ends_clause(passage, stop):
         return False

@@ -12,100 +12,122 @@ _SURNAMES = _COMMON | words("rare_surname")
 _FIRST_CHARACTERS = frozenset(surname[0] for surname in _SURNAMES)
 _GRAMMAR = words("chinese_grammar")
 _PLACE_ENDINGS = words("chinese_place_ending")
+_AFTER_SUBJECT = frozenset("的说患住今是在于因,、(")
+_BEFORE_OBJECT = frozenset("和与给找请跟让问")
 _INTRODUCES = frozenset(
-    ("chinese_introduction", "person", "label:name", "label:person", "chinese_title")
+    ("chinese_introduction", "chinese_title", "person", "label:name", "label:person")
 )
 
 
 def chinese_names(passage: Passage) -> Iterator[Hit]:
     if passage.text.isascii():
         return
-    for slot in [*slots(passage, "name"), *slots(passage, "person")]:
-        value = passage.text[slot.start : slot.end].split(",")[0].split(" ")[0]
-        is_whole = 1 <= len(value.replace("·", "")) <= (12 if "·" in value else 4)
-        if is_whole and all(map(is_han, value.replace("·", ""))) and _GRAMMAR.isdisjoint(value):
-            is_key = slot.kind == "key" and "label:name" in slot.label.tags
-            if value not in derived("chinese_words") and (is_key or value[0] in _FIRST_CHARACTERS):
-                yield Hit("name", slot.start, slot.start + len(value), LABELLED)
+    yield from _labelled(passage)
     for index, word in enumerate(passage.words):
         if word in _FIRST_CHARACTERS and (hit := _name_at(passage, index)):
             yield hit
 
 
+def _labelled(passage: Passage) -> Iterator[Hit]:
+    for slot in [*slots(passage, "name"), *slots(passage, "person")]:
+        value = passage.text[slot.start : slot.end].split(",")[0].split(" ")[0]
+        characters = value.replace("·", "")  # the dot parts the words of a transcribed name
+        if not 0 < len(characters) <= (12 if "·" in value else 4) or not all(
+            map(is_han, characters)
+        ):
+            continue
+        is_key = slot.kind == "key" and "label:name" in slot.label.tags
+        has_surname = value[0] in _FIRST_CHARACTERS and _GRAMMAR.isdisjoint(value[1:])
+        is_word = value in derived("chinese_words")
+        if (is_key and (has_surname or not is_word)) or (has_surname and not is_word):
+            yield Hit("name", slot.start, slot.start + len(value), LABELLED)
+
+
 def _name_at(passage: Passage, index: int) -> Hit | None:
     text, start = passage.text, passage.starts[index]
     surname = text[start : start + 2] if text[start : start + 2] in _SURNAMES else text[start]
-    if surname not in _SURNAMES:
+    is_called = passage.word(index - 1) in ("叫", "姓")
+    introduced = is_called or not _INTRODUCES.isdisjoint(passage.tags_before(index))
+    if surname not in _SURNAMES or (not introduced and _word_crosses(text, start)):
         return None
-    introduced = not _INTRODUCES.isdisjoint(passage.tags_before(index)) or passage.word(
-        index - 1
-    ) in ("叫", "姓")
-    if not introduced and _word_crosses(text, start):
-        return None
-    given_start = start + len(surname)
-    if "chinese_title" in passage.tags_at(index + len(surname)) and (
-        surname in _COMMON or introduced or surname not in _GRAMMAR
-    ):
-        return Hit("name", start, given_start, LIKELY)
-    for length in (2, 1):
-        end = given_start + length
-        given = text[given_start:end]
-        if len(given) < length or not all(map(is_han, given)) or not _GRAMMAR.isdisjoint(given):
-            continue
-        if confidence := _confidence(
-            passage, range(index, index + end - start), surname, introduced
-        ):
-            return Hit("name", start, end, confidence)
+    given = index + len(surname)
+    if "chinese_title" in passage.tags_at(given) and passage.gaps[given] == "":
+        is_surname = surname in _COMMON or surname not in _GRAMMAR
+        return Hit("name", start, start + len(surname), LIKELY) if is_surname else None
+    for stop in (given + 2, given + 1):
+        name = range(index, stop)
+        if _could_be_name(passage, name, given):
+            judge = (
+                _announced
+                if introduced or "chinese_title" in passage.tags_at(stop)
+                else _unannounced
+            )
+            if confidence := judge(passage, name, surname):
+                return Hit("name", *passage.span(index, stop), confidence)
     return None
 
 
-def _confidence(passage: Passage, name: range, surname: str, introduced: bool) -> float:
-    text = passage.text
-    start, end = passage.span(name.start, name.stop)
-    whole, given, after = text[start:end], text[start + len(surname) : end], text[end : end + 1]
-    everyday = derived("chinese_words")
-    titled = "chinese_title" in passage.tags_at(name.stop)
-    if (
-        whole in everyday
+def _could_be_name(passage: Passage, name: range, given: int) -> bool:
+    if name.stop > len(passage.words) or any(passage.gaps[name.start + 1 : name.stop]):
+        return False
+    characters = passage.words[given : name.stop]
+    if not all(map(is_han, characters)) or not _GRAMMAR.isdisjoint(characters):
+        return False
+    whole, after = "".join(passage.words[name.start : name.stop]), _after(passage, name)
+    is_cut = _word_crosses(passage.text, passage.ends[name.stop - 1]) and not _ends_cleanly(
+        passage, name
+    )
+    opens_with_word = given == name.start + 1 and whole[:2] in derived("chinese_words")
+    return not (
+        is_cut
+        or opens_with_word
+        or whole in derived("chinese_words")
         or whole in derived("chinese_places")
-        or passage.tags_at(name.start + len(surname)) & {"chinese_title", "person"}
-    ):
-        return 0.0
-    if (
-        after in _PLACE_ENDINGS
-        or given[-1] in _PLACE_ENDINGS
-        or (_word_crosses(text, end) and after not in _GRAMMAR and not titled)
-    ):
-        return 0.0
+        or not _PLACE_ENDINGS.isdisjoint((after, whole[-1]))
+        or any(passage.tags_at(i) & {"chinese_title", "person"} for i in range(given, name.stop))
+    )
+
+
+def _announced(passage: Passage, name: range, surname: str) -> float:
+    """After "我叫" or "患者", or before a title."""
+    given = "".join(passage.words[name.start + len(surname) : name.stop])
     is_usual = derived("chinese_name_characters").issuperset(given)
-    ends_cleanly = not is_han(after) or after in _GRAMMAR or bool(passage.tags_at(name.stop))
-    opens_with_word = len(given) == 2 and whole[:2] in everyday and len(surname) == 1
-    if introduced or titled:
-        if surname in _COMMON and not opens_with_word:
-            return LABELLED if is_usual or ends_cleanly else 0.0
-        return (
-            LIKELY
-            if is_usual
-            and (
-                titled
-                or (
-                    ends_cleanly and (given not in everyday or passage.word(name.start - 1) == "叫")
-                )
-            )
-            else 0.0
-        )
-    if not is_usual or opens_with_word:
+    if surname in _COMMON:
+        return LABELLED if is_usual or _ends_cleanly(passage, name) else 0.0
+    is_word = given in derived("chinese_words") and passage.word(name.start - 1) != "叫"
+    return LIKELY if is_usual and _ends_cleanly(passage, name) and not is_word else 0.0
+
+
+def _unannounced(passage: Passage, name: range, surname: str) -> float:
+    given = "".join(passage.words[name.start + len(surname) : name.stop])
+    if not derived("chinese_name_characters").issuperset(given):
         return 0.0
-    before = text[start - 1 : start]
+    before = passage.text[passage.starts[name.start] - 1] if name.start else ""
     starts_cleanly = (
         not is_han(before) or before in _GRAMMAR or bool(passage.tags_before(name.start))
     )
+    is_subject = starts_cleanly and (
+        _after(passage, name) in _AFTER_SUBJECT or bool(passage.tags_at(name.stop))
+    )
+    is_distinctive = len(given) == 2 and given not in derived("chinese_words")
     if surname not in _COMMON:
-        is_subject = not is_han(before) and after in ("的", "说", "患", "住", "今", "是", ",")
-        return POSSIBLE if is_subject and len(given) == 2 and given not in everyday else 0.0
-    if len(given) == 2 and given not in everyday:
-        return POSSIBLE if starts_cleanly or ends_cleanly else 0.0
-    return POSSIBLE if starts_cleanly and (ends_cleanly or text[end : end + 2] in everyday) else 0.0
+        is_name = is_distinctive and is_subject and not is_han(before)
+    elif is_distinctive:
+        is_name = starts_cleanly or _ends_cleanly(passage, name)
+    else:
+        is_alone = not is_han(before) and not is_han(_after(passage, name))
+        is_name = is_subject or is_alone or before in _BEFORE_OBJECT
+    return POSSIBLE if is_name else 0.0
+
+
+def _after(passage: Passage, name: range) -> str:
+    end = passage.ends[name.stop - 1]
+    return passage.text[end : end + 1]
+
+
+def _ends_cleanly(passage: Passage, name: range) -> bool:
+    after = _after(passage, name)
+    return not is_han(after) or after in _GRAMMAR or bool(passage.tags_at(name.stop))
 
 
 def _word_crosses(text: str, cut: int) -> bool:

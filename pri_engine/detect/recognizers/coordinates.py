@@ -14,7 +14,8 @@ _DEGREES = r"\d{1,3}° ?\d\d?(?:\.\d{1,6})?['′] ?(?:\d\d?(?:\.\d{1,4})?(?:\"|�
 _DECIMAL = r"\.\d{3,15}"
 _AXIS = r"(?:\"?(?:lon|lng|long|longitude|längengrad|经度|东经|西经)\"?:?=? ?\"?)?"
 _PAIR = re.compile(
-    rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?[\"度]?(?:[,;/]\s{{0,9}}| | and )"
+    rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?[\"度]?"
+    r"(?:[,;/][ \n]{0,9}| | and )"
     rf"(?:\"?(?:lat|latitude|纬度|北纬)\"?:? ?\"?|{_AXIS})"
     rf"(?P<second>[-+]?\d{{1,3}}{_DECIMAL})(?:°? ?[ew]\b|°)?(?!\d|\.\d|, ?-?\d+\.\d)"
     rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo])"

@@ -24,9 +24,11 @@ _RANGES = frozenset(("before", "after", "between", "vor", "nach"))
 _CHINESE_NUMBER = "[〇零一二三四五六七八九十]"
 _DATE = re.compile(
     r"(?<![0-9a-z])(?:"
-    rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d(?:[-/]|\.? ?)(?<!\d)[0-3]?\d(?:[-/]|\.? ?)(?<!\d)(?:{_YEAR}|\d\d)"
+    rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d"
+    rf"|[0-3]?\d(?:[-/ ]|\. ?)[0-3]?\d(?:[-/ ]|\. ?)(?:{_YEAR}|\d\d)"
     rf"|(?:{_DAY}|{_SPELLED_DAY})(?: of |[ /-]?){_MONTH}(?:,?[ /-]?{_YEAR}|[ /-]'?\d\d(?![:\d]))?"
-    rf"|{_MONTH} (?:the )?(?:{_DAY}(?!\d)|{_SPELLED_DAY})(?:,? (?:of )?{_YEAR}|, '?\d\d)?|{_MONTH},? (?:of )?{_YEAR}"
+    rf"|{_MONTH} (?:the )?(?:{_DAY}(?!\d)|{_SPELLED_DAY})(?:,? (?:of )?{_YEAR}|, '?\d\d)?"
+    rf"|{_MONTH},? (?:of )?{_YEAR}"
     rf"|(?:\d{{2,4}}|{_CHINESE_NUMBER}{{4}}) ?年(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,2}}) ?月"
     rf"(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,3}}) ?[日号])?)?|\d\d?月\d\d?[日号]"
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?P<partial>{_YEAR}|[0-3]?\d/[0-3]?\d)"

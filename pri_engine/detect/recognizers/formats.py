@@ -61,7 +61,7 @@ def sized(fewest: int, most: int, digits: int = 0) -> Check:
             and len(number) >= (digits or fewest)
             and len(set(number)) > 1
             and not _DATE.match(value)
-            and not re.fullmatch(r"\d+\.\d\d|(?:19|20)\d\d ?- ?(?:19|20)\d\d", value)
+            and not re.fullmatch(r"\d+\.\d\d|\d{4,}\.\d{5,}|(?:19|20)\d\d ?- ?(?:19|20)\d\d", value)
         )
 
     return check

@@ -131,7 +131,7 @@ def is_spoken_of_as_thing(passage: Passage, name: range, *, full: bool = False) 
 
 
 def is_named_like_a_firm(passage: Passage, name: range) -> bool:
-    """Surnames alone, joined as a partnership joins them: "Mayo-Walters", "Owens, Duran and Lee"."""
+    """Surnames alone, joined as in a partnership: "Mayo-Walters", "Owens, Duran and Lee"."""
     kinds = word_kinds(passage)
 
     def is_surname(index: int) -> bool:

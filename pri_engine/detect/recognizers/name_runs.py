@@ -1,5 +1,6 @@
 """Proposes stretches of words that could be a name, and trims what is not part of one."""
 
+import re
 from collections.abc import Iterator
 
 from pri_engine.detect.lexicon import derived, is_han, words
@@ -26,6 +27,7 @@ TITLES = words("title")
 PARTICLES = words("particle")
 LONGEST_NAME = 7  # tokens
 
+_PREFIXED_NAME = re.compile(r"(?:Ma?c|Fitz|Van|[DLJTKS][aeiou]|Sha)[A-Z][a-z]+")
 _JOINERS = PARTICLES | words("name_suffix")
 _ONLY_AFTER_PARTICLE = frozenset(("der", "den", "das", "do", "zu"))
 _THINGS = words("organisation", "named_thing")
@@ -47,9 +49,9 @@ def runs(passage: Passage) -> Iterator[range]:
             continue
         stop = _run_stop(passage, first)
         if is_capitalised:
-            is_plain_word = kind & ENGLISH and not kind & (GIVEN | POPULAR)
+            is_plain_word = bool(kind & ENGLISH) and not kind & (GIVEN | POPULAR)
         else:
-            is_plain_word = kind & FREQUENT or not kind & NAME
+            is_plain_word = bool(kind & FREQUENT) or not kind & NAME
         if stop > first + 1 or not is_plain_word or passage.word(first - 1) in TITLES:
             yield range(first, stop)
 
@@ -140,7 +142,8 @@ def _is_trailing_word(passage: Passage, run: range, index: int) -> bool:
     if len(word) == 1 or word in _JOINERS or is_family(kind) or kind & POPULAR_GIVEN:
         return False
     if not is_cased(passage, index):
-        return bool(kind & EVERYDAY) and passage.gaps[index] != "-"
+        is_acronym = len(word) < 5 and passage.capitalised(index) and is_cased(passage, run.start)
+        return is_acronym or (bool(kind & EVERYDAY) and passage.gaps[index] != "-")
     before = passage.words[index - 1]
     is_second = index == run.start + 1 or len(before) == 1 or before in PARTICLES
     if is_second or "-" in (passage.gaps[index], passage.gaps[index - 1]):
@@ -159,9 +162,21 @@ def is_in_code(passage: Passage, run: range) -> bool:
     return (
         (before in ("", ".") and bool(previous) and not is_han(previous))
         or (after in ("", ".", "_", "@", "=", "://") and bool(following) and not is_han(following))
-        or before.endswith(("@", "#", "$", "<", "</", "_", "\\", "//"))
+        or (after == "-" and following.isdigit())
+        or before.endswith(("@", "#", "$", "<", "</", "_", "\\", "//", "`"))
         or (after.startswith("(") and not following.isdigit() and not is_han(following))
+        or any(_is_written_like_code(passage, index) for index in run)
     )
+
+
+def _is_written_like_code(passage: Passage, index: int) -> bool:
+    """ "DatasetDict", "PostgreSQL"; but not "McGugan" or "DeShawn"."""
+    written = passage.cased(index)
+    if passage.gaps[index] == "" and index > 0 and not is_han(passage.words[index - 1]):
+        return True
+    if written.islower() or written.istitle() or written.isupper():
+        return False
+    return not _PREFIXED_NAME.fullmatch(written)
 
 
 def names_a_thing(passage: Passage, name: range) -> bool:

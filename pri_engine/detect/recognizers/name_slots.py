@@ -26,6 +26,9 @@ from pri_engine.detect.recognizers.wordkinds import (
 from pri_engine.detect.slots import Slot, slots
 
 _BRANDS = words("brand")
+_PERSONAL_DETAILS = frozenset(
+    f"label:{kind}" for kind in ("phone", "email", "us_ssn", "date_of_birth", "gender", "age")
+)
 _OWNERS = frozenset(("my", "his", "her", "your", "mein", "ihr", "sein", "dein"))
 
 
@@ -103,4 +106,6 @@ def _is_name_like(passage: Passage, slot: Slot, name: range) -> bool:
         return False
     if is_known and all(kind & NAME or not kind & EVERYDAY for kind in kinds):
         return len(kinds) > 1 or opens_well
-    return is_unusual and passage.capitalised(name.start) and (len(kinds) > 1 or slot.kind == "key")
+    is_beside_details = not _PERSONAL_DETAILS.isdisjoint(passage.tagged) and slot.kind == "key"
+    is_proper = passage.capitalised(name.start) and (len(kinds) > 1 or slot.kind == "key")
+    return is_unusual and (is_proper or is_beside_details)

@@ -75,7 +75,10 @@ def names(passage: Passage) -> list[Hit]:
 def could_be_a_name(passage: Passage, name: range) -> bool:
     """False where a model's "person" is by our definitions something else."""
     kinds = word_kinds(passage)[name.start : name.stop]
-    if all(kind & NEVER or (kind & FREQUENT and not kind & POPULAR) for kind in kinds):
+    is_fragment = "-" in (passage.gaps[name.start], passage.gaps[name.stop]) and len(name) == 1
+    if is_fragment or all(
+        kind & NEVER or (kind & FREQUENT and not kind & POPULAR) for kind in kinds
+    ):
         return False
     return not (
         is_in_code(passage, name)
@@ -145,6 +148,7 @@ def _single(passage: Passage, index: int) -> float:
         could_be = could_be or (kind & POPULAR_FAMILY and not kind & FREQUENT)
     else:
         could_be = (is_first_name or (kind & NAME and not is_word)) and not kind & FREQUENT
+        could_be = could_be and len(word) > 2
     is_place = word in derived("major_places" if kind & POPULAR else "places")
     if could_be and context.is_introduced(passage, index):
         return LIKELY
@@ -184,7 +188,7 @@ def _several(passage: Passage, name: range, parts: list[int]) -> float:
         return _with_initials(passage, name, parts[0])
     if not as_person and context.is_named_like_a_firm(passage, name):
         return 0.0
-    has_initial = any(len(passage.words[index]) == 1 for index in name)
+    has_initial = len(parts) < len(name)  # or a particle
     is_evident = is_given(first) or (has_initial and not last & EVERYDAY)
     if is_evident and not as_person and context.is_spoken_of_as_business(passage, name):
         return 0.0
@@ -214,6 +218,10 @@ def _capitalised(passage: Passage, parts: list[int], *, supported: bool) -> floa
         return LIKELY
     if is_german(passage, parts[0]):
         return POSSIBLE if unusual[0] and (is_family(last) or (supported and all(unusual))) else 0.0
+    if not supported and any(
+        passage.cased(i).isupper() and len(passage.words[i]) < 5 for i in parts
+    ):
+        return 0.0  # an acronym
     is_plausible = (
         (supported and (any(unusual) or first & NAME))
         or (first & GIVEN and unusual[-1])
@@ -234,7 +242,8 @@ def _caseless(passage: Passage, parts: list[int], *, supported: bool) -> float:
     is_listed = is_given(first) or is_family(last)
     is_long = all(len(passage.words[index]) > 3 for index in parts)
     if all(unusual):
-        return POSSIBLE if supported or (is_long and is_listed) else 0.0
+        is_full_name = is_long and is_listed and (len(parts) == 2 or is_given(first))
+        return POSSIBLE if supported or is_full_name else 0.0
     return POSSIBLE if supported and is_listed and any(unusual) else 0.0
 
 

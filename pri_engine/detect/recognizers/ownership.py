@@ -3,7 +3,7 @@
 from enum import IntEnum
 from itertools import pairwise
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import is_han, words
 from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.people import is_person, name_tokens, person_before, person_near
 
@@ -59,10 +59,11 @@ def tie_to_person(
         return _tie_without_subject(passage, phrase, lead, link, is_verb)
     if _is_about_something_else(passage, person, first, is_linked=bool(link) or is_verb):
         return Tie.TOPIC
-    if link:
+    if link or _is_sex_after_age(passage, phrase, person):
         return Tie.LINKED
     if _is_said_of(passage, person, lead, phrase):
-        return Tie.SAID_OUTRIGHT if _stands_alone(passage, phrase.stop) else Tie.SAID
+        is_noun = "person" in passage.tags_before(phrase.stop) and passage.gaps[phrase.stop] == " "
+        return Tie.SAID_OUTRIGHT if is_noun or _stands_alone(passage, phrase.stop) else Tie.SAID
     has_its_own_verb = passage.next_word(phrase.stop) in _OPENS_PREDICATE and not is_verb
     is_owned = not _POSSESSIVES.isdisjoint(passage.words[max(first - 3, 0) : first])
     if has_its_own_verb and not is_owned:
@@ -70,6 +71,17 @@ def tie_to_person(
     is_opinion = not _ENCOUNTERS.isdisjoint(passage.words[person:first])
     return (
         Tie.ON_ITS_OWN if _stands_alone(passage, phrase.stop) and not is_opinion else Tie.MENTIONED
+    )
+
+
+def _is_sex_after_age(passage: Passage, phrase: range, person: int) -> bool:
+    """ "I'm 23 f", "Pt 58M", "Maya (34F)"."""
+    age = passage.word(phrase.start - 1)
+    return (
+        passage.words[phrase.start] in ("m", "f")
+        and (len(age) == 2 and age.isdigit() and passage.gaps[phrase.start] in ("", " ", "/"))
+        and phrase.start - person <= 4
+        and (phrase.start - person == 2 or passage.words[person + 1] in _COPULAS)
     )
 
 
@@ -124,16 +136,13 @@ def _is_firm_link(passage: Passage, phrase: range, link: Term) -> bool:
     """Rules out "had a stroke of luck" and "supports green energy"."""
     if link.first >= phrase.stop:
         return True
-    is_proper = passage.capitalised(phrase.start)
+    is_proper = passage.capitalised(phrase.start) or is_han(passage.words[phrase.start])
     if "loose" in link.tags and not is_proper:
         return False
     after = passage.next_word(phrase.stop)
-    return (
-        is_proper
-        and after != "card"
-        or _stands_alone(passage, phrase.stop)
-        or after in ("on", "with")
-    )
+    if is_proper:
+        return after not in ("card", "debit", "credit")
+    return _stands_alone(passage, phrase.stop) or after in ("on", "with")
 
 
 def _is_about_something_else(passage: Passage, person: int, first: int, *, is_linked: bool) -> bool:

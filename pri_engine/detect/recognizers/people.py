@@ -1,12 +1,15 @@
 """Whether the text is speaking of a person, which most attributes need in order to count."""
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import is_han, words
 from pri_engine.detect.passage import Passage, shared
 from pri_engine.detect.recognizers.names import names
+from pri_engine.detect.slots import is_prompt
 
 _PRONOUNS = words("pronoun")
 _LOOSE_PRONOUNS = words("loose_pronoun")
 _DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
+_THEY = frozenset(("they", "their"))
+_ANTECEDENT_REACH = 20  # tokens
 _SPEAKERS = words("speaker")
 _PLURALS = frozenset(("children", "kids", "parents", "kinder", "eltern", "儿童", "老人"))
 
@@ -17,17 +20,20 @@ def name_tokens(passage: Passage) -> frozenset[int]:
 
 
 def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
-    """Whether this token stands for one particular person. `loosely` admits "you" and "they"."""
+    """Whether this token stands for one particular person. `loosely` admits "you" and "we"."""
     word = passage.word(index)
     if word in _PRONOUNS:
-        return not (word in ("他", "她", "我") and passage.word(index + 1) == "们") and not (
-            word == "他" and passage.word(index - 1) == "其"
-        )
-    if loosely and word in _LOOSE_PRONOUNS:
-        return True
+        return passage.word(index + 1) != "们" and passage.word(index - 1) != "其"
+    if word in _LOOSE_PRONOUNS:
+        earlier = range(max(index - _ANTECEDENT_REACH, 0), index)
+        return loosely or (word in _THEY and any(_is_named(passage, i) for i in earlier))
+    return _is_named(passage, index)
+
+
+def _is_named(passage: Passage, index: int) -> bool:
     term = passage.term_before.get(index + 1)
-    if term and "person" in term.tags:
-        return _is_particular(passage, term.first, term.stop)
+    if term and "person" in term.tags and _is_particular(passage, term.first, term.stop):
+        return True
     return index in name_tokens(passage)
 
 
@@ -35,7 +41,7 @@ def _is_particular(passage: Passage, first: int, stop: int) -> bool:
     """ "My son" and "Patient reports", but not "a patient" or "patient care"."""
     noun = "".join(passage.words[first:stop])
     earlier = passage.words[max(first - 2, 0) : first]
-    if not noun.isascii() and noun >= "\u3400":
+    if is_han(noun):
         return noun not in _PLURALS and not passage.tags_before(first) - {"person", "relative"}
     if noun in _PLURALS or noun in ("someone", "somebody", "person", "individual"):
         return "my" in earlier or "this" in earlier
@@ -43,7 +49,10 @@ def _is_particular(passage: Passage, first: int, stop: int) -> bool:
         return True
     if passage.word(first - 1) in ("a", "an", "any", "each", "every", "ein", "eine", "jeder"):
         return False
-    return first == passage.sentence(first).start or not _DEFINITE.isdisjoint(earlier)
+    is_numbered = any(map(str.isdigit, passage.words[stop : stop + 2]))  # "client 4417"
+    return (
+        is_numbered or first == passage.sentence(first).start or not _DEFINITE.isdisjoint(earlier)
+    )
 
 
 def person_before(passage: Passage, index: int, reach: int, *, loosely: bool = False) -> int | None:
@@ -61,4 +70,15 @@ def person_near(passage: Passage, index: int, reach: int = 30) -> bool:
     nearby = range(max(index - reach, 0), min(index + reach, len(passage.words)))
     return any(is_person(passage, other) for other in nearby) or any(
         "label:name" in term.tags for term in passage.terms_in(nearby.start, nearby.stop)
+    )
+
+
+def was_asked_of_person(passage: Passage, index: int) -> bool:
+    """Whether the sentence before this token's is a question about a person."""
+    start = passage.sentence(index).start
+    if start == 0 or not is_prompt(passage, question := passage.sentence(start - 1)):
+        return False
+    return any(
+        is_person(passage, i, loosely=True) and passage.words[i] not in ("me", "i", "you")
+        for i in question[-_ANTECEDENT_REACH:]
     )

@@ -17,7 +17,7 @@ _CHARACTERS_PER_EXTRA_SECOND = 100_000
 
 
 class PolicyRecognizer(EntityRecognizer):  # type: ignore[misc]
-    """Matches patterns as they are written. Presidio's PatternRecognizer would swallow a timeout."""
+    """Matches patterns as written. Presidio's PatternRecognizer would swallow a timeout."""
 
     def __init__(self, attribute: str, patterns: Sequence[str]) -> None:
         super().__init__([attribute.upper()], name=f"PolicyRecognizer[{attribute}]")

@@ -1,9 +1,14 @@
 """Ties a phrase to a person through a question or a form's label."""
 
 from pri_engine.detect.lexicon import words
-from pri_engine.detect.passage import Passage
+from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.ownership import describes_a_thing, is_topic_of
-from pri_engine.detect.recognizers.people import is_person, name_tokens, person_before
+from pri_engine.detect.recognizers.people import (
+    is_person,
+    name_tokens,
+    person_before,
+    was_asked_of_person,
+)
 from pri_engine.detect.slots import Slot, answer_start, is_prompt
 
 _COPULAS = words("copula")
@@ -68,9 +73,10 @@ def is_owned_label(passage: Passage, slot: Slot) -> bool:
         gaps = passage.gaps[label.first - 3 : label.first + 1]
         is_prose = label.first - sentence.start > 4 and set(gaps) == {" "}
         return not is_prose or person_before(passage, label.first, 8, loosely=True) is not None
-    is_bare = len(sentence) <= label.stop - label.first + 2
-    if slot.kind == "answer" and is_bare and passage.word(label.first - 1) not in _COPULAS:
-        return "?" in passage.gaps[label.stop] and label.first - sentence.start <= 1
+    if slot.kind == "answer" and _is_bare_question(passage, label):
+        return True
+    if slot.kind == "stated" and was_asked_of_person(passage, label.first):
+        return True
     reach = 3 if passage.words[label.first].isascii() else 6
     before = range(max(label.first - reach, sentence.start), label.first)
     if any(
@@ -79,3 +85,14 @@ def is_owned_label(passage: Passage, slot: Slot) -> bool:
         return not is_topic_of(passage.words[before.start : before.stop])
     after = range(label.stop, min(label.stop + (7 if slot.kind == "answer" else 3), sentence.stop))
     return any(is_person(passage, i, loosely=slot.kind == "answer") for i in after)
+
+
+def _is_bare_question(passage: Passage, label: Term) -> bool:
+    """ "Religion?", "Doctor: Any allergies?": put to the one who answers."""
+    sentence = passage.sentence(label.first)
+    opening = [
+        passage.words[index]
+        for index in range(max(sentence.start, label.first - 3), label.first)
+        if ":" not in passage.gaps[index + 1]
+    ]
+    return label.stop == sentence.stop and set(opening) <= {"any", "and", "known", "other"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pri_engine.detect.base import Hit
 from pri_engine.detect.lexicon import derived, is_han, words
-from pri_engine.detect.passage import Passage, Term
+from pri_engine.detect.passage import Passage, Term, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.localities import (
     is_state_code,
@@ -14,15 +14,20 @@ from pri_engine.detect.recognizers.localities import (
     read_locality,
 )
 from pri_engine.detect.recognizers.names import names
-from pri_engine.detect.recognizers.people import is_person, name_tokens, person_before, person_near
+from pri_engine.detect.recognizers.people import (
+    is_person,
+    name_tokens,
+    person_before,
+    person_near,
+    was_asked_of_person,
+)
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
     EVERYDAY,
-    FOREIGN,
     is_german,
     word_kinds,
 )
-from pri_engine.detect.slots import Slot, answer_start, is_prompt, slots
+from pri_engine.detect.slots import Slot, answer_start, column_at, is_prompt, slots
 
 _PREPOSITIONS = frozenset(("in", "near", "outside", "nach", "aus", "bei", "im"))
 _CLOSE_PREPOSITIONS = frozenset(("to", "from", "of"))
@@ -45,6 +50,20 @@ _BEFORE_PLACE = frozenset(
     )
 )
 _LEAD_INS = words("lead_in") | {"near", "aus"}
+_PERSONAL = frozenset(("person",)) | {
+    f"label:{kind}"
+    for kind in (
+        "name",
+        "login",
+        "gender",
+        "age",
+        "date_of_birth",
+        "phone",
+        "email",
+        "postal_code",
+        "street_address",
+    )
+}
 _BRANDS = words("brand")
 _SPECIFIC = frozenset(
     ("city", "town", "hometown", "village", "suburb", "wohnort", "stadt", "residence")
@@ -68,7 +87,9 @@ class RegionRecognizer(Recognizer):
             *_before_zips(passage),
         }:
             if first < len(passage.words):
-                yield from read_locality(passage, first, is_place=True)
+                hits = read_locality(passage, first, is_place=True)
+                in_table = column_at(passage, passage.starts[first])
+                yield from hits[:1] if in_table else hits
 
 
 def _could_be_place(passage: Passage, first: int) -> bool:
@@ -154,13 +175,22 @@ def _in_slots(passage: Passage) -> Iterator[int]:
             yield first
 
 
+@shared
+def _is_personal_record(passage: Passage) -> bool:
+    return bool(names(passage)) or not _PERSONAL.isdisjoint(passage.tagged) or "my" in passage.words
+
+
 def _is_about_a_person(passage: Passage, slot: Slot) -> bool:
     label = slot.label
     if slot.kind == "key":
-        is_vague = passage.words[label.first] in ("ort", "region") and len(passage.words) > 6
-        return not is_vague or person_near(passage, label.first)
+        is_only_key = (
+            len(passage.words) - (label.stop - label.first) <= 4 and "\n" not in passage.text
+        )
+        is_personal = passage.words[label.first].startswith(("home", "wohn", "heimat", "resid"))
+        return is_only_key or is_personal or _is_personal_record(passage)
     return (
         person_before(passage, label.first, 6, loosely=True) is not None
+        or was_asked_of_person(passage, label.first)
         or any("home" in term.tags for term in passage.terms_in(label.stop, label.stop + 8))
         or not name_tokens(passage).isdisjoint(range(label.stop, label.stop + 3))
     )

@@ -57,7 +57,18 @@ def _is_quantity(passage: Passage, number: int) -> bool:
         or (before == "" and number > 0)
         or before.endswith(("$", "€", "£"))
         or after.startswith("%")
-        or (following in _MEASURES and after in ("", " ", "-") and following != "new")
+        or (
+            following in _MEASURES
+            and after in ("", " ", "-")
+            and not _is_street_name(passage, number + 1)
+        )
+    )
+
+
+def _is_street_name(passage: Passage, first: int) -> bool:
+    """ "Miles Lane" and "New Road" measure nothing."""
+    return passage.capitalised(first) and not STREET_WORDS.isdisjoint(
+        passage.words[first + 1 : first + 3]
     )
 
 

@@ -18,17 +18,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pri_engine.detect.base import LABELLED, Hit
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import is_han, words
 from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.ownership import Tie, tie_to_person
+from pri_engine.detect.recognizers.people import name_tokens
 from pri_engine.detect.recognizers.questions import is_answer, is_confirmed, is_owned_label
 from pri_engine.detect.recognizers.wordkinds import (
-    ENGLISH,
     EVERYDAY,
     FREQUENT,
-    FOREIGN,
-    NEVER,
     word_kinds,
 )
 from pri_engine.detect.slots import Slot, slots
@@ -82,11 +80,11 @@ class TraitRecognizer(Recognizer):
         self.attributes = (attribute,)
         self._attribute = attribute
         self._trait = TRAITS[attribute]
-        self._term, self._weak, self._value, self._fact, self._lead, label = (
+        self._term, self._weak, self._value, self._fact, self._lead, self._label = (
             f"{kind}:{attribute}" for kind in ("term", "weak", "value", "fact", "lead", "label")
         )
         self._listed = frozenset((self._term, self._weak, self._value, self._fact))
-        self.triggers = self._listed | {self._lead, label}
+        self.triggers = self._listed | {self._lead, self._label}
         super().__init__(name=f"TraitRecognizer[{attribute}]")
 
     def find(self, passage: Passage) -> Iterator[Hit]:
@@ -119,6 +117,7 @@ class TraitRecognizer(Recognizer):
             in_list = 0 <= first - counted <= 1 and passage.sentence(first).start < counted
             if (
                 tie >= self._needed(term)
+                or self._follows_label(passage, first, stop)
                 or (in_list and tie > Tie.TOPIC and (is_plain or passage.gaps[stop] != " "))
                 or (is_plain and is_confirmed(passage, range(first, stop)))
                 or is_answer(passage, range(first, stop), self._attribute, is_plain=is_plain)
@@ -126,12 +125,21 @@ class TraitRecognizer(Recognizer):
                 counted = stop
                 yield passage.span(first, stop)
 
+    def _follows_label(self, passage: Passage, first: int, stop: int) -> bool:
+        """ "Gender female, born 1962": a form that has lost its colons."""
+        label = passage.term_before.get(first)
+        if not label or self._label not in label.tags or "vague" in label.tags:
+            return False
+        opens_part = label.first == 0 or passage.gaps[label.first] != " " or not passage.gaps[first]
+        return opens_part and passage.gaps[first] in (" ", "") and passage.gaps[stop] != " "
+
     def _after_leads(self, passage: Passage) -> Iterator[tuple[int, int]]:
         for lead in passage.having(self._lead):
             verb = range(lead.first, lead.stop)
             value = _noun_phrase(passage, lead.stop)
             tie = tie_to_person(passage, verb, self._attribute, is_verb=True)
-            if value and (tie >= Tie.MENTIONED or is_confirmed(passage, verb)):
+            is_someone = value.start in name_tokens(passage) and passage.word(lead.stop - 1) == "of"
+            if value and not is_someone and (tie >= Tie.MENTIONED or is_confirmed(passage, verb)):
                 yield passage.span(value.start, value.stop)
 
     def _in_slot(self, passage: Passage, slot: Slot) -> Iterator[tuple[int, int]]:
@@ -148,8 +156,10 @@ class TraitRecognizer(Recognizer):
             yield slot.start, slot.end
         elif listed:
             yield from (passage.span(*_with_modifiers(passage, term)) for term in listed)
-        elif is_open and (phrase := _noun_phrase(passage, value.start)):
-            if _names_something(passage, phrase) and (is_short or slot.kind == "stated"):
+        elif is_open and (is_short or slot.kind == "stated"):
+            phrase = _noun_phrase(passage, value.start)
+            is_whole_answer = slot.kind == "answer" and phrase == value and len(value) <= 2
+            if phrase and (is_whole_answer or _names_something(passage, phrase)):
                 yield passage.span(phrase.start, phrase.stop)
 
 
@@ -194,7 +204,7 @@ def _names_something(passage: Passage, phrase: range) -> bool:
     """ "Her religion is Cao Dai", but not "her religion is important"."""
     kinds = word_kinds(passage)
     first = phrase.start
-    if not passage.words[first].isascii() and kinds[first] & NEVER:
+    if is_han(passage.words[first]):
         return passage.gaps[phrase.stop] != "" or phrase.stop == len(passage.words)
     is_proper = passage.capitalised(first) and first != passage.sentence(first).start
     is_rare = any(not kinds[i] & EVERYDAY or passage.words[i].isdigit() for i in phrase)
@@ -222,7 +232,7 @@ def _noun_phrase(passage: Passage, first: int) -> range:
     while passage.next_word(first) in _SKIPPED:
         first += 1
     stop = first
-    longest = _LONGEST_VALUE + (4 if passage.word(first) >= "\u3400" else 0)
+    longest = _LONGEST_VALUE + (4 if is_han(passage.word(first)) else 0)
     while stop < min(first + longest, len(passage.words)):
         gap = passage.gaps[stop]
         is_joined = gap in (" ", "-", "'", "", "/") or (
