@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
+from torch.nn.functional import smooth_l1_loss
 
 from unlearn_plugin.data import Target
 from unlearn_plugin.encoding import Encoded
@@ -17,6 +18,8 @@ from unlearn_plugin.retain import RetainPool
 # A value is out of greedy decoding's reach once another token leads one of its own by this many
 # nats. Less would not survive the rounding of merged or quantised weights.
 _LEAD = 1.0
+_OVERSHOOT = 2.0
+"""The retain loss pulls values back a little, so they are pushed this far past their depth."""
 _CERTAIN = 1e-5
 """Closer to 1 than this, a probability is mostly rounding error."""
 
@@ -34,7 +37,7 @@ class Observed:
 
     forgotten: dict[Key, bool] = field(default_factory=dict)
     forget_nll: list[float] = field(default_factory=list)
-    retain_nll: list[float] = field(default_factory=list)
+    retain_rise: list[float] = field(default_factory=list)
     finite: bool = True
 
 
@@ -49,6 +52,8 @@ class Objective:
         self._loss = LOSSES[recipe.method]
         self.reference: dict[tuple[int, int, bool], torch.Tensor] = {}
         """Token log-probabilities by target, view, and whether it is the preferred answer."""
+        self.retained: list[Likelihood] = []
+        """The retain examples under the reference."""
 
     def take_reference(self, model: Any) -> None:
         """Call before any update: the model as it is now, adapters included, is the reference."""
@@ -59,14 +64,22 @@ class Objective:
                 examples[target, position, False] = view.forget
             if view.preferred:
                 examples[target, position, True] = view.preferred
+        self.retained = measure_together(model, self.retain.examples)
         results = measure_together(model, list(examples.values()))
         self.reference = {key: r.logprobs for key, r in zip(examples, results, strict=True)}
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"reference": self.reference, "retained": [tuple(one) for one in self.retained]}
+
+    def load_state_dict(self, saved: dict[str, Any]) -> None:
+        self.reference = saved["reference"]
+        self.retained = [Likelihood(*one) for one in saved["retained"]]
 
     def stops_pushing(self, target: int) -> bool:
         return self.recipe.depth or self.targets[target].earlier
 
-    def remembered(self, key: Key, now: Likelihood) -> list[list[int]]:
-        """The values of this view that are not yet forgotten."""
+    def remembered(self, key: Key, now: Likelihood, overshoot: float = 0.0) -> list[list[int]]:
+        """The values of this view that are not yet forgotten, by `overshoot` nats to spare."""
         target = self.targets[key.target]
         logprobs, lead = now.logprobs.tolist(), now.lead.tolist()
         # Depth counts from the record's own prompt, under which the model knew it best.
@@ -75,25 +88,25 @@ class Objective:
             before = self.reference[key.target, 0, False].tolist()
             known = [sum(before[i] for i in value) for value in target.views[0].values]
             start = known if len(known) == len(start) else [min(known)] * len(start)
-        depth = depth_of(target.pri) if self.stops_pushing(key.target) else 0.0
+        depth = depth_of(target.pri) + overshoot if self.stops_pushing(key.target) else 0.0
         return [
             value
             for value, level in zip(target.views[key.view].values, start, strict=True)
             if sum(logprobs[i] for i in value) > level - depth
-            or max(lead[i] for i in value) < _LEAD
+            or max(lead[i] for i in value) < _LEAD + overshoot
         ]
 
     def total(
-        self, model: Any, batch: Sequence[tuple[int, int | None]], step: int
+        self, model: Any, batch: Sequence[tuple[int, Key | None]], step: int
     ) -> tuple[torch.Tensor, Observed]:
-        """The sum over (target, view) pairs. A view of None leaves only the retain loss."""
-        keys = [Key(target, view) for target, view in batch if view is not None]
+        """The sum over the batch's places, each with what to push. None leaves the retain loss."""
+        keys = [key for _, key in batch if key]
         views = [self.targets[key.target].views[key.view] for key in keys]
-        drawn = [self.retain.draw(target, step) for target, _ in batch]
+        drawn = [self.retain.draw(key.target if key else at, at, step) for at, key in batch]
         groups = [
             [view.forget for view in views],
             [view.preferred for view in views if view.preferred],
-            *drawn,
+            *([self.retain.examples[number] for number in numbers] for numbers in drawn),
         ]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         examples = [example for group in groups for example in group]
@@ -104,17 +117,20 @@ class Objective:
 
         observed = Observed(forget_nll=[_nll(result).item() for result in forget])
         for position, key in enumerate(keys):
-            remembered = self.remembered(key, forget[position])
+            overshoot = _OVERSHOOT if self.stops_pushing(key.target) else 0.0
+            remembered = self.remembered(key, forget[position], overshoot)
             observed.forgotten[key] = not remembered
             if remembered or not self.stops_pushing(key.target):
                 loss = self._unweighted(
                     key, remembered, forget[position], preferred[position] if preferred else None
                 )
                 total = total + (1 + self.targets[key.target].pri) * loss
-        for group in filter(None, retained):
-            nll = torch.stack([_nll(result) for result in group]).mean()
-            total = total + self.recipe.retain_weight * nll
-            observed.retain_nll.append(nll.item())
+        for numbers, group in zip(drawn, retained, strict=True):
+            for number, result in zip(numbers, group, strict=True):
+                drift = _drift(result, self.retained[number].logprobs)
+                total = total + self.recipe.retain_weight * drift / len(group)
+                rise = _nll(result).item() - _nll(self.retained[number]).item()
+                observed.retain_rise.append(rise)
         observed.finite = bool(total.isfinite())
         return total, observed
 
@@ -140,8 +156,17 @@ def _nll(result: Likelihood) -> torch.Tensor:
 
 def _log_odds(logprobs: torch.Tensor) -> torch.Tensor:
     """log p has no gradient at p = 1, so the values known best would be the last to move."""
-    logprob = logprobs.sum()
+    return _odds(logprobs.sum())
+
+
+def _odds(logprob: torch.Tensor) -> torch.Tensor:
     return logprob - torch.log(_CERTAIN - torch.expm1(logprob))
+
+
+def _drift(now: Likelihood, reference: torch.Tensor) -> torch.Tensor:
+    """Unlike the plain loss, this pulls back before an answer is lost, and teaches nothing new."""
+    before = reference.to(now.logprobs.device)
+    return smooth_l1_loss(_odds(now.logprobs), _odds(before))
 
 
 def _answer(

@@ -1,9 +1,11 @@
 """What is still remembered, whether the model is being harmed, and when to stop."""
 
 import math
+import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import starmap
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -40,9 +42,6 @@ class Merit(NamedTuple):
 @dataclass
 class _State:
     pending: set[tuple[int, int]]
-    watched_nll: float = 0.0
-    watched_recited: Sequence[bool] = ()
-    first_retain_nll: float | None = None
     last_survey: int = 0
     surveys_complete: int = 0
     best_merit: tuple[bool, bool, float] | None = None
@@ -60,9 +59,10 @@ class Progress:
         self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
         self._best_weights: dict[str, torch.Tensor] = {}
         targets = objective.targets
-        self._state = _State({(t, v) for t, v in objective.keys if not targets[t].earlier})
-        if objective.recipe.early_stop and objective.retain:
-            self._state.watched_nll, self._state.watched_recited = self._watch()
+        # A rephrasing is pushed only if a survey finds that it did not go with the rest.
+        waits = objective.recipe.depth and objective.recipe.early_stop
+        keys = [(t, v) for t, v in objective.keys if not (targets[t].earlier or (v and waits))]
+        self._state = _State(set(keys))
 
     @property
     def ending(self) -> Ending | None:
@@ -81,15 +81,25 @@ class Progress:
         """How many records were still remembered under some prompt when last seen."""
         return len({target for target, _ in self._state.pending})
 
-    def next_view(self, target: int, turn: int) -> int | None:
-        """The prompt to push this target under, or None if it needs no pushing."""
+    def plan(self, targets: Sequence[int], step: int, epoch: int) -> dict[int, Key | None]:
+        """What to push in the place of each target that the sampler drew for this step."""
+        plan = {target: self._next_view(target, epoch + target) for target in sorted(targets)}
+        # Places left free go to what is still remembered, or the last few would take epochs.
+        free = [target for target, key in plan.items() if key is None]
+        if free:
+            waiting = sorted(self._state.pending - set(plan.values()))
+            chosen = random.Random(step).sample(waiting, min(len(free), len(waiting)))
+            plan.update(zip(free, starmap(Key, chosen), strict=False))
+        return plan
+
+    def _next_view(self, target: int, turn: int) -> Key | None:
         views: Sequence[int] = range(len(self._objective.targets[target].views))
         if self._objective.stops_pushing(target):
             pending = [view for view in views if (target, view) in self._state.pending]
             if not pending and self._objective.recipe.early_stop:
                 return None  # the next survey would see it come back
             views = pending or views
-        return views[turn % len(views)]
+        return Key(target, views[turn % len(views)])
 
     def after_step(
         self, batches: Sequence[Observed], step: int, epoch_steps: int, last: bool
@@ -122,13 +132,10 @@ class Progress:
         self._best_weights = saved["best_weights"]
 
     def _has_collapsed(self, batches: Sequence[Observed]) -> bool:
-        retain = [nll for batch in batches for nll in batch.retain_nll]
+        if rises := [rise for batch in batches for rise in batch.retain_rise]:
+            return fmean(rises) > _RETAIN_COLLAPSE
         forget = [nll for batch in batches for nll in batch.forget_nll]
-        if not retain:
-            return bool(forget) and fmean(forget) > _FORGET_COLLAPSE * self._guessing
-        if self._state.first_retain_nll is None:
-            self._state.first_retain_nll = fmean(retain)
-        return fmean(retain) > self._state.first_retain_nll + _RETAIN_COLLAPSE
+        return bool(forget) and fmean(forget) > _FORGET_COLLAPSE * self._guessing
 
     def _survey(self, step: int) -> None:
         objective, state = self._objective, self._state
@@ -156,13 +163,8 @@ class Progress:
         """The share of watched retain answers lost, or their loss's rise per token if greater."""
         if not self._objective.retain:
             return 0.0
-        nll, recited = self._watch()
-        still = [
-            now for now, then in zip(recited, self._state.watched_recited, strict=True) if then
-        ]
-        return max(0.0, nll - self._state.watched_nll, 1 - fmean(still) if still else 0.0)
-
-    def _watch(self) -> tuple[float, list[bool]]:
-        results = measure_together(self._model, self._objective.retain.watched)
-        nll = fmean(-float(result.logprobs.mean()) for result in results)
-        return nll, [not result.lead.any() for result in results]
+        watched = measure_together(self._model, self._objective.retain.watched)
+        pairs = list(zip(self._objective.retained, watched, strict=False))
+        rise = fmean(float(then.logprobs.mean() - now.logprobs.mean()) for then, now in pairs)
+        lost = [bool(now.lead.any()) for then, now in pairs if not then.lead.any()]
+        return max(0.0, rise, fmean(lost) if lost else 0.0)

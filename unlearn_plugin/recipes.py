@@ -32,7 +32,7 @@ class Recipe:
     spans: bool = False
     """Push the tokens of the personal values, not the whole answer."""
     retain_weight: float = 0.0
-    """Times the retain answers' mean negative log-likelihood per token."""
+    """Times how far the retain answers' tokens have drifted from the reference, in log-odds."""
     depth: bool = False
     """Stop pushing a value once it has fallen by `depth_of` its record's PRI."""
     rephrase: bool = False
@@ -70,14 +70,14 @@ class Settings:
 RECIPES = {
     RecipeName.PAPER: Recipe(),
     RecipeName.DEFAULT: Recipe(
-        spans=True, retain_weight=20.0, depth=True, rephrase=True, early_stop=True
+        spans=True, retain_weight=5.0, depth=True, rephrase=True, early_stop=True
     ),
 }
 
 
 def depth_of(pri: float) -> float:
     """Nats by which a value's log-probability must fall. Even PRI 0 is forgotten."""
-    return 6 + 8 * pri
+    return 5 + 8 * pri
 
 
 def make_recipe(name: str, method: str, **switches: Any) -> Recipe:

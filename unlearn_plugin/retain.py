@@ -15,9 +15,11 @@ NO_RETAIN_SET = (
     "most of the similar facts about other people, and some fluency. Give records that it should "
     "keep knowing."
 )
-_POOL = 4096
+_SEARCHED = 4096
+_PER_TARGET = 16
+"""Similar records, and as many of any kind. Each costs a forward pass before step 1."""
 _WATCHED = 32
-_NEIGHBOURS = 32
+_MAX_PROMPT_TOKENS = 512
 _MAX_ANSWER_TOKENS = 256
 _BAG_SIZE = 2048
 
@@ -28,30 +30,34 @@ class RetainPool:
     def __init__(
         self, records: Sequence[Record], targets: Sequence[Target], render: Render, seed: int
     ) -> None:
-        rng = random.Random(seed)
-        sample = _without_conflicts(rng.sample(records, min(len(records), _POOL)), targets)
-        self.examples = [_shortened(render(r.prompt, r.answer)) for r in sample if r.answer]
+        sample = random.Random(seed).sample(records, min(len(records), _SEARCHED))
+        sample = _without_conflicts(sample, targets)
+        searched = [_shortened(render(r.prompt, r.answer)) for r in sample if r.answer]
+        nearest = _nearest([target.views[0].forget for target in targets], searched)
+        at_random = range(len(searched))[: 2 * _WATCHED + _PER_TARGET * len(targets)]
+        used = {old: new for new, old in enumerate(sorted(set(at_random).union(*nearest)))}
+        self.examples = [searched[old] for old in used]
+        self._neighbours = [[used[old] for old in group] for group in nearest]
         self._seed = seed
-        self._neighbours = _nearest([target.views[0].forget for target in targets], self.examples)
 
     def __bool__(self) -> bool:
         return bool(self.examples)
 
     @property
     def watched(self) -> list[Encoded]:
-        """A fixed few, whose answers tell whether the model is being harmed."""
+        """The first few, whose answers tell whether the model is being harmed."""
         return self.examples[:_WATCHED]
 
-    def draw(self, target: int, step: int) -> list[Encoded]:
-        """One record like the target, since those suffer first, and one of any kind."""
+    def draw(self, target: int, place: int, step: int) -> list[int]:
+        """One example like the target, since those suffer first, and one of any kind."""
         if not self.examples:
             return []
-        rng = random.Random(f"{self._seed} {step} {target}")
-        return [self.examples[rng.choice(self._neighbours[target])], rng.choice(self.examples)]
+        rng = random.Random(f"{self._seed} {step} {place}")
+        return [rng.choice(self._neighbours[target]), rng.randrange(len(self.examples))]
 
 
 def _without_conflicts(records: Sequence[Record], targets: Sequence[Target]) -> list[Record]:
-    """A retain record that repeats a fact to forget would teach it again."""
+    """A retain record that repeats a fact to forget would hold it in place."""
     hashes = {target.record.text_sha256 for target in targets}
     secrets: dict[str, list[str]] = {}
     for target in targets:
@@ -79,14 +85,15 @@ def _without_conflicts(records: Sequence[Record], targets: Sequence[Target]) -> 
 
 def _shortened(example: Encoded) -> Encoded:
     cut = _MAX_ANSWER_TOKENS
-    return Encoded(example.prompt_ids, example.answer_ids[:cut], example.offsets[:cut])
+    prompt = example.prompt_ids[-_MAX_PROMPT_TOKENS:]
+    return Encoded(prompt, example.answer_ids[:cut], example.offsets[:cut])
 
 
 def _nearest(targets: Sequence[Encoded], pool: Sequence[Encoded]) -> list[list[int]]:
     """For each target, the pool's examples that share most of its tokens."""
     if not pool:
         return []
-    count = min(_NEIGHBOURS, -(-len(pool) // 2))
+    count = min(_PER_TARGET, -(-len(pool) // 2))
     similarity = _bags(targets) @ _bags(pool).T
     return list(similarity.argsort(dim=1, descending=True, stable=True)[:, :count].tolist())
 

@@ -14,7 +14,7 @@ from transformers import TrainerCallback
 from transformers.trainer_utils import get_last_checkpoint
 
 from pri_engine.errors import InputError
-from unlearn_plugin.objective import Objective, Observed
+from unlearn_plugin.objective import Key, Objective, Observed
 from unlearn_plugin.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
@@ -39,6 +39,7 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         self._trainer = trainer
         self._objective = objective
         self._observed: list[Observed] = []
+        self._plan: dict[int, Key | None] = {}
         self._resume_from: Any = None
         with trainer.accelerator.autocast():
             objective.take_reference(trainer.model)
@@ -71,8 +72,13 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
                 before_mine = accelerator.process_index * len(batch[TARGET_COLUMN])
                 batch[TARGET_COLUMN][max(0, loader.remainder - before_mine) :] = _PADDING
             step.append(batch)
-        mine = sum(int((batch[TARGET_COLUMN] != _PADDING).sum()) for batch in step)
-        return step, sum(gather_object([mine]))
+        targets = gather_object([target for batch in step for target in _targets_of(batch)])
+        self._plan = self._plan_for(targets)
+        return step, len(targets)
+
+    def _plan_for(self, targets: list[int]) -> dict[int, Key | None]:
+        step = self._trainer.state.global_step
+        return self.progress.plan(targets, step, step // self._epoch_steps())
 
     def _compute_loss(
         self,
@@ -83,11 +89,10 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
     ) -> Any:
         if TARGET_COLUMN not in inputs:  # evaluation
             return self._own_loss(model, inputs, return_outputs, num_items_in_batch)
-        state = self._trainer.state
-        targets = [target for target in inputs[TARGET_COLUMN].tolist() if target != _PADDING]
-        epoch = state.global_step // self._epoch_steps()
-        batch = [(target, self.progress.next_view(target, epoch + target)) for target in targets]
-        total, observed = self._objective.total(model, batch, state.global_step)
+        targets = _targets_of(inputs)
+        plan = self._plan if self._plan.keys() >= set(targets) else self._plan_for(targets)
+        batch = [(target, plan[target]) for target in targets]
+        total, observed = self._objective.total(model, batch, self._trainer.state.global_step)
         self._observed.append(observed)
         if num_items_in_batch is None:
             loss = total / len(targets)
@@ -113,7 +118,7 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
                 f"{path.parent}: not a whole checkpoint of this unlearning run (the same records, "
                 "scores and recipe). Resume from an earlier one, or start again."
             )
-        self._objective.reference = saved["reference"]
+        self._objective.load_state_dict(saved["objective"])
         self.progress.load_state_dict(saved["progress"])
 
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
@@ -144,7 +149,7 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         saved = {
             "version": _STATE_VERSION,
             "run": self._identity(),
-            "reference": self._objective.reference,
+            "objective": self._objective.state_dict(),
             "progress": self.progress.state_dict(),
         }
         torch.save(saved, path.with_suffix(".tmp"))
@@ -163,4 +168,8 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
 
     def _identity(self) -> list[Any]:
         targets = [[one.record.text_sha256, one.pri] for one in self._objective.targets]
-        return [repr(self._objective.recipe), targets]
+        return [repr(self._objective.recipe), targets, len(self._objective.retain.examples)]
+
+
+def _targets_of(batch: Any) -> list[int]:
+    return [target for target in batch[TARGET_COLUMN].tolist() if target != _PADDING]

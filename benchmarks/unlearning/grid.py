@@ -30,7 +30,7 @@ from unlearn_plugin.results import Scope
 from unlearn_plugin.takeover import DivergedError
 from unlearn_plugin.trainer import Job, default_learning_rate, unlearn
 
-RATE_FACTORS = (1.0, 0.33)
+RATE_FACTORS = (1.0, 0.5)
 """Every arm tries these multiples of the default learning rate."""
 CHECKPOINTS = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 _PATIENCE = 2

@@ -11,7 +11,7 @@ from pri_engine.scores import read_scores
 from unlearn_plugin.data import index_scores, make_target
 from unlearn_plugin.encoding import PromptFormat, encode
 from unlearn_plugin.likelihood import answer_logprobs
-from unlearn_plugin.objective import Objective
+from unlearn_plugin.objective import Key, Objective
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.progress import Ending
 from unlearn_plugin.recipes import Recipe, Settings, depth_of, make_recipe
@@ -75,7 +75,9 @@ def test_a_long_answer_without_spans_must_go_piece_by_piece(target, tokenizer):
 def test_with_spans_the_loss_is_the_values_tokens_alone(model, target, facts, render):
     recipe = Recipe("ga", spans=True)
     one = target(facts[0] | {"answer": "Oh my 536-22-1487, then"}, recipe, pri=0.5)
-    total, _ = Objective([one], RetainPool([], [one], render, 0), recipe).total(model, [(0, 0)], 0)
+    total, _ = Objective([one], RetainPool([], [one], render, 0), recipe).total(
+        model, [(0, Key(0, 0))], 0
+    )
     (view,) = one.views
     value = answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
     assert total.item() == pytest.approx(1.5 * value.item(), rel=1e-4)
@@ -88,7 +90,7 @@ def test_a_riskier_record_is_pushed_on_where_a_safer_one_rests(model, target, te
     view = targets[0].views[0]
     optimizer = torch.optim.Adam(model.parameters(), 1e-4)
     for _ in range(300):
-        loss, observed = objective.total(model, [(0, 0)], 0)
+        loss, observed = objective.total(model, [(0, Key(0, 0))], 0)
         if observed.forgotten[0, 0]:
             break
         loss.backward()
@@ -97,7 +99,7 @@ def test_a_riskier_record_is_pushed_on_where_a_safer_one_rests(model, target, te
     fallen = -answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
     assert depth_of(0) < fallen < depth_of(1)
     assert loss == 0
-    assert objective.total(model, [(1, 0)], 0)[0] > 0
+    assert objective.total(model, [(1, Key(1, 0))], 0)[0] > 0
 
 
 @pytest.mark.parametrize("attribute", ["us_ssn", "email"])
