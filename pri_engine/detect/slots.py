@@ -128,6 +128,9 @@ def _keyed(passage: Passage, label: Term) -> Slot | None:
     start = key.end() - key.group().endswith("[") * (not passage.text.startswith('"', key.end()))
     if below := _NEXT_LINE.match(passage.text, start):
         start = below.end()
+    following = passage.term_at.get(passage.tokens_in(start, start + 1).start)
+    if following and _is_label(following) and passage.gaps[following.stop].startswith(":"):
+        return None  # an empty field, and then the next key
     return Slot(*_value(passage, start, _VALUE_END), "key", label)
 
 

@@ -33,7 +33,8 @@ class Format:
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(
-            rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})(?![0-9A-Za-z@%]|[-./][0-9])"
+            rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})"
+            r"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?=[a-z]{4,20}(?![0-9A-Za-z@.])))"
         )
 
 

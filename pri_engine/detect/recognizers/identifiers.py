@@ -11,7 +11,8 @@ from pri_engine.detect.recognizers.credentials import has_access_code
 from pri_engine.detect.recognizers.formats import FORMATS, Format
 
 _AMOUNT_AFTER = re.compile(
-    r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|bytes|ms|km|people|users)\b)"
+    r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
+    r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
 )
 
 

@@ -93,13 +93,24 @@ def _run_stop(passage: Passage, first: int) -> int:
     for index in range(first + 1, min(first + LONGEST_NAME, len(passage.words))):
         gap, word = passage.gaps[index], passage.words[index]
         follows_initial = len(passage.words[index - 1]) == 1 and gap in (". ", ".", "'")
-        if gap not in (" ", "-", "") and not follows_initial:
+        is_ticket = gap == "/" and _is_shouted_name(passage, index - 1, index)
+        if gap not in (" ", "-", "") and not (follows_initial or is_ticket):
             break
         if _could_be_part(passage, index, first):
             stop = index + 1
         elif word not in PARTICLES or (word in _ONLY_AFTER_PARTICLE and stop == index):
             break
     return stop
+
+
+def _is_shouted_name(passage: Passage, *parts: int) -> bool:
+    """ "OKAFOR/MAYA", but not "HTTP/HTTPS"."""
+    kinds = [word_kinds(passage)[index] for index in parts]
+    return (
+        all(passage.cased(index).isupper() and len(passage.words[index]) > 2 for index in parts)
+        and any(kind & NAME for kind in kinds)
+        and not any(kind & FREQUENT and not kind & POPULAR for kind in kinds)
+    )
 
 
 def without_leading_words(passage: Passage, run: range) -> range:
@@ -190,5 +201,7 @@ def names_a_thing(passage: Passage, name: range) -> bool:
         if word in _THINGS and (not is_surname or word in _THINGS_THOUGH_SURNAMES):
             return True
     after = name.stop + (passage.word(name.stop) == "and")
+    if passage.gaps[name.stop] == ". " and passage.word(name.stop - 1) in ("jr", "sr"):
+        return passage.word(name.stop) in _THINGS and passage.capitalised(name.stop)
     is_joined = after > name.stop or passage.gaps[name.stop] in (", ", " & ")
     return is_joined and passage.word(after) in _LEGAL_FORMS and passage.capitalised(after)

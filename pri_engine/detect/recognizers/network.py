@@ -103,4 +103,5 @@ def _is_a_version(passage: Passage, match: re.Match[str], adjacent: bool) -> boo
     if not _VERSION_WORDS.isdisjoint(passage.words[max(first - 4, 0) : first]):
         is_small = all(int(part) < 40 for part in match.group().split(".")[:2])
         return is_small or adjacent
-    return passage.gaps[first] in ("==", ">=", "@")
+    is_product = passage.gaps[first] == "/" and passage.capitalised(first - 1) if first else False
+    return is_product or passage.gaps[first] in ("==", ">=", "@")

@@ -186,7 +186,10 @@ def _stands_alone(passage: Passage, stop: int) -> bool:
     is_person_word = not {"person", "weak:ethnicity", "nationality"}.isdisjoint(
         passage.tags_at(stop)
     )
-    return not after or after in _ENDS_PREDICATE or after.isdigit() or is_person_word
+    is_qualified = after == "on" and passage.word(stop + 1) in ("most", "many", "social", "some")
+    return (
+        is_qualified or not after or after in _ENDS_PREDICATE or after.isdigit() or is_person_word
+    )
 
 
 def _tie_without_subject(

@@ -64,6 +64,8 @@ _PERSONAL = frozenset(("person",)) | {
         "street_address",
     )
 }
+_ORIGINS = frozenset(("from", "of", "aus"))
+_SEXES = frozenset(("term:gender", "weak:gender", "value:gender"))
 _BRANDS = words("brand")
 _SPECIFIC = frozenset(
     ("city", "town", "hometown", "village", "suburb", "wohnort", "stadt", "residence")
@@ -212,10 +214,13 @@ def _fills(passage: Passage, slot: Slot, first: int) -> bool:
 
 def _after_names(passage: Passage) -> Iterator[int]:
     """ "Maya Okafor, 34, of Dayton"."""
-    for name in names(passage):
-        link = passage.tokens_in(name.start, name.end).stop
+    if _ORIGINS.isdisjoint(passage.words):
+        return
+    described = [term.stop for term in passage.terms if not _SEXES.isdisjoint(term.tags)]
+    described += [index + 1 for index, word in enumerate(passage.words) if word == "old"]
+    for link in [*described, *(passage.tokens_in(n.start, n.end).stop for n in names(passage))]:
         link += passage.word(link).isdigit()
-        if passage.word(link) not in ("from", "of", "aus") or "\n" in passage.gaps[link]:
+        if passage.word(link) not in _ORIGINS or "\n" in passage.gaps[link]:
             continue
         first = link + 1
         stop = listed_place(passage, first)
