@@ -11,7 +11,8 @@ from pri_engine.detect.passage import Passage, Term, shared
 _LONGEST_VALUE = 200  # characters
 _KEY_END = re.compile(
     r"(?:'s|\(s\))?(?:[ _./-]{0,2}(?:number|no|nr|num|code|id|status|value|used|type|\d\b|#))"
-    r"{0,3}\.?(?: (?:of|on|des|der) [^\W\d]+(?: [^\W\d]+)?)?(?: ?\([^()\n]{0,40}\))?"
+    r"{0,3}\.?"
+    r"(?: (?:of|on|for|des|der)(?: [^\W\d]{1,30}){1,3})?(?: ?\([^()\n]{0,40}\))?"
     r"(?:[\"'*\]]{0,3} ?(?::|=>?)[*]{0,2}|>(?=[^<\n]{1,200}</)| ?\t| \|| - )[ \t]{0,40}\[?"
 )
 _QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'")
@@ -21,7 +22,9 @@ _VALUE_END = re.compile(
 _CLAUSE_END = re.compile(r"[\n\f;。]|[.!?](?:\s|$)")
 _NEXT_LINE = re.compile(r"\n[ \t>*-]{0,20}(?![^\n:]{1,30}:)")
 _SPEAKER = re.compile(r"[^\W\d][\w .]{0,20}:[ \"]")
-_PLACEHOLDER = re.compile(r"[<\[{(%$]|[\W_xX]*$|(?:dd|mm|yy|tt)\W?(?:dd|mm|yy)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"[<{(%$]|\[(?!-?\d)|[\W_xX]*$|(?:dd|mm|yy|tt)\W?(?:dd|mm|yy)", re.IGNORECASE
+)
 _CELLS = {
     delimiter: re.compile(rf' *(?:"((?:[^"]|"")*+)" *|([^{delimiter}]*+))(?:[{delimiter}]|$)')
     for delimiter in ",\t|;"

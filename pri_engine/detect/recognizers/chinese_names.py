@@ -114,10 +114,18 @@ def _unannounced(passage: Passage, name: range, surname: str) -> float:
         is_name = is_distinctive and is_subject and not is_han(before)
     elif is_distinctive:
         is_name = starts_cleanly or _ends_cleanly(passage, name)
+    elif surname + given in derived("chinese_words_or_names"):
+        is_name = starts_cleanly and _is_subject_of_personal_fact(passage, name)
     else:
         is_alone = not is_han(before) and not is_han(_after(passage, name))
         is_name = is_subject or is_alone or before in _BEFORE_OBJECT
     return POSSIBLE if is_name else 0.0
+
+
+def _is_subject_of_personal_fact(passage: Passage, name: range) -> bool:
+    following = passage.terms_in(name.stop, name.stop + 3)
+    is_fact = any(term.tags.isdisjoint(("label:other", "label:date")) for term in following)
+    return is_fact or passage.word(name.stop) in ("说", "今")
 
 
 def _after(passage: Passage, name: range) -> str:

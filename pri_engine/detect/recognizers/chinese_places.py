@@ -20,6 +20,7 @@ _HOUSE = re.compile(
 )
 _DIVISION = re.compile(rf"[{HAN}]{{1,7}}?(?:省|自治区|自治州|市|新区|(?<![小社园校])区|县|镇|乡)")
 _HAS_HAN = re.compile(f"[{HAN}]")
+_STREET_WORD = re.compile("[东西南北中]?(?:路|街|大道|大街)")
 _RANK = re.compile("省|市|(?:壮族|回族|维吾尔)?自治区|区|县")
 _NOT_IN_PLACE = frozenset("的了是在到至于往给从我你他她们这那个住址为寄送去请搬把和哪么")
 _PROVINCES = words("chinese_province")
@@ -79,7 +80,7 @@ def _region_end(text: str, start: int) -> int:
     for _ in range(5):
         listed = _listed_end(text, end)
         division = _DIVISION.match(text, end)
-        if listed > end and text[listed : listed + 1] not in ("路", "街"):
+        if listed > end and not _STREET_WORD.match(text, listed):
             end = listed
         elif division and _is_a_name(division.group()):
             end = division.end()

@@ -28,6 +28,30 @@ _HE_OR_SHE = frozenset(("he", "she", "his", "her", "him"))
 _WORK = frozenset(("work", "works", "worked", "working", "employed", "job", "arbeite", "arbeitet"))
 _NOT_PERSONAL_LABELS = frozenset(("label:other", "label:region", "label:date", "label:vague"))
 _ONLY_PEOPLE_HAVE = frozenset(("relative", "label:gender", "label:date_of_birth", "label:us_ssn"))
+_PREDICATE_VERBS = frozenset(("is", "was", "has", "had", "takes", "identifies", "ist", "hat"))
+_BEFORE_PREDICATE = words("adverb", "intensifier", "modifier") | {
+    "my",
+    "his",
+    "her",
+    "our",
+    "as",
+    "been",
+}
+_PHRASE_ENDS = words("phrase_end")
+_ALSO_SOFTWARE = frozenset(
+    (
+        "client",
+        "driver",
+        "agent",
+        "manager",
+        "assistant",
+        "host",
+        "member",
+        "partner",
+        "child",
+        "parent",
+    )
+)
 _LIFE_EVENTS = frozenset(("born", "diagnosed", "married", "arrested", "convicted", "hired"))
 
 
@@ -44,6 +68,11 @@ def is_titled(passage: Passage, first: int) -> bool:
     if passage.word(index - 1).isdigit() or passage.cased(index) in ("MS", "HR"):
         return passage.cased(first).isupper() and not word_kinds(passage)[first] & ENGLISH
     return passage.capitalised(index) or (title == "ms" and gap != " ")
+
+
+def is_booked_under(passage: Passage, first: int) -> bool:
+    """Wording after which even an unlisted word in lower case is a name."""
+    return "always_name" in passage.tags_before(first) and passage.gaps[first] == " "
 
 
 def is_greeted(passage: Passage, first: int) -> bool:
@@ -80,7 +109,8 @@ def is_spoken_of_as_person(passage: Passage, name: range) -> bool:
             for tag in owned
         )
     if gap == " " and (
-        (after in ("was", "is") and passage.word(stop + 1) in _LIFE_EVENTS)
+        _has_personal_predicate(passage, stop)
+        or (after in ("was", "is") and passage.word(stop + 1) in _LIFE_EVENTS)
         or (after in _SOMEONES and passage.previous_word(name.start) in ("the", "a"))
     ):
         return True
@@ -92,6 +122,27 @@ def is_spoken_of_as_person(passage: Passage, name: range) -> bool:
         return True
     is_subject = gap == " " and not after.isdigit()
     return is_subject and not _HE_OR_SHE.isdisjoint(passage.words[stop : stop + 12])
+
+
+def _has_personal_predicate(passage: Passage, verb: int) -> bool:
+    """ "... is a nurse", "... has asthma", but not "... is a diabetes drug"."""
+    if passage.word(verb) not in _PREDICATE_VERBS:
+        return False
+    index = verb + 1
+    while index < verb + 4 and passage.word(index) in _BEFORE_PREDICATE:
+        index += 1
+    if passage.word(index).isdigit():
+        return passage.word(index + 2) in ("old", "alt") and passage.word(index + 1) != "days"
+    term = passage.term_at.get(index)
+    if not term or not any(
+        tag == "person" or tag.startswith(("term:", "fact:", "lead:")) for tag in term.tags
+    ):
+        return False
+    following = passage.next_word(term.stop)
+    is_last = (
+        not following or following in _PHRASE_ENDS or any(t.startswith("lead:") for t in term.tags)
+    )
+    return is_last and passage.words[index] not in _ALSO_SOFTWARE
 
 
 def _possesses(passage: Passage, name: range) -> bool:
@@ -107,7 +158,7 @@ def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
     if before in ("of", "in", "von") and earlier in _BUSINESS:
         return True
     if possesses:
-        return False
+        return passage.next_word(name.stop + 1) in ("disease", "syndrome", "gene", "disorder")
     is_home = before == "in" and "home" in passage.tags_before(name.start - 1)
     return is_home or (before in ("at", "bei") and earlier in _WORK)
 

@@ -52,7 +52,8 @@ def runs(passage: Passage) -> Iterator[range]:
             is_plain_word = bool(kind & ENGLISH) and not kind & (GIVEN | POPULAR)
         else:
             is_plain_word = bool(kind & FREQUENT) or not kind & NAME
-        if stop > first + 1 or not is_plain_word or passage.word(first - 1) in TITLES:
+        is_announced = passage.word(first - 1) in TITLES or first in passage.term_before
+        if stop > first + 1 or not is_plain_word or is_announced:
             yield range(first, stop)
 
 

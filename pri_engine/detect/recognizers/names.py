@@ -149,6 +149,7 @@ def _single(passage: Passage, index: int) -> float:
     else:
         could_be = (is_first_name or (kind & NAME and not is_word)) and not kind & FREQUENT
         could_be = could_be and len(word) > 2
+        could_be = could_be or (not kind & EVERYDAY and context.is_booked_under(passage, index))
     is_place = word in derived("major_places" if kind & POPULAR else "places")
     if could_be and context.is_introduced(passage, index):
         return LIKELY

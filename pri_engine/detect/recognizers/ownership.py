@@ -114,6 +114,8 @@ def _lead_in(passage: Passage, first: int, attribute: str) -> int:
             index -= 1
         elif term and any(tag.startswith(("term:", "weak:", "nationality")) for tag in term.tags):
             index = term.first - 1
+        elif word == "s" and passage.word(index - 2) == "the":  # "the Huntington's gene"
+            index -= 2
         else:
             break
     return index
@@ -127,7 +129,10 @@ def _link(passage: Passage, phrase: range, lead: int, attribute: str) -> Term | 
         and lead >= passage.sentence(phrase.start).start
     ):
         return before
-    after = passage.term_at.get(phrase.stop)
+    is_one_of_two = passage.word(phrase.stop) == "and" and "nationality" in passage.tags_at(
+        phrase.stop + 1
+    )
+    after = passage.term_at.get(phrase.stop + 2 * is_one_of_two)
     is_joined = passage.gaps[phrase.stop] in (" ", "", "-")
     return after if after and is_joined and f"after:{attribute}" in after.tags else None
 

@@ -72,6 +72,7 @@ _MEDICAL = re.compile(
     r"|cillin|mycin|floxacin|gliptin|gliflozin|glutide|triptan|dipine|avir|ovir)$"
 )
 _NOT_MEDICAL = words("not_medical")
+_DOSES = frozenset(("mg", "mcg"))
 _MEDICAL_HEADS = frozenset(("disease", "syndrome", "disorder", "deficiency", "palsy"))
 
 
@@ -96,8 +97,10 @@ class TraitRecognizer(Recognizer):
         for span in [*self._after_leads(passage), *self._tied(passage)]:
             yield Hit(self._attribute, *span, _TIED)
 
-    def terms(self, passage: Passage) -> list[Term]:
-        return [term for term in passage.terms if not self._listed.isdisjoint(term.tags)]
+    def terms(self, passage: Passage, tokens: range) -> list[Term]:
+        """This attribute's phrases that start at one of these tokens."""
+        found = passage.terms_in(tokens.start, tokens.stop)
+        return [term for term in found if not self._listed.isdisjoint(term.tags)]
 
     def _needed(self, term: Term) -> Tie:
         if self._fact in term.tags:
@@ -110,7 +113,7 @@ class TraitRecognizer(Recognizer):
 
     def _tied(self, passage: Passage) -> Iterator[tuple[int, int]]:
         counted = 0
-        for term in self.terms(passage):
+        for term in self.terms(passage, range(len(passage.words))):
             first, stop = _with_modifiers(passage, term)
             is_plain = self._term in term.tags or self._fact in term.tags
             tie = tie_to_person(passage, range(first, stop), self._attribute, is_plain=is_plain)
@@ -146,9 +149,8 @@ class TraitRecognizer(Recognizer):
         value = passage.tokens_in(slot.start, slot.end)
         listed = [
             term
-            for term in passage.terms_in(value.start, value.stop)
-            if not self._listed.isdisjoint(term.tags)
-            and (self._value not in term.tags or len(value) <= 3)
+            for term in self.terms(passage, value)
+            if self._value not in term.tags or len(value) <= 3
         ]
         is_short = len(value) <= (_LONG_ANSWER if passage.words[value.start].isascii() else 12)
         is_open = self._trait.takes_any_value and (listed or "vague" not in slot.label.tags)
@@ -172,22 +174,23 @@ class HealthRecognizer(TraitRecognizer):
     def is_triggered(self, passage: Passage) -> bool:
         return any(map(_looks_medical, passage.words))
 
-    def terms(self, passage: Passage) -> list[Term]:
+    def terms(self, passage: Passage, tokens: range) -> list[Term]:
         tags = frozenset((self._term,))
-        coined = [Term(first, stop, tags) for first, stop in _medical_words(passage)]
-        return sorted([*super().terms(passage), *coined], key=lambda term: term.first)
+        coined = [Term(first, stop, tags) for first, stop in _medical_words(passage, tokens)]
+        return sorted([*super().terms(passage, tokens), *coined], key=lambda term: term.first)
 
 
 @lru_cache(maxsize=50_000)
 def _looks_medical(word: str) -> bool:
-    if word in _MEDICAL_HEADS:
+    if word in _MEDICAL_HEADS or word in _DOSES:
         return True
     return 6 < len(word) < 40 and word not in _NOT_MEDICAL and bool(_MEDICAL.search(word))
 
 
-def _medical_words(passage: Passage) -> Iterator[tuple[int, int]]:
-    """ "pancreatitis", "Kikuchi disease"."""
-    for index, word in enumerate(passage.words):
+def _medical_words(passage: Passage, tokens: range) -> Iterator[tuple[int, int]]:
+    """ "pancreatitis", "Kikuchi disease", "Entresto 50 mg"."""
+    for index in tokens:
+        word = passage.words[index]
         if word in _MEDICAL_HEADS:
             first = index - 1 - (passage.word(index - 1) == "s")
             if (
@@ -196,6 +199,11 @@ def _medical_words(passage: Passage) -> Iterator[tuple[int, int]]:
                 and not word_kinds(passage)[first] & FREQUENT
             ):
                 yield first, index + 1
+        elif word in _DOSES:
+            drug = index - 2 - (passage.gaps[index - 1] == ".")
+            is_dosed = passage.word(index - 1).isdigit() and passage.previous_word(drug + 1)
+            if is_dosed and not word_kinds(passage)[drug] & EVERYDAY:
+                yield drug, drug + 1
         elif _looks_medical(word):
             yield index, index + 1
 
