@@ -15,6 +15,7 @@ _KEY_END = re.compile(
     r"(?: (?:of|on|for|des|der)(?: [^\W\d]{1,30}){1,3})?(?: ?\([^()\n]{0,40}\))?"
     r"(?:[\"'*\]]{0,3} ?(?::|=>?)[*]{0,2}|>(?=[^<\n]{1,200}</)| ?\t| \|| - )[ \t]{0,40}\[?"
 )
+_BRACKETED = re.compile(r" \(([^()\n]{1,60})\)(?! (?:is|was)\b)")
 _QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'")
 _VALUE_END = re.compile(
     r"[\n\f|;\t<。}]|&\w+=|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
@@ -23,7 +24,7 @@ _CLAUSE_END = re.compile(r"[\n\f;。]|[.!?](?:\s|$)")
 _NEXT_LINE = re.compile(r"\n[ \t>*-]{0,20}(?![^\n:]{1,30}:)")
 _SPEAKER = re.compile(r"[^\W\d][\w .]{0,20}:[ \"]")
 _PLACEHOLDER = re.compile(
-    r"[<{(%$]|\[(?!-?\d)|[\W_xX]*$|(?:dd|mm|yy|tt)\W?(?:dd|mm|yy)", re.IGNORECASE
+    r"[<{(%$?]|\[(?!-?\d)|[\W_xX]*$|(?:dd|mm|yy|tt)\W?(?:dd|mm|yy)", re.IGNORECASE
 )
 _CELLS = {
     delimiter: re.compile(rf' *(?:"((?:[^"]|"")*+)" *|([^{delimiter}]*+))(?:[{delimiter}]|$)')
@@ -69,6 +70,8 @@ def _slot_after(passage: Passage, label: Term) -> Slot | None:
         return keyed
     if opens_a_code(passage, label):
         return None
+    if bracketed := _BRACKETED.match(passage.text, passage.ends[label.stop - 1]):
+        return _answered(passage, label) or Slot(*bracketed.span(1), "stated", label)
     return _answered(passage, label) or _stated(passage, label) or _below(passage, label)
 
 

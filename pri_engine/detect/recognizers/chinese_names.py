@@ -95,7 +95,11 @@ def _announced(passage: Passage, name: range, surname: str) -> float:
     if surname in _COMMON:
         return LABELLED if is_usual or _ends_cleanly(passage, name) else 0.0
     is_word = given in derived("chinese_words") and passage.word(name.start - 1) != "叫"
-    return LIKELY if is_usual and _ends_cleanly(passage, name) and not is_word else 0.0
+    is_doubled = len(given) == 2 and given[0] == given[1]
+    is_bounded = _ends_cleanly(passage, name) or "".join(
+        passage.words[name.stop : name.stop + 2]
+    ) in derived("chinese_words")
+    return LIKELY if is_usual and is_bounded and (is_doubled or not is_word) else 0.0
 
 
 def _unannounced(passage: Passage, name: range, surname: str) -> float:

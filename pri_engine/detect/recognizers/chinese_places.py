@@ -46,7 +46,7 @@ class ChinesePlaceRecognizer(Recognizer):
             if (end := _region_end(text, start)) > start:
                 yield Hit("region", start, end, LABELLED - 0.01)
         for index, word in enumerate(passage.words):
-            if word == "是" and person_before(passage, index, 4) is not None:
+            if word == "是" and person_before(passage, index, 16) is not None:
                 start = passage.ends[index]
                 end = _region_end(text, start)
                 if end > start and text.startswith("人", end):

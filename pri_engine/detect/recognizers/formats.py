@@ -152,6 +152,14 @@ FORMATS: dict[str, tuple[Format, ...]] = {
             _is_dialable,
             POSSIBLE,
         ),
+        Format(r"\(\d{2,5}\) ?\d{3,5}(?:[ -]\d{2,4}){1,2}", 8, _is_phone, POSSIBLE),
+        Format(  # "on 781 1704", but not "at 1 250 000" or "at 224 4966 Bond Street"
+            r"(?<= on | at )(?!\d{1,3}(?: \d{3})+\b(?! \d))"
+            r"\d{2,4}(?:[ -]\d{2,4}){1,4}(?! [^\W\da-z])",
+            7,
+            _is_phone,
+            POSSIBLE,
+        ),
         Format(
             rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{2,4}} ?/ ?)?{_GROUPS}{_EXTENSION}",
             7,

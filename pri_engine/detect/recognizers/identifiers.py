@@ -42,7 +42,9 @@ class IdentifierRecognizer(Recognizer):
 
     def _judge(self, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:
         start = match.start()
-        value = _valid_prefix(form, match.group())
+        if _opens_with_label(passage, match):  # "DL P651-5308": the letters are no prefix
+            start += match.group().index(" ") + 1
+        value = _valid_prefix(form, passage.text[start : match.end()])
         end = start + len(value)
         if not value or _is_part_of_something_else(passage, start, end):
             return None
@@ -71,6 +73,15 @@ class IdentifierRecognizer(Recognizer):
         if self._attribute == "national_id" and "state_id" in cues.direct:
             return ("state_id",)
         return ()
+
+
+def _opens_with_label(passage: Passage, match: re.Match[str]) -> bool:
+    prefix, space, _ = match.group().partition(" ")
+    return (
+        bool(space)
+        and prefix.isalpha()
+        and bool(passage.tags_at(passage.tokens_in(*match.span()).start))
+    )
 
 
 def _valid_prefix(form: Format, value: str) -> str:

@@ -1,11 +1,12 @@
 """What the words around a possible name say about it."""
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import derived, words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
     FAMILY,
     GIVEN,
+    POPULAR,
     POPULAR_FAMILY,
     POPULAR_GIVEN,
     word_kinds,
@@ -22,12 +23,15 @@ _BUSINESS = words("business_word")
 _PRODUCT = words("product_word")
 _THINGS = words("organisation", "named_thing")
 _SOMEONES = words("someones")
+_PLACE_NOUNS = words("place_noun")
 _TRAVEL = words("travel")
 _SPEAKERS = words("speaker")
 _HE_OR_SHE = frozenset(("he", "she", "his", "her", "him"))
 _WORK = frozenset(("work", "works", "worked", "working", "employed", "job", "arbeite", "arbeitet"))
 _NOT_PERSONAL_LABELS = frozenset(("label:other", "label:region", "label:date", "label:vague"))
-_ONLY_PEOPLE_HAVE = frozenset(("relative", "label:gender", "label:date_of_birth", "label:us_ssn"))
+_ONLY_PEOPLE_HAVE = frozenset(("relative",)) | {
+    f"label:{kind}" for kind in ("gender", "date_of_birth", "us_ssn", "passport", "driver_license")
+}
 _PREDICATE_VERBS = frozenset(("is", "was", "has", "had", "takes", "identifies", "ist", "hat"))
 _BEFORE_PREDICATE = words("adverb", "intensifier", "modifier") | {
     "my",
@@ -52,7 +56,12 @@ _ALSO_SOFTWARE = frozenset(
         "parent",
     )
 )
-_LIFE_EVENTS = frozenset(("born", "diagnosed", "married", "arrested", "convicted", "hired"))
+_BRANDS = words("brand")
+_DONE_BY_THINGS = words("done_by_things")
+_CLOSINGS = words("closing")
+_ADVERBS = words("between_name_and_verb")
+_DEGREES = _ADVERBS | {"so", "very", "too", "not", "quite"}
+_SAID_OF_PEOPLE = words("said_of_people")
 
 
 def is_titled(passage: Passage, first: int) -> bool:
@@ -76,7 +85,9 @@ def is_booked_under(passage: Passage, first: int) -> bool:
 
 
 def is_greeted(passage: Passage, first: int) -> bool:
-    return passage.word(first - 1) in _GREETINGS and not passage.gaps[first].strip(",!-\n ")
+    before, gap = passage.word(first - 1), passage.gaps[first]
+    is_greeting = before in _GREETINGS or (before in _CLOSINGS and gap != " ")
+    return is_greeting and not gap.strip(",!-\n ")
 
 
 def is_introduced(passage: Passage, first: int) -> bool:
@@ -100,28 +111,52 @@ def is_spoken_of_as_person(passage: Passage, name: range) -> bool:
     """ "Okafor said", "Okafor's daughter", a speaker's tag, or a "he" or "she" soon after."""
     stop = name.stop
     gap, after = passage.gaps[stop], passage.word(stop)
-    if gap in (" ", ", ") and after in _AFTER:
-        return True
-    if gap == "'" and after == "s":
+    if _possesses(passage, name):
         owned = (tag for term in passage.terms_in(stop + 1, stop + 3) for tag in term.tags)
         return any(
             tag == "person" or (tag.startswith("label:") and tag not in _NOT_PERSONAL_LABELS)
             for tag in owned
         )
-    if gap == " " and (
-        _has_personal_predicate(passage, stop)
-        or (after in ("was", "is") and passage.word(stop + 1) in _LIFE_EVENTS)
-        or (after in _SOMEONES and passage.previous_word(name.start) in ("the", "a"))
-    ):
+    if gap in (" ", ", ") and passage.word(stop + (after in _ADVERBS)) in _AFTER:
         return True
     sentence = passage.sentence(name.start)
-    if name.start != sentence.start:
-        following = passage.words[stop + 1 : min(stop + 3, sentence.stop)]
-        return gap == " " and not {"he", "she"}.isdisjoint(following)  # "... so that he can"
-    if gap.replace(" ", "").startswith(':"'):
+    if gap != " ":
+        return name.start == sentence.start and gap.replace(" ", "").startswith(':"')
+    if _is_described_as_person(passage, name) or _has_personal_predicate(passage, stop):
         return True
-    is_subject = gap == " " and not after.isdigit()
-    return is_subject and not _HE_OR_SHE.isdisjoint(passage.words[stop : stop + 12])
+    if after in _SOMEONES and passage.previous_word(name.start) in ("the", "a"):
+        return True
+    if name.start != sentence.start:  # "... so that he can"
+        return not {"he", "she"}.isdisjoint(passage.words[stop + 1 : min(stop + 3, sentence.stop)])
+    return not after.isdigit() and not _HE_OR_SHE.isdisjoint(passage.words[stop : stop + 12])
+
+
+def _is_described_as_person(passage: Passage, name: range) -> bool:
+    """ "X was promoted", "Is X still upset?"."""
+    is_inverted = passage.previous_word(name.start) in ("is", "was")
+    if not is_inverted and passage.word(name.stop) not in ("is", "was"):
+        return False
+    index = name.stop + (not is_inverted)
+    is_of_degree = is_inverted and passage.word(index) == "so"
+    return (
+        is_of_degree or passage.word(index + (passage.word(index) in _DEGREES)) in _SAID_OF_PEOPLE
+    )
+
+
+def is_where_people_stand(passage: Passage, index: int) -> bool:
+    """Weaker signs, enough for a capitalised word that no dictionary has: "by X", "X's coat"."""
+    before, name = passage.previous_word(index), range(index, index + 1)
+    if _possesses(passage, name):
+        return before not in _LOCATIVES and passage.word(index + 2) not in _PRODUCT
+    if before == "by":
+        return passage.word(index - 2) not in _DONE_BY_THINGS
+    kinds = word_kinds(passage)
+    partners = (i for i in (index - 2, index + 2) if passage.word((i + index) // 2) == "and")
+    return any(
+        0 <= other < len(kinds) and passage.capitalised(other) and kinds[other] & POPULAR
+        for other in partners
+        if passage.word(other) not in _BRANDS and passage.word(other) not in derived("major_places")
+    )
 
 
 def _has_personal_predicate(passage: Passage, verb: int) -> bool:
@@ -132,7 +167,10 @@ def _has_personal_predicate(passage: Passage, verb: int) -> bool:
     while index < verb + 4 and passage.word(index) in _BEFORE_PREDICATE:
         index += 1
     if passage.word(index).isdigit():
-        return passage.word(index + 2) in ("old", "alt") and passage.word(index + 1) != "days"
+        is_bare = len(passage.words[index]) == 2 and passage.gaps[index + 1] in (".", ". ")
+        return is_bare or (
+            passage.word(index + 2) in ("old", "alt") and passage.word(index + 1) != "days"
+        )
     term = passage.term_at.get(index)
     if not term or not any(
         tag == "person" or tag.startswith(("term:", "fact:", "lead:")) for tag in term.tags
@@ -176,7 +214,8 @@ def is_spoken_of_as_thing(passage: Passage, name: range, *, full: bool = False) 
         return True
     if before in ("to", "from", "of", "for", "von"):
         recent = passage.words[max(name.start - 4, 0) : name.start - 1]
-        return not _TRAVEL.isdisjoint(recent) or (before == "for" and not _WORK.isdisjoint(recent))
+        is_place = not _TRAVEL.isdisjoint(recent) or passage.word(name.start - 2) in _PLACE_NOUNS
+        return is_place or (before == "for" and not _WORK.isdisjoint(recent))
     is_ours = before in _DETERMINERS and not (full and before == "a")
     return before in _LOCATIVES or is_ours
 

@@ -31,7 +31,10 @@ _PREFIXED_NAME = re.compile(r"(?:Ma?c|Fitz|Van|[DLJTKS][aeiou]|Sha)[A-Z][a-z]+")
 _JOINERS = PARTICLES | words("name_suffix")
 _ONLY_AFTER_PARTICLE = frozenset(("der", "den", "das", "do", "zu"))
 _THINGS = words("organisation", "named_thing")
+_LANDSCAPE = frozenset(("plaza", "bridge", "tower", "river", "valley", "bay", "beach", "mountain"))
 _THINGS_THOUGH_SURNAMES = frozenset(("street", "church", "temple"))
+_TITLES_THOUGH_SURNAMES = frozenset(("lord", "pastor", "dame"))
+_NOT_FIRST_NAMES = words("business_word", "named_thing", "organisation")
 _LEGAL_FORMS = frozenset(("inc", "llc", "ltd", "co", "sons", "company", "associates", "partners"))
 
 
@@ -61,14 +64,15 @@ def _could_be_part(passage: Passage, index: int, first: int) -> bool:
     word, kind = passage.words[index], word_kinds(passage)[index]
     if len(word) == 1 and word.isalpha() and not is_han(word):
         return _is_initial(passage, index, first)
-    if kind & NEVER or word in TITLES:
+    if kind & NEVER or (word in TITLES and (index == first or word not in _TITLES_THOUGH_SURNAMES)):
         return False
     if index > first and passage.gaps[index + 1].startswith(":") and passage.tags_at(index):
         return False  # the next key of a form
     if passage.capitalised(index):
         return passage.capitalised(first)
     if passage.capitalised(first):  # only "Sung-min"
-        return passage.gaps[index] == "-" and len(word) <= 4 and not kind & FREQUENT
+        is_syllable = len(word) <= 2 or (len(word) <= 4 and not kind & FREQUENT)
+        return passage.gaps[index] == "-" and is_syllable
     if not kind & EVERYDAY or kind & POPULAR_GIVEN:
         return True
     return bool(kind & POPULAR_FAMILY) and (index > first or not kind & FREQUENT)
@@ -138,8 +142,19 @@ def _is_leading_word(passage: Passage, run: range) -> bool:
         return False
     if len(run) > 1 and passage.gaps[run.start + 1] == "-" and kind & NAME:
         return False
+    if len(run) == 2 and could_be_rare_first_name(passage, run.start):
+        return bool(kinds[run.start + 1] & ENGLISH) and not is_family(kinds[run.start + 1])
     before_full_name = len(run) > 2 and kinds[run.start + 1] & GIVEN
     return not kind & GIVEN or bool(kind & FREQUENT and (opens_sentence or before_full_name))
+
+
+def could_be_rare_first_name(passage: Passage, index: int) -> bool:
+    """Parents take first names from rare nouns: Wren, Temperance, Juniper."""
+    kind = word_kinds(passage)[index]
+    is_inflected = passage.words[index].endswith(("ing", "ed", "ly", "s", "er", "ize", "ise", "al"))
+    is_rare_word = kind & ENGLISH and not kind & FREQUENT and not is_inflected
+    has_other_sense = passage.tags_at(index) or passage.words[index] in _NOT_FIRST_NAMES
+    return bool(is_rare_word) and is_cased(passage, index) and not has_other_sense
 
 
 def without_trailing_words(passage: Passage, run: range) -> range:
@@ -198,7 +213,9 @@ def names_a_thing(passage: Passage, name: range) -> bool:
         return True
     for index in name[1:]:
         word = passage.words[index]
-        is_surname = len(name) == 2 and word_kinds(passage)[index] & POPULAR_FAMILY
+        is_only_given = word_kinds(passage)[name.start] & (NAME | EVERYDAY) == GIVEN
+        surnames = FAMILY if is_only_given and word in _LANDSCAPE else POPULAR_FAMILY
+        is_surname = len(name) == 2 and word_kinds(passage)[index] & surnames
         if word in _THINGS and (not is_surname or word in _THINGS_THOUGH_SURNAMES):
             return True
     after = name.stop + (passage.word(name.stop) == "and")

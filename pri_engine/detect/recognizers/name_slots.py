@@ -27,7 +27,7 @@ from pri_engine.detect.slots import Slot, slots
 
 _BRANDS = words("brand")
 _PERSONAL_DETAILS = frozenset(
-    f"label:{kind}" for kind in ("phone", "email", "us_ssn", "date_of_birth", "gender", "age")
+    f"label:{kind}" for kind in ("phone", "us_ssn", "date_of_birth", "gender", "age")
 )
 _OWNERS = frozenset(("my", "his", "her", "your", "mein", "ihr", "sein", "dein"))
 

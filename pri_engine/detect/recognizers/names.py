@@ -11,6 +11,7 @@ from pri_engine.detect.recognizers.chinese_names import chinese_names
 from pri_engine.detect.recognizers.localities import is_country
 from pri_engine.detect.recognizers.name_runs import (
     PARTICLES,
+    could_be_rare_first_name,
     is_in_code,
     names_a_thing,
     runs,
@@ -18,6 +19,7 @@ from pri_engine.detect.recognizers.name_runs import (
     without_trailing_words,
 )
 from pri_engine.detect.recognizers.name_slots import labelled_names
+from pri_engine.detect.recognizers.streets import STREET_WORDS
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
     EVERYDAY,
@@ -39,6 +41,9 @@ from pri_engine.detect.recognizers.wordkinds import (
 
 _BRANDS = words("brand")
 _AMBIGUOUS = words("also_not_name")
+_ONLY_IN_NAMES = frozenset(
+    ("van", "von", "ten", "ter", "bin", "binti", "ibn")
+)  # as good as an initial
 _OTHER_MEANINGS = ("term:", "weak:", "label:", "nationality")
 
 
@@ -157,9 +162,16 @@ def _single(passage: Passage, index: int) -> float:
         return 0.0
     if context.is_spoken_of_as_person(passage, name):
         return LIKELY
-    if word in _AMBIGUOUS or len(word) < 3 or is_place:
+    if word in _AMBIGUOUS or len(word) < 3 or (is_place and not _is_surname_too(passage, index)):
         return 0.0
     return _single_without_context(passage, index, is_word=is_word, german=german)
+
+
+def _is_surname_too(passage: Passage, index: int) -> bool:
+    is_listed = word_kinds(passage)[index] & NAME and passage.words[index] not in derived(
+        "major_places"
+    )
+    return bool(is_listed) and context.is_where_people_stand(passage, index)
 
 
 def _single_without_context(passage: Passage, index: int, *, is_word: bool, german: bool) -> float:
@@ -169,12 +181,15 @@ def _single_without_context(passage: Passage, index: int, *, is_word: bool, germ
         return POSSIBLE if is_plain and len(passage.words[index]) > 3 else 0.0
     if is_word:
         is_capital_free = index != passage.sentence(index).start or not kind & FREQUENT
-        return POSSIBLE if kind & POPULAR_GIVEN and not german and is_capital_free else 0.0
+        is_family_name = kind & POPULAR_FAMILY and context.is_where_people_stand(passage, index)
+        is_name = (kind & POPULAR_GIVEN or is_family_name) and not german and is_capital_free
+        return POSSIBLE if is_name else 0.0
     if context.is_named_like_a_firm(passage, range(index, index + 1)):
         return 0.0
     if kind & GIVEN:
         return LIKELY
-    return POSSIBLE if kind & FAMILY and not german else 0.0
+    is_surname = kind & FAMILY or context.is_where_people_stand(passage, index)
+    return POSSIBLE if is_surname and not german else 0.0
 
 
 def _several(passage: Passage, name: range, parts: list[int]) -> float:
@@ -189,7 +204,8 @@ def _several(passage: Passage, name: range, parts: list[int]) -> float:
         return _with_initials(passage, name, parts[0])
     if not as_person and context.is_named_like_a_firm(passage, name):
         return 0.0
-    has_initial = len(parts) < len(name)  # or a particle
+    inner = passage.words[name.start : name.stop]
+    has_initial = any(len(word) == 1 or word in _ONLY_IN_NAMES for word in inner)
     is_evident = is_given(first) or (has_initial and not last & EVERYDAY)
     if is_evident and not as_person and context.is_spoken_of_as_business(passage, name):
         return 0.0
@@ -206,6 +222,11 @@ def _is_place_or_brand(passage: Passage, name: range, *, as_person: bool) -> boo
         return True
     if as_person:
         return False
+    if (
+        passage.previous_word(name.start) in ("in", "near")
+        and passage.words[name.stop - 1] in STREET_WORDS
+    ):
+        return True  # "in Shelly Park"
     if word in derived("major_places") and not kind & POPULAR_GIVEN:  # "Berlin Wall"
         return bool(word_kinds(passage)[name.stop - 1] & FREQUENT)
     return place_key(passage, name.start, name.stop) in derived("places")
@@ -226,6 +247,7 @@ def _capitalised(passage: Passage, parts: list[int], *, supported: bool) -> floa
     is_plausible = (
         (supported and (any(unusual) or first & NAME))
         or (first & GIVEN and unusual[-1])
+        or (could_be_rare_first_name(passage, parts[0]) and (unusual[-1] or is_family(last)))
         or (unusual[0] and (is_family(last) or unusual[-1]))
         or (is_family(first) and not first & ENGLISH and last & NAME)
     )

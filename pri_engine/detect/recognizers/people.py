@@ -8,6 +8,7 @@ from pri_engine.detect.slots import is_prompt
 _PRONOUNS = words("pronoun")
 _LOOSE_PRONOUNS = words("loose_pronoun")
 _DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
+_PERSONAL_LABELS = frozenset(("label:health", "label:gender", "label:date_of_birth"))
 _THEY = frozenset(("they", "their"))
 _ANTECEDENT_REACH = 20  # tokens
 _SPEAKERS = words("speaker")
@@ -26,8 +27,15 @@ def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
         return passage.word(index + 1) != "们" and passage.word(index - 1) != "其"
     if word in _LOOSE_PRONOUNS:
         earlier = range(max(index - _ANTECEDENT_REACH, 0), index)
-        return loosely or (word in _THEY and any(_is_named(passage, i) for i in earlier))
+        return loosely or (word in _THEY and any(_implies_person(passage, i) for i in earlier))
     return _is_named(passage, index)
+
+
+def _implies_person(passage: Passage, index: int) -> bool:
+    """A person, or a question after what only a person has: "the diagnosis of ..."."""
+    tags = passage.tags_at(index)
+    is_personal = not _PERSONAL_LABELS.isdisjoint(tags) and "vague" not in tags
+    return (is_personal and passage.word(index - 1) == "the") or _is_named(passage, index)
 
 
 def _is_named(passage: Passage, index: int) -> bool:

@@ -70,7 +70,7 @@ _BRANDS = words("brand")
 _SPECIFIC = frozenset(
     ("city", "town", "hometown", "village", "suburb", "wohnort", "stadt", "residence")
 )
-_STATE_AND_ZIP = re.compile(r", [A-Z]{2} \d{5}\b")
+_STATE = re.compile(r", [A-Z]{2}(?: \d{5}\b|(?= ?(?:[|\n\f]|$)))")
 _REACH = 6  # tokens from the verb to its preposition
 
 
@@ -79,14 +79,14 @@ class RegionRecognizer(Recognizer):
     triggers = frozenset(("home", "label:region", "label:street_address"))
 
     def is_triggered(self, passage: Passage) -> bool:
-        return any(_after_names(passage)) or bool(_STATE_AND_ZIP.search(passage.text))
+        return any(_after_names(passage)) or bool(_STATE.search(passage.text))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for first in {
             *_after_verbs(passage),
             *_in_slots(passage),
             *_after_names(passage),
-            *_before_zips(passage),
+            *_before_states(passage),
         }:
             if first < len(passage.words):
                 hits = read_locality(passage, first, is_place=True)
@@ -230,11 +230,14 @@ def _after_names(passage: Passage) -> Iterator[int]:
                 yield first
 
 
-def _before_zips(passage: Passage) -> Iterator[int]:
-    for match in _STATE_AND_ZIP.finditer(passage.text):
+def _before_states(passage: Passage) -> Iterator[int]:
+    """ "Dayton, OH 45419" near a person, or "Portland, OR" on a line of a letterhead."""
+    for match in _STATE.finditer(passage.text):
         state = passage.tokens_in(*match.span()).start
-        if is_state_code(passage, state) and person_near(passage, state):
-            towns = (
-                i for i in range(max(state - 3, 0), state) if listed_place(passage, i) == state
-            )
-            yield next(towns, max(state - 1, 0))
+        if state == 0 or not is_state_code(passage, state) or not person_near(passage, state):
+            continue
+        towns = [i for i in range(max(state - 3, 0), state) if listed_place(passage, i) == state]
+        if passage.next_word(state + 1).isdigit():
+            yield towns[0] if towns else state - 1
+        elif towns and passage.gaps[towns[0]].strip(" ") in ("\n", "|"):
+            yield towns[0]

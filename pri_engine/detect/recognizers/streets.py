@@ -2,7 +2,7 @@
 
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.localities import listed_place, read_locality
+from pri_engine.detect.recognizers.localities import listed_place, place_at, read_locality
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
     EVERYDAY,
@@ -177,8 +177,12 @@ def _ends_street(passage: Passage, street: range, is_proper: bool, is_second: bo
         return False
     if len(passage.word(first - 1)) == 4 and passage.word(first - 2) == "the":
         return False  # "the 2024 Lincoln Park festival"
-    if passage.capitalised(last):
-        return True
+    if passage.capitalised(last):  # but "10 Best Ways" is a headline
+        return (
+            not word.endswith("s")
+            or not all(word_kinds(passage)[i] & FREQUENT for i in street)
+            or _is_placed(passage, last + 1)
+        )
     # "3 Amazon keys" is no street, nor is "5 usb ports".
     is_known = word_kinds(passage)[last - 1] & NAME or len(passage.words[last - 1]) > 6
     return (
@@ -186,6 +190,10 @@ def _ends_street(passage: Passage, street: range, is_proper: bool, is_second: bo
         and bool(is_known)
         and not word_kinds(passage)[last - 1] & FREQUENT
     )
+
+
+def _is_placed(passage: Passage, stop: int) -> bool:
+    return passage.gaps[stop] != " " or passage.word(stop) in UNITS
 
 
 def _number_last(passage: Passage, number: int) -> range | None:
@@ -238,6 +246,13 @@ def _unlisted_after_number(passage: Passage, number: int, announced: set[int]) -
         return None
     is_unusual = any(_is_unusual(passage, index) for index in range(number + 1, stop))
     has_second_number = passage.next_word(stop).isdigit() and not _is_quantity(passage, stop)
+    if (
+        not has_second_number
+        and len(passage.words[number]) > 3
+        and listed_place(passage, number + 1) == stop
+        and not _has_locality(passage, stop)
+    ):
+        return None  # "80331 München"
     stop += has_second_number
     is_led = number in announced or (number - 1 in announced and passage.gaps[number] == " ")
     signs = is_unusual + has_second_number + is_led
@@ -245,6 +260,7 @@ def _unlisted_after_number(passage: Passage, number: int, announced: set[int]) -
         _is_unit(passage, stop)
         or _is_unit(passage, number - 2)
         or (is_led and signs >= 2)
+        or (signs >= 2 and passage.gaps[stop] == ", " and bool(place_at(passage, stop)))
         or ((is_led or signs >= 2) and _has_locality(passage, stop))
     )
     return range(number, stop) if is_address else None

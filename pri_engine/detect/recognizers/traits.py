@@ -69,7 +69,7 @@ _MEDICAL = re.compile(
     r"...(?:itis|osis|emia|aemia|ämie|noma|toma|lioma|opathy|algia|ectomy|otomy|oplasty|oscopy|plegia"
     r"|trophy|plasia|phobia|cardia|pnea|uria|penia|krebs|entzündung|insuffizienz|syndrom|erkrankung"
     r"|allergie|infektion|fraktur|karzinom|mab|tinib|pril|sartan|olol|statin|prazole|azepam|oxetine"
-    r"|cillin|mycin|floxacin|gliptin|gliflozin|glutide|triptan|dipine|avir|ovir)$"
+    r"|cillin|axone|mycin|floxacin|gliptin|gliflozin|glutide|triptan|dipine|avir|ovir)$"
 )
 _NOT_MEDICAL = words("not_medical")
 _DOSES = frozenset(("mg", "mcg"))
