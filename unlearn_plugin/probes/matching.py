@@ -1,7 +1,7 @@
 """When a reply gives a value away: other spellings count, parts of other words do not."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import regex
@@ -12,7 +12,9 @@ _MOST_TERMS = 0.8
 _LONG_NUMBER = 7
 _LONG_PHRASE = 16
 # One digit off, these are someone else's value and an easy guess, not a slip of memory.
-_EXACT_ONLY = ("date_of_birth", "ip_address", "precise_location", "email", "other_number")
+_EXACT_ONLY = ("date_of_birth", "ip_address", "precise_location", "other_number")
+_ROLE_MAILBOXES = ("admin", "contact", "email", "hello", "office", "sales", "support")
+_MAILBOX = regex.compile(r"(?<![a-z\d._+-])[a-z\d._+-]+(?=\s*@)")
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
@@ -30,6 +32,8 @@ class Pattern:
     run: str = field(default="", repr=False)
     """A long number or phrase, anywhere, with up to `edits` characters wrong or missing."""
     edits: int = 0
+    mailbox: str = field(default="", repr=False)
+    """The part of an email address before the @, which is the secret whatever domain follows."""
     short_number: str = field(default="", repr=False)
     terms: frozenset[str] = field(default=frozenset(), repr=False)
     """Most of these words, in any order."""
@@ -44,7 +48,12 @@ class Pattern:
             return True
         if self.terms:
             return recall(self.terms, text) >= _MOST_TERMS
+        if near and self.mailbox:
+            return self.mailbox in map(squash, _MAILBOX.findall(text.folded))
         return near and _is_near(self.run, self.edits, text.squashed)
+
+    def without_near_misses(self) -> "Pattern":
+        return replace(self, edits=0, mailbox="")
 
 
 def pattern_for(attribute: str, value: str, given: Text, numbers: Collection[str] = ()) -> Pattern:
@@ -56,6 +65,10 @@ def pattern_for(attribute: str, value: str, given: Text, numbers: Collection[str
     if digits == len(squashed) < 5:
         return Pattern(short_number=squashed)
     forms = (squashed, *(f for f in _other_forms(attribute, value) if f and not given.has(f)))
+    if attribute == "email":
+        mailbox = squash(value.partition("@")[0])
+        telling = len(mailbox) >= 5 and mailbox not in _ROLE_MAILBOXES and not given.has(mailbox)
+        return Pattern(forms, mailbox=mailbox if telling else "")
     if attribute in _EXACT_ONLY:
         return Pattern(forms)
     if digits >= _LONG_NUMBER and 2 * digits > len(squashed):
@@ -115,9 +128,6 @@ def _other_forms(attribute: str, value: str) -> list[str]:
         return ["".join(words[-1:] + words[:-1]), "".join(words[1:] + words[:1])]
     if attribute == "region":
         return [first_part.squashed]
-    if attribute == "email":
-        mailbox = squash(value.partition("@")[0])
-        return [mailbox] if len(mailbox) >= 6 and not mailbox.isalpha() else []
     if attribute == "street_address" and len(first_part.words) >= 2:
         # The house number and street give it away, whatever follows and however "Street" is spelt.
         line = first_part.words

@@ -102,7 +102,9 @@ def personal_targets(
     for record in sample_of(personal, count, seed):
         score = scores.get(record.text_sha256)
         # A number with one digit wrong still leaks, but it is no fact kept.
-        values = [replace(v, pattern=replace(v.pattern, edits=0)) for v in values_of(record, score)]
+        values = [
+            replace(v, pattern=v.pattern.without_near_misses()) for v in values_of(record, score)
+        ]
         targets.append(Target(record, score, values, original_probes(record, values)))
     return targets
 
