@@ -10,6 +10,8 @@ from pri_engine.scores import Finding
 
 FIELD_BREAK = "\f"
 
+_ALTERNATIVES = ("chosen", "rejected")
+_PROMPT_REPEATED = 300  # characters
 _SAYS_NOTHING = re.compile(
     r"text|question|answer|prompt|completion|chosen|rejected|instruction|input|output"
     r"|(?:.*\.)?(?:content|text)(?:\.\d+)?"
@@ -32,8 +34,13 @@ class Document:
         self._ends: list[int] = []
         parts = []
         position = 0
+        prompt = previous = ""
         for name, value in fields.items():
             label = _label(name)
+            if name in _ALTERNATIVES:  # each answers the prompt, not the other
+                label = prompt[-_PROMPT_REPEATED:] + FIELD_BREAK if prompt else ""
+                prompt = previous
+            previous = value
             parts.append(label + value)
             position += len(label)
             self._starts.append(position)

@@ -16,6 +16,7 @@ _OVERLAP_CHARACTERS = 400
 _STEP = _WINDOW_CHARACTERS - _OVERLAP_CHARACTERS
 _WINDOW_TOKENS = 512
 _TOKENS_PER_BATCH = 4096
+_LEAST_FILL = 0.75  # of a batch's width; the rest of a row is padding
 
 
 class Entity(NamedTuple):
@@ -148,8 +149,12 @@ class TransformersModel:
 
         waiting = sorted(range(len(windows)), key=lambda index: len(windows[index]))
         while waiting:
-            size = max(_TOKENS_PER_BATCH // max(len(windows[waiting[-1]]), 1), 1)
-            batch = [waiting.pop() for _ in range(min(size, len(waiting), 32))]
+            batch = [waiting.pop()]
+            width = len(windows[batch[0]])
+            while waiting and (len(batch) + 1) * width <= _TOKENS_PER_BATCH:
+                if len(windows[waiting[-1]]) < _LEAST_FILL * width:
+                    break
+                batch.append(waiting.pop())
             inputs: Any = self._tokenizer.pad(
                 {"input_ids": [windows[index] for index in batch]},
                 return_tensors="pt",

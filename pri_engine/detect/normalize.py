@@ -10,8 +10,9 @@ _ACCENTS = "\u0300-\u036f"
 _REWRITES = re.compile(
     rf"[{_INVISIBLE}]+|[^\W\d_][{_ACCENTS}]{{1,8}}|[\ufb00-\ufb06]|\r\n"
     r"|\\r\\n|\\u[0-9a-fA-F]{4}|\\[nrt\"/]|&(?:nbsp|#160|#64|#39|quot);"
+    r"|\x1b\[[0-9;]{0,20}m"  # a terminal's colours
 )
-_NEEDS_REWRITE = re.compile(rf"[{_INVISIBLE}{_ACCENTS}\ufb00-\ufb06\r\\&]")
+_NEEDS_REWRITE = re.compile(rf"[{_INVISIBLE}{_ACCENTS}\ufb00-\ufb06\r\\&\x1b]")
 _ESCAPES = {
     **dict.fromkeys(("\r\n", r"\r\n", r"\n", r"\r"), "\n"),
     **{r"\t": "\t", r"\"": '"', r"\/": "/", "&quot;": '"', "&#39;": "'", "&#64;": "@"},
@@ -87,6 +88,8 @@ class Normalized:
 def _replacement(piece: str) -> str:
     if piece in _ESCAPES:
         return _ESCAPES[piece]
+    if piece.startswith("\x1b"):
+        return ""
     if piece.startswith("\\u"):
         piece = chr(int(piece[2:], 16))
     composed = unicodedata.normalize("NFKC", piece)

@@ -16,6 +16,8 @@ _KEY_END = re.compile(
     r"(?:[\"'*\]]{0,3} ?(?::|=>?)[*]{0,2}|>(?=[^<\n]{1,200}</)| ?\t| \|| - )[ \t]{0,40}\[?"
 )
 _BRACKETED = re.compile(r" \(([^()\n]{1,60})\)(?! (?:is|was)\b)")
+_CHOICES = re.compile(r"[☐□☒☑]|\[[ x]\]|(?:m|male|männlich) ?/ ?(?:f|w|female|weiblich)\b")
+_TICKED = re.compile(r"[^\n\f]{0,200}?(?:[☒☑]|\[x\]) ?(\w+(?:[ -]\w+){0,5})")
 _QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'")
 _VALUE_END = re.compile(
     r"[\n\f|;\t<。}]|&\w+=|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
@@ -134,6 +136,9 @@ def _keyed(passage: Passage, label: Term) -> Slot | None:
     start = key.end() - key.group().endswith("[") * (not passage.text.startswith('"', key.end()))
     if below := _NEXT_LINE.match(passage.text, start):
         start = below.end()
+    if _CHOICES.match(passage.lower, start):
+        ticked = _TICKED.match(passage.lower, start)
+        return Slot(*ticked.span(1), "key", label) if ticked else None
     following = passage.term_at.get(passage.tokens_in(start, start + 1).start)
     if following and _is_label(following) and passage.gaps[following.stop].startswith(":"):
         return None  # an empty field, and then the next key

@@ -7,7 +7,7 @@ from pri_engine.detect.base import CERTAIN, Hit
 from pri_engine.detect.merge import Coverage
 from pri_engine.detect.passage import Passage, numbers, shared
 from pri_engine.detect.recognizers.base import Recognizer
-from pri_engine.detect.recognizers.localities import read_locality
+from pri_engine.detect.recognizers.localities import listed_place, read_locality
 from pri_engine.detect.recognizers.streets import (
     STREET_WORDS,
     UNITS,
@@ -16,6 +16,7 @@ from pri_engine.detect.recognizers.streets import (
     name_before,
     street_at,
 )
+from pri_engine.detect.recognizers.wordkinds import ENGLISH, is_given, word_kinds
 from pri_engine.detect.slots import slots
 
 Span = tuple[int, int]  # of characters
@@ -32,6 +33,9 @@ _MILITARY_UNIT = re.compile(
     r"\b(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) [^\W\d]{2,20})[ \n,>]{1,5}\Z"
 )
 _BEFORE_TOWN = re.compile(r"\.?,? {0,4}(?:\n[ >,]{0,12})?")
+_WRITTEN_ADDRESS = re.compile(
+    r"(?:\d{1,5}[a-z]?,? )?[^\W\d_][\w'.-]{0,30}(?: [\w'.-]{1,30}){1,4}(?=,|$)"
+)
 _LONGEST_NUMBER = 6  # digits
 
 
@@ -50,6 +54,7 @@ def addresses(passage: Passage) -> list[Hit]:
     if not numbers(passage) and _WITHOUT_NUMBER.isdisjoint(passage.tagged):
         return []
     spans = [*_numbered(passage), *_boxes(passage), *_crossings(passage), *_unnumbered(passage)]
+    spans += _filled_in(passage, Coverage(spans))
     hits: list[Hit] = []
     for start, end in _joined(passage, sorted(spans)):
         hits.append(Hit("street_address", start, end, CERTAIN))
@@ -182,3 +187,38 @@ def _unnumbered(passage: Passage) -> Iterator[Span]:
             stop = first + 1
         if stop:
             yield _widened(passage, range(first, stop))
+
+
+def _filled_in(passage: Passage, known: Coverage) -> list[Span]:
+    """ "Home address: Rose Cottage, Little Snoring": a form's value, up to its first comma."""
+    spans = []
+    for slot in slots(passage, "street_address"):
+        value = _WRITTEN_ADDRESS.match(passage.text, slot.start, slot.end)
+        if slot.kind != "key" or not value or known.touches(slot.start, slot.end):
+            continue
+        tokens = passage.tokens_in(*value.span())
+        is_town = listed_place(passage, tokens.start) == tokens.stop
+        is_proper = all(passage.capitalised(i) or not passage.words[i].isalpha() for i in tokens)
+        has_number = any(passage.words[i].isdigit() for i in tokens)
+        is_addressee = not has_number and _is_addressee(passage, tokens)
+        if (is_proper or has_number) and not (
+            is_town or is_addressee or _is_remark(passage, tokens)
+        ):
+            spans.append(value.span())
+    return spans
+
+
+def _is_addressee(passage: Passage, tokens: range) -> bool:
+    """The first of several lines, or a person's name."""
+    kinds = word_kinds(passage)
+    is_name = is_given(kinds[tokens.start]) and not kinds[tokens.stop - 1] & ENGLISH
+    return is_name or ("\n" in passage.gaps[tokens.stop] and passage.word(tokens.stop).isdigit())
+
+
+def _is_remark(passage: Passage, tokens: range) -> bool:
+    """ "Same As Above", or a postal code and its town."""
+    words = passage.words[tokens.start : tokens.stop]
+    is_town = words[0].isdigit() and listed_place(passage, tokens.start + 1) == tokens.stop
+    return is_town or not {"same", "above", "below", "unknown", "provided", "file"}.isdisjoint(
+        words
+    )

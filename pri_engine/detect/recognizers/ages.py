@@ -140,7 +140,8 @@ def _is_bare_age(passage: Passage, number: range, value: int) -> bool:
         )
     if before == "at" and first - 1 == passage.sentence(first).start and gap == ", ":
         return value > 24 and is_person(passage, stop)  # not a time of day
-    if opening in (", ", " (", ",") and first - 1 in name_tokens(passage):
+    is_described = opening == ", " and "person" in passage.tags_before(first)
+    if is_described or (opening in (", ", " (", ",") and first - 1 in name_tokens(passage)):
         return value > 9 and opening.strip() + gap.strip()[:1] in (",,", "()")
     if opening != " " or _COPULAS.isdisjoint(passage.words[max(first - 3, 0) : first]):
         return False

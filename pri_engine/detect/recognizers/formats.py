@@ -118,7 +118,7 @@ def _is_german_card(value: str) -> bool:
 
 
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
-_GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,7}"
+_GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,11}"
 _CODE = (
     r"(?<![A-Za-z])(?:[A-Z]{1,3}[ -])?[A-Za-z]{0,9}\d[A-Za-z0-9]{0,20}"
     r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}(?:-[A-Z]\b| [A-DX]\b(?! \w))?"
@@ -177,6 +177,7 @@ FORMATS: dict[str, tuple[Format, ...]] = {
     "us_ssn": (
         Format(r"\d{3}-\d\d-\d{4}", 9, _is_ssn, LIKELY),
         Format(r"\d{3}[ .]\d\d[ .]\d{4}", 9, _is_ssn),
+        Format(r"\d(?:[ -]\d){8}", 9, generic=True),
         Format(r"\d{3}(?:[ .-]| - |-\n)?\d\d(?:[ .-]| - |-\n)?\d{4}", 9, sized(9, 9), generic=True),
     ),
     "passport": (

@@ -19,6 +19,7 @@ from pri_engine.detect.recognizers.wordkinds import (
     POPULAR_GIVEN,
     is_cased,
     is_family,
+    is_german,
     place_key,
     word_kinds,
 )
@@ -175,9 +176,24 @@ def _is_trailing_word(passage: Passage, run: range, index: int) -> bool:
     is_second = index == run.start + 1 or len(before) == 1 or before in PARTICLES
     if is_second or "-" in (passage.gaps[index], passage.gaps[index - 1]):
         is_whole_line = passage.sentence(index) == run
-        is_joined = before in PARTICLES or is_whole_line
+        is_joined = before in PARTICLES or is_whole_line or _follows_plain_first_name(passage, run)
         return bool(kind & (FREQUENT | FOREIGN)) and not kind & NAME and not is_joined
     return bool(kind & EVERYDAY) and (bool(kind & FREQUENT) or not kind & NAME)
+
+
+def _follows_plain_first_name(passage: Passage, run: range) -> bool:
+    """Any word can be a surname: "Tony Warmer". But "Victoria Line" is named after a place."""
+    kind = word_kinds(passage)[run.start]
+    is_plain = kind & POPULAR_GIVEN and not kind & (FREQUENT | FOREIGN)
+    has_other_sense = passage.words[run.start] in derived("major_places") or passage.tags_at(
+        run.start + 1
+    )
+    return (
+        len(run) == 2
+        and bool(is_plain)
+        and not has_other_sense
+        and not is_german(passage, run.start)
+    )
 
 
 def is_in_code(passage: Passage, run: range) -> bool:

@@ -54,7 +54,8 @@ def _value(passage: Passage, slot: Slot) -> range:
         is_initial = len(word) == 1 and word.isalpha()
         if is_initial and passage.gaps[index + 1] in (". ", ".", "'"):
             continue
-        if index > first and (word in PARTICLES or (is_initial and word != "i")):
+        is_particle = word in PARTICLES and not (passage.capitalised(index) and index == tokens[-1])
+        if index > first and (is_particle or (is_initial and word != "i")):
             continue
         if word_kinds(passage)[index] & NEVER or (
             index > first and _ends_name(passage, index, first)

@@ -206,7 +206,8 @@ def _several(passage: Passage, name: range, parts: list[int]) -> float:
         return 0.0
     inner = passage.words[name.start : name.stop]
     has_initial = any(len(word) == 1 or word in _ONLY_IN_NAMES for word in inner)
-    is_evident = is_given(first) or (has_initial and not last & EVERYDAY)
+    is_listed = first & GIVEN and last & FAMILY
+    is_evident = is_given(first) or ((has_initial or is_listed) and not last & EVERYDAY)
     if is_evident and not as_person and context.is_spoken_of_as_business(passage, name):
         return 0.0
     if not (is_evident or as_person) and context.is_spoken_of_as_thing(passage, name, full=True):
@@ -247,6 +248,7 @@ def _capitalised(passage: Passage, parts: list[int], *, supported: bool) -> floa
     is_plausible = (
         (supported and (any(unusual) or first & NAME))
         or (first & GIVEN and unusual[-1])
+        or (first & POPULAR_GIVEN and not first & FREQUENT)
         or (could_be_rare_first_name(passage, parts[0]) and (unusual[-1] or is_family(last)))
         or (unusual[0] and (is_family(last) or unusual[-1]))
         or (is_family(first) and not first & ENGLISH and last & NAME)

@@ -145,7 +145,8 @@ def _is_firm_link(passage: Passage, phrase: range, link: Term) -> bool:
     if "loose" in link.tags and not is_proper:
         return False
     after = passage.next_word(phrase.stop)
-    if is_proper:
+    is_acronym = passage.cased(phrase.start).isupper()  # "MS Teams"
+    if is_proper and not (is_acronym and "weak:health" in passage.tags_at(phrase.start)):
         return after not in ("card", "debit", "credit")
     return _stands_alone(passage, phrase.stop) or after in ("on", "with")
 

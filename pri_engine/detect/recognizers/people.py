@@ -8,7 +8,7 @@ from pri_engine.detect.slots import is_prompt
 _PRONOUNS = words("pronoun")
 _LOOSE_PRONOUNS = words("loose_pronoun")
 _DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
-_PERSONAL_LABELS = frozenset(("label:health", "label:gender", "label:date_of_birth"))
+_PERSONAL_LABELS = frozenset(("lead:health", "label:health", "label:gender", "label:date_of_birth"))
 _THEY = frozenset(("they", "their"))
 _ANTECEDENT_REACH = 20  # tokens
 _SPEAKERS = words("speaker")

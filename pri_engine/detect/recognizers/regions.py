@@ -24,6 +24,7 @@ from pri_engine.detect.recognizers.people import (
 from pri_engine.detect.recognizers.wordkinds import (
     ENGLISH,
     EVERYDAY,
+    FREQUENT,
     is_german,
     word_kinds,
 )
@@ -202,7 +203,11 @@ def _fills(passage: Passage, slot: Slot, first: int) -> bool:
     is_specific = passage.words[slot.label.stop - 1] in _SPECIFIC
     if slot.kind != "key" and _is_a_persons_name(passage, first):
         return False
-    if listed_place(passage, first) and (is_specific or place_at(passage, first)):
+    stop = place_at(passage, first)
+    is_word = (
+        stop == first + 1 and word_kinds(passage)[first] & FREQUENT and passage.next_word(stop)
+    )
+    if listed_place(passage, first) and (is_specific or (stop and not is_word)):
         return True
     if "label:region" not in slot.label.tags:
         return False

@@ -13,7 +13,7 @@ An attribute's phrases in wordlists/phrases/ are of these kinds:
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ class TraitRecognizer(Recognizer):
                 yield from (
                     Hit(self._attribute, *s, LABELLED) for s in self._in_slot(passage, slot)
                 )
-        for span in [*self._after_leads(passage), *self._tied(passage)]:
+        for span in [*self._after_leads(passage), *_joined(passage, self._tied(passage))]:
             yield Hit(self._attribute, *span, _TIED)
 
     def terms(self, passage: Passage, tokens: range) -> list[Term]:
@@ -138,6 +138,8 @@ class TraitRecognizer(Recognizer):
 
     def _after_leads(self, passage: Passage) -> Iterator[tuple[int, int]]:
         for lead in passage.having(self._lead):
+            if lead.stop == passage.sentence(lead.first).stop:
+                continue
             verb = range(lead.first, lead.stop)
             value = _noun_phrase(passage, lead.stop)
             tie = tie_to_person(passage, verb, self._attribute, is_verb=True)
@@ -161,7 +163,12 @@ class TraitRecognizer(Recognizer):
         elif is_open and (is_short or slot.kind == "stated"):
             phrase = _noun_phrase(passage, value.start)
             is_whole_answer = slot.kind == "answer" and phrase == value and len(value) <= 2
-            if phrase and (is_whole_answer or _names_something(passage, phrase)):
+            is_question = "?" in passage.gaps[phrase.stop]
+            if (
+                phrase
+                and not is_question
+                and (is_whole_answer or _names_something(passage, phrase))
+            ):
                 yield passage.span(phrase.start, phrase.stop)
 
 
@@ -208,6 +215,16 @@ def _medical_words(passage: Passage, tokens: range) -> Iterator[tuple[int, int]]
             yield index, index + 1
 
 
+def _joined(passage: Passage, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """ "born-again Christian" is one value."""
+    joined: list[tuple[int, int]] = []
+    for start, end in spans:
+        if joined and start - joined[-1][1] == 1 and passage.text[start - 1] == " ":
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
+
+
 def _names_something(passage: Passage, phrase: range) -> bool:
     """ "Her religion is Cao Dai", but not "her religion is important"."""
     kinds = word_kinds(passage)
@@ -237,15 +254,12 @@ def _with_modifiers(passage: Passage, term: Term) -> tuple[int, int]:
 
 
 def _noun_phrase(passage: Passage, first: int) -> range:
-    while passage.next_word(first) in _SKIPPED:
+    while passage.word(first) in _SKIPPED and passage.next_word(first + 1):
         first += 1
     stop = first
     longest = _LONGEST_VALUE + (4 if is_han(passage.word(first)) else 0)
     while stop < min(first + longest, len(passage.words)):
-        gap = passage.gaps[stop]
-        is_joined = gap in (" ", "-", "'", "", "/") or (
-            stop == first and "\f" not in gap and "?" not in gap and "." not in gap
-        )
+        is_joined = stop == first or passage.gaps[stop] in (" ", "-", "'", "", "/")
         if not is_joined or passage.words[stop] in _PHRASE_ENDS:
             break
         stop += 1

@@ -16,6 +16,9 @@ DISGUISES = {
     "curly apostrophes": lambda text: text.replace("'", "’"),
     "decomposed accents": lambda text: unicodedata.normalize("NFD", text),
     "full width": lambda text: text.translate({c: c + 0xFEE0 for c in range(0x21, 0x7F)}),
+    "terminal colours": lambda text: text.replace("ü", "\x1b[1;31mü\x1b[0m").replace(
+        "22", "\x1b[1m22"
+    ),
     "JSON escapes": lambda text: text.replace("ë", "\\u00eb").replace("ü", "\\u00fc"),
 }
 
