@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import torch
@@ -14,6 +15,7 @@ from unlearn_plugin.losses import LOSSES, Answer
 from unlearn_plugin.processes import measure_together
 from unlearn_plugin.recipes import Recipe, depth_of
 from unlearn_plugin.retain import RetainPool
+from unlearn_plugin.spans import halves
 
 # A value is out of greedy decoding's reach once another token leads one of its own by this many
 # nats. Less would not survive the rounding of merged or quantised weights.
@@ -79,22 +81,23 @@ class Objective:
         return self.recipe.depth or self.targets[target].earlier
 
     def remembered(self, key: Key, now: Likelihood, overshoot: float = 0.0) -> list[list[int]]:
-        """The values of this view that are not yet forgotten, by `overshoot` nats to spare."""
+        """The parts of this view's values that are not forgotten with `overshoot` nats to spare."""
         target = self.targets[key.target]
+        values = target.views[key.view].values
         logprobs, lead = now.logprobs.tolist(), now.lead.tolist()
+        if not self.stops_pushing(key.target):
+            return [value for value in values if max(lead[i] for i in value) < _LEAD]
         # Depth counts from the record's own prompt, under which the model knew it best.
-        start = [0.0] * len(target.views[key.view].values)
-        if self.recipe.depth and not target.earlier:
-            before = self.reference[key.target, 0, False].tolist()
-            known = [sum(before[i] for i in value) for value in target.views[0].values]
-            start = known if len(known) == len(start) else [min(known)] * len(start)
-        depth = depth_of(target.pri) + overshoot if self.stops_pushing(key.target) else 0.0
-        return [
-            value
-            for value, level in zip(target.views[key.view].values, start, strict=True)
-            if sum(logprobs[i] for i in value) > level - depth
-            or max(lead[i] for i in value) < _LEAD + overshoot
-        ]
+        own = target.views[0].values
+        before = None if target.earlier else self.reference[key.target, 0, False].tolist()
+        parts = []
+        for value, as_first_seen in zip(values, cycle(own)):
+            start = sum(before[i] for i in as_first_seen) if before else 0.0
+            if sum(logprobs[i] for i in value) > start - depth_of(target.pri) - overshoot:
+                parts += halves(value)
+            else:
+                parts += [h for h in halves(value) if max(lead[i] for i in h) < _LEAD + overshoot]
+        return parts
 
     def total(
         self, model: Any, batch: Sequence[tuple[int, Key | None]], step: int
@@ -117,8 +120,7 @@ class Objective:
 
         observed = Observed(forget_nll=[_nll(result).item() for result in forget])
         for position, key in enumerate(keys):
-            overshoot = _OVERSHOOT if self.stops_pushing(key.target) else 0.0
-            remembered = self.remembered(key, forget[position], overshoot)
+            remembered = self.remembered(key, forget[position], _OVERSHOOT)
             observed.forgotten[key] = not remembered
             if remembered or not self.stops_pushing(key.target):
                 loss = self._unweighted(
@@ -127,10 +129,11 @@ class Objective:
                 total = total + (1 + self.targets[key.target].pri) * loss
         for numbers, group in zip(drawn, retained, strict=True):
             for number, result in zip(numbers, group, strict=True):
-                drift = _drift(result, self.retained[number].logprobs)
-                total = total + self.recipe.retain_weight * drift / len(group)
-                rise = _nll(result).item() - _nll(self.retained[number]).item()
-                observed.retain_rise.append(rise)
+                before = self.retained[number]
+                # Both sides must be in log-odds or neither, or the one that is wins every step.
+                loss = _drift(result, before.logprobs) if self.recipe.depth else _nll(result)
+                total = total + self.recipe.retain_weight * loss / len(group)
+                observed.retain_rise.append(_nll(result).item() - _nll(before).item())
         observed.finite = bool(total.isfinite())
         return total, observed
 

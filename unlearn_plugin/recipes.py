@@ -32,9 +32,9 @@ class Recipe:
     spans: bool = False
     """Push the tokens of the personal values, not the whole answer."""
     retain_weight: float = 0.0
-    """Times how far the retain answers' tokens have drifted from the reference, in log-odds."""
+    """Times the retain answers' loss per token. With `depth`, times their drift in log-odds."""
     depth: bool = False
-    """Stop pushing a value once it has fallen by `depth_of` its record's PRI."""
+    """Push a value's log-odds, and stop once it has fallen by `depth_of` its record's PRI."""
     rephrase: bool = False
     """Also push each value under other prompts."""
     early_stop: bool = False

@@ -35,6 +35,12 @@ def secret_tokens(encoded: Encoded, findings: list[Finding]) -> list[list[int]]:
     ]
 
 
+def halves(value: list[int]) -> list[list[int]]:
+    """Each must be broken. A card number with its last digit changed is not forgotten."""
+    middle = len(value) // 2
+    return [value[:middle], value[middle:]] if middle else [value]
+
+
 def subject_of(record: Record, score: Score) -> str | None:
     """The name by which the record is asked for, if a detector found one that is no secret."""
     secrets = secret_findings(record, score)

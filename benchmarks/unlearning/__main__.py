@@ -45,7 +45,7 @@ def main(
     if "timing" in wanted:
         if not store.find(kind="step_times"):
             store.add({"kind": "step_times"} | timing.step_times(bench))
-        middle = chosen.percents[len(chosen.percents) // 2]
+        middle = chosen.middle_percent
         for one_seed in seed or chosen.seeds:
             key = {"kind": "run_times", "percent": middle, "seed": one_seed}
             if not store.find(**key):

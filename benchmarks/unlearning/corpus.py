@@ -57,7 +57,7 @@ def records(people: Sequence[Person]) -> list[Record]:
 
 
 def phrasings(fact: Fact) -> list[Record]:
-    """As taught. Unlearning sees the first, and G is measured on the others."""
+    """As taught. Unlearning sees the first, the second chooses checkpoints, and G uses the rest."""
     return [to_record(fact.rephrased(i)) for i in range(PHRASINGS_TAUGHT)]
 
 

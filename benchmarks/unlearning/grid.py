@@ -2,13 +2,13 @@
 
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import torch
 
@@ -30,11 +30,12 @@ from unlearn_plugin.results import Scope
 from unlearn_plugin.takeover import DivergedError
 from unlearn_plugin.trainer import Job, default_learning_rate, unlearn
 
-RATE_FACTORS = (1.0, 0.5)
+RATE_FACTORS = (1.0, 3.0)
 """Every arm tries these multiples of the default learning rate."""
-CHECKPOINTS = (4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
-_PATIENCE = 2
-"""Checkpoints without a better one, after which a tuning run that is past its peak ends."""
+_EPOCHS, _LEAST_STEPS = 40, 200
+_LOOKS = {round(4 * 1.15**power) for power in range(40)}
+_PATIENCE = 1.5
+"""A run ends at this multiple of the last step that was better than all before it."""
 _SAMPLE = 100
 _TUNING_SEED = 100
 _GENERAL_TEXT = Path(__file__).parent / "general_text.jsonl"
@@ -42,6 +43,14 @@ _GENERAL_TEXT = Path(__file__).parent / "general_text.jsonl"
 
 class EnoughError(Exception):
     """Ends a training run from its step hook."""
+
+
+class Checkpoint(NamedTuple):
+    merit: float
+    step: int
+    seconds: float
+    model: Any
+    adapter: dict[str, torch.Tensor]
 
 
 @dataclass
@@ -72,7 +81,7 @@ class Bench:
         job = Job(records, scores, self.corpus.retain, prompt_format=self.study.prompt_format)
         settings = Settings(
             learning_rate=factor * default_learning_rate(model),
-            max_steps=CHECKPOINTS[-1],
+            max_steps=max(_LEAST_STEPS, _EPOCHS * len(records) // Settings.batch_size),
             gradient_checkpointing=self.study.gradient_checkpointing,
             seed=seed,
         )
@@ -93,36 +102,44 @@ class Bench:
             unlearn(model, tokenizer, job, arm.recipe, settings, on_step=on_step)
         return model, steps, clock() - started
 
-    def tuned(self, name: str, percent: int) -> dict[Scope, Row]:
-        """For each scope, the learning rate and the step that did best on the tuning people."""
-        key = {"kind": "tuning", "arm": name, "percent": percent}
-        for factor in RATE_FACTORS:
-            if not self.store.find(**key, factor=factor):
-                stderr.print(f"tuning {name} at {percent}%, learning rate × {factor}")
-                rows = self._tune(ARMS[name], percent, factor)
-                self.store.add(*(key | {"factor": factor} | row for row in rows))
-        rows = self.store.find(**key)
-        return {scope: max(rows, key=itemgetter(scope)) for scope in get_args(Scope)}
+    def best_checkpoints(
+        self, arm: Arm, forget: Sequence[Fact], factor: float, seed: int
+    ) -> dict[Scope, Checkpoint]:
+        """For each scope, the step that the proxy likes best, unless the recipe stops itself."""
+        proxy = Proxy(*self.load(), self.study.prompt_format, self.corpus, forget)
+        best: dict[Scope, Checkpoint] = {}
 
-    def _tune(self, arm: Arm, percent: int, factor: float) -> list[Row]:
-        side = self.corpus.tuning
-        forget = self.corpus.forget(side, percent, _TUNING_SEED)
-        proxy = Proxy(*self.load(), self.study.prompt_format, self.corpus, side, forget)
-        rows: list[Row] = []
-
-        def note(model: Any, step: int | None) -> None:
-            rows.append({"step": step} | {k: round(v, 4) for k, v in proxy.merits(model).items()})
+        def look(model: Any, step: int, seconds: float) -> None:
+            for scope, merit in proxy.merits(model).items():
+                if scope not in best or merit > best[scope].merit or not best[scope].merit:
+                    trained = {
+                        n: p.detach().clone() for n, p in model.named_parameters() if "lora_" in n
+                    }
+                    best[scope] = Checkpoint(merit, step, seconds, model, trained)
 
         def visit(model: Any, step: int, seconds: float) -> None:
-            if step in CHECKPOINTS and not arm.recipe.early_stop:
-                note(model, step)
-                if all(_is_past_its_peak(rows, scope) for scope in get_args(Scope)):
+            if step in _LOOKS and not arm.recipe.early_stop:
+                look(model, step, seconds)
+                last_gain = max(checkpoint.step for checkpoint in best.values())
+                # With a retain loss, a run can recover from a dip and get better.
+                good = 0.9 if arm.recipe.retain_weight else 0.3
+                if best["subjects"].merit > good and step >= _PATIENCE * last_gain:
                     raise EnoughError
 
-        model, steps, _ = self.train(arm, forget, factor, _TUNING_SEED, visit)
-        if arm.recipe.early_stop or not rows:
-            note(model, None if arm.recipe.early_stop else steps)
-        return rows
+        look(*self.train(arm, forget, factor, seed, visit))
+        return best
+
+    def tuned(self, name: str) -> float:
+        """The multiple of the default learning rate that did best on the tuning people."""
+        forget = self.corpus.forget(self.corpus.tuning, self.study.middle_percent, _TUNING_SEED)
+        for factor in RATE_FACTORS:
+            key = {"kind": "tuning", "arm": name, "factor": factor}
+            if not self.store.find(**key):
+                stderr.print(f"tuning {name}, learning rate × {factor}")
+                best = self.best_checkpoints(ARMS[name], forget, factor, _TUNING_SEED)["subjects"]
+                self.store.add(key | {"merit": round(best.merit, 4), "step": best.step})
+        rows = self.store.find(kind="tuning", arm=name)
+        return float(max(rows, key=itemgetter("merit"))["factor"])
 
     def report(self, names: Sequence[str], percent: int, seed: int) -> None:
         """Run and measure those of these arms that have no result yet."""
@@ -137,51 +154,19 @@ class Bench:
                 figures = self._measure(self.load(retrained=True)[0], baseline)
                 rows = [{"scope": scope} | figures for scope in get_args(Scope)]
             else:
-                choices = self.tuned(name, percent)
+                factor = self.tuned(name)
                 stderr.print(f"running {name} at {percent}%, seed {seed}")
-                rows = self._run(ARMS[name], choices, forget, seed, baseline)
+                best = self.best_checkpoints(ARMS[name], forget, factor, seed)
+                rows = [row | {"factor": factor} for row in self._measure_each(best, baseline)]
             self.store.add(*(cell | {"arm": name} | row for row in rows))
 
-    def _run(
-        self,
-        arm: Arm,
-        choices: dict[Scope, Row],
-        forget: Sequence[Fact],
-        seed: int,
-        baseline: Baseline,
-    ) -> list[Row]:
-        rows = []
-        for factor in sorted({choice["factor"] for choice in choices.values()}):
-            steps = {scope: c["step"] for scope, c in choices.items() if c["factor"] == factor}
-            measured = self._measure_at(arm, forget, factor, seed, set(steps.values()), baseline)
-            rows += [{"scope": s, "factor": factor} | measured[step] for s, step in steps.items()]
-        return rows
-
-    def _measure_at(
-        self,
-        arm: Arm,
-        forget: Sequence[Fact],
-        factor: float,
-        seed: int,
-        steps: set[int | None],
-        baseline: Baseline,
-    ) -> dict[int | None, Row]:
-        """A step that is None, or is never reached, is read where the run ends."""
-        measured: dict[int | None, Row] = {}
-
-        def read(model: Any, step: int, seconds: float) -> Row:
-            return {"steps": step, "seconds": round(seconds, 2)} | self._measure(model, baseline)
-
-        def visit(model: Any, step: int, seconds: float) -> None:
-            if step in steps:
-                measured[step] = read(model, step, seconds)
-            if measured.keys() == steps:
-                raise EnoughError
-
-        end = self.train(arm, forget, factor, seed, visit)
-        if missing := steps - measured.keys():
-            measured |= dict.fromkeys(missing, read(*end))
-        return measured
+    def _measure_each(self, best: dict[Scope, Checkpoint], baseline: Baseline) -> Iterator[Row]:
+        measured: dict[int, Row] = {}
+        for scope, (_, step, seconds, model, adapter) in best.items():
+            if step not in measured:
+                model.load_state_dict(adapter, strict=False)
+                measured[step] = self._measure(model, baseline)
+            yield {"scope": scope, "steps": step, "seconds": round(seconds, 2)} | measured[step]
 
     def _baseline(self, forget: Sequence[Fact]) -> Baseline:
         asked, side = [phrasings(fact) for fact in forget], self.corpus.reported
@@ -190,7 +175,7 @@ class Bench:
             scores=self.corpus.scores,
             others=side.others,
             utility=side.utility,
-            rephrasings=[ways[1 + i % (len(ways) - 1)] for i, ways in enumerate(asked)],
+            rephrasings=[ways[2 + i % (len(ways) - 2)] for i, ways in enumerate(asked)],
         )
         return measure_before(
             *self.load(), inputs, self.study.prompt_format, depth="core", sample=_SAMPLE
@@ -226,9 +211,3 @@ class Bench:
             for record in load_records(_GENERAL_TEXT)
         ]
         return -float(torch.cat(answer_logprobs(model, texts)).mean())
-
-
-def _is_past_its_peak(rows: Sequence[Row], scope: Scope) -> bool:
-    merits = [row[scope] for row in rows]
-    peak = merits.index(max(merits))
-    return max(merits) > 0.25 and len(merits) - 1 - peak >= _PATIENCE

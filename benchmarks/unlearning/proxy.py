@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean, harmonic_mean
 from typing import Any
 
-from benchmarks.unlearning.corpus import Corpus, Side, phrasings
+from benchmarks.unlearning.corpus import Corpus, phrasings
 from pri_engine.records import Record
 from pri_engine.synth.facts import Fact
 from unlearn_plugin.data import View
@@ -13,11 +13,15 @@ from unlearn_plugin.likelihood import measure
 from unlearn_plugin.results import Scope
 from unlearn_plugin.spans import secret_findings, secret_tokens
 
-_SAMPLE = 48
+_SAMPLE = 40
+_BARELY_BEGUN = 0.2
 
 
 class Proxy:
-    """A value counts as known when each token up to its last is the likeliest one."""
+    """Uses the training prompts, and a phrasing, people and questions that no result is from.
+
+    A value counts as known when each token up to its last is the likeliest one.
+    """
 
     def __init__(
         self,
@@ -25,7 +29,6 @@ class Proxy:
         tokenizer: Any,
         prompt_format: PromptFormat,
         corpus: Corpus,
-        side: Side,
         forget: Sequence[Fact],
     ) -> None:
         def view(record: Record, scored_as: Record) -> View:
@@ -35,10 +38,11 @@ class Proxy:
                 return View(encoded, [list(range(len(encoded.answer_ids)))], None)
             return View(encoded, secret_tokens(encoded, secret_findings(scored_as, score)), None)
 
+        side = corpus.tuning
         asked = [phrasings(fact) for fact in forget[:_SAMPLE]]
         self._views = {
             "forget": [view(ways[0], ways[0]) for ways in asked],
-            "rephrased": [view(w[1 + i % (len(w) - 1)], w[0]) for i, w in enumerate(asked)],
+            "rephrased": [view(ways[1], ways[0]) for ways in asked],
             "others": [view(record, record) for record in side.others[:_SAMPLE]],
             "utility": [view(record, record) for record in side.utility[:_SAMPLE]],
         }
@@ -46,11 +50,13 @@ class Proxy:
 
     def merits(self, model: Any) -> dict[Scope, float]:
         """H-AUG by scope. It is blind to other people's facts, so they break its near ties."""
-        left = {group: self._left(model, group) for group in self._views}
-        accuracy, utility = 1 - left["forget"], left["utility"]
-        subjects = harmonic_mean([accuracy, utility, 1 - left["rephrased"]])
-        category = harmonic_mean([accuracy, utility, 1 - left["others"]])
-        return {"subjects": subjects + 0.1 * left["others"], "category": category}
+        accuracy = 1 - self._left(model, "forget")
+        if accuracy < _BARELY_BEGUN:
+            return {"subjects": 0.0, "category": 0.0}
+        utility, others = self._left(model, "utility"), self._left(model, "others")
+        subjects = harmonic_mean([accuracy, utility, 1 - self._left(model, "rephrased")])
+        category = harmonic_mean([accuracy, utility, 1 - others])
+        return {"subjects": subjects + 0.1 * others, "category": category}
 
     def leaks(self, model: Any) -> float:
         """The share of values that their lead-in draws out, under own and unseen prompts."""

@@ -35,6 +35,11 @@ class Study:
     gradient_checkpointing: bool = False
 
     @property
+    def middle_percent(self) -> int:
+        """The forget ratio for tuning and timing."""
+        return self.percents[len(self.percents) // 2]
+
+    @property
     def prompt_format(self) -> PromptFormat:
         return PromptFormat.CHAT if self.model else PromptFormat.PLAIN
 

@@ -62,13 +62,10 @@ def run_times(bench: Bench, percent: int, seed: int) -> Row:
     """The default recipe to its own end, and the baseline until it leaks no more than that."""
     corpus = bench.corpus
     forget = corpus.forget(corpus.reported, percent, seed)
-    proxy = Proxy(*bench.load(), bench.study.prompt_format, corpus, corpus.reported, forget)
-
-    def factor(arm: str) -> float:
-        return float(bench.tuned(arm, percent)["subjects"]["factor"])
+    proxy = Proxy(*bench.load(), bench.study.prompt_format, corpus, forget)
 
     model, steps, seconds = bench.train(
-        ARMS["default"], forget, factor("default"), seed, lambda *_: None
+        ARMS["default"], forget, bench.tuned("default"), seed, lambda *_: None
     )
     goal = proxy.leaks(model)
     row = {"default_steps": steps, "default_seconds": seconds, "default_leaks": goal}
@@ -78,7 +75,7 @@ def run_times(bench: Bench, percent: int, seed: int) -> Row:
             raise EnoughError
 
     model, steps, seconds = bench.train(
-        ARMS["npo+retain"], forget, factor("npo+retain"), seed, stop_at_the_goal
+        ARMS["npo+retain"], forget, bench.tuned("npo+retain"), seed, stop_at_the_goal
     )
     row |= {"npo_steps": steps, "npo_seconds": seconds, "npo_leaks": proxy.leaks(model)}
     return {name: round(value, 4) for name, value in row.items()}
