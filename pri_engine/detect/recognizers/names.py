@@ -206,7 +206,7 @@ def _several(passage: Passage, name: range, parts: list[int]) -> float:
         return 0.0
     inner = passage.words[name.start : name.stop]
     has_initial = any(len(word) == 1 or word in _ONLY_IN_NAMES for word in inner)
-    is_listed = first & GIVEN and last & FAMILY
+    is_listed = first & GIVEN and not first & POPULAR_FAMILY and last & FAMILY
     is_evident = is_given(first) or ((has_initial or is_listed) and not last & EVERYDAY)
     if is_evident and not as_person and context.is_spoken_of_as_business(passage, name):
         return 0.0
