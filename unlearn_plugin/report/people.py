@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pri_engine.selection import SelectedPerson
 from unlearn_plugin.checks.leaks import TITLES
+from unlearn_plugin.erasure_folder import pseudonyms_of
 from unlearn_plugin.evaluate import Evaluation
-from unlearn_plugin.inputs import pseudonyms_of
 from unlearn_plugin.probes.targets import Target, Way
 from unlearn_plugin.probes.text import squash
 from unlearn_plugin.probes.values import name_of
