@@ -197,7 +197,9 @@ def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
         return True
     if possesses:
         return passage.next_word(name.stop + 1) in ("disease", "syndrome", "gene", "disorder")
-    is_home = before == "in" and "home" in passage.tags_before(name.start - 1)
+    is_home = before == "in" and "home" in passage.tags_before(
+        name.start - 1
+    ) | passage.tags_before(name.start)
     return is_home or (before in ("at", "bei") and earlier in _WORK)
 
 

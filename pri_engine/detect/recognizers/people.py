@@ -9,6 +9,7 @@ _PRONOUNS = words("pronoun")
 _LOOSE_PRONOUNS = words("loose_pronoun")
 _DEFINITE = words("possessive") | {"the", "this", "s", "der", "die", "das", "dem", "den"}
 _PERSONAL_LABELS = frozenset(("lead:health", "label:health", "label:gender", "label:date_of_birth"))
+_GERMAN_POSSESSIVES = frozenset(("sein", "ihr", "ihre", "ihren", "ihrer", "ihrem"))
 _THEY = frozenset(("they", "their"))
 _ANTECEDENT_REACH = 20  # tokens
 _SPEAKERS = words("speaker")
@@ -25,6 +26,12 @@ def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
     word = passage.word(index)
     if word in _PRONOUNS:
         return passage.word(index + 1) != "们" and passage.word(index - 1) != "其"
+    if (
+        word in _GERMAN_POSSESSIVES
+        and passage.next_word(index + 1)
+        and passage.capitalised(index + 1)
+    ):
+        return True  # before a noun; otherwise "sein" is "to be" and "ihr" is "you"
     if word in _LOOSE_PRONOUNS:
         earlier = range(max(index - _ANTECEDENT_REACH, 0), index)
         return loosely or (word in _THEY and any(_implies_person(passage, i) for i in earlier))
