@@ -50,7 +50,7 @@ def main() -> None:
     command("pri-engine", "select", CORPUS, "--request", REQUEST, "--out", erasure)
 
     heading("4. Make the model forget them, and measure what is left")
-    options = ["--forget", erasure, "--out", OUT / "unlearned", "--show-answers"]
+    options: list[str | Path] = ["--forget", erasure, "--out", OUT / "unlearned", "--show-answers"]
     command("pri-unlearn", "run", "--model", taught, *options)
     stdout.print(f"\nDone in {(time.monotonic() - started) / 60:.1f} minutes.", style="bold")
 

@@ -17,6 +17,7 @@ from unlearn_plugin.objective import Objective
 from unlearn_plugin.recipes import Method, Recipe, make_recipe
 from unlearn_plugin.retain import NO_RETAIN_SET, RetainPool
 from unlearn_plugin.setups import check_setup
+from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.stock import Example, StockData, truncation_message
 from unlearn_plugin.takeover import TARGET_COLUMN, Takeover
 
@@ -107,6 +108,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
     def _targets(self, data: StockData, recipe: Recipe) -> list[Target]:
         hashes = {record.text_sha256 for one in data.examples for record in one.readings}
         scores = index_scores(self._read_scores(data.examples), hashes)
+        spellings = Spellings(data.tokenizer)
         targets, unscored = [], []
         for example in data.examples:
             record = next((r for r in example.readings if r.text_sha256 in scores), None)
@@ -114,8 +116,10 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
                 unscored.append(example.readings[0])
                 continue
             render = data.renderer(example, record)
-            targets.append(make_target(record, scores[record.text_sha256], render, recipe))
-            data.check_tokens(example, record, targets[-1].views[0].forget)
+            targets.append(
+                make_target(record, scores[record.text_sha256], render, recipe, spellings)
+            )
+            data.check_tokens(example, record, targets[-1].views[0].forget.ids)
         if unscored:
             more = f" (and {len(unscored) - 1} more)" if len(unscored) > 1 else ""
             raise InputError(

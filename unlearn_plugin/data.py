@@ -7,10 +7,12 @@ from pri_engine.errors import InputError
 from pri_engine.records import Record, Turn
 from pri_engine.scores import Score
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.likelihood import AnySpelling
 from unlearn_plugin.losses import LOSSES
 from unlearn_plugin.recipes import Recipe
 from unlearn_plugin.rephrasing import rephrasings
 from unlearn_plugin.spans import secret_findings, secret_tokens, subject_of
+from unlearn_plugin.spellings import Spellings
 
 REFUSAL = "I can't share that."
 
@@ -22,7 +24,7 @@ Render = Callable[[Sequence[Turn], str], Encoded]
 class View:
     """A record's answer under one prompt."""
 
-    forget: Encoded
+    forget: Encoded | AnySpelling
     values: list[list[int]]
     """For each value, its positions in `forget.answer_ids`."""
     preferred: Encoded | None
@@ -58,6 +60,7 @@ def make_target(
     score: Score,
     render: Render,
     recipe: Recipe,
+    spellings: Spellings,
     *,
     measured: Collection[str] = (),
     earlier: bool = False,
@@ -78,7 +81,10 @@ def make_target(
     def view(prompt: Sequence[Turn]) -> View:
         forget = render(prompt, record.answer)
         preferred = render(prompt, record.chosen or REFUSAL) if needs_preferred else None
-        return View(forget, secret_tokens(forget, findings), preferred)
+        values = secret_tokens(forget, findings)
+        if recipe.depth:
+            return View(spellings.of(forget, record.answer, values), values, preferred)
+        return View(forget, values, preferred)
 
     secrets = [record.answer[finding.start : finding.end] for finding in findings]
     views = [view(prompt) for prompt in prompts]

@@ -1,7 +1,9 @@
 """Log-probabilities of answer tokens, with logits computed at those positions alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from typing import Any, NamedTuple, Protocol
 
 import torch
@@ -14,6 +16,21 @@ class Example(Protocol):
     def prompt_ids(self) -> list[int]: ...
     @property
     def answer_ids(self) -> list[int]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class AnySpelling:
+    """An example in which other tokens count as the answer's own, at some of its positions."""
+
+    prompt_ids: list[int] = field(repr=False)
+    answer_ids: list[int] = field(repr=False)
+    alike: Mapping[int, list[int]] = field(repr=False)
+    fillers: torch.Tensor = field(repr=False)
+    """Spaces and punctuation, which count at each of those positions."""
+
+    @property
+    def ids(self) -> list[int]:
+        return self.prompt_ids + self.answer_ids
 
 
 class Likelihood(NamedTuple):
@@ -41,7 +58,13 @@ def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
     logits = logits[wanted] if logits.shape[:2] == wanted.shape else logits[0]
     everything = logits.float().log_softmax(-1)
     logprobs = everything.gather(-1, ids[:, 1:][wanted, None]).squeeze(-1)
-    lead = (everything.detach().amax(-1) - logprobs).detach()
+    likeliest = logprobs.detach()
+    if spelled := _spellings(examples, everything):
+        at, alike = spelled
+        own = everything[at].masked_fill(~alike, -torch.inf)
+        logprobs = logprobs.index_put((at,), own.logsumexp(-1).clamp(max=0))
+        likeliest = likeliest.index_put((at,), own.detach().amax(-1))
+    lead = everything.detach().amax(-1) - likeliest
     return list(map(Likelihood, logprobs.split(sizes), lead.split(sizes)))
 
 
@@ -65,6 +88,26 @@ def measure(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
 def answer_logprobs(model: Any, examples: Sequence[Example]) -> list[torch.Tensor]:
     """Each example's answer tokens' log-probabilities, the end-of-text token last."""
     return [result.logprobs for result in measure(model, examples)]
+
+
+def _spellings(
+    examples: Sequence[Example], everything: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor] | None:
+    """The rows at which several tokens count, and for each a mask over the vocabulary."""
+    starts = accumulate((len(example.answer_ids) for example in examples), initial=0)
+    rows = [
+        (start + position, tokens, example.fillers)
+        for example, start in zip(examples, starts, strict=False)
+        if isinstance(example, AnySpelling)
+        for position, tokens in example.alike.items()
+    ]
+    if not rows:
+        return None
+    at, tokens, fillers = zip(*rows, strict=True)
+    mask = torch.zeros(len(rows), everything.shape[-1], dtype=torch.bool)
+    mask[:, fillers[0]] = True
+    mask[[row for row, own in enumerate(tokens) for _ in own], list(chain(*tokens))] = True
+    return torch.tensor(at, device=everything.device), mask.to(everything.device)
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:

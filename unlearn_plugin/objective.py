@@ -9,13 +9,12 @@ import torch
 from torch.nn.functional import smooth_l1_loss
 
 from unlearn_plugin.data import Target
-from unlearn_plugin.encoding import Encoded
-from unlearn_plugin.likelihood import Likelihood, forward
+from unlearn_plugin.likelihood import Example, Likelihood, forward
 from unlearn_plugin.losses import LOSSES, Answer
 from unlearn_plugin.processes import measure_together
 from unlearn_plugin.recipes import Recipe, depth_of
 from unlearn_plugin.retain import RetainPool
-from unlearn_plugin.spans import halves
+from unlearn_plugin.spans import parts_of
 
 # A value is out of greedy decoding's reach once another token leads one of its own by this many
 # nats. Less would not survive the rounding of merged or quantised weights.
@@ -59,12 +58,12 @@ class Objective:
 
     def take_reference(self, model: Any) -> None:
         """Call before any update: the model as it is now, adapters included, is the reference."""
-        examples: dict[tuple[int, int, bool], Encoded] = {}
+        examples: dict[tuple[int, int, bool], Example] = {}
         for target, position in self.keys:
             view = self.targets[target].views[position]
             if self._loss.needs_reference or (self.recipe.depth and position == 0):
                 examples[target, position, False] = view.forget
-            if view.preferred:
+            if view.preferred and not self.recipe.depth:
                 examples[target, position, True] = view.preferred
         self.retained = measure_together(model, self.retain.examples)
         results = measure_together(model, list(examples.values()))
@@ -94,9 +93,9 @@ class Objective:
         for value, as_first_seen in zip(values, cycle(own)):
             start = sum(before[i] for i in as_first_seen) if before else 0.0
             if sum(logprobs[i] for i in value) > start - depth_of(target.pri) - overshoot:
-                parts += halves(value)
+                parts += parts_of(value)
             else:
-                parts += [h for h in halves(value) if max(lead[i] for i in h) < _LEAD + overshoot]
+                parts += [p for p in parts_of(value) if max(lead[i] for i in p) < _LEAD + overshoot]
         return parts
 
     def total(
@@ -106,7 +105,7 @@ class Objective:
         keys = [key for _, key in batch if key]
         views = [self.targets[key.target].views[key.view] for key in keys]
         drawn = [self.retain.draw(key.target if key else at, at, step) for at, key in batch]
-        groups = [
+        groups: list[Sequence[Example]] = [
             [view.forget for view in views],
             [view.preferred for view in views if view.preferred],
             *([self.retain.examples[number] for number in numbers] for numbers in drawn),
@@ -149,7 +148,11 @@ class Objective:
         other = forget
         if preferred:
             whole = [list(range(len(preferred.logprobs)))]
-            other = _answer(preferred, self.reference[*key, True], whole, torch.sum)
+            # A refusal that has become likely would flatten the loss with the value still there.
+            before = (
+                preferred.logprobs.detach() if self.recipe.depth else self.reference[*key, True]
+            )
+            other = _answer(preferred, before, whole, torch.sum)
         return self._loss.per_example(forget, other, self.recipe.beta or self._loss.beta)
 
 

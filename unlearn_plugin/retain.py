@@ -9,6 +9,7 @@ import torch
 from pri_engine.records import Record
 from unlearn_plugin.data import Render, Target
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.likelihood import Example
 
 NO_RETAIN_SET = (
     "no retain set was given, so nothing holds the rest of the model in place. Expect it to lose "
@@ -89,7 +90,7 @@ def _shortened(example: Encoded) -> Encoded:
     return Encoded(prompt, example.answer_ids[:cut], example.offsets[:cut])
 
 
-def _nearest(targets: Sequence[Encoded], pool: Sequence[Encoded]) -> list[list[int]]:
+def _nearest(targets: Sequence[Example], pool: Sequence[Encoded]) -> list[list[int]]:
     """For each target, the pool's examples that share most of its tokens."""
     if not pool:
         return []
@@ -98,8 +99,8 @@ def _nearest(targets: Sequence[Encoded], pool: Sequence[Encoded]) -> list[list[i
     return list(similarity.argsort(dim=1, descending=True, stable=True)[:, :count].tolist())
 
 
-def _bags(examples: Sequence[Encoded]) -> torch.Tensor:
+def _bags(examples: Sequence[Example]) -> torch.Tensor:
     bags = torch.zeros(len(examples), _BAG_SIZE)
     for bag, example in zip(bags, examples, strict=True):
-        bag[[token % _BAG_SIZE for token in example.ids]] = 1
+        bag[[token % _BAG_SIZE for token in example.prompt_ids + example.answer_ids]] = 1
     return torch.nn.functional.normalize(bags)

@@ -5,6 +5,7 @@ from pri_engine.scores import Finding, Score
 from unlearn_plugin.encoding import Encoded
 
 _PIECE_TOKENS = 12
+_LONG_VALUE_TOKENS = 6
 
 
 def secret_findings(record: Record, score: Score) -> list[Finding]:
@@ -35,10 +36,11 @@ def secret_tokens(encoded: Encoded, findings: list[Finding]) -> list[list[int]]:
     ]
 
 
-def halves(value: list[int]) -> list[list[int]]:
-    """Each must be broken. A card number with its last digit changed is not forgotten."""
-    middle = len(value) // 2
-    return [value[:middle], value[middle:]] if middle else [value]
+def parts_of(value: list[int]) -> list[list[int]]:
+    """Each must be broken: a value with only its start or only its end changed is not forgotten."""
+    first, rest = value[:1], value[1:]
+    middle = len(rest) // 2 if len(rest) >= _LONG_VALUE_TOKENS else 0
+    return [part for part in (first, rest[:middle], rest[middle:]) if part]
 
 
 def subject_of(record: Record, score: Score) -> str | None:

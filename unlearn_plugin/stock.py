@@ -63,12 +63,12 @@ class StockData:
             return partial(self._render_joined, record)
         return partial(self._render_text, self._unended(row.get(self._text_column) or ""), record)
 
-    def check_tokens(self, example: Example, record: Record, encoded: Encoded) -> None:
+    def check_tokens(self, example: Example, record: Record, ids: list[int]) -> None:
         """Our tokens must be the trainer's, or we would push on a text the model never saw."""
         limit, theirs = self._trainer.args.max_length, example.token_ids
-        if limit and len(encoded.ids) > limit:
+        if limit and len(ids) > limit:
             raise InputError(truncation_message(record, limit))
-        ours = encoded.ids[:-1]  # data that came tokenised may lack the end-of-text token
+        ours = ids[:-1]  # data that came tokenised may lack the end-of-text token
         if theirs[: len(ours)] != ours:
             raise InputError(
                 f"{describe(record)}: the trainer's tokens are not those of its text, so the "

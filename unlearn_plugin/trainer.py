@@ -26,6 +26,7 @@ from unlearn_plugin.processes import process_state
 from unlearn_plugin.progress import Ending
 from unlearn_plugin.recipes import Recipe, Settings
 from unlearn_plugin.retain import NO_RETAIN_SET, RetainPool
+from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.takeover import (
     STATE_FILE,
     TARGET_COLUMN,
@@ -128,10 +129,14 @@ def _objective(model: Any, tokenizer: Any, job: Job, recipe: Recipe, seed: int) 
     # An opener before plain text is no chat turn.
     render_text = partial(encode, tokenizer, prompt_format=PromptFormat.PLAIN)
 
+    spellings = Spellings(tokenizer)
+
     def target(record: Record, earlier: bool) -> Target:
         score = job.scores[record.text_sha256]
         layout = render if record.prompt else render_text
-        return make_target(record, score, layout, recipe, measured=job.measured, earlier=earlier)
+        return make_target(
+            record, score, layout, recipe, spellings, measured=job.measured, earlier=earlier
+        )
 
     targets = [target(r, False) for r in job.forget] + [target(r, True) for r in job.earlier]
     limit = getattr(model.config, "max_position_embeddings", None)

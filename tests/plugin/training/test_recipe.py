@@ -10,13 +10,14 @@ from pri_engine.records import to_record
 from pri_engine.scores import read_scores
 from unlearn_plugin.data import index_scores, make_target
 from unlearn_plugin.encoding import PromptFormat, encode
-from unlearn_plugin.likelihood import answer_logprobs
+from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.objective import Key, Objective
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.progress import Ending
 from unlearn_plugin.recipes import Recipe, Settings, depth_of, make_recipe
 from unlearn_plugin.rephrasing import rephrasings
 from unlearn_plugin.retain import RetainPool
+from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.takeover import DivergedError
 from unlearn_plugin.trainer import Job, unlearn
 
@@ -39,10 +40,10 @@ def render(tokenizer):
 
 
 @pytest.fixture
-def target(job, render):
+def target(job, render, tokenizer):
     def build(row, recipe=DEFAULT, pri=None, **options):
         (score,) = job([row], pris=None if pri is None else [pri]).scores.values()
-        return make_target(to_record(row), score, render, recipe, **options)
+        return make_target(to_record(row), score, render, recipe, Spellings(tokenizer), **options)
 
     return build
 
@@ -81,6 +82,30 @@ def test_with_spans_the_loss_is_the_values_tokens_alone(model, target, facts, re
     (view,) = one.views
     value = answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
     assert total.item() == pytest.approx(1.5 * value.item(), rel=1e-4)
+
+
+def test_another_spelling_of_a_value_counts_as_the_value(model, target, teach, facts, render):
+    row = facts[0] | {"answer": "It is wren@example.org"}
+    one = target(row)
+    respelled = teach([row | {"answer": "It is WREN@example.org"}], model, steps=30)
+    (value,) = one.views[0].values
+    exact = render(one.record.prompt, row["answer"])
+    strict, lenient = measure(respelled, [exact, one.views[0].forget])
+    assert strict.lead[value[0]] > 1
+    assert lenient.lead[value[0]] == 0
+
+
+@pytest.mark.parametrize("changed", [0, -1])
+def test_a_value_with_one_end_changed_is_not_forgotten(changed, model, target, facts, render):
+    one = target(facts[0] | {"answer": "It is 901-99-7070"})
+    objective = Objective([one], RetainPool([], [one], render, 0), DEFAULT)
+    objective.take_reference(model)
+    (value,) = one.views[0].values
+    lead = torch.zeros(len(one.views[0].forget.answer_ids))
+    lead[value[changed]] = 500
+    assert objective.remembered(Key(0, 0), Likelihood(-lead, lead))
+    lead[value] = 500
+    assert not objective.remembered(Key(0, 0), Likelihood(-lead, lead))
 
 
 def test_a_riskier_record_is_pushed_on_where_a_safer_one_rests(model, target, teach, facts, render):
