@@ -1,6 +1,6 @@
 """How `pri-engine score` scales with workers and with records, as ratios within one run.
 
-python benchmarks/scale.py [--records 100000] [--ray]
+python benchmarks/scale.py workers|memory [--records 100000] [--ray]
 """
 
 import argparse
@@ -53,26 +53,38 @@ def show(title: str, run: Run, records: int) -> None:
     print(f"{title:<22}{records:>10,} records {rate:>7,.0f}/s {run.peak_mib:>6.0f} MiB", flush=True)
 
 
+def compare_workers(folder: Path, records: int, ray: bool) -> None:
+    corpus = write_corpus(folder / "corpus.jsonl", records)
+    set_ups = {"1 worker": [], "2 workers": ["--workers", "2"]}
+    if ray:
+        set_ups["Ray, 2 workers"] = ["--ray", "--workers", "2"]
+    runs = []
+    for title, flags in set_ups.items():
+        runs.append(score(corpus, *flags))
+        show(title, runs[-1], records)
+    print(f"Speed-up of 2 workers: {runs[0].seconds / runs[1].seconds:.2f}x")
+    print(f"Same bytes from each: {len({run.sha256 for run in runs}) == 1}")
+
+
+def compare_sizes(folder: Path, records: int) -> None:
+    runs = []
+    for size in (records, 10 * records):
+        runs.append(score(write_corpus(folder / "corpus.jsonl", size)))
+        show("1 worker", runs[-1], size)
+    print(f"Peak memory for 10 times the records: {runs[1].peak_mib / runs[0].peak_mib:.2f}x")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=100_000, help="the smaller size")
+    parser.add_argument("what", choices=["workers", "memory"])
+    parser.add_argument("--records", type=int, default=100_000, help="for memory, the smaller size")
     parser.add_argument("--ray", action="store_true", help="also run on a local Ray")
     options = parser.parse_args()
-    records = options.records
     with tempfile.TemporaryDirectory() as folder:
-        small = write_corpus(Path(folder, "small.jsonl"), records)
-        show("1 worker", one := score(small), records)
-        show("2 workers", two := score(small, "--workers", "2"), records)
-        runs = [one, two]
-        if options.ray:
-            runs.append(score(small, "--ray", "--workers", "2"))
-            show("Ray, 2 workers", runs[-1], records)
-        large = write_corpus(Path(folder, "large.jsonl"), 10 * records)
-        show("2 workers", tenfold := score(large, "--workers", "2"), 10 * records)
-    print(f"Speed-up of 2 workers:          {one.seconds / two.seconds:.2f}x")
-    print(f"Time for 10 times the records:  {tenfold.seconds / two.seconds:.2f}x")
-    print(f"Peak memory for the same:       {tenfold.peak_mib / two.peak_mib:.2f}x")
-    print(f"Same bytes from every executor: {len({run.sha256 for run in runs}) == 1}")
+        if options.what == "workers":
+            compare_workers(Path(folder), options.records, options.ray)
+        else:
+            compare_sizes(Path(folder), options.records)
 
 
 if __name__ == "__main__":

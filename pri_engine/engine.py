@@ -1,5 +1,6 @@
 """Records in, scores out: detect, then assess under the policy."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
@@ -67,16 +68,15 @@ class Engine:
                 "score_many takes an iterable of records: one split of a DatasetDict, or "
                 "frame.to_dict('records'). Use score for one record and score_file for a path."
             )
-        return self._score_stream(records, _as_names(fields))
+        names = _as_names(fields)
+        return self._score_stream(_as_record(row, n, names) for n, row in enumerate(records, 1))
 
     def score_file(self, sources: Sources, fields: Sequence[str] = ()) -> Iterator[Score]:
         """Stream the scores of a file, a folder or a list of them."""
-        return self.score_many(read_records(sources, _as_names(fields)))
+        records = read_records(sources, _as_names(fields), _warn)
+        return self._score_stream(map(_warn_of_unscanned, records))
 
-    def _score_stream(
-        self, rows: Iterable[Scorable | BrokenRecord], fields: Sequence[str]
-    ) -> Iterator[Score]:
-        records = (_as_record(row, position, fields) for position, row in enumerate(rows, 1))
+    def _score_stream(self, records: Iterator[Record | BrokenRecord]) -> Iterator[Score]:
         while batch := list(islice(records, _BATCH_RECORDS)):
             results = iter(self._scanner.scan([r.fields for r in batch if isinstance(r, Record)]))
             for record in batch:
@@ -131,12 +131,22 @@ def _as_names(fields: Sequence[str]) -> Sequence[str]:
 def _as_record(
     row: Scorable | BrokenRecord, position: int, fields: Sequence[str]
 ) -> Record | BrokenRecord:
-    if isinstance(row, Record | BrokenRecord):
+    if isinstance(row, Record | BrokenRecord):  # whoever read it reports on it
         return row
     try:
-        return to_record(row, position, fields)
+        return _warn_of_unscanned(to_record(row, position, fields))
     except InputError as error:
         return BrokenRecord(record_id(row, position), "", str(error))
+
+
+def _warn_of_unscanned(record: Record | BrokenRecord) -> Record | BrokenRecord:
+    if isinstance(record, Record) and record.unscanned:
+        _warn(f"these fields were not scanned: {', '.join(record.unscanned)}; see `fields`")
+    return record
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=1)  # from one line, so that Python shows each message once
 
 
 def _rebuild(policy: Policy, ner: str | None, llm: LLMSettings | None) -> Engine:

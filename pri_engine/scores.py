@@ -8,10 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from pri_engine.errors import InputError
 from pri_engine.records.files import open_text
+from pri_engine.stored import why_invalid
 
 __all__ = ["Finding", "Score", "read_scores"]
-
-SCORES_VERSION = 1
 
 
 class Finding(BaseModel):
@@ -85,12 +84,5 @@ def read_scores(path: str | PathLike[str]) -> Iterator[Score]:
             try:
                 yield Score.model_validate_json(line)
             except ValidationError as error:
-                raise InputError(f"{path}:{number}: {_why_not_a_score(error)}") from None
-
-
-def _why_not_a_score(error: ValidationError) -> str:
-    problem = error.errors(include_input=False)[0]
-    if problem["loc"] == ("version",):
-        return f"this release reads scores of version {SCORES_VERSION}; upgrade to read this file"
-    where = ".".join(map(str, problem["loc"])) or "line"
-    return f"not a score ({where}: {problem['msg']}). `pri-engine score` writes scores files."
+                cause = why_invalid(error, "pri-engine score")
+                raise InputError(f"{path}:{number}: {cause}") from None

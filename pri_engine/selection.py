@@ -4,10 +4,10 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from pri_engine.errors import InputError
 from pri_engine.scores import PolicyStamp
+from pri_engine.stored import read_stored
 
 SELECTION_FILE = "selection.json"
 
@@ -66,12 +66,4 @@ class Selection(BaseModel):
 
 
 def read_selection(folder: Path) -> Selection:
-    path = folder / SELECTION_FILE
-    try:
-        return Selection.model_validate_json(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. `pri-engine select` writes it.") from None
-    except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        where = ".".join(map(str, problem["loc"])) or "file"
-        raise InputError(f"{path}: not a selection ({where}: {problem['msg']})") from None
+    return read_stored(folder / SELECTION_FILE, Selection, "pri-engine select")

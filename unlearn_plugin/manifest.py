@@ -10,10 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from pri_engine.errors import InputError
 from pri_engine.scores import Score
+from pri_engine.stored import read_stored
 from unlearn_plugin.hashing import Source, sha256_of, source
 from unlearn_plugin.roles import Role
 
@@ -108,14 +109,4 @@ class Manifest(BaseModel):
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST_FILE
-    try:
-        return Manifest.model_validate_json(path.read_bytes())
-    except OSError as error:
-        raise InputError(
-            f"{path}: {error.strerror}. `pri-unlearn run` and `verify` write it."
-        ) from None
-    except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        where = ".".join(map(str, problem["loc"])) or "file"
-        raise InputError(f"{path}: not a run's manifest ({where}: {problem['msg']})") from None
+    return read_stored(folder / MANIFEST_FILE, Manifest, "pri-unlearn run")

@@ -59,8 +59,9 @@ def to_record(
     if not isinstance(row, Mapping):
         raise InputError('a record must be an object such as {"text": "..."}')
     reading = Reading()
+    others: list[Passage] = []
     if fields:
-        is_chat, others = _read_named(row, fields, reading), []
+        is_chat = _read_named(row, fields, reading)
     else:
         is_chat, others = _read_shape(row, reading)
     texts = {one.field: one.text for one in reading.passages + others if one.text}

@@ -47,7 +47,7 @@ def score_in_processes(
                 idle.append(pipe)
 
 
-def _receive(pipe: Connection) -> ScoredBatch:
+def _receive(pipe: Any) -> ScoredBatch:
     with _worker_alive():
         result: ScoredBatch | Exception = pipe.recv()
     if isinstance(result, Exception):

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from itertools import chain
@@ -106,7 +106,7 @@ def _build(
 def _measuring(evaluation: Evaluation) -> dict[str, Setting]:
     baseline = evaluation.baseline
     inputs, plan = baseline.inputs, baseline.plan
-    sets = {
+    sets: dict[str, tuple[Sized, Sized]] = {
         "retain": (plan.retain, inputs.retain),
         "other": (plan.others, inputs.others),
         "held_out": (plan.holdout, inputs.holdout),

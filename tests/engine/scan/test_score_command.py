@@ -85,6 +85,15 @@ def test_a_hugging_face_dataset_is_scored_and_a_dict_of_them_refused():
             engine.score_many(wrong)
 
 
+def test_python_callers_are_warned_of_unscanned_fields_too(data):
+    engine, row = Engine(load_policy("gdpr")), {"text": "Hello.", "notes": SSN}
+    with pytest.warns(UserWarning, match="not scanned: notes"):
+        engine.score(row)
+    with pytest.warns(UserWarning, match="not scanned: notes"):
+        list(engine.score_file(data(row)))
+    assert engine.score(row, fields="*").attributes == ["name", "us_ssn"]
+
+
 def test_one_record_that_fails_raises():
     with pytest.raises(ScanError, match="body"):
         Engine(load_policy("gdpr")).score({"body": SSN})

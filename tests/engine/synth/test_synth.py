@@ -46,8 +46,11 @@ def test_named_data_names_the_person_in_every_record():
     assert all("name" in fact.attributes for fact in generate(68, named=True))
 
 
+@pytest.mark.filterwarnings("ignore:these fields were not scanned")
 def test_the_engine_finds_the_papers_attributes(facts):
-    scores = Engine(load_policy("unpii")).score_many(fact.row() for fact in facts[:340])
+    scores = Engine(load_policy("unpii")).score_many(
+        (fact.row() for fact in facts[:340]), ["question", "answer"]
+    )
     found = [score.attributes for score in scores]
     assert found == [fact.attributes for fact in facts[:340]]
 
