@@ -15,11 +15,12 @@ import pytest
 from pri_engine.authoring.case_file import CaseFile
 from pri_engine.policy import load_policy
 from pri_engine.policy.file import FACTORS, PolicyFile
+from pri_engine.request.load import load_request
 from pri_engine.yamlfile import load_yaml_model
 
 ROOT = Path(__file__).parents[3]
 POLICY_PAGES = ["docs/policy.md", "docs/policy-reference.md"]
-COMMAND_PAGES = [*POLICY_PAGES]
+COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md"]
 
 
 def blocks(page, language):
@@ -77,3 +78,27 @@ def test_the_examples_of_factors_are_the_presets_values():
         row = re.search(rf"^\| {factor} \|.*?\|(.*)\|$", reference, re.MULTILINE)[1]
         for attribute, value in map(str.split, row.split("|")):
             assert base.attributes[attribute].factors[factor] == float(value)
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(blocks("docs/scoring.md", "python")[0])
+    assert 0.5 < float(capsys.readouterr().out.splitlines()[0]) < 1
+
+
+def test_the_request_examples_load(tmp_path):
+    (tmp_path / "request.yaml").write_text("".join(blocks("docs/erasure.md", "yaml")))
+    assert len(load_request(tmp_path / "request.yaml").decisions) == 2
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
+def test_links_lead_to_files_and_headings(page):
+    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
+        file, _, anchor = target.partition("#")
+        path = page.parent / file if file else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], target
