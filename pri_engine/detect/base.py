@@ -11,6 +11,7 @@ CERTAIN = 0.95  # a label and a valid format, or a format that nothing else has
 LABELLED = 0.85  # a label or the wording says what the value is
 LIKELY = 0.7  # the format or a word list says so, and nothing speaks against it
 POSSIBLE = 0.55  # only the position in the sentence says so
+IMPERSONAL = 0.5  # a valid contact that is more often an organisation's
 
 
 class Detector(Protocol):

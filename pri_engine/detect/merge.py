@@ -2,13 +2,16 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.detect.base import Hit
 from pri_engine.scores import Finding
 
 _RANK = {attribute: rank for rank, attribute in enumerate(ATTRIBUTES)}
+_IDENTIFIERS = frozenset(
+    ("phone", "email", "ip_address", "postal_code", "precise_location", "credential")
+) | {"us_ssn", "passport", "driver_license", "national_id", "tax_id", "credit_card", "bank_account"}
 
 
 def resolve_overlaps(hits: Iterable[Hit]) -> list[Hit]:
@@ -52,22 +55,40 @@ class Coverage:
 
 
 def add_findings(
-    earlier: Sequence[Finding], later: Sequence[Finding], fields: Sequence[str]
+    earlier: Sequence[Finding], later: Sequence[Finding], fields: Mapping[str, str]
 ) -> list[Finding]:
     """All of `earlier`, and those of `later` that say something new, in reading order."""
     spans: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    identifiers: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for finding in earlier:
         spans[finding.field, finding.attribute].append((finding.start, finding.end))
+        if _is_identifier(finding.attribute):
+            identifiers[finding.field].append((finding.start, finding.end))
     known = {key: Coverage(found) for key, found in spans.items()}
+    named = {field: Coverage(found) for field, found in identifiers.items()}
 
     def is_new(finding: Finding) -> bool:
-        coverage = known.get((finding.field, finding.attribute))
-        covered = coverage is not None and coverage.holds(finding.start, finding.end)
-        return not covered or bool(finding.qualifiers)
+        same = known.get((finding.field, finding.attribute))
+        if same and same.touches(finding.start, finding.end):
+            return bool(finding.qualifiers) or not same.holds(finding.start, finding.end)
+        taken = named.get(finding.field) if _is_identifier(finding.attribute) else None
+        return not (taken and _has_only_named_values(finding, fields[finding.field], taken))
 
     order = {name: position for position, name in enumerate(fields)}
-    return in_reading_order([*earlier, *filter(is_new, later)], order)
+    return sorted(
+        [*earlier, *filter(is_new, later)],
+        key=lambda found: (order.get(found.field, len(order)), found.start),
+    )
 
 
-def in_reading_order(findings: Iterable[Finding], order: dict[str, int]) -> list[Finding]:
-    return sorted(findings, key=lambda found: (order.get(found.field, len(order)), found.start))
+def _is_identifier(attribute: str) -> bool:
+    """A built-in one, or a policy's own."""
+    return attribute in _IDENTIFIERS or attribute not in _RANK
+
+
+def _has_only_named_values(finding: Finding, text: str, named: Coverage) -> bool:
+    """A quote may take in a number's label, so its digits decide."""
+    digits = [i for i, symbol in enumerate(text[finding.start : finding.end]) if symbol.isdigit()]
+    if not digits:
+        return named.holds(finding.start, finding.end)
+    return all(named.holds(finding.start + i, finding.start + i + 1) for i in digits)

@@ -64,4 +64,4 @@ def _combine(fields: Mapping[str, str], earlier: Outcome, later: Outcome) -> Out
         return earlier
     if isinstance(later, ScanError):
         return later
-    return add_findings(earlier, later, list(fields))
+    return add_findings(earlier, later, fields)

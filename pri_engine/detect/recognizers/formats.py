@@ -12,7 +12,6 @@ from pri_engine.detect.recognizers.localities import POSTAL_CODE
 Check = Callable[[str], bool]
 
 _DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
-_TOLL_FREE = re.compile(r"1[ .-]?\(?8(?:00|33|44|55|66|77|88)\W|0800|400-")
 _CARD_ISSUER = re.compile(r"4|5[0-8]|2[2-7]|3[04-9]|6|1800|2131")
 _PHONE_REGIONS = ("DE", "GB", "FR", "CN", "AU", "NL", "CH", "IT")
 
@@ -92,8 +91,7 @@ def _is_ssn(value: str) -> bool:
 
 
 def _is_phone(value: str) -> bool:
-    number = re.sub(r" ?(?:x|ext\.? ?)\d+$", "", value)
-    return sized(7, 15)(number) and not _TOLL_FREE.match(value)
+    return sized(7, 15)(re.sub(r" ?(?:x|ext\.? ?)\d+$", "", value))
 
 
 def _is_dialable(value: str) -> bool:
@@ -195,9 +193,6 @@ FORMATS: dict[str, tuple[Format, ...]] = {
             lambda value: _validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
             CERTAIN,
         ),
-        Format(
-            r"[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]", 7, stdnum("it.codicefiscale"), LIKELY
-        ),
         Format(r"(?:\d{8}|[XYZ]-?\d{7})-?[A-Z]", 7, stdnum("es.dni", "es.nie"), LIKELY),
         Format(r"[12](?: ?\d\d){2} ?\d[\dAB](?: ?\d{3}){2} ?\d\d", 14, stdnum("fr.nir"), POSSIBLE),
         Format(r"[A-CEGHJ-PR-TW-Z]{2}(?: ?\d\d){3} ?[A-D]", 6, alone=POSSIBLE),
@@ -211,6 +206,9 @@ FORMATS: dict[str, tuple[Format, ...]] = {
     "tax_id": (
         Format(r"9\d\d-\d\d-\d{4}", 9, stdnum("us.itin"), LIKELY),
         Format(r"\d\d ?\d{3} ?\d{3} ?\d{3}", 11, stdnum("de.idnr")),
+        Format(
+            r"[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]", 7, stdnum("it.codicefiscale"), LIKELY
+        ),
         Format(r"\d{3}\.\d{3}\.\d{3}-\d\d", 11, stdnum("br.cpf"), LIKELY),
         _any_code(8, 20, 4),
     ),

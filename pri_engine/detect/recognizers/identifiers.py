@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
+from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, LIKELY, Hit
 from pri_engine.detect.labels import OTHER, Cues, number_cues
 from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.recognizers.base import Recognizer
@@ -14,6 +14,7 @@ _AMOUNT_AFTER = re.compile(
     r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
     r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
 )
+_TOLL_FREE = re.compile(r"(?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\W|\(?080[08]|400[ -]")
 
 
 class IdentifierRecognizer(Recognizer):
@@ -49,9 +50,12 @@ class IdentifierRecognizer(Recognizer):
         if not value or _is_part_of_something_else(passage, start, end):
             return None
         cues = number_cues(passage, start, end)
-        if confidence := self._confidence(form, cues):
-            return Hit(self._attribute, start, end, confidence, self._qualifiers(passage, cues))
-        return None
+        confidence = self._confidence(form, cues)
+        if not confidence:
+            return None
+        if self._attribute == "phone" and _is_switchboard(passage, start, end):
+            confidence = IMPERSONAL
+        return Hit(self._attribute, start, end, confidence, self._qualifiers(passage, cues))
 
     def _confidence(self, form: Format, cues: Cues) -> float:
         if self._attribute in cues.direct:
@@ -73,6 +77,12 @@ class IdentifierRecognizer(Recognizer):
         if self._attribute == "national_id" and "state_id" in cues.direct:
             return ("state_id",)
         return ()
+
+
+def _is_switchboard(passage: Passage, start: int, end: int) -> bool:
+    first = passage.tokens_in(start, end).start
+    is_labelled = any("switchboard" in passage.tags_before(first - back) for back in range(3))
+    return is_labelled or bool(_TOLL_FREE.match(passage.text, start, end))
 
 
 def _opens_with_label(passage: Passage, match: re.Match[str]) -> bool:

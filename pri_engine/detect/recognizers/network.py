@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from pri_engine.detect.base import CERTAIN, LABELLED, Hit
+from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, Hit
 from pri_engine.detect.labels import number_cues
 from pri_engine.detect.lexicon import HAN, words
 from pri_engine.detect.passage import Passage, longest_number
@@ -49,8 +49,10 @@ class EmailRecognizer(Recognizer):
             name = mailbox.group()[::-1].lstrip(".'-")
             start = at.start() - len(name)
             is_login_in_url = re.search(r"://[^/\s]*$", before) is not None
-            if name and not is_login_in_url and _is_personal(passage, name, start):
-                yield Hit("email", start, domain.end(), CERTAIN)
+            is_git_remote = name == "git" and text.startswith(":", domain.end())
+            if name and not is_login_in_url and not is_git_remote:
+                confidence = CERTAIN if _is_personal(passage, name, start) else IMPERSONAL
+                yield Hit("email", start, domain.end(), confidence)
 
 
 def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:

@@ -28,14 +28,61 @@ def finding(attribute, start, end):
 
 
 def test_an_extra_detector_adds_findings_and_removes_none():
-    extra = Extra(lambda _: [finding("phone", 11, 22), finding("us_ssn", 11, 22)])
+    extra = Extra(lambda _: [finding("us_ssn", 11, 22), finding("gender", 0, 3)])
     scanner = Scanner(extra=[extra])
     (findings,) = scanner.scan([{"text": SSN}])
     assert scanner.names == ["presidio", "extra"]
     assert [(f.attribute, f.detector) for f in findings] == [
+        ("gender", "extra"),
         ("us_ssn", "presidio"),
-        ("phone", "extra"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute", "quote", "is_added"),
+    [
+        (SSN, "national_id", "536-22-1487", False),
+        (SSN, "national_id", "SSN is 536-22-1487", False),
+        (SSN, "postal_code", "1487", False),
+        ("Mail maya@example.org", "credential", "maya@example.org", False),
+        ("Badge EMP-482917", "national_id", "EMP-482917", False),
+        (SSN + ", papers 77120", "national_id", "536-22-1487, papers 77120", True),
+        ("Use maya@example.org and tulip", "credential", "maya@example.org and tulip", True),
+        (SSN, "immigration_status", SSN, True),
+        ("I live at 4 Dayton Street", "region", "Dayton", True),
+        ("Maya Okafor is poorly", "health", "Maya Okafor is poorly", True),
+    ],
+)
+def test_a_later_detector_gives_a_named_identifier_no_second_meaning(
+    text, attribute, quote, is_added
+):
+    patterns = {"employee_id": [r"EMP-\d{6}"]}
+    later = finding(attribute, text.index(quote), text.index(quote) + len(quote))
+    (earlier,) = Scanner(patterns).scan([{"text": text}])
+    (merged,) = Scanner(patterns, extra=[Extra(lambda _: [later])]).scan([{"text": text}])
+    assert earlier
+    assert [f for f in merged if f != later] == earlier
+    assert (later in merged) == is_added
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute", "value"),
+    [
+        ("Write to support@example.org.", "email", "support@example.org"),
+        ("Questions go to info@example.de", "email", "info@example.de"),
+        ("Call 1-800-555-0199 today.", "phone", "1-800-555-0199"),
+        ("We are on (888) 555-0142.", "phone", "(888) 555-0142"),
+        ("Rufen Sie 0800 3301000 an.", "phone", "0800 3301000"),
+        ("Our switchboard is 020 7946 0000.", "phone", "020 7946 0000"),
+        ("客服热线95588123全天开通。", "phone", "95588123"),
+    ],
+)
+def test_an_organisations_contacts_are_found_with_low_confidence(found, text, attribute, value):
+    assert found(text)[attribute, value].confidence == 0.5
+
+
+def test_a_role_mailbox_that_someone_calls_their_own_is_as_sure_as_any(found):
+    assert found("My email is info@example.org")["email", "info@example.org"].confidence == 0.95
 
 
 def test_a_detector_that_raises_fails_that_record_alone_and_quotes_nothing():
