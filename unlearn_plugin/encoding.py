@@ -98,12 +98,16 @@ def _encode_chat(tokenizer: Any, prompt: Sequence[Turn], answer: str) -> Encoded
 
 
 def encode_messages(
-    tokenizer: Any, messages: Sequence[Any], answer: str, **template_options: Any
+    tokenizer: Any,
+    messages: Sequence[Any],
+    answer: str,
+    role: str = "assistant",
+    **template_options: Any,
 ) -> Encoded:
     """Tokenise chat messages and the assistant's answer through the chat template."""
 
     def render(content: str) -> str:
-        chat = [*messages, {"role": "assistant", "content": content}]
+        chat = [*messages, {"role": role, "content": content}]
         try:
             return str(tokenizer.apply_chat_template(chat, tokenize=False, **template_options))
         except TemplateError as error:

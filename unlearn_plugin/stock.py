@@ -14,6 +14,7 @@ from unlearn_plugin.data import Render, describe
 from unlearn_plugin.encoding import Encoded, PromptFormat, encode, encode_messages, encode_text
 
 _TOKEN_COLUMNS = ("input_ids", "labels", "attention_mask", "prompt_ids", "chosen_ids")
+_ASSISTANT_ROLES = ("assistant", "gpt", "bot", "model")
 _ENDED_COLUMNS = ("completion", "chosen", "rejected")
 
 
@@ -109,14 +110,15 @@ class StockData:
     def _render_chat(
         self, row: Mapping[str, Any], record: Record, prompt: Sequence[Turn], answer: str
     ) -> Encoded:
-        messages: Sequence[Any] = [turn._asdict() for turn in prompt]
-        if tuple(prompt) == record.prompt:
-            messages = _before_the_answer(row) or messages  # these keep their tool calls
+        messages, role = _split_at_the_answer(row)  # these keep their tool calls
+        if not messages or tuple(prompt) != record.prompt:
+            messages = [turn._asdict() for turn in prompt]
         tools = row.get("tools")
         return encode_messages(
             self.tokenizer,
             messages,
             answer,
+            role,
             chat_template=getattr(self._trainer, "chat_template", None),
             tools=(json.loads(tools) if isinstance(tools, str) else tools) or None,
             **(row.get("chat_template_kwargs") or {}),
@@ -148,8 +150,11 @@ def truncation_message(record: Record, limit: int) -> str:
     )
 
 
-def _before_the_answer(row: Mapping[str, Any]) -> list[Any]:
+def _split_at_the_answer(row: Mapping[str, Any]) -> tuple[list[Any], str]:
+    """The messages before the answer, and its role, which TRL leaves as ShareGPT spells it."""
     columns = ("prompt", "rejected" if "rejected" in row else "completion", "messages")
     messages = [m for name in columns if isinstance(row.get(name), list) for m in row[name]]
-    answers = [i for i, m in enumerate(messages) if m["role"] == "assistant" and m.get("content")]
-    return messages[: answers[-1]] if answers else messages[:-1]
+    for position, message in reversed(list(enumerate(messages))):
+        if message["role"] in _ASSISTANT_ROLES and message.get("content"):
+            return messages[:position], message["role"]
+    return [], "assistant"

@@ -22,7 +22,7 @@ from pri_engine.scores import Score
 from unlearn_plugin.callback import PRICallback
 from unlearn_plugin.data import REFUSAL
 
-_ROUNDS = 12
+_ROUNDS = 10
 _STEPS = 6
 _MILLION = 1_000_000
 _STEPS_BETWEEN_LOOKS = 4

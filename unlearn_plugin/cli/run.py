@@ -25,8 +25,8 @@ def _switch(description: str) -> Any:
     return typer.Option(help=description, rich_help_panel="Recipe", show_default="as --recipe")
 
 
-def _setting(description: str, **more: Any) -> Any:
-    return typer.Option(help=description, rich_help_panel="Training", **more)
+def _setting(description: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=description, rich_help_panel="Training", **more)
 
 
 def run(
@@ -77,7 +77,9 @@ def run(
         int | None, _setting("Records per forward pass, to save memory.", min=1)
     ] = None,
     rank: Annotated[int, _setting("LoRA's rank.", min=1)] = Settings.rank,
-    gradient_checkpointing: Annotated[bool, _setting("Trade time for memory.")] = False,
+    gradient_checkpointing: Annotated[
+        bool, _setting("Trade time for memory.", "--gradient-checkpointing")
+    ] = False,
     seed: Annotated[int, _setting("Seeds training and measuring.", min=0)] = 0,
     utility: options.Utility = None,
     rephrasings: options.Rephrasings = None,

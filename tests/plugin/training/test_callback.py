@@ -148,6 +148,14 @@ def test_plain_text_shapes_count_the_answer_and_its_end_token(
     assert trainer.train().training_loss == pytest.approx(1.5 * expected.sum().item(), rel=1e-4)
 
 
+def test_sharegpt_conversations_join_their_scores(model, stock, facts, scores):
+    turns = [("human", facts[0]["question"]), ("gpt", facts[0]["answer"])]
+    row = {"conversations": [{"from": role, "value": text} for role, text in turns]}
+    trainer = stock(model, [row, row], max_steps=1)
+    paper(scores).attach(trainer)
+    assert trainer.train().training_loss == pytest.approx(1.7 * 13.863, rel=1e-3)
+
+
 def test_a_policy_scores_the_data_set_on_the_spot(model, stock, chat, facts):
     from pri_engine import Engine, load_policy
 
