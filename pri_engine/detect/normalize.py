@@ -9,10 +9,11 @@ _INVISIBLE = "\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\u
 _ACCENTS = "\u0300-\u036f"
 _REWRITES = re.compile(
     rf"[{_INVISIBLE}]+|[^\W\d_][{_ACCENTS}]{{1,8}}|[\ufb00-\ufb06]|\r\n"
-    r"|\\r\\n|\\u[0-9a-fA-F]{4}|\\[nrt\"/]|&(?:nbsp|#160|#64|#39|quot);"
-    r"|\x1b\[[0-9;]{0,20}m"  # a terminal's colours
+    r"|\\r\\n|\\u(?!001[bB]\[)[0-9a-fA-F]{4}|\\[nrt\"/]|&(?:nbsp|#160|#64|#39|quot);"
+    r"|(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;?]{0,20}[A-Za-z]"  # a terminal's colours
 )
 _NEEDS_REWRITE = re.compile(rf"[{_INVISIBLE}{_ACCENTS}\ufb00-\ufb06\r\\&\x1b]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 _ESCAPES = {
     **dict.fromkeys(("\r\n", r"\r\n", r"\n", r"\r"), "\n"),
     **{r"\t": "\t", r"\"": '"', r"\/": "/", "&quot;": '"', "&#39;": "'", "&#64;": "@"},
@@ -31,6 +32,8 @@ class _PlainForms(dict[int, str]):
         category = unicodedata.category(character)
         if category == "Nd":
             plain = str(unicodedata.digit(character))
+        elif _CONTROL.match(character):
+            plain = " "
         elif category in ("Zs", "Pd"):
             plain = " " if category == "Zs" else "-"
         else:
@@ -55,7 +58,7 @@ class Normalized:
         self._starts = array("q")
         self._ends = array("q")
         text = self._rewrite(original) if _NEEDS_REWRITE.search(original) else original
-        self.text = text if text.isascii() else text.translate(_PLAIN)
+        self.text = text if text.isascii() and not _CONTROL.search(text) else text.translate(_PLAIN)
 
     @property
     def keeps_offsets(self) -> bool:
@@ -88,7 +91,7 @@ class Normalized:
 def _replacement(piece: str) -> str:
     if piece in _ESCAPES:
         return _ESCAPES[piece]
-    if piece.startswith("\x1b"):
+    if "[" in piece:
         return ""
     if piece.startswith("\\u"):
         piece = chr(int(piece[2:], 16))

@@ -1,6 +1,6 @@
 """The default detector: Presidio recognizers, run directly or through an AnalyzerEngine."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -15,6 +15,8 @@ from pri_engine.detect.recognizers.policy import PolicyRecognizer
 from pri_engine.errors import ScanError
 from pri_engine.scores import Finding
 
+_GROUP_SIZE = 20_000  # characters
+
 
 class PresidioDetector:
     """The fast path: one tokenisation per record, and only the recognizers that it triggers."""
@@ -26,21 +28,28 @@ class PresidioDetector:
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
     def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
-        return [self._detect_one(fields) for fields in batch]
+        return [outcome for group in _groups(batch) for outcome in self._detect_group(group)]
 
-    def _detect_one(self, fields: Mapping[str, str]) -> list[Finding] | ScanError:
+    def _detect_group(self, group: list[Document]) -> list[list[Finding] | ScanError]:
         try:
-            document = Document(fields)
-            hits = resolve_overlaps(self._recognize(document.text))
+            recognized = self._recognize([document.text for document in group])
+        except Exception as error:
+            if len(group) == 1:
+                return [failure(self.name, error)]
+            return [outcome for document in group for outcome in self._detect_group([document])]
+        return list(map(self._findings, group, recognized))
+
+    def _recognize(self, texts: Sequence[str]) -> list[list[Hit]]:
+        return self._dispatch.hits([Passage(text) for text in texts])
+
+    def _findings(self, document: Document, recognized: list[Hit]) -> list[Finding] | ScanError:
+        try:
+            hits = resolve_overlaps(recognized)
             if self._policy:
                 hits = self._with_policy_hits(hits, document)
             return document.findings(hits, self.name)
         except Exception as error:
             return failure(self.name, error)
-
-    def _recognize(self, text: str) -> Iterable[Hit]:
-        passage = Passage(text)
-        return [hit for each in self._dispatch.triggered_by(passage) for hit in each.hits(passage)]
 
     def _with_policy_hits(self, hits: list[Hit], document: Document) -> list[Hit]:
         """A policy's identifier replaces a guess at the same text, but never a labelled value."""
@@ -68,8 +77,22 @@ class PlainPresidioDetector(PresidioDetector):
         super().__init__(patterns)
         self._analyzer = analyzer_engine()
 
-    def _recognize(self, text: str) -> Iterable[Hit]:
-        return map(to_hit, self._analyzer.analyze(text, language="en"))
+    def _recognize(self, texts: Sequence[str]) -> list[list[Hit]]:
+        return [list(map(to_hit, self._analyzer.analyze(text, language="en"))) for text in texts]
+
+
+def _groups(batch: Sequence[Mapping[str, str]]) -> Iterator[list[Document]]:
+    """Short records are read side by side; a long one on its own, to bound the memory."""
+    group: list[Document] = []
+    size = 0
+    for document in map(Document, batch):
+        if group and size + len(document.text) > _GROUP_SIZE:
+            yield group
+            group, size = [], 0
+        group.append(document)
+        size += len(document.text)
+    if group:
+        yield group
 
 
 def analyzer_engine() -> Any:

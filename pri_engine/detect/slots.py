@@ -150,7 +150,7 @@ def _stated(passage: Passage, label: Term) -> Slot | None:
     index = label.stop
     while passage.word(index) in _LABEL_TAILS - {"s"} and index < label.stop + 3:
         index += 1
-    reach = 8 if passage.word(index) in ("of", "for", "on", "von", "für", "to") else 1
+    reach = 8 if passage.word(index) in ("of", "for", "on", "at", "von", "für", "to") else 1
     sentence = passage.sentence(label.first)
     for verb in range(index, min(index + reach, sentence.stop)):
         if passage.words[verb] in _COPULAS and (verb == index or len(passage.words[verb]) > 1):

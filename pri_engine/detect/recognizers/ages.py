@@ -16,6 +16,7 @@ _UNIT = re.compile(
     r"[ -]?(?:(?:years?|yrs?)[ -](?:old|of age)|y/?o\b|y\.o\.|jahre? alt|j[aä]hrig[a-z]*|周?[岁歲]"
     r"|(?P<infant>(?:months?|weeks?|days?)[ -]old|(?:monate|wochen) alt|个月大))"
 )
+_BIRTHDAY = re.compile(r"(?:st|nd|rd|th) birthday")
 _TURNS = frozenset(("turn", "turns", "turned", "turning"))
 _COPULAS = _TURNS | {"am", "m", "im", "is", "s", "was", "bin", "ist", "be", "wird", "werde"}
 _BETWEEN = words("copula", "adverb") | _COPULAS | {"will", "ll", "who"}
@@ -130,6 +131,10 @@ def _is_bare_age(passage: Passage, number: range, value: int) -> bool:
     before, opening, gap = passage.word(first - 1), passage.gaps[first], passage.gaps[stop]
     if before in ("aged", "age") or passage.word(first - 2) + before in ("ageof", "altervon"):
         return _is_someones_age(passage, number)
+    if before in _POSSESSIVES - {"our", "their"} and _BIRTHDAY.match(
+        passage.lower, passage.ends[stop - 1]
+    ):
+        return True
     if gap == "" and stop < len(passage.words):
         is_tag = opening.endswith(("(", "[")) or before in ("pt", "patient", "m", "am", "a")
         return (

@@ -11,6 +11,7 @@ _COMMON = words("common_surname")
 _SURNAMES = _COMMON | words("rare_surname")
 _FIRST_CHARACTERS = frozenset(surname[0] for surname in _SURNAMES)
 _GRAMMAR = words("chinese_grammar")
+_NAME_CHARACTERS = words("name_character")
 _PLACE_ENDINGS = words("chinese_place_ending")
 _AFTER_SUBJECT = frozenset("的说患住今是在于因,、(")
 _BEFORE_OBJECT = frozenset("和与给找请跟让问")
@@ -88,10 +89,14 @@ def _could_be_name(passage: Passage, name: range, given: int) -> bool:
     )
 
 
+def _is_usual(given: str) -> bool:
+    return derived("chinese_name_characters").issuperset(set(given) - _NAME_CHARACTERS)
+
+
 def _announced(passage: Passage, name: range, surname: str) -> float:
     """After "我叫" or "患者", or before a title."""
     given = "".join(passage.words[name.start + len(surname) : name.stop])
-    is_usual = derived("chinese_name_characters").issuperset(given)
+    is_usual = _is_usual(given)
     if surname in _COMMON:
         return LABELLED if is_usual or _ends_cleanly(passage, name) else 0.0
     is_word = given in derived("chinese_words") and passage.word(name.start - 1) != "叫"
@@ -104,7 +109,7 @@ def _announced(passage: Passage, name: range, surname: str) -> float:
 
 def _unannounced(passage: Passage, name: range, surname: str) -> float:
     given = "".join(passage.words[name.start + len(surname) : name.stop])
-    if not derived("chinese_name_characters").issuperset(given):
+    if not _is_usual(given):
         return 0.0
     before = passage.text[passage.starts[name.start] - 1] if name.start else ""
     starts_cleanly = (

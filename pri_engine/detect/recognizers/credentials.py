@@ -26,6 +26,9 @@ _SOURCE_CODE = re.compile(
 )
 _LOGIN_BESIDE = re.compile(r" (?:as |is |ist )?[\w.@-]{3,}|[是为][a-z0-9]")
 _LOGIN_PAIR = re.compile(r"[\w.@+-]{3,64}(?: ?/ ?|:)")
+_NAMED_AFTER = re.compile(
+    r"(?<!\S)[\"']?([^\s\"']{4,60})[\"']? (?:as|is) (?:my|his|her) (?:new )?\Z"
+)
 _QUOTES = ('"', "'", "`")
 _SAID_OF_PASSWORDS = words("said_of_passwords")
 _ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
@@ -69,6 +72,7 @@ def _has_login(passage: Passage) -> bool:
 def _labelled_secrets(passage: Passage) -> list[tuple[int, int]]:
     found = [_in_slot(passage, slot) for slot in slots(passage, "credential")]
     found += [_beside(passage, label) for label in passage.having("label:credential")]
+    found += [_before(passage, label) for label in passage.having("label:credential")]
     found += [_after_login(passage, slot) for slot in slots(passage, "credentials")]
     return [span for span in found if span]
 
@@ -128,6 +132,13 @@ def _beside(passage: Passage, label: Term) -> tuple[int, int] | None:
     if is_one_word and not secret.isdigit():
         return None
     return (start, start + len(secret)) if secret and _fits(passage, label, secret) else None
+
+
+def _before(passage: Passage, label: Term) -> tuple[int, int] | None:
+    """ "hunter2 is my password"."""
+    end = passage.starts[label.first]
+    match = _NAMED_AFTER.search(passage.text, max(end - 80, 0), end)
+    return match.span(1) if match and _fits(passage, label, match[1]) else None
 
 
 def _label_is_vague(passage: Passage, label: Term) -> bool:

@@ -33,7 +33,7 @@ class Format:
     def regex(self) -> re.Pattern[str]:
         return re.compile(
             rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})"
-            r"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?=[a-z]{4,20}(?![0-9A-Za-z@.])))"
+            r"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?=(?:[a-z]{4,20}|or|and|if|to|thx|pls|for)(?![0-9A-Za-z@.])))"
         )
 
 

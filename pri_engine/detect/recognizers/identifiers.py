@@ -14,6 +14,9 @@ _AMOUNT_AFTER = re.compile(
     r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
     r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
 )
+_BEFORE_A_NUMBER = frozenset(
+    ("at", "on", "is", "to", "me", "or", "number", "use", "try", "ist", "unter", "lautet")
+)
 _TOLL_FREE = re.compile(r"(?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\W|\(?080[08]|400[ -]")
 
 
@@ -110,5 +113,12 @@ def _is_part_of_something_else(passage: Passage, start: int, end: int) -> bool:
         return True
     if not re.search(r"[a-z][-_]?\Z", before):
         return False
-    tags = passage.tags_before(passage.tokens_in(start, end).start)
-    return not any(tag.startswith(("label:", "hint:")) for tag in tags) or "label:other" in tags
+    first = passage.tokens_in(start, end).start
+    tags = passage.tags_before(first)
+    is_lost_space = (  # "text me at206.555.0147"
+        before[-1].isalpha()
+        and passage.word(first - 1) in _BEFORE_A_NUMBER
+        and passage.gaps[first - 1] == " "
+    )
+    is_labelled = any(tag.startswith(("label:", "hint:")) for tag in tags)
+    return not (is_labelled or is_lost_space) or "label:other" in tags

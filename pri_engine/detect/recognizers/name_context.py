@@ -20,6 +20,8 @@ _AFTER = words("after_name")
 _LOCATIVES = words("locative")
 _DETERMINERS = words("determiner")
 _BUSINESS = words("business_word")
+_MERCHANDISE = words("merchandise")
+_SHOPPING = words("shopping")
 _PRODUCT = words("product_word")
 _THINGS = words("organisation", "named_thing")
 _SOMEONES = words("someones")
@@ -30,7 +32,16 @@ _HE_OR_SHE = frozenset(("he", "she", "his", "her", "him"))
 _WORK = frozenset(("work", "works", "worked", "working", "employed", "job", "arbeite", "arbeitet"))
 _NOT_PERSONAL_LABELS = frozenset(("label:other", "label:region", "label:date", "label:vague"))
 _ONLY_PEOPLE_HAVE = frozenset(("relative",)) | {
-    f"label:{kind}" for kind in ("gender", "date_of_birth", "us_ssn", "passport", "driver_license")
+    f"label:{kind}"
+    for kind in (
+        "gender",
+        "date_of_birth",
+        "us_ssn",
+        "passport",
+        "driver_license",
+        "bank_account",
+        "credit_card",
+    )
 }
 _PREDICATE_VERBS = frozenset(("is", "was", "has", "had", "takes", "identifies", "ist", "hat"))
 _BEFORE_PREDICATE = words("adverb", "intensifier", "modifier") | {
@@ -195,12 +206,43 @@ def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
         return True
     if before in ("of", "in", "von") and earlier in _BUSINESS:
         return True
+    if _is_traded(passage, name) or (not possesses and _acts_as_firm(passage, name)):
+        return True
     if possesses:
         return passage.next_word(name.stop + 1) in ("disease", "syndrome", "gene", "disorder")
     is_home = before == "in" and "home" in passage.tags_before(
         name.start - 1
     ) | passage.tags_before(name.start)
     return is_home or (before in ("at", "bei") and earlier in _WORK)
+
+
+def _is_traded(passage: Passage, name: range) -> bool:
+    """ "the Vera Bradley bag", "on sale at Harvey Norman"."""
+    before = passage.previous_word(name.start)
+    if passage.next_word(name.stop) in _MERCHANDISE:
+        opens = name.start == passage.sentence(name.start).start and len(name) > 1
+        return opens or before in _DETERMINERS or before in ("my", "his", "her", "new", "of")
+    return before in ("at", "bei") and not _SHOPPING.isdisjoint(
+        passage.words[max(name.start - 5, 0) : name.start]
+    )
+
+
+def _acts_as_firm(passage: Passage, name: range) -> bool:
+    """ "X raised its dividend", "X and Walt Disney", "X & Y"."""
+    following = passage.words[name.stop : name.stop + 3]
+    if "its" in following[1:] and passage.gaps[name.stop] == " ":
+        verb = following[following.index("its", 1) - 1]
+        is_inflected = verb.endswith(("ed", "ing", "s")) or verb in ("cut", "sold", "shut", "lost")
+        opens = name.start == passage.sentence(name.start).start
+        return opens and is_inflected and _AFTER.isdisjoint(following)
+    if passage.word(name.stop) == "and" and "company" in passage.tags_at(name.stop + 1):
+        return name.start == passage.sentence(name.start).start
+    joints = [joint for joint in (name.start, name.stop) if passage.gaps[joint] == " & "]
+    return len(name) == 1 and any(
+        passage.word(joint)
+        and not any(kind & GIVEN for kind in word_kinds(passage)[joint - 1 : joint + 1])
+        for joint in joints
+    )
 
 
 def is_spoken_of_as_thing(passage: Passage, name: range, *, full: bool = False) -> bool:

@@ -227,6 +227,9 @@ def names_a_thing(passage: Passage, name: range) -> bool:
     nearby = passage.terms_in(name.start - 2, name.stop)
     if any("company" in term.tags and term.stop > name.start for term in nearby):
         return True
+    opening = passage.words[name.start]
+    if opening in _THINGS and not word_kinds(passage)[name.start] & NAME and len(opening) > 6:
+        return True  # "Finanzamt München"
     for index in name[1:]:
         word = passage.words[index]
         is_only_given = word_kinds(passage)[name.start] & (NAME | EVERYDAY) == GIVEN

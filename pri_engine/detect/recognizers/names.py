@@ -44,6 +44,9 @@ _AMBIGUOUS = words("also_not_name")
 _ONLY_IN_NAMES = frozenset(
     ("van", "von", "ten", "ter", "bin", "binti", "ibn")
 )  # as good as an initial
+_BEFORE_SOMEONE = frozenset(
+    ("did", "does", "has", "is", "was", "with", "to", "for", "that", "if", "and")
+)
 _OTHER_MEANINGS = ("term:", "weak:", "label:", "nationality")
 
 
@@ -151,6 +154,7 @@ def _single(passage: Passage, index: int) -> float:
     if is_cased(passage, index):
         could_be = is_first_name or (not is_word and (kind & NAME or not german))
         could_be = could_be or (kind & POPULAR_FAMILY and not kind & FREQUENT)
+        could_be = could_be or (not is_word and "relative" in passage.tags_before(index))
     else:
         could_be = (is_first_name or (kind & NAME and not is_word)) and not kind & FREQUENT
         could_be = could_be and len(word) > 2
@@ -178,7 +182,13 @@ def _single_without_context(passage: Passage, index: int, *, is_word: bool, germ
     kind = word_kinds(passage)[index]
     if not is_cased(passage, index):
         is_plain = kind & POPULAR_GIVEN and not kind & EVERYDAY
-        return POSSIBLE if is_plain and len(passage.words[index]) > 3 else 0.0
+        is_rare = (
+            kind & (GIVEN | EVERYDAY) == GIVEN
+            and _stands_in_prose(passage, index, index)
+            and not context.is_named_like_a_firm(passage, range(index, index + 1))
+        )
+        length = len(passage.words[index])
+        return POSSIBLE if (is_plain and length > 3) or (is_rare and length > 4) else 0.0
     if is_word:
         is_capital_free = index != passage.sentence(index).start or not kind & FREQUENT
         is_family_name = kind & POPULAR_FAMILY and context.is_where_people_stand(passage, index)
@@ -190,6 +200,13 @@ def _single_without_context(passage: Passage, index: int, *, is_word: bool, germ
         return LIKELY
     is_surname = kind & FAMILY or context.is_where_people_stand(passage, index)
     return POSSIBLE if is_surname and not german else 0.0
+
+
+def _stands_in_prose(passage: Passage, first: int, last: int) -> bool:
+    """Whether English words on both sides leave room for a person: "did ... ever call"."""
+    after = passage.next_word(last + 1)
+    goes_on = not after or word_kinds(passage)[last + 1] & (FREQUENT | FAMILY)
+    return passage.previous_word(first) in _BEFORE_SOMEONE and bool(goes_on)
 
 
 def _several(passage: Passage, name: range, parts: list[int]) -> float:
@@ -267,6 +284,7 @@ def _caseless(passage: Passage, parts: list[int], *, supported: bool) -> float:
     is_listed = is_given(first) or is_family(last)
     is_long = all(len(passage.words[index]) > 3 for index in parts)
     if all(unusual):
+        is_listed = is_listed or (first & NAME and _stands_in_prose(passage, parts[0], parts[-1]))
         is_full_name = is_long and is_listed and (len(parts) == 2 or is_given(first))
         return POSSIBLE if supported or is_full_name else 0.0
     return POSSIBLE if supported and is_listed and any(unusual) else 0.0

@@ -28,6 +28,7 @@ _IPV6 = re.compile(
 )
 _GATEWAY = re.compile(r"(?:192\.168|10)\..*\.1")
 _VERSION_WORDS = words("version")
+_CONNECTING = frozenset(("ip", "logged", "login", "signed", "connected", "address", "user"))
 _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
 
 
@@ -102,8 +103,12 @@ def _could_be_a_persons(value: str, text: str, end: int) -> bool:
 
 def _is_a_version(passage: Passage, match: re.Match[str], adjacent: bool) -> bool:
     first = passage.tokens_in(*match.span()).start
+    parts = [int(part) for part in match.group().split(".")]
     if not _VERSION_WORDS.isdisjoint(passage.words[max(first - 4, 0) : first]):
-        is_small = all(int(part) < 40 for part in match.group().split(".")[:2])
-        return is_small or adjacent
+        return max(parts[:2]) < 40 or adjacent
+    sentence = passage.sentence(first)
+    nearby = passage.words[max(first - 12, sentence.start) : min(first + 12, sentence.stop)]
+    if max(parts[:3]) < 30 and not _VERSION_WORDS.isdisjoint(nearby):
+        return _CONNECTING.isdisjoint(nearby)
     is_product = passage.gaps[first] == "/" and passage.capitalised(first - 1) if first else False
     return is_product or passage.gaps[first] in ("==", ">=", "@")

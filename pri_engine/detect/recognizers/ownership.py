@@ -30,6 +30,7 @@ _IF = frozenset(("if", "whether", "wenn", "falls", "ob", "果"))
 _ENCOUNTERS = words("encounter")
 _RESULTS = words("result")
 _PETS = words("not_human")
+_DESCRIBABLE = frozenset(("person", "weak:ethnicity", "nationality"))
 _REACH = 16  # tokens
 
 
@@ -52,10 +53,12 @@ def tie_to_person(
         return Tie.TOPIC
     lead = _lead_in(passage, first, attribute)
     link = _link(passage, phrase, lead, attribute)
-    if link and not is_plain and not _is_firm_link(passage, phrase, link):
+    if link and not is_plain and not _is_firm_link(passage, phrase, link, attribute):
         link = None
     person = person_before(passage, first, _REACH * (1 if passage.words[first].isascii() else 2))
     if person is None:
+        if passage.words[first] in _POSSESSIVES:
+            return Tie.MENTIONED  # "my cholesterol"
         return _tie_without_subject(passage, phrase, lead, link, is_verb)
     if _is_about_something_else(passage, person, first, is_linked=bool(link) or is_verb):
         return Tie.TOPIC
@@ -65,7 +68,7 @@ def tie_to_person(
         is_noun = "person" in passage.tags_before(phrase.stop) and passage.gaps[phrase.stop] == " "
         return Tie.SAID_OUTRIGHT if is_noun or _stands_alone(passage, phrase.stop) else Tie.SAID
     has_its_own_verb = passage.next_word(phrase.stop) in _OPENS_PREDICATE and not is_verb
-    is_owned = not _POSSESSIVES.isdisjoint(passage.words[max(first - 3, 0) : first])
+    is_owned = not _POSSESSIVES.isdisjoint(passage.words[max(first - 3, 0) : first + 1])
     if has_its_own_verb and not is_owned:
         return Tie.TOPIC
     is_opinion = not _ENCOUNTERS.isdisjoint(passage.words[person:first])
@@ -137,12 +140,12 @@ def _link(passage: Passage, phrase: range, lead: int, attribute: str) -> Term | 
     return after if after and is_joined and f"after:{attribute}" in after.tags else None
 
 
-def _is_firm_link(passage: Passage, phrase: range, link: Term) -> bool:
+def _is_firm_link(passage: Passage, phrase: range, link: Term, attribute: str) -> bool:
     """Rules out "had a stroke of luck" and "supports green energy"."""
     if link.first >= phrase.stop:
         return True
     is_proper = passage.capitalised(phrase.start) or is_han(passage.words[phrase.start])
-    if "loose" in link.tags and not is_proper:
+    if f"loose:{attribute}" in link.tags and not is_proper:
         return False
     after = passage.next_word(phrase.stop)
     is_acronym = passage.cased(phrase.start).isupper()  # "MS Teams"
@@ -189,9 +192,9 @@ def _is_said_of(passage: Passage, person: int, lead: int, phrase: range) -> bool
 def _stands_alone(passage: Passage, stop: int) -> bool:
     """Nothing follows that the word would describe, or only a word for a person."""
     after = passage.next_word(stop)
-    is_person_word = not {"person", "weak:ethnicity", "nationality"}.isdisjoint(
+    is_person_word = passage.word(stop + 1) != "of" and not _DESCRIBABLE.isdisjoint(
         passage.tags_at(stop)
-    )
+    )  # but not "a liberal user of garlic"
     is_qualified = after == "on" and passage.word(stop + 1) in ("most", "many", "social", "some")
     return (
         is_qualified or not after or after in _ENDS_PREDICATE or after.isdigit() or is_person_word

@@ -3,6 +3,7 @@
 from pri_engine.detect.lexicon import is_han, words
 from pri_engine.detect.passage import Passage, shared
 from pri_engine.detect.recognizers.names import names
+from pri_engine.detect.recognizers.wordkinds import NAME, is_german, word_kinds
 from pri_engine.detect.slots import is_prompt
 
 _PRONOUNS = words("pronoun")
@@ -21,9 +22,20 @@ def name_tokens(passage: Passage) -> frozenset[int]:
     return frozenset(i for hit in names(passage) for i in passage.tokens_in(hit.start, hit.end))
 
 
+def is_part_of_full_name(passage: Passage, index: int) -> bool:
+    """ "Meghana Jain" and "Jude McEvilly" say nothing of religion."""
+    if not passage.capitalised(index) or not word_kinds(passage)[index] & NAME:
+        return False
+    named = name_tokens(passage)
+    return index in named and (index - 1 in named or index + 1 in named)
+
+
 def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
     """Whether this token stands for one particular person. `loosely` admits "you" and "we"."""
     word = passage.word(index)
+    if word == "im":  # "I'm", or German for "in the"
+        is_before_noun = passage.next_word(index + 1) and passage.capitalised(index + 1)
+        return not (is_before_noun and is_german(passage, index))
     if word in _PRONOUNS:
         return passage.word(index + 1) != "们" and passage.word(index - 1) != "其"
     if (
@@ -65,9 +77,10 @@ def _is_particular(passage: Passage, first: int, stop: int) -> bool:
     if passage.word(first - 1) in ("a", "an", "any", "each", "every", "ein", "eine", "jeder"):
         return False
     is_numbered = any(map(str.isdigit, passage.words[stop : stop + 2]))  # "client 4417"
-    return (
-        is_numbered or first == passage.sentence(first).start or not _DEFINITE.isdisjoint(earlier)
+    opens = first == passage.sentence(first).start or (
+        ":" in passage.gaps[first] and passage.word(stop) in ("is", "has", "was")
     )
+    return is_numbered or opens or not _DEFINITE.isdisjoint(earlier)
 
 
 def person_before(passage: Passage, index: int, reach: int, *, loosely: bool = False) -> int | None:

@@ -67,6 +67,7 @@ _PERSONAL = frozenset(("person",)) | {
 }
 _ORIGINS = frozenset(("from", "of", "aus"))
 _SEXES = frozenset(("term:gender", "weak:gender", "value:gender"))
+_POSSESSIVES = words("possessive")
 _BRANDS = words("brand")
 _SPECIFIC = frozenset(
     ("city", "town", "hometown", "village", "suburb", "wohnort", "stadt", "residence")
@@ -155,8 +156,8 @@ def _is_a_persons_name(passage: Passage, first: int) -> bool:
 
 def _has_subject(passage: Passage, verb: Term) -> bool:
     sentence, word = passage.sentence(verb.first), passage.words[verb.first]
-    if person_before(passage, verb.first, 12, loosely=True) is not None:
-        return True
+    if (person := person_before(passage, verb.first, 12, loosely=True)) is not None:
+        return word != "is" or passage.words[person] not in _POSSESSIVES  # "my order is from"
     is_clipped = verb.first == sentence.start or passage.word(verb.first - 2) == "born"
     if word == "wohnhaft" or (is_clipped and word not in _ALSO_OF_THINGS):
         return True

@@ -271,6 +271,7 @@ def _unlisted_before_number(passage: Passage, number: int, announced: set[int]) 
     first = name_before(passage, number) if passage.gaps[number] == " " else number
     if first == number:
         return None
+    first -= passage.word(first - 2) in ("der", "dem", "den") and passage.capitalised(first - 1)
     for opener in (first - 1, first - 2):
         if passage.word(opener) in _GERMAN_OPENERS and passage.capitalised(opener):
             first = opener

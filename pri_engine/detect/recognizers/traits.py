@@ -8,6 +8,7 @@ An attribute's phrases in wordlists/phrases/ are of these kinds:
     fact:   says it all, given a person ("was arrested", "keeps kosher")
     link:   comes before one of those and ties it to a person ("voted", "converted to")
     after:  does the same from behind ("descent", "voter")
+    loose:  marks a link that needs a capital on the word ("supports Labour", not "green energy")
     lead:   whatever follows is the value, listed or not ("diagnosed with")
     label:  a key or a question whose value is one ("Blood type: ...")
 """
@@ -18,15 +19,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pri_engine.detect.base import LABELLED, Hit
-from pri_engine.detect.lexicon import is_han, words
+from pri_engine.detect.lexicon import derived, is_han, words
 from pri_engine.detect.passage import Passage, Term
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.ownership import Tie, tie_to_person
-from pri_engine.detect.recognizers.people import name_tokens
+from pri_engine.detect.recognizers.people import is_part_of_full_name, name_tokens
 from pri_engine.detect.recognizers.questions import is_answer, is_confirmed, is_owned_label
 from pri_engine.detect.recognizers.wordkinds import (
     EVERYDAY,
     FREQUENT,
+    GIVEN,
     word_kinds,
 )
 from pri_engine.detect.slots import Slot, slots
@@ -72,6 +74,7 @@ _MEDICAL = re.compile(
     r"|cillin|axone|mycin|floxacin|gliptin|gliflozin|glutide|triptan|dipine|avir|ovir)$"
 )
 _NOT_MEDICAL = words("not_medical")
+_CHINESE_ENDINGS = frozenset("炎症瘤病")
 _DOSES = frozenset(("mg", "mcg"))
 _MEDICAL_HEADS = frozenset(("disease", "syndrome", "disorder", "deficiency", "palsy"))
 
@@ -114,6 +117,8 @@ class TraitRecognizer(Recognizer):
     def _tied(self, passage: Passage) -> Iterator[tuple[int, int]]:
         counted = 0
         for term in self.terms(passage, range(len(passage.words))):
+            if term.stop == term.first + 1 and is_part_of_full_name(passage, term.first):
+                continue
             first, stop = _with_modifiers(passage, term)
             is_plain = self._term in term.tags or self._fact in term.tags
             tie = tie_to_person(passage, range(first, stop), self._attribute, is_plain=is_plain)
@@ -144,6 +149,9 @@ class TraitRecognizer(Recognizer):
             value = _noun_phrase(passage, lead.stop)
             tie = tie_to_person(passage, verb, self._attribute, is_verb=True)
             is_someone = value.start in name_tokens(passage) and passage.word(lead.stop - 1) == "of"
+            is_gene = "weak:genetic" in passage.tags_before(value.stop)
+            if value and is_gene and self._attribute == "health":
+                continue
             if value and not is_someone and (tie >= Tie.MENTIONED or is_confirmed(passage, verb)):
                 yield passage.span(value.start, value.stop)
 
@@ -189,13 +197,13 @@ class HealthRecognizer(TraitRecognizer):
 
 @lru_cache(maxsize=50_000)
 def _looks_medical(word: str) -> bool:
-    if word in _MEDICAL_HEADS or word in _DOSES:
+    if word in _MEDICAL_HEADS or word in _DOSES or word in _CHINESE_ENDINGS:
         return True
     return 6 < len(word) < 40 and word not in _NOT_MEDICAL and bool(_MEDICAL.search(word))
 
 
 def _medical_words(passage: Passage, tokens: range) -> Iterator[tuple[int, int]]:
-    """ "pancreatitis", "Kikuchi disease", "Entresto 50 mg"."""
+    """ "pancreatitis", "Kikuchi disease", "胰腺炎", "Entresto 50 mg"."""
     for index in tokens:
         word = passage.words[index]
         if word in _MEDICAL_HEADS:
@@ -211,7 +219,13 @@ def _medical_words(passage: Passage, tokens: range) -> Iterator[tuple[int, int]]
             is_dosed = passage.word(index - 1).isdigit() and passage.previous_word(drug + 1)
             if is_dosed and not word_kinds(passage)[drug] & EVERYDAY:
                 yield drug, drug + 1
-        elif _looks_medical(word):
+        elif word in _CHINESE_ENDINGS:
+            firsts = range(max(index - 3, 0), index - 1)
+            known = derived("chinese_words")
+            listed = (i for i in firsts if "".join(passage.words[i : index + 1]) in known)
+            if (first := next(listed, index)) < index and not passage.tags_before(index + 1):
+                yield first, index + 1
+        elif _looks_medical(word) and not word_kinds(passage)[index] & GIVEN:
             yield index, index + 1
 
 

@@ -29,6 +29,7 @@ _FAMILY_ENDING = re.compile(
     r"|ucci)$"
 )
 _NEVER = words("never_name")
+_MORE_GIVEN = words("given_name")
 _GERMAN_GRAMMAR = words("german")
 _LONGEST_WORD = 40
 
@@ -44,6 +45,8 @@ def _kind(word: str) -> int:
         return NEVER | ENGLISH | FREQUENT
     plain = unaccented(word)
     kind = sum(flag for flag, listed in _lists() if plain in listed)
+    if word in _MORE_GIVEN:
+        kind |= GIVEN
     if plain != word and kind & NAME:  # "Rosé" is not "rose"
         kind &= ~(ENGLISH | FREQUENT)
     if not kind & EVERYDAY and _FAMILY_ENDING.search(plain):

@@ -38,3 +38,19 @@ def test_every_character_maps_back_in_order(text):
     assert spans == sorted(spans)
     assert all(0 <= start < end <= len(text) for start, end in spans)
     assert len(Passage(text).lower) == len(plain.text)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("\x00", "\x00"),
+        ("\x1b[1;31m", "\x1b[0m"),
+        ("\x1b[2K", "\x1b[K"),
+        (r"\u001b[32m", r"\u001b[0m"),
+        (r"\033[32m", r"\033[0m"),
+    ],
+)
+def test_terminal_codes_and_control_characters_hide_no_value(found, before, after):
+    values = {"passport": "X4821907", "name": "Maya Okafor", "password": "Tulip82x"}
+    text = "\n".join(f"{key}:{before}{value}{after}" for key, value in values.items())
+    assert {value for _, value in found(text)} == set(values.values())
