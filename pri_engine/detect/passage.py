@@ -12,11 +12,13 @@ from pri_engine.detect.normalize import Normalized
 
 T = TypeVar("T")
 
+_ASCII_TOKEN = re.compile(r"([a-z]+|[0-9]+)")  # the same tokens, found sooner
 _CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{3}[A-Z])")
 _WITHIN_PHRASE = frozenset(("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", "\n", " / ", " & "))
 _ENDS_SENTENCE = re.compile(r"[\n\f!?;。]|\.[\"')\]]{0,3}\s")
 _ABBREVIATIONS = words("abbreviation")
 _AFTER_ORDINAL = words("after_ordinal")
+_NO_TAGS: frozenset[str] = frozenset()
 _DIGIT_GAP = 4  # characters
 _WRAPPED_LINE = 8  # tokens
 
@@ -39,6 +41,7 @@ class Passage:
         parts = self._split()
         offsets = list(accumulate(map(len, parts)))
         self.words = parts[1::2]
+        self._count = len(self.words)
         self.gaps = parts[0::2]
         """`gaps[i]` lies before `words[i]`, and the last one ends the text."""
         self.starts = offsets[0:-1:2]
@@ -53,7 +56,7 @@ class Passage:
 
     def _split(self) -> list[str]:
         if not _CAMEL_HUMP.search(self.text):
-            return TOKEN.split(self.lower)
+            return (_ASCII_TOKEN if self.lower.isascii() else TOKEN).split(self.lower)
         parts: list[str] = []
         done = 0
         for cut in [*(hump.start() for hump in _CAMEL_HUMP.finditer(self.text)), len(self.text)]:
@@ -85,7 +88,7 @@ class Passage:
 
     def word(self, index: int) -> str:
         """The lower-case token, or "" beyond either end."""
-        return self.words[index] if 0 <= index < len(self.words) else ""
+        return self.words[index] if 0 <= index < self._count else ""
 
     def cased(self, index: int) -> str:
         return self.text[self.starts[index] : self.ends[index]]
@@ -117,11 +120,11 @@ class Passage:
 
     def tags_at(self, index: int) -> frozenset[str]:
         term = self.term_at.get(index)
-        return term.tags if term else frozenset()
+        return term.tags if term else _NO_TAGS
 
     def tags_before(self, index: int) -> frozenset[str]:
         term = self.term_before.get(index)
-        return term.tags if term else frozenset()
+        return term.tags if term else _NO_TAGS
 
     def sentence(self, index: int) -> range:
         """The tokens of the sentence, or line, that holds this token."""
@@ -147,7 +150,7 @@ def _sentence_bounds(passage: Passage) -> list[int]:
     bounds = [0]
     tokens = passage.words
     for index, gap in enumerate(passage.gaps[1:-1], 1):
-        if gap == " " or not _ENDS_SENTENCE.search(gap):
+        if gap in (" ", ", ", "") or not _ENDS_SENTENCE.search(gap):
             continue
         before = tokens[index - 1]
         if gap == ". " and _is_abbreviated(before, tokens[index]):

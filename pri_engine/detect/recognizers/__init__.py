@@ -17,8 +17,8 @@ from pri_engine.detect.recognizers.traits import TRAITS, HealthRecognizer, Trait
 
 def built_in_recognizers() -> list[Recognizer]:
     return [
-        NameRecognizer(),
         AddressRecognizer(),
+        NameRecognizer(),
         RegionRecognizer(),
         ChinesePlaceRecognizer(),
         CoordinatesRecognizer(),

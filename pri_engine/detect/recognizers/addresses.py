@@ -36,6 +36,7 @@ _BEFORE_TOWN = re.compile(r"\.?,? {0,4}(?:\n[ >,]{0,12})?")
 _WRITTEN_ADDRESS = re.compile(
     r"(?:\d{1,5}[a-z]?,? )?[^\W\d_][\w'.-]{0,30}(?: [\w'.-]{1,30}){1,4}(?=,|$)"
 )
+_NOWHERE = Coverage(())
 _LONGEST_NUMBER = 6  # digits
 
 
@@ -54,7 +55,8 @@ def addresses(passage: Passage) -> list[Hit]:
     if not numbers(passage) and _WITHOUT_NUMBER.isdisjoint(passage.tagged):
         return []
     spans = [*_numbered(passage), *_boxes(passage), *_crossings(passage), *_unnumbered(passage)]
-    spans += _filled_in(passage, Coverage(spans))
+    if "label:street_address" in passage.tagged:
+        spans += _filled_in(passage, Coverage(spans))
     hits: list[Hit] = []
     for start, end in _joined(passage, sorted(spans)):
         hits.append(Hit("street_address", start, end, CERTAIN))
@@ -68,7 +70,8 @@ def addresses(passage: Passage) -> list[Hit]:
 
 @shared
 def address_coverage(passage: Passage) -> Coverage:
-    return Coverage((hit.start, hit.end) for hit in addresses(passage))
+    found = addresses(passage)
+    return Coverage((hit.start, hit.end) for hit in found) if found else _NOWHERE
 
 
 def _joined(passage: Passage, spans: Iterable[Span]) -> list[Span]:

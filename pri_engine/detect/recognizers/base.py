@@ -38,7 +38,7 @@ class Recognizer(EntityRecognizer):  # type: ignore[misc]
     def hits(self, passage: Passage) -> list[Hit]:
         """Hits in the original text, without overlaps."""
         found = resolve_overlaps(self.find(passage))
-        if passage.source.keeps_offsets:
+        if not found or passage.source.keeps_offsets:
             return found
         restore = passage.source.original_span
         return [

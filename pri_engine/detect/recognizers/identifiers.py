@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, LIKELY, Hit
 from pri_engine.detect.labels import OTHER, Cues, number_cues
-from pri_engine.detect.passage import Passage, longest_number
+from pri_engine.detect.passage import Passage, longest_number, numbers
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.credentials import has_access_code
 from pri_engine.detect.recognizers.formats import FORMATS, Format
@@ -14,6 +14,7 @@ _AMOUNT_AFTER = re.compile(
     r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
     r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
 )
+_LONGEST_PREFIX = 40  # characters of any format before its first digit
 _BEFORE_A_NUMBER = frozenset(
     ("at", "on", "is", "to", "me", "or", "number", "use", "try", "ist", "unter", "lautet")
 )
@@ -34,11 +35,14 @@ class IdentifierRecognizer(Recognizer):
     def find(self, passage: Passage) -> Iterator[Hit]:
         is_named = not self.triggers.isdisjoint(passage.tagged)
         digits = longest_number(passage)
+        if not digits:
+            return
+        earliest = max(passage.starts[numbers(passage)[0]] - _LONGEST_PREFIX, 0)
         settled = set()
         for form in self._formats:
-            if digits < max(form.digits, 1) or not (form.alone or is_named):
+            if digits < form.digits or not (form.alone or is_named):
                 continue
-            for match in form.regex.finditer(passage.text):
+            for match in form.regex.finditer(passage.text, earliest):
                 if match.span() not in settled and (hit := self._judge(passage, form, match)):
                     if hit.confidence == CERTAIN:
                         settled.add(match.span())

@@ -20,6 +20,7 @@ _AFTER = words("after_name")
 _LOCATIVES = words("locative")
 _DETERMINERS = words("determiner")
 _BUSINESS = words("business_word")
+_OF_FIRMS = _BUSINESS | words("of_firms")
 _MERCHANDISE = words("merchandise")
 _SHOPPING = words("shopping")
 _PRODUCT = words("product_word")
@@ -206,7 +207,7 @@ def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
         return True
     if before in ("of", "in", "von") and earlier in _BUSINESS:
         return True
-    if _is_traded(passage, name) or (not possesses and _acts_as_firm(passage, name)):
+    if _is_traded(passage, name, before) or (not possesses and _acts_as_firm(passage, name)):
         return True
     if possesses:
         return passage.next_word(name.stop + 1) in ("disease", "syndrome", "gene", "disorder")
@@ -216,29 +217,27 @@ def is_spoken_of_as_business(passage: Passage, name: range) -> bool:
     return is_home or (before in ("at", "bei") and earlier in _WORK)
 
 
-def _is_traded(passage: Passage, name: range) -> bool:
+def _is_traded(passage: Passage, name: range, before: str) -> bool:
     """ "the Vera Bradley bag", "on sale at Harvey Norman"."""
-    before = passage.previous_word(name.start)
     if passage.next_word(name.stop) in _MERCHANDISE:
         opens = name.start == passage.sentence(name.start).start and len(name) > 1
         return opens or before in _DETERMINERS or before in ("my", "his", "her", "new", "of")
-    return before in ("at", "bei") and not _SHOPPING.isdisjoint(
-        passage.words[max(name.start - 5, 0) : name.start]
-    )
+    if before not in ("at", "bei") or _possesses(passage, name):
+        return False
+    return not _SHOPPING.isdisjoint(passage.words[max(name.start - 5, 0) : name.start])
 
 
 def _acts_as_firm(passage: Passage, name: range) -> bool:
     """ "X raised its dividend", "X and Walt Disney", "X & Y"."""
-    following = passage.words[name.stop : name.stop + 3]
-    if "its" in following[1:] and passage.gaps[name.stop] == " ":
-        verb = following[following.index("its", 1) - 1]
-        is_inflected = verb.endswith(("ed", "ing", "s")) or verb in ("cut", "sold", "shut", "lost")
-        opens = name.start == passage.sentence(name.start).start
-        return opens and is_inflected and _AFTER.isdisjoint(following)
+    for index in (name.stop + 1, name.stop + 2):
+        if passage.word(index) == "its" and passage.word(index + 1) in _OF_FIRMS:
+            return name.start == passage.sentence(name.start).start
     if passage.word(name.stop) == "and" and "company" in passage.tags_at(name.stop + 1):
         return name.start == passage.sentence(name.start).start
+    if len(name) > 1 or "&" not in passage.gaps[name.start] + passage.gaps[name.stop]:
+        return False
     joints = [joint for joint in (name.start, name.stop) if passage.gaps[joint] == " & "]
-    return len(name) == 1 and any(
+    return any(
         passage.word(joint)
         and not any(kind & GIVEN for kind in word_kinds(passage)[joint - 1 : joint + 1])
         for joint in joints

@@ -135,10 +135,10 @@ def _is_leading_word(passage: Passage, run: range) -> bool:
         return True
     if len(word) == 1 or not kind & EVERYDAY or (word in PARTICLES and len(run) > 1):
         return False
-    sentence = passage.sentence(run.start)
-    opens_sentence = run.start == sentence.start
-    if word in ("will", "may") and opens_sentence and "?" in passage.gaps[sentence.stop]:
-        return True
+    if word in ("will", "may"):
+        sentence = passage.sentence(run.start)
+        if run.start == sentence.start and "?" in passage.gaps[sentence.stop]:
+            return True
     if kind & POPULAR_GIVEN or (kind & FAMILY and (len(run) == 1 or not kind & ENGLISH)):
         return False
     if len(run) > 1 and passage.gaps[run.start + 1] == "-" and kind & NAME:
@@ -146,7 +146,9 @@ def _is_leading_word(passage: Passage, run: range) -> bool:
     if len(run) == 2 and could_be_rare_first_name(passage, run.start):
         return bool(kinds[run.start + 1] & ENGLISH) and not is_family(kinds[run.start + 1])
     before_full_name = len(run) > 2 and kinds[run.start + 1] & GIVEN
-    return not kind & GIVEN or bool(kind & FREQUENT and (opens_sentence or before_full_name))
+    if not kind & GIVEN or not kind & FREQUENT:
+        return not kind & GIVEN
+    return bool(before_full_name) or run.start == passage.sentence(run.start).start
 
 
 def could_be_rare_first_name(passage: Passage, index: int) -> bool:
@@ -224,8 +226,10 @@ def _is_written_like_code(passage: Passage, index: int) -> bool:
 
 def names_a_thing(passage: Passage, name: range) -> bool:
     """A listed company, or a name that ends in "Inc", "Hospital" or "Award"."""
-    nearby = passage.terms_in(name.start - 2, name.stop)
-    if any("company" in term.tags and term.stop > name.start for term in nearby):
+    if "company" in passage.tagged and any(
+        "company" in term.tags and term.stop > name.start
+        for term in passage.terms_in(name.start - 2, name.stop)
+    ):
         return True
     opening = passage.words[name.start]
     if opening in _THINGS and not word_kinds(passage)[name.start] & NAME and len(opening) > 6:

@@ -159,13 +159,15 @@ def _single(passage: Passage, index: int) -> float:
         could_be = (is_first_name or (kind & NAME and not is_word)) and not kind & FREQUENT
         could_be = could_be and len(word) > 2
         could_be = could_be or (not kind & EVERYDAY and context.is_booked_under(passage, index))
-    is_place = word in derived("major_places" if kind & POPULAR else "places")
-    if could_be and context.is_introduced(passage, index):
+    if not could_be:
+        return 0.0
+    if context.is_introduced(passage, index):
         return LIKELY
-    if not could_be or len(word) < 2 or context.is_spoken_of_as_thing(passage, name):
+    if len(word) < 2 or context.is_spoken_of_as_thing(passage, name):
         return 0.0
     if context.is_spoken_of_as_person(passage, name):
         return LIKELY
+    is_place = word in derived("major_places" if kind & POPULAR else "places")
     if word in _AMBIGUOUS or len(word) < 3 or (is_place and not _is_surname_too(passage, index)):
         return 0.0
     return _single_without_context(passage, index, is_word=is_word, german=german)
@@ -284,7 +286,8 @@ def _caseless(passage: Passage, parts: list[int], *, supported: bool) -> float:
     is_listed = is_given(first) or is_family(last)
     is_long = all(len(passage.words[index]) > 3 for index in parts)
     if all(unusual):
-        is_listed = is_listed or (first & NAME and _stands_in_prose(passage, parts[0], parts[-1]))
+        if first & NAME and _stands_in_prose(passage, parts[0], parts[-1]):
+            is_listed = True
         is_full_name = is_long and is_listed and (len(parts) == 2 or is_given(first))
         return POSSIBLE if supported or is_full_name else 0.0
     return POSSIBLE if supported and is_listed and any(unusual) else 0.0

@@ -28,7 +28,7 @@ _IPV6 = re.compile(
 )
 _GATEWAY = re.compile(r"(?:192\.168|10)\..*\.1")
 _VERSION_WORDS = words("version")
-_CONNECTING = frozenset(("ip", "logged", "login", "signed", "connected", "address", "user"))
+_CONNECTING = frozenset(("ip", "logged", "signed", "connected", "address", "blocked", "opened"))
 _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
 
 
@@ -104,11 +104,13 @@ def _could_be_a_persons(value: str, text: str, end: int) -> bool:
 def _is_a_version(passage: Passage, match: re.Match[str], adjacent: bool) -> bool:
     first = passage.tokens_in(*match.span()).start
     parts = [int(part) for part in match.group().split(".")]
-    if not _VERSION_WORDS.isdisjoint(passage.words[max(first - 4, 0) : first]):
-        return max(parts[:2]) < 40 or adjacent
     sentence = passage.sentence(first)
     nearby = passage.words[max(first - 12, sentence.start) : min(first + 12, sentence.stop)]
+    if not _CONNECTING.isdisjoint(nearby):
+        return passage.word(first - 1) in _VERSION_WORDS
+    if not _VERSION_WORDS.isdisjoint(passage.words[max(first - 4, 0) : first]):
+        return max(parts[:2]) < 40 or adjacent
     if max(parts[:3]) < 30 and not _VERSION_WORDS.isdisjoint(nearby):
-        return _CONNECTING.isdisjoint(nearby)
+        return True
     is_product = passage.gaps[first] == "/" and passage.capitalised(first - 1) if first else False
     return is_product or passage.gaps[first] in ("==", ">=", "@")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pri_engine.detect.passage import Passage
+from pri_engine.detect.passage import Passage, numbers
 
 _ONES = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -30,7 +30,9 @@ NUMBER_WORDS = {
 def small_numbers(passage: Passage, largest: int) -> Iterator[tuple[range, int]]:
     """The tokens and the value of each number that is not part of a longer one."""
     stop = 0
-    for first, word in enumerate(passage.words):
+    is_spelled = not NUMBER_WORDS.keys().isdisjoint(passage.words)
+    for first in range(len(passage.words)) if is_spelled else numbers(passage):
+        word = passage.words[first]
         if word in NUMBER_WORDS:
             if first >= stop:
                 stop, value = _spelled(passage, first)
