@@ -10,6 +10,7 @@ covers reading the file, detecting, scoring and writing JSON; stock Presidio's o
 import argparse
 import sys
 import time
+import warnings
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
@@ -121,6 +122,7 @@ def print_scaling(engine: Engine, texts: list[str], length: int) -> None:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "these fields were not scanned")  # the labels
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("file", help="labelled records, as for `pri-engine evaluate`")
     parser.add_argument("--ner", metavar="MODEL", help="also measure with this model, once")

@@ -6,6 +6,7 @@ of a table that has no header.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _DATA = re.compile(r"\d{5}|\d\D\d+\D\d|@|^.{49}|(?:\S+\s+){5}", re.DOTALL)
 _FULL_NAME = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]+(?:,? [^\W\d_a-z][^\W\d_A-Z]+)+")
@@ -24,6 +25,7 @@ def looks_like_data(name: str) -> bool:
     return bool(_DATA.search(name))
 
 
+@lru_cache(maxsize=256)  # the same few keys come with every record
 def is_printable(name: str) -> bool:
     if looks_like_data(name) or not name.isprintable():
         return False

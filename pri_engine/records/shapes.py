@@ -1,6 +1,7 @@
 """Finds the prompt and the answer in a row, by its keys or by the fields that the user named."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pri_engine.errors import InputError
@@ -104,7 +105,7 @@ def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Pa
         role = "assistant" if key == shape.keys[-1] else "system" if key == "system" else "user"
         if key in known or role == "assistant":
             is_chat |= _read_value(key, known.pop(key, None), role, reading)
-    others = Reading(unscanned=reading.unscanned)
+    others = Reading([], reading.unscanned)
     for key in sorted(known):
         _read_value(key, known[key], "assistant", others)
     has_system = any(one.role == "system" and one.text for one in reading.passages)
@@ -116,8 +117,16 @@ def _is_filled(value: Any) -> bool:
 
 
 def _shape_of(known: Mapping[str, Any], unscanned: Collection[str]) -> _Shape | None:
-    filled = {key for key, value in known.items() if _is_filled(value)}
-    complete = [shape for shape in _SHAPES if shape.required <= known.keys()]
+    filled = frozenset([key for key, value in known.items() if _is_filled(value)])
+    null = frozenset([key for key, value in known.items() if value is None])
+    return _best_shape(frozenset(known), filled, null, bool(unscanned))
+
+
+@lru_cache(maxsize=256)
+def _best_shape(
+    keys: frozenset[str], filled: frozenset[str], null: frozenset[str], unscanned: bool
+) -> _Shape | None:
+    complete = [shape for shape in _SHAPES if shape.required <= keys]
     # Exports of mixed data carry every shape's columns, with nulls in those that do not apply.
     for shape in complete:
         if shape.keys[-1] in filled:
@@ -126,7 +135,7 @@ def _shape_of(known: Mapping[str, Any], unscanned: Collection[str]) -> _Shape | 
         if filled.intersection(shape.keys):
             return shape
     # A null where the text should be, beside other text, most likely means a renamed column.
-    if complete and not (unscanned and known[complete[0].keys[-1]] is None):
+    if complete and not (unscanned and complete[0].keys[-1] in null):
         return complete[0]
     return None
 
@@ -135,6 +144,9 @@ def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:
     """Add the texts of one field, and return whether it was a conversation."""
     if name == "messages" and isinstance(value, str) and value.lstrip().startswith("["):
         value = parse_json(value)  # a table's cell
+    if isinstance(value, str):
+        reading.passages.append(Passage(name, role, as_text(value)))
+        return False
     if is_conversation(value) or (name == "messages" and isinstance(value, list | tuple)):
         read_messages(name, value, reading)
         return True
@@ -208,7 +220,9 @@ def _divide(
     """The prompt, the answer's field, and whatever else was said."""
     turns = [one for one in passages if one.role]
     if not turns:
-        return (), "text", ()
+        return (), "text", tuple(one.text for one in passages if one.text)
+    if len(passages) == 1:
+        return (), turns[0].field, ()
     replies = [one for one in turns if one.role == "assistant" and one.text]
     answer = replies[-1] if is_chat and replies else turns[-1]
     place = turns.index(answer)

@@ -10,11 +10,12 @@ from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
 from pri_engine.records.names import printable
 from pri_engine.records.rows import as_unicode
 
+_NESTED = (dict, list, tuple, Mapping)  # the abstract class is slow to test, so it goes last
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_nested(value: Any) -> bool:
-    return not isinstance(value, str) and isinstance(value, Mapping | list | tuple)
+    return not isinstance(value, str) and isinstance(value, _NESTED)
 
 
 def as_text(value: Any) -> str:
@@ -60,13 +61,13 @@ def holds_text(value: Any) -> bool:
     """Whether `value` could hold personal data: any text, or a number as long as a postal code."""
     if isinstance(value, str):
         return bool(value.strip())
+    if isinstance(value, _NESTED):
+        return _any_text(value, 1)
     if isinstance(value, bytes):
         return bool(value)
-    if isinstance(value, bool | float) or value is None:
-        return isinstance(value, float) and abs(value) >= 10_000
-    if isinstance(value, int):
+    if isinstance(value, int | float):
         return abs(value) >= 10_000
-    return _any_text(value, 1) if is_nested(value) else True
+    return value is not None
 
 
 def _any_text(value: Any, depth: int) -> bool:
