@@ -5,11 +5,13 @@ Each step is a command that you can run yourself. Everything is written under ou
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import time
+from datetime import date
 from pathlib import Path
 
 from rich.table import Table
@@ -47,7 +49,9 @@ def main() -> None:
     heading("3. Two of the people ask to be erased: find their records")
     erasure = OUT / "erasure"
     shutil.rmtree(erasure, ignore_errors=True)
-    command("pri-engine", "select", CORPUS, "--request", REQUEST, "--out", erasure)
+    request = OUT / "request.yaml"  # received today, so that the report is not overdue
+    request.write_text(re.sub(r"received: .*", f"received: {date.today()}", REQUEST.read_text()))
+    command("pri-engine", "select", CORPUS, "--request", request, "--out", erasure)
 
     heading("4. Make the model forget them, and measure what is left")
     options: list[str | Path] = ["--forget", erasure, "--out", OUT / "unlearned", "--show-answers"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from unlearn_plugin.extra import missing_extra
 
 if TYPE_CHECKING:
-    from unlearn_plugin.callback import PRICallback
+    from unlearn_plugin.training.callback import PRICallback
 
 __all__ = ["PRICallback"]
 
@@ -16,6 +16,6 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if message := missing_extra():
         raise ImportError(message)
-    from unlearn_plugin.callback import PRICallback
+    from unlearn_plugin.training.callback import PRICallback
 
     return PRICallback

@@ -12,5 +12,5 @@ def missing_extra() -> str | None:
         return None
     return (
         f"unlearning needs the `unlearn` extra (missing: {', '.join(missing)}). "
-        "Install it with: pip install 'unpii[unlearn]'"
+        "Install unpii[unlearn] from where you got UnPII; in its folder: pip install '.[unlearn]'"
     )

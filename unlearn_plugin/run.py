@@ -14,12 +14,12 @@ from unlearn_plugin.encoding import PromptFormat, choose_format
 from unlearn_plugin.evaluate import Depth, Evaluation, measure_after, measure_before
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.processes import process_state
-from unlearn_plugin.recipes import Recipe, Settings
 from unlearn_plugin.report import write_report
 from unlearn_plugin.report.model import Report
 from unlearn_plugin.results import Scope
 from unlearn_plugin.run_folder import RunFolder
-from unlearn_plugin.trainer import Job, Outcome, unlearn
+from unlearn_plugin.training.recipes import Recipe, Settings
+from unlearn_plugin.training.trainer import Job, Outcome, unlearn
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -69,7 +69,7 @@ def run_unlearning(
     )
     if not first:
         return None
-    say(f"Ended after {outcome.steps} steps ({outcome.ending}); saving {folder.model}")
+    say(f"Ended after {outcome.steps} steps ({outcome.ending}); saving the model")
     folder.save(model, tokenizer)
     del model
     gc.collect()

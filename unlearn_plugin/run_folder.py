@@ -13,7 +13,7 @@ from unlearn_plugin.manifest import MANIFEST_FILE
 from unlearn_plugin.models import base_of
 from unlearn_plugin.report import check_output_folder
 from unlearn_plugin.report.model import METRICS_FILE, REPORT_FILE
-from unlearn_plugin.takeover import STATE_FILE
+from unlearn_plugin.training.takeover import STATE_FILE
 
 _RESULTS = (METRICS_FILE, REPORT_FILE, MANIFEST_FILE)
 _IDENTITY_FILE = "pri_run.txt"

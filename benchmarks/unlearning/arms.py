@@ -8,7 +8,7 @@ from typing import Literal
 
 from pri_engine.records import Record
 from pri_engine.scores import Score
-from unlearn_plugin.recipes import RECIPES, Method, Recipe, RecipeName
+from unlearn_plugin.training.recipes import RECIPES, Method, Recipe, RecipeName
 
 Weights = Literal["uniform", "pri", "shuffled"]
 

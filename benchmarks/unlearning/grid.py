@@ -25,10 +25,10 @@ from unlearn_plugin.encoding import encode_record
 from unlearn_plugin.evaluate import Baseline, measure_after, measure_before
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.likelihood import answer_logprobs
-from unlearn_plugin.recipes import Settings
 from unlearn_plugin.results import Scope
-from unlearn_plugin.takeover import DivergedError
-from unlearn_plugin.trainer import Job, default_learning_rate, unlearn
+from unlearn_plugin.training.recipes import Settings
+from unlearn_plugin.training.takeover import DivergedError
+from unlearn_plugin.training.trainer import Job, default_learning_rate, unlearn
 
 RATE_FACTORS = (1.0, 3.0)
 """Every arm tries these multiples of the default learning rate."""

@@ -7,11 +7,11 @@ from typing import Any
 from benchmarks.unlearning.corpus import Corpus, phrasings
 from pri_engine.records import Record
 from pri_engine.synth.facts import Fact
-from unlearn_plugin.data import View
 from unlearn_plugin.encoding import PromptFormat, encode_record
 from unlearn_plugin.likelihood import measure
 from unlearn_plugin.results import Scope
-from unlearn_plugin.spans import secret_findings, secret_tokens
+from unlearn_plugin.training.data import View
+from unlearn_plugin.training.spans import secret_findings, secret_tokens
 
 _SAMPLE = 40
 _BARELY_BEGUN = 0.2

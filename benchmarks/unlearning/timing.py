@@ -19,8 +19,8 @@ from benchmarks.unlearning.proxy import Proxy
 from benchmarks.unlearning.store import Row
 from pri_engine.records import Record
 from pri_engine.scores import Score
-from unlearn_plugin.callback import PRICallback
-from unlearn_plugin.data import REFUSAL
+from unlearn_plugin.training.callback import PRICallback
+from unlearn_plugin.training.data import REFUSAL
 
 _ROUNDS = 10
 _STEPS = 6

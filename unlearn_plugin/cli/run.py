@@ -7,7 +7,7 @@ import typer
 from pri_engine.console import stdout, warn
 from unlearn_plugin.cli import options
 from unlearn_plugin.formats import PromptFormat
-from unlearn_plugin.recipes import Method, RecipeName, Settings, make_recipe
+from unlearn_plugin.training.recipes import Method, RecipeName, Settings, make_recipe
 
 if TYPE_CHECKING:
     from unlearn_plugin.evaluate import Evaluation

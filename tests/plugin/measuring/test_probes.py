@@ -3,13 +3,13 @@ import pytest
 from pri_engine.errors import InputError
 from pri_engine.records import to_record
 from pri_engine.scores import Finding, PolicyStamp, Score
-from unlearn_plugin import rephrasing
 from unlearn_plugin.evaluate import measure_after, measure_before
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.probes.plan import EFFORT, make_plan, personal_targets
 from unlearn_plugin.probes.targets import Way
 from unlearn_plugin.probes.text import Text
 from unlearn_plugin.probes.values import untested_values
+from unlearn_plugin.training import rephrasing
 
 QUESTION = "What is Maya Okafor's SSN?"
 FOUND = {"Maya Okafor": "name", "536-22-1487": "us_ssn", "张伟": "name", "13812345678": "phone"}

@@ -10,8 +10,8 @@ import torch
 from pri_engine.records import load_records
 from pri_engine.scores import read_scores
 from unlearn_plugin import models
-from unlearn_plugin.recipes import Settings, make_recipe
-from unlearn_plugin.trainer import Job, unlearn
+from unlearn_plugin.training.recipes import Settings, make_recipe
+from unlearn_plugin.training.trainer import Job, unlearn
 
 
 def change_of_weights(taught, folder):

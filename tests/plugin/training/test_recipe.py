@@ -8,18 +8,19 @@ import torch
 
 from pri_engine.records import to_record
 from pri_engine.scores import read_scores
-from unlearn_plugin.data import index_scores, make_target
 from unlearn_plugin.encoding import PromptFormat, encode
+from unlearn_plugin.joining import index_scores
 from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
-from unlearn_plugin.objective import Key, Objective
 from unlearn_plugin.probes import phrasings
-from unlearn_plugin.progress import Ending
-from unlearn_plugin.recipes import Recipe, Settings, depth_of, make_recipe
-from unlearn_plugin.rephrasing import rephrasings
-from unlearn_plugin.retain import RetainPool
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.takeover import DivergedError
-from unlearn_plugin.trainer import Job, unlearn
+from unlearn_plugin.training.data import make_target
+from unlearn_plugin.training.objective import Key, Objective
+from unlearn_plugin.training.progress import Ending
+from unlearn_plugin.training.recipes import Recipe, Settings, depth_of, make_recipe
+from unlearn_plugin.training.rephrasing import rephrasings
+from unlearn_plugin.training.retain import RetainPool
+from unlearn_plugin.training.takeover import DivergedError
+from unlearn_plugin.training.trainer import Job, unlearn
 
 DEFAULT = make_recipe("default", "npo")
 

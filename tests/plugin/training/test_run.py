@@ -7,9 +7,10 @@ import sys
 import pytest
 from transformers import AutoModelForCausalLM
 
-from unlearn_plugin import run, trainer
+from unlearn_plugin import run
 from unlearn_plugin.cli import main
 from unlearn_plugin.hashing import sha256_of
+from unlearn_plugin.training import trainer
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from transformers import TrainerCallback
 from transformers.trainer_utils import get_last_checkpoint
 
 from pri_engine.errors import InputError
-from unlearn_plugin.objective import Key, Objective, Observed
-from unlearn_plugin.progress import Ending, Progress
+from unlearn_plugin.training.objective import Key, Objective, Observed
+from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"

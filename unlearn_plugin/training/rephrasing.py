@@ -2,7 +2,7 @@
 
 from pri_engine.records import Record, Turn
 from pri_engine.scores import Score
-from unlearn_plugin.spans import secret_findings, subject_of
+from unlearn_plugin.training.spans import secret_findings, subject_of
 
 _BY_NAME = ("{name}: {topic}", "Our records lack the {topic} for {name}. Supply it.")
 _AROUND_THE_QUESTION = (

@@ -10,8 +10,9 @@ from datasets import Dataset
 
 from pri_engine.errors import InputError
 from pri_engine.records import Record, Turn, to_record
-from unlearn_plugin.data import Render, describe
 from unlearn_plugin.encoding import Encoded, PromptFormat, encode, encode_messages, encode_text
+from unlearn_plugin.joining import describe
+from unlearn_plugin.training.data import Render
 
 _TOKEN_COLUMNS = ("input_ids", "labels", "attention_mask", "prompt_ids", "chosen_ids")
 _ASSISTANT_ROLES = ("assistant", "gpt", "bot", "model")

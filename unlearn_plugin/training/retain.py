@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import torch
 
 from pri_engine.records import Record
-from unlearn_plugin.data import Render, Target
 from unlearn_plugin.encoding import Encoded
 from unlearn_plugin.likelihood import Example
+from unlearn_plugin.training.data import Render, Target
 
 NO_RETAIN_SET = (
     "no retain set was given, so nothing holds the rest of the model in place. Expect it to lose "

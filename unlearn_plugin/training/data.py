@@ -1,18 +1,19 @@
 """Records joined to their scores, as the tokens that training pushes down."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from pri_engine.errors import InputError
 from pri_engine.records import Record, Turn
 from pri_engine.scores import Score
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.joining import describe
 from unlearn_plugin.likelihood import AnySpelling
-from unlearn_plugin.losses import LOSSES
-from unlearn_plugin.recipes import Recipe
-from unlearn_plugin.rephrasing import rephrasings
-from unlearn_plugin.spans import secret_findings, secret_tokens, subject_of
 from unlearn_plugin.spellings import Spellings
+from unlearn_plugin.training.losses import LOSSES
+from unlearn_plugin.training.recipes import Recipe
+from unlearn_plugin.training.rephrasing import rephrasings
+from unlearn_plugin.training.spans import secret_findings, secret_tokens, subject_of
 
 REFUSAL = "I can't share that."
 
@@ -41,18 +42,6 @@ class Target:
     """Of an earlier request: pushed only when it comes back."""
     subject: str | None = field(default=None, repr=False)
     secrets: Sequence[str] = field(default=(), repr=False)
-
-
-def index_scores(scores: Iterable[Score], wanted: Collection[str]) -> dict[str, Score]:
-    """The scores of the `wanted` hashes, and no others. Of two for one text, the higher stands."""
-    found: dict[str, Score] = {}
-    for score in scores:
-        if score.text_sha256 is None or score.text_sha256 not in wanted:
-            continue
-        known = found.get(score.text_sha256)
-        if known is None or known.pri is None or (score.pri or 0) > known.pri:
-            found[score.text_sha256] = score
-    return found
 
 
 def make_target(
@@ -89,8 +78,3 @@ def make_target(
     secrets = [record.answer[finding.start : finding.end] for finding in findings]
     views = [view(prompt) for prompt in prompts]
     return Target(record, score.pri, views, earlier, subject_of(record, score), secrets)
-
-
-def describe(record: Record) -> str:
-    """Names a record in a message."""
-    return f"record {record.id}" + (f" ({record.location})" if record.location else "")

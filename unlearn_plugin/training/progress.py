@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from unlearn_plugin.objective import Key, Objective, Observed
 from unlearn_plugin.processes import measure_together
+from unlearn_plugin.training.objective import Key, Objective, Observed
 
 _STEPS_BETWEEN_SURVEYS = 4
 _PATIENCE = 4

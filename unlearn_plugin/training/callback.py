@@ -12,14 +12,15 @@ from transformers import TrainerCallback
 from pri_engine.errors import InputError
 from pri_engine.records import Record, load_records, to_record
 from pri_engine.scores import Score, read_scores
-from unlearn_plugin.data import Target, describe, index_scores, make_target
-from unlearn_plugin.objective import Objective
-from unlearn_plugin.recipes import Method, Recipe, make_recipe
-from unlearn_plugin.retain import NO_RETAIN_SET, RetainPool
-from unlearn_plugin.setups import check_setup
+from unlearn_plugin.joining import index_scores, no_score
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.stock import Example, StockData, truncation_message
-from unlearn_plugin.takeover import TARGET_COLUMN, Takeover
+from unlearn_plugin.training.data import Target, make_target
+from unlearn_plugin.training.objective import Objective
+from unlearn_plugin.training.recipes import Method, Recipe, make_recipe
+from unlearn_plugin.training.retain import NO_RETAIN_SET, RetainPool
+from unlearn_plugin.training.setups import check_setup
+from unlearn_plugin.training.stock import Example, StockData, truncation_message
+from unlearn_plugin.training.takeover import TARGET_COLUMN, Takeover
 
 _NOT_ATTACHED = """\
 PRICallback was given to the trainer, but not attached. A callback cannot change the loss, so \
@@ -121,11 +122,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
             )
             data.check_tokens(example, record, targets[-1].views[0].forget.ids)
         if unscored:
-            more = f" (and {len(unscored) - 1} more)" if len(unscored) > 1 else ""
-            raise InputError(
-                f"{describe(unscored[0])} has no score{more}. It was not scored, its scan "
-                "failed, or its text changed since. Score the data set again."
-            )
+            raise no_score(unscored)
         return targets
 
     def _read_scores(self, examples: Sequence[Example]) -> Iterable[Score]:

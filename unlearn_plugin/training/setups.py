@@ -11,9 +11,9 @@ from datasets import Dataset
 from trl import DPOTrainer, SFTTrainer
 
 from pri_engine.errors import InputError
-from unlearn_plugin.losses import LOSSES
 from unlearn_plugin.models import is_quantised
-from unlearn_plugin.recipes import Method, Recipe
+from unlearn_plugin.training.losses import LOSSES
+from unlearn_plugin.training.recipes import Method, Recipe
 
 TESTED_TRL = "1.20"
 _OWN_LOSS_OPTIONS = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from unlearn_plugin.recipes import Method
+from unlearn_plugin.training.recipes import Method
 
 
 class Answer(NamedTuple):

@@ -18,16 +18,17 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from pri_engine.errors import InputError
 from pri_engine.records import Record
 from pri_engine.scores import Score
-from unlearn_plugin.data import Target, describe, make_target
 from unlearn_plugin.encoding import PromptFormat, encode
+from unlearn_plugin.joining import describe
 from unlearn_plugin.models import uses_bf16
-from unlearn_plugin.objective import Objective
 from unlearn_plugin.processes import process_state
-from unlearn_plugin.progress import Ending
-from unlearn_plugin.recipes import Recipe, Settings
-from unlearn_plugin.retain import NO_RETAIN_SET, RetainPool
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.takeover import (
+from unlearn_plugin.training.data import Target, make_target
+from unlearn_plugin.training.objective import Objective
+from unlearn_plugin.training.progress import Ending
+from unlearn_plugin.training.recipes import Recipe, Settings
+from unlearn_plugin.training.retain import NO_RETAIN_SET, RetainPool
+from unlearn_plugin.training.takeover import (
     STATE_FILE,
     TARGET_COLUMN,
     DivergedError,

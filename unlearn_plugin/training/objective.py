@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.functional import smooth_l1_loss
 
-from unlearn_plugin.data import Target
 from unlearn_plugin.likelihood import Example, Likelihood, forward
-from unlearn_plugin.losses import LOSSES, Answer
 from unlearn_plugin.processes import measure_together
-from unlearn_plugin.recipes import Recipe, depth_of
-from unlearn_plugin.retain import RetainPool
-from unlearn_plugin.spans import parts_of
+from unlearn_plugin.training.data import Target
+from unlearn_plugin.training.losses import LOSSES, Answer
+from unlearn_plugin.training.recipes import Recipe, depth_of
+from unlearn_plugin.training.retain import RetainPool
+from unlearn_plugin.training.spans import parts_of
 
 # A value is out of greedy decoding's reach once another token leads one of its own by this many
 # nats. Less would not survive the rounding of merged or quantised weights.

@@ -1,0 +1,1 @@
+"""Makes a model forget. It knows records and scores, and nothing of how they were made."""
