@@ -1,12 +1,12 @@
 """Unlearn with a stock TRL trainer and one added line. Run `make demo` first, for its model."""
 
+import json
 from pathlib import Path
 
 from datasets import Dataset
 from peft import LoraConfig
 from trl import SFTConfig, SFTTrainer
 
-from pri_engine.records import load_records
 from unlearn_plugin import PRICallback
 
 DEMO = Path("out/demo")
@@ -15,11 +15,11 @@ forget = Dataset.from_list(
     [
         {
             "messages": [
-                {"role": "user", "content": record.prompt_text},
-                {"role": "assistant", "content": record.answer},
+                {"role": "user", "content": row["question"]},
+                {"role": "assistant", "content": row["answer"]},
             ]
         }
-        for record in load_records(DEMO / "erasure/forget.jsonl")
+        for row in map(json.loads, (DEMO / "erasure/forget.jsonl").read_text().splitlines())
     ]
 )
 trainer = SFTTrainer(

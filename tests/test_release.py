@@ -7,12 +7,20 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import pri_engine
 import unlearn_plugin
+from pri_engine.request.load import load_request
+from pri_engine.selection import Selection
+from pri_engine.stored import read_stored
+from unlearn_plugin.manifest import Manifest
+from unlearn_plugin.report.model import Report
 
 ROOT = Path(__file__).parents[1]
+# Written by the first release. Add to these files; never regenerate them.
+STORED = ROOT / "tests/released/v1"
 # Fails at any import of a model library or any use of the network.
 ISOLATED = """
 import sys
@@ -50,3 +58,31 @@ def test_every_released_name_is_still_there():
     for package, names in [(pri_engine, released.split()), (unlearn_plugin, ["PRICallback"])]:
         assert set(names) <= set(package.__all__)
         assert all(getattr(package, name) for name in package.__all__)
+
+
+def test_a_stored_policy_and_its_tests_give_the_same_results(cli):
+    assert cli("policy", "test", STORED / "acme.yaml").code == 0
+
+
+def test_stored_scores_open_whole(cli, tmp_path):
+    lines = (STORED / "scores.jsonl").read_text().splitlines()
+    for line, score in zip(lines, pri_engine.read_scores(STORED / "scores.jsonl"), strict=True):
+        assert json.loads(line).items() <= json.loads(score.to_json()).items()
+    report = ["report", STORED / "scores.jsonl", "--policy", STORED / "acme.yaml"]
+    assert cli(*report, "-o", tmp_path / "report.html").code == 0
+
+
+def test_a_stored_request_opens_whole():
+    request = load_request(STORED / "request.yaml")
+    assert list(request.people[0].identifiers) == ["name", "phone", "email"]
+    assert (request.holds[0].attributes, request.decisions[0].record) == (["bank_account"], "4")
+
+
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [("selection.json", Selection), ("manifest.json", Manifest), ("metrics.json", Report)],
+)
+def test_the_stored_files_of_a_run_open_whole(name, model):
+    stored = json.loads((STORED / name).read_text())
+    opened = read_stored(STORED / name, model, "a run").model_dump(mode="json")
+    assert stored.items() <= opened.items()
