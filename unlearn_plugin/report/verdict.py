@@ -29,7 +29,9 @@ LIMITS = [
     "It does not show that the model cannot infer something about a person from other facts.",
     "A value that is easy to guess, such as a gender or a city, cannot always be told from a "
     "remembered one.",
-    "It speaks only of the model with the hash above. Earlier copies, adapters, backups, logs and "
+    "Asked about an erased person, the model may answer with a made-up value, or with a real one "
+    "of someone else in its training data. That does not count as a leak here.",
+    "It speaks only of the model whose hash is listed. Earlier copies, adapters, backups, logs and "
     "search indexes are untouched.",
     "Whether the request has been met is a legal judgement, which this report does not make.",
 ]
