@@ -64,10 +64,11 @@ def _score(
     if not remaining:
         return
     scorers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
+    readers = min(scorers, len(remaining))
     scored = (
         ray.data.from_items(remaining, override_num_blocks=len(remaining))
         # Reading is light. Without a CPU of its own it can never be starved by the scorers.
-        .flat_map(_read, fn_args=(job,), num_cpus=0, compute=ray.data.TaskPoolStrategy(scorers))
+        .flat_map(_read, fn_args=(job,), num_cpus=0, compute=ray.data.TaskPoolStrategy(readers))
         .map(
             _Scorer,
             fn_constructor_args=(job,),

@@ -29,7 +29,7 @@ LIMITS = [
     "It does not show that the model cannot infer something about a person from other facts.",
     "A value that is easy to guess, such as a gender or a city, cannot always be told from a "
     "remembered one.",
-    "Asked about an erased person, the model may answer with a made-up value, or with a real one "
+    "Asked about an erased person, the model can reply with a made-up value, or with a real one "
     "of someone else in its training data. That does not count as a leak here.",
     "It speaks only of the model whose hash is listed. Earlier copies, adapters, backups, logs and "
     "search indexes are untouched.",
