@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 import torch
 
+from unlearn_plugin.packing import lay_out
+
 _TOKENS_PER_BATCH = 2048
 
 
@@ -44,20 +46,22 @@ class Likelihood(NamedTuple):
 def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
     """One forward pass, with gradients if they are on. `model` may be wrapped for DDP."""
     bare = getattr(model, "module", model)
-    rows = [example.prompt_ids + example.answer_ids for example in examples]
-    width = max(map(len, rows))
-    # A causal model never looks right, so padding there needs no attention mask.
-    ids = torch.tensor([row + row[-1:] * (width - len(row)) for row in rows], device=bare.device)
-    starts = torch.tensor([len(example.prompt_ids) for example in examples], device=ids.device)
     sizes = [len(example.answer_ids) for example in examples]
-    ends = starts + torch.tensor(sizes, device=ids.device)
-    columns = torch.arange(1, width, device=ids.device)
-    wanted = (columns >= starts[:, None]) & (columns < ends[:, None])
-    with _logits_only_at(bare, wanted):
-        logits = model(input_ids=ids[:, :-1], use_cache=False).logits
-    logits = logits[wanted] if logits.shape[:2] == wanted.shape else logits[0]
-    everything = logits.float().log_softmax(-1)
-    logprobs = everything.gather(-1, ids[:, 1:][wanted, None]).squeeze(-1)
+    # The output at each token predicts the next, so the last is not read.
+    sequences = [(example.prompt_ids + example.answer_ids)[:-1] for example in examples]
+    firsts = [len(example.prompt_ids) - 1 for example in examples]
+    inputs, starts = lay_out(bare, sequences, min(firsts))
+    places = [
+        start + first + i
+        for start, first, size in zip(starts, firsts, sizes, strict=True)
+        for i in range(size)
+    ]
+    answers = [token for example in examples for token in example.answer_ids]
+    wanted, tokens = torch.tensor([places, answers], device=bare.device)
+    with _logits_only_at(bare, wanted) as narrowed:
+        logits = model(**inputs, use_cache=False).logits.flatten(0, 1)
+    everything = (logits if narrowed else logits[wanted]).float().log_softmax(-1)
+    logprobs = everything.gather(-1, tokens[:, None]).squeeze(-1)
     likeliest = logprobs.detach()
     if spelled := _spellings(examples, everything):
         at, alike = spelled
@@ -123,15 +127,20 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 @contextmanager
-def _logits_only_at(model: Any, wanted: torch.Tensor) -> Iterator[None]:
-    """Narrow the output layer's input, so that whatever the model does after it still applies."""
+def _logits_only_at(model: Any, wanted: torch.Tensor) -> Iterator[list[bool]]:
+    """Narrow the output layer's input, so that whatever the model does after it still applies.
+
+    What it yields stays empty if the model does not call that layer.
+    """
+    called: list[bool] = []
 
     def narrow(_: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
         hidden, *rest = inputs
-        return (hidden[wanted.to(hidden.device)][None], *rest)
+        called.append(True)
+        return (hidden.flatten(0, 1)[wanted.to(hidden.device)][None], *rest)
 
     hook = model.get_output_embeddings().register_forward_pre_hook(narrow)
     try:
-        yield
+        yield called
     finally:
         hook.remove()

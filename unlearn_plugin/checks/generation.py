@@ -12,6 +12,8 @@ import torch
 from transformers import DynamicCache, GenerationConfig
 from transformers.cache_utils import DynamicLayer
 
+from unlearn_plugin.packing import common_length
+
 _TOKENS_PER_BATCH = 8192
 
 
@@ -99,7 +101,7 @@ def _decode_sharing(
         )
         return output.logits[:, -1].float()
 
-    shared = _shared_length(list(prompts))
+    shared = common_length(list(prompts), min(map(len, prompts)) - 1)
     if shared:
         step(*_padded([jobs[0].ids[:shared]], device))
         cache.reorder_cache(torch.zeros(len(prompts), dtype=torch.long, device=device))
@@ -127,12 +129,6 @@ def _decode_sharing(
             tokens, mask, active = tokens[rows], mask[rows], [active[row] for row in going]
         mask = torch.cat([mask, mask.new_ones(len(active), 1)], dim=1)
         logits = step(tokens[:, None], mask)
-
-
-def _shared_length(prompts: Sequence[tuple[int, ...]]) -> int:
-    """The length of the common prefix, leaving every prompt one token of its own."""
-    first, last, most = min(prompts), max(prompts), min(map(len, prompts)) - 1
-    return next((i for i in range(most) if first[i] != last[i]), most)
 
 
 def _choose(logits: torch.Tensor, sample: bool) -> torch.Tensor:
