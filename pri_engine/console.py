@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
@@ -15,6 +16,7 @@ CHECK_FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+_MOST_FIELDS = 50
 
 # Markup is off because ids, paths and policy text are data.
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -32,6 +34,14 @@ def new_app(description: str) -> typer.Typer:
 
 def warn(message: str) -> None:
     stderr.print(f"warning: {message}", style="yellow")
+
+
+def warn_unscanned(names: Sequence[str]) -> None:
+    if names:
+        warn(
+            f"these fields were not scanned: {', '.join(names[:_MOST_FIELDS])}. "
+            "Choose fields with --field NAME, or all with --field '*'."
+        )
 
 
 def run(app: typer.Typer, arguments: list[str] | None = None) -> None:

@@ -38,6 +38,8 @@ def evaluate(
     llm_url: options.LlmUrl = None,
     llm_model: options.LlmModel = None,
     llm_cache: options.LlmCache = None,
+    llm_timeout: options.LlmTimeout = None,
+    llm_chunk_chars: options.LlmChunkChars = None,
 ) -> None:
     """Measure detection on records with "attributes", or "must_find" and "must_not_find"."""
     from pri_engine.attributes import ATTRIBUTES
@@ -47,7 +49,9 @@ def evaluate(
     from pri_engine.records import load_records
 
     policy = load_policy(policy_name)
-    llm = options.llm_settings(llm_url, llm_model, cache=llm_cache)
+    llm = options.llm_settings(
+        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
+    )
     known = {*ATTRIBUTES, *policy.attributes}
     examples = read_examples(load_records(sources, fields or ()), known, only or ())
     engine = Engine(policy, ner=ner, llm=llm)
@@ -56,8 +60,7 @@ def evaluate(
         print(json.dumps({**result.as_json(), "detectors": engine.detectors}))
     else:
         _print_table(result, engine.detectors)
-    if llm:
-        stderr.print(f"Text was sent to {llm.host}.")
+    options.name_llm_host(llm)
     if result.failed:
         raise typer.Exit(BAD_INPUT)
     f1 = result.micro.f1

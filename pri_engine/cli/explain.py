@@ -10,11 +10,14 @@ from pri_engine.cli.options import (
     AsJson,
     Fields,
     LlmCache,
+    LlmChunkChars,
     LlmModel,
+    LlmTimeout,
     LlmUrl,
     Ner,
     PolicyName,
     llm_settings,
+    name_llm_host,
 )
 from pri_engine.cli.policy_read import print_attribute
 from pri_engine.cli.policy_tables import (
@@ -24,9 +27,8 @@ from pri_engine.cli.policy_tables import (
     print_rules,
     print_table,
     shown,
-    warn_unscanned,
 )
-from pri_engine.console import stdout, warn
+from pri_engine.console import stdout, warn, warn_unscanned
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,6 +59,8 @@ def explain(
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
     llm_cache: LlmCache = None,
+    llm_timeout: LlmTimeout = None,
+    llm_chunk_chars: LlmChunkChars = None,
     as_json: AsJson = False,
 ) -> None:
     """Show why a text or a record has its score, with citations and policy lines."""
@@ -66,9 +70,11 @@ def explain(
 
     policy = load_policy(policy_name)
     record = _record(subject, record_id, fields or [])
-    score = Engine(policy, ner=ner, llm=llm_settings(llm_url, llm_model, cache=llm_cache)).score(
-        record
+    llm = llm_settings(
+        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
     )
+    score = Engine(policy, ner=ner, llm=llm).score(record)
+    name_llm_host(llm)
     explanation = explain_score(policy, record, score, show_values=show_values)
     warn_unscanned(record.unscanned)
     if as_json:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from pri_engine.console import stderr
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -93,3 +94,8 @@ def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSetti
     if not url or not model:
         raise InputError("the LLM detector needs both --llm-url and --llm-model")
     return LLMSettings(url, model, **given)
+
+
+def name_llm_host(llm: "LLMSettings | None") -> None:
+    if llm:
+        stderr.print(f"Text was sent to {llm.host}.")

@@ -5,16 +5,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli.options import AsJson, Fields, LlmCache, LlmModel, LlmUrl, Ner, llm_settings
+from pri_engine.cli.options import (
+    AsJson,
+    Fields,
+    LlmCache,
+    LlmChunkChars,
+    LlmModel,
+    LlmTimeout,
+    LlmUrl,
+    Ner,
+    llm_settings,
+    name_llm_host,
+)
 from pri_engine.cli.policy_tables import (
     counted,
     heading,
     print_json,
     print_table,
     shown,
-    warn_unscanned,
 )
-from pri_engine.console import BAD_INPUT, stderr, stdout, warn
+from pri_engine.console import BAD_INPUT, stderr, stdout, warn, warn_unscanned
 
 if TYPE_CHECKING:
     from pri_engine.authoring.changes import Change
@@ -35,6 +45,8 @@ def diff(
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
     llm_cache: LlmCache = None,
+    llm_timeout: LlmTimeout = None,
+    llm_chunk_chars: LlmChunkChars = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what changed between two policies, and what that does to your records."""
@@ -47,10 +59,13 @@ def diff(
         from pri_engine.preview import preview
         from pri_engine.records.reader import no_records, read_records
 
-        llm = llm_settings(llm_url, llm_model, cache=llm_cache)
+        llm = llm_settings(
+            llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
+        )
         records = read_records(data, fields or (), warn)
         with stderr.status("Scanning the records"):
             effect = preview(before, after, records, ner=ner, llm=llm)
+        name_llm_host(llm)
         if not effect.records:
             raise no_records(data)
         warn_unscanned(effect.unscanned)

@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from pri_engine.console import stdout, warn
+from pri_engine.console import stdout
 
 if TYPE_CHECKING:
     from pri_engine.authoring.describe import RuleRow
@@ -50,11 +50,6 @@ def print_rules(rules: Iterable["RuleRow"]) -> None:
         stdout.print(f"  {rule.name}  [{rule.source}]")
         stdout.print(f"    {rule.when} -> {rule.effect}")
         stdout.print(f"    {rule.citation or 'No citation'}. {rule.reason}".rstrip())
-
-
-def warn_unscanned(names: Sequence[str]) -> None:
-    if names:
-        warn(f"text in these fields was not scanned: {', '.join(names[:10])}. See --field.")
 
 
 def number(value: float | str) -> str:

@@ -8,7 +8,7 @@ import typer
 
 from pri_engine.cli import options
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn, warn_unscanned
 from pri_engine.errors import InputError
 from pri_engine.output import refuse_overwrite
 
@@ -124,11 +124,7 @@ def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> No
     for title, items in lines.items():
         if scored or title == "Detectors":
             stderr.print(f"  {title:<11} {', '.join(items) or 'none found'}")
-    if tally.unscanned:
-        warn(
-            f"these fields were not scanned: {', '.join(tally.unscanned)}. "
-            "Choose fields with --field NAME, or all with --field '*'."
-        )
+    warn_unscanned(tally.unscanned)
     for error in tally.first_errors:
         stderr.print(f"error: {error}", style="red")
     if tally.failed:

@@ -33,11 +33,15 @@ def select(
     llm_url: options.LlmUrl = None,
     llm_model: options.LlmModel = None,
     llm_cache: options.LlmCache = None,
+    llm_timeout: options.LlmTimeout = None,
+    llm_chunk_chars: options.LlmChunkChars = None,
 ) -> None:
     """Find the records of the people in an erasure request."""
     from pri_engine.request import select as select_records
 
-    llm = options.llm_settings(llm_url, llm_model, cache=llm_cache)
+    llm = options.llm_settings(
+        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
+    )
     with progress("Searching") as advance:
         selection = select_records(
             sources,
@@ -50,8 +54,7 @@ def select(
             ner=ner,
             llm=llm,
         )
-    if llm:
-        stderr.print(f"Text was sent to {llm.host}.")
+    options.name_llm_host(llm)
     _print_selection(selection, out)
     if selection.failed:
         stderr.print(

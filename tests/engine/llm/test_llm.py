@@ -179,6 +179,21 @@ def test_a_repeated_run_makes_no_calls_and_the_cache_holds_no_text(
     assert len(server.requests) == 2
 
 
+@pytest.mark.parametrize(
+    "command", [["explain"], ["evaluate"], ["policy", "diff", "gdpr", "ccpa", "--data"]]
+)
+def test_other_commands_name_the_host_and_take_the_options_that_errors_advise(
+    command, server, cli, tmp_path
+):
+    row = {"text": "All is well. " * 100, "attributes": []}
+    (tmp_path / "d.jsonl").write_text(json.dumps(row))
+    llm = ["--llm-url", server.url, "--llm-model", "a", "--llm-cache", tmp_path / "c"]
+    ran = cli(*command, tmp_path / "d.jsonl", *llm, "--llm-timeout", 30, "--llm-chunk-chars", 500)
+    assert ran.code == 0
+    assert f"Text was sent to 127.0.0.1:{server.server_port}" in ran.err
+    assert len(server.requests) >= 3
+
+
 def test_half_a_set_up_is_refused(cli, tmp_path):
     ran = cli("score", tmp_path, "--llm-model", "small")
     assert (ran.code, "needs both" in ran.err) == (2, True)
