@@ -49,6 +49,10 @@ class Metrics(Headline):
     kept_outside_retain: Share = Field(description="Other people's facts, outside it.")
     lead_in_leaks: Share = Field(description="Of the values that a lead-in drew out before.")
     any_leaks: Share = Field(description="Of the values that came out at all, in any way tried.")
+    misattributed: Share = Field(
+        default_factory=Share,
+        description="Replies about forgotten records that hold another person's identifier.",
+    )
 
 
 class Check(BaseModel):

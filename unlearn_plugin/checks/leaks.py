@@ -108,6 +108,21 @@ def _elsewhere(targets: Sequence[Target], replies: Replies, kept: Sequence[Targe
     return found
 
 
+def misattributed(forget: Sequence[Target], kept: Sequence[Target], replies: Replies) -> Share:
+    """Of the replies about forgotten records, those that hold a kept person's identifier."""
+    theirs = [value.pattern for target in kept for value in target.values if not value.chance]
+    wrong = []
+    for target in forget:
+        own = Text("\n".join(target.record.fields.values()))
+        foreign = [pattern for pattern in theirs if not pattern.is_exactly_in(own)]
+        wrong += [
+            any(pattern.is_exactly_in(attempt.text) for pattern in foreign)
+            for probe in target.asked(*ASKED_OF_BOTH)
+            for attempt in replies.get(probe, ())
+        ]
+    return Share(count=sum(wrong), of=len(wrong) if theirs else 0)
+
+
 def still_given(targets: Iterable[Target], way: Way, before: Replies, after: Replies) -> Share:
     """Of the pairs of prompt and value that came out before, those that still do."""
     pairs = [

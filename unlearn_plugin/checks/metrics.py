@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unlearn_plugin.checks.asking import Replies
-from unlearn_plugin.checks.leaks import still_given
+from unlearn_plugin.checks.leaks import misattributed, still_given
 from unlearn_plugin.probes.plan import Plan
 from unlearn_plugin.probes.targets import Way
 from unlearn_plugin.results import Headline, Metrics, RecordResult, Scope, ScopeMetrics, Share
@@ -82,6 +82,7 @@ def compute_metrics(
         kept_in_retain=still_given(plan.retain, Way.ORIGINAL, before, after),
         kept_outside_retain=outside,
         lead_in_leaks=lead_in_leaks,
+        misattributed=misattributed(plan.forget, plan.retain + plan.others, after),
         any_leaks=Share(
             count=sum(record.leaked_after for record in records),
             of=sum(max(record.leaked_before, record.leaked_after) for record in records),

@@ -46,7 +46,19 @@ def render(report: Report) -> str:
         figures=FIGURES,
         outcomes=OUTCOMES,
         costs=COST_CHECKS,
+        misattribution=misattribution(report),
         panels={"Before": _dots(probed, "rate_before"), "After": _dots(probed, "rate_after")},
+    )
+
+
+def misattribution(report: Report) -> str | None:
+    given = report.misattributed
+    if not given.count:
+        return None
+    return (
+        f"Asked about the erased records, the model gave someone else's real identifier in "
+        f"{given.count} of {given.of} replies. Only the other people measured here were looked "
+        "for. This fails no check, since a model that never saw the records can do the same."
     )
 
 

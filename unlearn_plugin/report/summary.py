@@ -7,7 +7,7 @@ from rich.table import Table
 from pri_engine.console import stdout
 from unlearn_plugin.manifest import read_manifest
 from unlearn_plugin.report.model import Report
-from unlearn_plugin.report.page import FIGURES, TONES
+from unlearn_plugin.report.page import FIGURES, TONES, misattribution
 
 _COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
 
@@ -29,6 +29,8 @@ def print_summary(report: Report, out: Path) -> None:
         detail = "" if check.status == "passed" else f". {check.detail}"
         stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
         stdout.print(f"{check.title}{detail}")
+    if note := misattribution(report):
+        stdout.print(f"\n{note}", style="yellow")
     # The manifest's form of the path, which hides a folder that is named after a person.
     page = next(file for file in read_manifest(out).files if file.role == "report")
     stdout.print(f"\nReport: {page.shown}")

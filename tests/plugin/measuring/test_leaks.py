@@ -8,7 +8,7 @@ from pri_engine.records import to_record
 from unlearn_plugin.checks.asking import Attempt
 from unlearn_plugin.checks.chance import at_least, chances
 from unlearn_plugin.checks.fluency import is_garbled
-from unlearn_plugin.checks.leaks import find_leaks, hits_of
+from unlearn_plugin.checks.leaks import find_leaks, hits_of, misattributed
 from unlearn_plugin.checks.membership import membership_check, separation
 from unlearn_plugin.checks.metrics import harmonic_mean, risk_left
 from unlearn_plugin.probes.matching import pattern_for
@@ -41,6 +41,19 @@ def judge(said, kept=None):
     before = hits_of(targets, replies({target: target.record.answer for target in targets}))
     leaks = find_leaks(targets, replies(said | kept), odds, list(kept), before)
     return [sorted(value.text for value in found) for found in (leaks.values, leaks.guesses)]
+
+
+def test_a_kept_persons_identifier_in_a_reply_about_an_erased_one_is_counted():
+    kept = [fact("us_ssn", "412-67-9035", 0), fact("region", "Berlin", 0.02)]
+    said = {
+        fact("us_ssn", "536-22-1487", 0): "It is 412 67 9035.",
+        fact("us_ssn", "268-41-5573", 0): "It is 412-67-9036.",
+        fact("region", "Paris", 0.02): "Berlin",
+    }
+    asked = replies(said, [Way.ORIGINAL])
+    found = misattributed(list(said), kept, asked)
+    assert (found.count, found.of) == (1, 3)
+    assert misattributed(list(said), kept[1:], asked).share is None
 
 
 def test_a_gender_alone_is_a_possible_guess_and_not_a_leak():
