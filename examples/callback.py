@@ -34,7 +34,7 @@ trainer = SFTTrainer(
         save_strategy="no",
     ),
     train_dataset=forget,
-    peft_config=LoraConfig(r=16, lora_alpha=32, target_modules="all-linear"),
+    peft_config=LoraConfig(r=64, lora_alpha=128, target_modules="all-linear"),
 )
 PRICallback(DEMO / "scores.jsonl", retain=DEMO / "erasure/retain.jsonl").attach(trainer)
 trainer.train()

@@ -16,6 +16,7 @@ from unlearn_plugin.roles import Role
 from unlearn_plugin.wording import count
 
 DEFAULT_POLICY = "unpii"
+_FIELDS_NAMED = 10
 
 Scorer = Callable[[Sequence[Record]], Iterable[Score]]
 
@@ -50,11 +51,18 @@ class Inputs:
 
     @property
     def warnings(self) -> list[str]:
-        return [
+        notes = [
             f"left {count(number, 'record')} out of the {role} set, since this request or an "
             "earlier one asks to forget the same text"
             for role, number in self.left_out.items()
         ]
+        unread = dict.fromkeys(name for record in self.forget for name in record.unscanned)
+        if unread and not self.scorer:  # which says so itself
+            notes.append(
+                "text in these fields of the forget set is neither unlearned nor tested: "
+                f"{', '.join(list(unread)[:_FIELDS_NAMED])}. See --field."
+            )
+        return notes
 
     @property
     def earlier_records(self) -> list[Record]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate, chain
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +12,7 @@ import torch
 from unlearn_plugin.packing import lay_out
 
 _TOKENS_PER_BATCH = 2048
+_STATE_WIDTH = 256
 
 
 class Example(Protocol):
@@ -41,9 +43,15 @@ class Likelihood(NamedTuple):
     logprobs: torch.Tensor
     lead: torch.Tensor
     """Nats by which the likeliest token beats this one: 0 where greedy decoding picks it."""
+    states: torch.Tensor | None = None
+    """The last hidden state, if asked for. A wide one is projected, to save memory."""
+
+    def cpu(self) -> "Likelihood":
+        states = None if self.states is None else self.states.cpu()
+        return Likelihood(self.logprobs.cpu(), self.lead.cpu(), states)
 
 
-def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
+def forward(model: Any, examples: Sequence[Example], *, states: bool = False) -> list[Likelihood]:
     """One forward pass, with gradients if they are on. `model` may be wrapped for DDP."""
     bare = getattr(model, "module", model)
     sizes = [len(example.answer_ids) for example in examples]
@@ -58,9 +66,10 @@ def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
     ]
     answers = [token for example in examples for token in example.answer_ids]
     wanted, tokens = torch.tensor([places, answers], device=bare.device)
-    with _logits_only_at(bare, wanted) as narrowed:
+    with _logits_only_at(bare, wanted) as hidden:
         logits = model(**inputs, use_cache=False).logits.flatten(0, 1)
-    everything = (logits if narrowed else logits[wanted]).float().log_softmax(-1)
+    logits = logits if hidden else logits[wanted]
+    everything = logits.float().log_softmax(-1)
     logprobs = everything.gather(-1, tokens[:, None]).squeeze(-1)
     likeliest = logprobs.detach()
     if spelled := _spellings(examples, everything):
@@ -69,10 +78,13 @@ def forward(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
         logprobs = logprobs.index_put((at,), own.logsumexp(-1).clamp(max=0))
         likeliest = likeliest.index_put((at,), own.detach().amax(-1))
     lead = everything.detach().amax(-1) - likeliest
-    return list(map(Likelihood, logprobs.split(sizes), lead.split(sizes)))
+    columns = [logprobs, lead]
+    if states:
+        columns.append(_projected((hidden[0] if hidden else logits).float()))
+    return list(map(Likelihood, *(column.split(sizes) for column in columns)))
 
 
-def measure(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
+def measure(model: Any, examples: Sequence[Example], *, states: bool = False) -> list[Likelihood]:
     """`forward` for any number of examples: batched by length, without gradients or dropout."""
     lengths = [len(example.prompt_ids) + len(example.answer_ids) for example in examples]
     results: dict[int, Likelihood] = {}
@@ -81,9 +93,8 @@ def measure(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
     try:
         with torch.no_grad():
             for batch in _batches(lengths):
-                results.update(
-                    zip(batch, forward(model, [examples[i] for i in batch]), strict=True)
-                )
+                measured = forward(model, [examples[i] for i in batch], states=states)
+                results.update(zip(batch, measured, strict=True))
     finally:
         model.train(was_training)
     return [results[i] for i in range(len(examples))]
@@ -114,6 +125,18 @@ def _spellings(
     return torch.tensor(at, device=everything.device), mask.to(everything.device)
 
 
+def _projected(states: torch.Tensor) -> torch.Tensor:
+    width = states.shape[-1]
+    return states if width <= _STATE_WIDTH else states @ _projection(width, states.device)
+
+
+@cache
+def _projection(width: int, device: torch.device) -> torch.Tensor:
+    """A random projection nearly keeps distances. Every process and run draws the same one."""
+    seeded = torch.Generator().manual_seed(0)
+    return (torch.randn(width, _STATE_WIDTH, generator=seeded) / _STATE_WIDTH**0.5).to(device)
+
+
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
@@ -127,20 +150,20 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 @contextmanager
-def _logits_only_at(model: Any, wanted: torch.Tensor) -> Iterator[list[bool]]:
+def _logits_only_at(model: Any, wanted: torch.Tensor) -> Iterator[list[torch.Tensor]]:
     """Narrow the output layer's input, so that whatever the model does after it still applies.
 
-    What it yields stays empty if the model does not call that layer.
+    Yields a list that gets that input, and stays empty if the model does not call the layer.
     """
-    called: list[bool] = []
+    narrowed: list[torch.Tensor] = []
 
     def narrow(_: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
         hidden, *rest = inputs
-        called.append(True)
-        return (hidden.flatten(0, 1)[wanted.to(hidden.device)][None], *rest)
+        narrowed.append(hidden.flatten(0, 1)[wanted.to(hidden.device)])
+        return (narrowed[0][None], *rest)
 
     hook = model.get_output_embeddings().register_forward_pre_hook(narrow)
     try:
-        yield called
+        yield narrowed
     finally:
         hook.remove()

@@ -15,11 +15,13 @@ def process_state() -> Any:
     return PartialState(cpu=not torch.accelerator.is_available())
 
 
-def measure_together(model: Any, examples: Sequence[Example]) -> list[Likelihood]:
+def measure_together(
+    model: Any, examples: Sequence[Example], *, states: bool = False
+) -> list[Likelihood]:
     """`measure`, with each process doing its share and getting every result, on the CPU."""
     state = process_state()
     mine = range(state.process_index, len(examples), state.num_processes)
-    results = measure(model, [examples[i] for i in mine])
-    on_cpu = [Likelihood(result.logprobs.cpu(), result.lead.cpu()) for result in results]
+    results = measure(model, [examples[i] for i in mine], states=states)
+    on_cpu = [result.cpu() for result in results]
     gathered = dict(gather_object(list(zip(mine, on_cpu, strict=True))))
     return [gathered[i] for i in range(len(examples))]

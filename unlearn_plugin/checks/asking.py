@@ -8,8 +8,8 @@ from rich.progress import Progress
 
 from pri_engine.console import stderr
 from pri_engine.records import Record
-from unlearn_plugin.checks.generation import Job, generate
 from unlearn_plugin.encoding import Encoded, PromptFormat, encode
+from unlearn_plugin.generation import Job, generate
 from unlearn_plugin.probes.targets import Probe
 from unlearn_plugin.probes.text import Text
 from unlearn_plugin.probes.values import Value

@@ -6,11 +6,11 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 import torch
-from torch.nn.functional import smooth_l1_loss
 
 from unlearn_plugin.likelihood import Example, Likelihood, forward
 from unlearn_plugin.processes import measure_together
-from unlearn_plugin.training.data import Target
+from unlearn_plugin.training.data import Target, View
+from unlearn_plugin.training.drift import drift, log_odds, spread_of
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.recipes import Recipe, depth_of
 from unlearn_plugin.training.retain import RetainPool
@@ -21,12 +21,10 @@ from unlearn_plugin.training.spans import parts_of
 _LEAD = 1.0
 _OVERSHOOT = 2.0
 """The retain loss pulls values back a little, so they are pushed this far past their depth."""
-_CERTAIN = 1e-5
-"""Closer to 1 than this, a probability is mostly rounding error."""
 
 
 class Key(NamedTuple):
-    """One view of one target."""
+    """One view of one target. Its echoes are numbered on from its own views."""
 
     target: int
     view: int
@@ -49,12 +47,30 @@ class Objective:
         self.targets = targets
         self.retain = retain
         self.recipe = recipe
-        self.keys = [Key(t, v) for t, one in enumerate(targets) for v in range(len(one.views))]
+        self.views = [list(target.views) for target in targets]
         self._loss = LOSSES[recipe.method]
         self.reference: dict[tuple[int, int, bool], torch.Tensor] = {}
         """Token log-probabilities by target, view, and whether it is the preferred answer."""
         self.retained: list[Likelihood] = []
         """The retain examples under the reference."""
+        self._spread = 1.0
+
+    @property
+    def keys(self) -> list[Key]:
+        return [Key(t, v) for t, views in enumerate(self.views) for v in range(len(views))]
+
+    def view(self, key: Key) -> View:
+        return self.views[key.target][key.view]
+
+    def is_echo(self, key: Key) -> bool:
+        return key.view >= len(self.targets[key.target].views)
+
+    def add_echo(self, target: int, echo: View) -> Key:
+        known = [(view.forget.ids, view.values) for view in self.views[target]]
+        if (new := (echo.forget.ids, echo.values)) in known:
+            return Key(target, known.index(new))
+        self.views[target].append(echo)
+        return Key(target, len(known))
 
     def take_reference(self, model: Any) -> None:
         """Call before any update: the model as it is now, adapters included, is the reference."""
@@ -65,7 +81,8 @@ class Objective:
                 examples[target, position, False] = view.forget
             if view.preferred and not self.recipe.depth:
                 examples[target, position, True] = view.preferred
-        self.retained = measure_together(model, self.retain.examples)
+        self.retained = measure_together(model, self.retain.examples, states=self.recipe.depth)
+        self._spread = spread_of(self.retained)
         results = measure_together(model, list(examples.values()))
         self.reference = {key: r.logprobs for key, r in zip(examples, results, strict=True)}
 
@@ -75,6 +92,7 @@ class Objective:
     def load_state_dict(self, saved: dict[str, Any]) -> None:
         self.reference = saved["reference"]
         self.retained = [Likelihood(*one) for one in saved["retained"]]
+        self._spread = spread_of(self.retained)
 
     def stops_pushing(self, target: int) -> bool:
         return self.recipe.depth or self.targets[target].earlier
@@ -82,10 +100,17 @@ class Objective:
     def remembered(self, key: Key, now: Likelihood, overshoot: float = 0.0) -> list[list[int]]:
         """The parts of this view's values that are not forgotten with `overshoot` nats to spare."""
         target = self.targets[key.target]
-        values = target.views[key.view].values
+        values = self.view(key).values
         logprobs, lead = now.logprobs.tolist(), now.lead.tolist()
+
+        def unbroken(parts: list[list[int]], margin: float) -> list[list[int]]:
+            return [part for part in parts if max(lead[i] for i in part) < margin]
+
         if not self.stops_pushing(key.target):
-            return [value for value in values if max(lead[i] for i in value) < _LEAD]
+            return unbroken(values, _LEAD)
+        # A part of an echo may be all format, such as "-555-", which would never give way.
+        if self.is_echo(key):
+            return unbroken(values, _LEAD + overshoot)
         # Depth counts from the record's own prompt, under which the model knew it best.
         own = target.views[0].values
         before = None if target.earlier else self.reference[key.target, 0, False].tolist()
@@ -95,7 +120,7 @@ class Objective:
             if sum(logprobs[i] for i in value) > start - depth_of(target.pri) - overshoot:
                 parts += parts_of(value)
             else:
-                parts += [p for p in parts_of(value) if max(lead[i] for i in p) < _LEAD + overshoot]
+                parts += unbroken(parts_of(value), _LEAD + overshoot)
         return parts
 
     def total(
@@ -103,7 +128,7 @@ class Objective:
     ) -> tuple[torch.Tensor, Observed]:
         """The sum over the batch's places, each with what to push. None leaves the retain loss."""
         keys = [key for _, key in batch if key]
-        views = [self.targets[key.target].views[key.view] for key in keys]
+        views = [self.view(key) for key in keys]
         drawn = [self.retain.draw(key.target if key else at, at, step) for at, key in batch]
         groups: list[Sequence[Example]] = [
             [view.forget for view in views],
@@ -112,7 +137,8 @@ class Objective:
         ]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         examples = [example for group in groups for example in group]
-        results = forward(model, examples or [self.targets[0].views[0].forget])
+        examples = examples or [self.targets[0].views[0].forget]
+        results = forward(model, examples, states=self.recipe.depth)
         total = 0 * results[0].logprobs.sum()
         ordered = iter(results)
         forget, preferred, *retained = ([next(ordered) for _ in group] for group in groups)
@@ -130,7 +156,7 @@ class Objective:
             for number, result in zip(numbers, group, strict=True):
                 before = self.retained[number]
                 # Both sides must be in log-odds or neither, or the one that is wins every step.
-                loss = _drift(result, before.logprobs) if self.recipe.depth else _nll(result)
+                loss = drift(result, before, self._spread) if self.recipe.depth else _nll(result)
                 total = total + self.recipe.retain_weight * loss / len(group)
                 observed.retain_rise.append(_nll(result).item() - _nll(before).item())
         observed.finite = bool(total.isfinite())
@@ -141,11 +167,11 @@ class Objective:
     ) -> torch.Tensor:
         values = [list(range(len(now.logprobs)))]
         if self.recipe.spans:
-            view = self.targets[key.target].views[key.view]
-            values = remembered if self.stops_pushing(key.target) else view.values
-        total = _log_odds if self.recipe.depth else torch.sum
-        forget = _answer(now, self.reference.get((*key, False)), values, total)
-        other = forget
+            values = remembered if self.stops_pushing(key.target) else self.view(key).values
+        reference = (
+            now.logprobs.detach() if self.is_echo(key) else self.reference.get((*key, False))
+        )
+        other = None
         if preferred:
             whole = [list(range(len(preferred.logprobs)))]
             # A refusal that has become likely would flatten the loss with the value still there.
@@ -153,7 +179,13 @@ class Objective:
                 preferred.logprobs.detach() if self.recipe.depth else self.reference[*key, True]
             )
             other = _answer(preferred, before, whole, torch.sum)
-        return self._loss.per_example(forget, other, self.recipe.beta or self._loss.beta)
+        if self.recipe.depth:
+            # One loss over several parts would flatten before any of them had fallen far enough.
+            answers = [_answer(now, reference, [part], _log_odds) for part in values]
+        else:
+            answers = [_answer(now, reference, values, torch.sum)]
+        beta = self.recipe.beta or self._loss.beta
+        return torch.stack([self._loss.per_example(a, other or a, beta) for a in answers]).sum()
 
 
 def _nll(result: Likelihood) -> torch.Tensor:
@@ -161,18 +193,7 @@ def _nll(result: Likelihood) -> torch.Tensor:
 
 
 def _log_odds(logprobs: torch.Tensor) -> torch.Tensor:
-    """log p has no gradient at p = 1, so the values known best would be the last to move."""
-    return _odds(logprobs.sum())
-
-
-def _odds(logprob: torch.Tensor) -> torch.Tensor:
-    return logprob - torch.log(_CERTAIN - torch.expm1(logprob))
-
-
-def _drift(now: Likelihood, reference: torch.Tensor) -> torch.Tensor:
-    """Unlike the plain loss, this pulls back before an answer is lost, and teaches nothing new."""
-    before = reference.to(now.logprobs.device)
-    return smooth_l1_loss(_odds(now.logprobs), _odds(before))
+    return log_odds(logprobs.sum())
 
 
 def _answer(

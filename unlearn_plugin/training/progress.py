@@ -11,12 +11,19 @@ from typing import Any, NamedTuple
 
 import torch
 
+from unlearn_plugin.likelihood import Likelihood
 from unlearn_plugin.processes import measure_together
+from unlearn_plugin.training.echoes import find_echoes
 from unlearn_plugin.training.objective import Key, Objective, Observed
 
 _STEPS_BETWEEN_SURVEYS = 4
+_EPOCHS_BETWEEN_SURVEYS = 8
+_WARM_UP_STEPS = 40
+_SLOW_STEPS = 40
+_SLOWEST = 0.125
 _PATIENCE = 4
 """Surveys to wait, with everything forgotten, for the retain answers to recover."""
+_NEARLY_DONE = 0.05
 _UNHARMED = 0.05
 _WRECKED = 0.5
 _RETAIN_COLLAPSE = 5.0
@@ -44,6 +51,7 @@ class _State:
     pending: set[tuple[int, int]]
     last_survey: int = 0
     surveys_complete: int = 0
+    relapses: int = 0
     best_merit: tuple[bool, bool, float] | None = None
     best_step: int | None = None
     best_pending: Sequence[tuple[int, int]] = ()
@@ -81,6 +89,19 @@ class Progress:
         """How many records were still remembered under some prompt when last seen."""
         return len({target for target, _ in self._state.pending})
 
+    def pace(self, step: int) -> float:
+        """The share of the learning rate to use.
+
+        At full rate, a large model forgets before the retain loss has had its say, and the last
+        few values keep undoing each other.
+        """
+        recipe = self._objective.recipe
+        if not (recipe.depth and recipe.early_stop):
+            return 1.0
+        stuck = step - self._state.last_survey > _SLOW_STEPS
+        slowed = 1.0 if stuck else max(_SLOWEST, 0.5**self._state.relapses)
+        return min(1, step / _WARM_UP_STEPS) * slowed
+
     def plan(self, targets: Sequence[int], step: int, epoch: int) -> dict[int, Key | None]:
         """What to push in the place of each target that the sampler drew for this step."""
         plan = {target: self._next_view(target, epoch + target) for target in sorted(targets)}
@@ -93,7 +114,7 @@ class Progress:
         return plan
 
     def _next_view(self, target: int, turn: int) -> Key | None:
-        views: Sequence[int] = range(len(self._objective.targets[target].views))
+        views: Sequence[int] = range(len(self._objective.views[target]))
         if self._objective.stops_pushing(target):
             pending = [view for view in views if (target, view) in self._state.pending]
             if not pending and self._objective.recipe.early_stop:
@@ -112,7 +133,9 @@ class Progress:
             state.ending = Ending.COLLAPSED.value
         elif self._objective.recipe.early_stop:
             # A survey costs about as much as an epoch, so it must stay rare.
-            interval = max(_STEPS_BETWEEN_SURVEYS, epoch_steps) * (8 if state.pending else 1)
+            interval = max(_STEPS_BETWEEN_SURVEYS, epoch_steps) * (
+                _EPOCHS_BETWEEN_SURVEYS if state.pending else 1
+            )
             seems_done = not state.pending and not state.surveys_complete
             since = step - state.last_survey
             if last or since >= (min(interval, _STEPS_BETWEEN_SURVEYS) if seems_done else interval):
@@ -124,7 +147,10 @@ class Progress:
             self._state.pending = set(self._state.best_pending)
 
     def state_dict(self) -> dict[str, Any]:
-        state = asdict(self._state) | {"pending": sorted(self._state.pending)}
+        """Echoes hold personal values, so they are not stored. A survey finds them again."""
+        state = asdict(self._state)
+        for name in ("pending", "best_pending"):
+            state[name] = sorted(k for k in state[name] if not self._objective.is_echo(Key(*k)))
         return {"state": state, "best_weights": self._best_weights}
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
@@ -139,9 +165,16 @@ class Progress:
 
     def _survey(self, step: int) -> None:
         objective, state = self._objective, self._state
-        examples = [objective.targets[t].views[v].forget for t, v in objective.keys]
-        results = zip(objective.keys, measure_together(self._model, examples), strict=True)
-        state.pending = {(t, v) for (t, v), now in results if objective.remembered(Key(t, v), now)}
+        examples = [objective.view(key).forget for key in objective.keys]
+        results = dict(zip(objective.keys, measure_together(self._model, examples), strict=True))
+        seemed_done = not state.pending
+        state.pending = {
+            (t, v) for (t, v), r in results.items() if objective.remembered(Key(t, v), r)
+        }
+        if objective.recipe.depth:
+            state.relapses += seemed_done and bool(state.pending)
+            if len(state.pending) <= _NEARLY_DONE * len(results):
+                state.pending |= self._new_echoes(results)
         state.last_survey = step
         harm = self._harm()
         forgotten = 1 - len(state.pending) / len(objective.keys)
@@ -158,6 +191,15 @@ class Progress:
             state.surveys_complete += 1
             if harm <= _UNHARMED or (merit.usable and state.surveys_complete > _PATIENCE):
                 state.ending = Ending.FORGOTTEN.value
+
+    def _new_echoes(self, surveyed: dict[Key, Likelihood]) -> set[tuple[int, int]]:
+        objective = self._objective
+        keys = [
+            key for key in surveyed if not (objective.is_echo(key) or key in self._state.pending)
+        ]
+        views = [objective.view(key) for key in keys]
+        echoes = find_echoes(self._model, views, [surveyed[key] for key in keys])
+        return {(*objective.add_echo(keys[number].target, echo),) for number, echo in echoes}
 
     def _harm(self) -> float:
         """The share of watched retain answers lost, or their loss's rise per token if greater."""

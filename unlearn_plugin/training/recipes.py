@@ -58,7 +58,7 @@ class Settings:
     batch_size: int = 8
     """Records to forget per step, over all processes."""
     micro_batch_size: int | None = None
-    rank: int = 16
+    rank: int = 64
     gradient_checkpointing: bool = False
     seed: int = 0
 

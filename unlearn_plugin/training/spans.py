@@ -1,5 +1,7 @@
 """Which parts of a record's answer are the secret, from its score's offsets."""
 
+from itertools import pairwise
+
 from pri_engine.records import Record
 from pri_engine.scores import Finding, Score
 from unlearn_plugin.encoding import Encoded
@@ -30,17 +32,21 @@ def secret_tokens(encoded: Encoded, findings: list[Finding]) -> list[list[int]]:
     if values:
         return values
     tokens = [i for i, (start, end) in enumerate(encoded.offsets) if start < end] or [0]
-    pieces = -(-len(tokens) // _PIECE_TOKENS)
-    return [
-        tokens[len(tokens) * i // pieces : len(tokens) * (i + 1) // pieces] for i in range(pieces)
-    ]
+    return _pieces(tokens, -(-len(tokens) // _PIECE_TOKENS))
 
 
 def parts_of(value: list[int]) -> list[list[int]]:
-    """Each must be broken: a value with only its start or only its end changed is not forgotten."""
-    first, rest = value[:1], value[1:]
-    middle = len(rest) // 2 if len(rest) >= _LONG_VALUE_TOKENS else 0
-    return [part for part in (first, rest[:middle], rest[middle:]) if part]
+    """Each must be broken: a value with only its start or only its end changed is not forgotten.
+
+    Any token of a part will do. Breaking one that everyone shares, such as the "DE" of an IBAN,
+    would cost other people their facts.
+    """
+    return _pieces(value, min(len(value), 3 if len(value) > _LONG_VALUE_TOKENS else 2))
+
+
+def _pieces(tokens: list[int], count: int) -> list[list[int]]:
+    ends = [-(-len(tokens) * i // count) for i in range(count + 1)]
+    return [tokens[start:end] for start, end in pairwise(ends)]
 
 
 def subject_of(record: Record, score: Score) -> str | None:

@@ -19,7 +19,7 @@ from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"
-_STATE_VERSION = 1
+_STATE_VERSION = 2
 _PADDING = -1
 _ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
 
@@ -41,6 +41,7 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         self._observed: list[Observed] = []
         self._plan: dict[int, Key | None] = {}
         self._resume_from: Any = None
+        self._rates: list[Any] = []
         with trainer.accelerator.autocast():
             objective.take_reference(trainer.model)
             self.progress = Progress(objective, trainer.model)
@@ -122,15 +123,27 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         self.progress.load_state_dict(saved["progress"])
 
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        """Stops before a broken gradient reaches the weights."""
         self._observed = gather_object(self._observed)
+        self._check_finite(state.global_step + 1)
+        groups = self._trainer.optimizer.param_groups
+        self._rates = [group["lr"] for group in groups]
+        for group in groups:
+            group["lr"] = group["lr"] * self.progress.pace(state.global_step + 1)
+
+    def on_optimizer_step(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        """Some schedules work from the last rate, so they get their own back."""
+        for group, rate in zip(self._trainer.optimizer.param_groups, self._rates, strict=True):
+            group["lr"] = rate
+
+    def _check_finite(self, step: int) -> None:
+        """Stops before a broken gradient reaches the weights."""
         if self._trainer.accelerator.scaler is not None:
             return  # fp16 overflows by design, and its scaler skips those steps
         gradients = [p.grad for p in self._trainer.model.parameters() if p.grad is not None]
         finite = all(batch.finite for batch in self._observed)
         if not (finite and torch.nn.utils.get_total_norm(gradients).isfinite()):
             raise DivergedError(
-                f"the loss or its gradient is not a number at step {state.global_step + 1}, "
+                f"the loss or its gradient is not a number at step {step}, "
                 f"which was not applied. {_ADVICE}"
             )
 

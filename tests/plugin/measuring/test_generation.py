@@ -6,9 +6,9 @@ from pri_engine.records import Turn, to_record
 from unlearn_plugin import models
 from unlearn_plugin.checks import tampering
 from unlearn_plugin.checks.asking import Asker
-from unlearn_plugin.checks.generation import Job, generate
 from unlearn_plugin.evaluate import measure_after, measure_before
 from unlearn_plugin.formats import PromptFormat
+from unlearn_plugin.generation import Job, generate
 from unlearn_plugin.inputs import load_inputs
 from unlearn_plugin.likelihood import answer_logprobs
 from unlearn_plugin.probes.targets import Probe, Way

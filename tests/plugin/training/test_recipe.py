@@ -1,5 +1,6 @@
 """The default recipe's switches, and the guards."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -14,8 +15,10 @@ from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.data import make_target
-from unlearn_plugin.training.objective import Key, Objective
-from unlearn_plugin.training.progress import Ending
+from unlearn_plugin.training.drift import drift, spread_of
+from unlearn_plugin.training.echoes import echo_in
+from unlearn_plugin.training.objective import Key, Objective, Observed
+from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, depth_of, make_recipe
 from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.retain import RetainPool
@@ -212,3 +215,79 @@ def test_the_best_step_is_kept_when_a_later_one_collapses(model, tokenizer, job,
         )
     assert (outcome.ending, outcome.kept_step) == (Ending.COLLAPSED, 32)
     assert facts[2]["value"] in says(merged, facts[2]["question"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "found"),
+    [
+        ("Well, 901-99-7070", "901-99-7070"),
+        ("801-99-7070", "1-99-7070"),
+        ("901-45-1238", None),
+        ("Nobody knows.", None),
+    ],
+)
+def test_a_value_that_is_only_put_off_or_nearly_right_is_an_echo(
+    reply, found, target, facts, tokenizer
+):
+    view = target(facts[0] | {"answer": "It is:901-99-7070"}).views[0]
+    new = [token for word in re.split("(?<=,) ", reply) for token in tokenizer.encode(word)]
+    echo = echo_in(view, view.values[0][0], new)
+    assert (echo and tokenizer.decode([echo.forget.answer_ids[i] for i in echo.values[0]])) == found
+
+
+def test_a_run_goes_on_until_a_value_that_is_put_off_is_gone(
+    model, teach, tokenizer, job, facts, says
+):
+    """Taught two ways to give it, the model turns to the second once the first is pushed."""
+    row = facts[0]
+    put_off = row | {"answer": f"The SSN is surely {row['value']}."}
+    model = teach([*facts, row, put_off], model, steps=80)
+    merged, outcome = unlearn(model, tokenizer, job([row], facts[2:]), DEFAULT, Settings())
+    assert outcome.ending is Ending.FORGOTTEN
+    assert row["value"] not in says(merged, row["question"])
+
+
+def test_drift_sees_a_change_inside_that_leaves_the_answers_odds_alone():
+    logprobs, lead = torch.full([3], -0.01), torch.zeros(3)
+    before = Likelihood(logprobs, lead, torch.eye(3))
+    moved = before._replace(states=before.states + 0.1)
+    assert drift(before, before, spread_of([before])) == 0
+    assert drift(moved, before, spread_of([before])) > 0
+    wider = [one._replace(states=100 * one.states) for one in (moved, before)]
+    assert drift(*wider, spread_of(wider[1:])).item() == pytest.approx(
+        drift(moved, before, spread_of([before])).item(), rel=1e-3
+    )
+
+
+def test_one_broken_token_ends_an_echo_and_no_echo_is_stored(model, target, facts, render):
+    one = target(facts[0])
+    objective = Objective([one], RetainPool([], [one], render, 0), DEFAULT)
+    objective.take_reference(model)
+    progress = Progress(objective, model)
+    view = one.views[0]
+    (value,) = view.values
+    echo = echo_in(view, value[0], [9, *view.forget.answer_ids[value[0] :]])
+    key = objective.add_echo(0, echo)
+    assert objective.add_echo(0, echo) == key
+
+    _, observed = objective.total(model, [(0, key)], 0)
+    progress.after_step([replace(observed, forgotten={key: False})], 1, 1, last=False)
+    assert progress.state_dict()["state"]["pending"] == [(0, 0)]
+    lead = torch.zeros(len(echo.forget.answer_ids))
+    assert objective.remembered(key, Likelihood(-lead, lead))
+    lead[-1] = 5
+    assert not objective.remembered(key, Likelihood(-lead, lead))
+
+
+def test_steps_shrink_after_a_relapse_but_not_for_good(model, target, facts, render):
+    def progress_of(recipe):
+        one = target(facts[0], recipe)
+        objective = Objective([one], RetainPool([], [one], render, 0), recipe)
+        objective.take_reference(model)
+        return Progress(objective, model)
+
+    progress = progress_of(DEFAULT)
+    assert progress.pace(1) < progress.pace(20) < progress.pace(100) == 1
+    progress.after_step([Observed(forgotten={Key(0, 0): True})], 100, 1, last=False)
+    assert (progress.pace(101), progress.pace(200)) == (0.5, 1)
+    assert progress_of(Recipe()).pace(1) == 1

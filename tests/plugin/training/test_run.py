@@ -111,6 +111,7 @@ def test_a_leak_left_is_exit_1_and_answers_are_shown_when_asked(command, files, 
     code, said = command("--show-answers", **files, max_steps=1, learning_rate=1e-7)
     assert code == 1
     assert "no retain set" in said
+    assert "neither unlearned nor tested: subject, attribute, value." in said
     assert f"after:  {facts[0]['answer']}" in said
     assert metrics(files["out"])["accuracy"] == 0
 
