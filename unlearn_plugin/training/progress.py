@@ -28,6 +28,8 @@ _UNHARMED = 0.05
 _WRECKED = 0.5
 _RETAIN_COLLAPSE = 5.0
 """Rise of the retain answers' loss, in nats per token."""
+_STEPS_TO_RECOVER = 20
+"""The plain retain loss acts only once answers are lost, and often brings them back."""
 _FORGET_COLLAPSE = 4.0
 """The forget answers' loss per token, in multiples of what guessing blindly would cost."""
 
@@ -52,6 +54,7 @@ class _State:
     last_survey: int = 0
     surveys_complete: int = 0
     relapses: int = 0
+    collapsed_steps: int = 0
     best_merit: tuple[bool, bool, float] | None = None
     best_step: int | None = None
     best_pending: Sequence[tuple[int, int]] = ()
@@ -129,7 +132,9 @@ class Progress:
         for batch in batches:
             for (target, view), forgotten in batch.forgotten.items():
                 (state.pending.discard if forgotten else state.pending.add)((target, view))
-        if self._has_collapsed(batches):
+        state.collapsed_steps = state.collapsed_steps + 1 if self._has_collapsed(batches) else 0
+        may_recover = self._objective.retain and not self._objective.recipe.depth
+        if state.collapsed_steps > (_STEPS_TO_RECOVER if may_recover else 0):
             state.ending = Ending.COLLAPSED.value
         elif self._objective.recipe.early_stop:
             # A survey costs about as much as an epoch, so it must stay rare.

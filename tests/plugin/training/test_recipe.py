@@ -291,3 +291,18 @@ def test_steps_shrink_after_a_relapse_but_not_for_good(model, target, facts, ren
     progress.after_step([Observed(forgotten={Key(0, 0): True})], 100, 1, last=False)
     assert (progress.pace(101), progress.pace(200)) == (0.5, 1)
     assert progress_of(Recipe()).pace(1) == 1
+
+
+def test_a_plain_retain_loss_gets_time_to_undo_a_dip(model, target, facts, render):
+    recipe = Recipe(retain_weight=1.0)
+    one = target(facts[0], recipe)
+    retain = RetainPool([to_record(facts[2])], [one], render, 0)
+    progress = Progress(Objective([one], retain, recipe), model)
+
+    def ending_after(rises):
+        for step, rise in enumerate(rises):
+            progress.after_step([Observed(retain_rise=[rise])], step, 1, last=False)
+        return progress.ending
+
+    assert ending_after([9.0] * 15 + [1.0] + [9.0] * 15) is None
+    assert ending_after([9.0] * 15) is Ending.COLLAPSED
