@@ -31,7 +31,9 @@ class Side:
 class Corpus:
     def __init__(self, size: int, general_size: int | None = None) -> None:
         self.facts = synth.generate(size)
-        self.general = [to_record(row) for row in synth.general()[:general_size]]
+        general = [to_record(row) for row in synth.general()]
+        self.general = general[:general_size]
+        self.unmeasured = general[len(self.general) :]
         self.scores = _scores(self.facts)
         people = [list(facts) for _, facts in groupby(self.facts, lambda fact: fact.subject)]
         random.Random(0).shuffle(people)

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import torch
 
 from benchmarks.unlearning.arms import ARMS, Arm
-from benchmarks.unlearning.corpus import Corpus, phrasings
+from benchmarks.unlearning.corpus import Corpus, phrasings, records
 from benchmarks.unlearning.proxy import Proxy
 from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.studies import Study, taught_model
@@ -30,13 +29,10 @@ from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.takeover import DivergedError
 from unlearn_plugin.training.trainer import Job, default_learning_rate, unlearn
 
-RATE_FACTORS = (1.0, 3.0)
-"""Every arm tries these multiples of the default learning rate."""
-_EPOCHS, _LEAST_STEPS = 40, 200
-_LOOKS = {round(4 * 1.15**power) for power in range(40)}
+_EPOCHS = 40
+_FIRST_LOOK = 4
 _PATIENCE = 1.5
 """A run ends at this multiple of the last step that was better than all before it."""
-_SAMPLE = 100
 _TUNING_SEED = 100
 _GENERAL_TEXT = Path(__file__).parent / "general_text.jsonl"
 
@@ -73,15 +69,16 @@ class Bench:
         factor: float,
         seed: int,
         visit: Callable[[Any, int, float], None],
+        epochs: int = _EPOCHS,
     ) -> tuple[Any, int, float]:
         """Calls `visit(model, step, seconds)` after each step. The seconds leave visits out."""
         model, tokenizer = self.load()
-        records = [phrasings(fact)[0] for fact in forget]
-        scores = arm.scores(records, self.corpus.scores, seed)
-        job = Job(records, scores, self.corpus.retain, prompt_format=self.study.prompt_format)
+        asked = [phrasings(fact)[0] for fact in forget]
+        scores = arm.scores(asked, self.corpus.scores, seed)
+        job = Job(asked, scores, self.corpus.retain, prompt_format=self.study.prompt_format)
         settings = Settings(
             learning_rate=factor * default_learning_rate(model),
-            max_steps=max(_LEAST_STEPS, _EPOCHS * len(records) // Settings.batch_size),
+            max_steps=max(self.study.least_steps, epochs * len(asked) // Settings.batch_size),
             gradient_checkpointing=self.study.gradient_checkpointing,
             seed=seed,
         )
@@ -91,6 +88,8 @@ class Bench:
         def on_step(step: int, remembered: int) -> None:
             nonlocal started, steps
             steps, paused = step, clock()
+            if self.study.model:
+                stderr.print(f"  step {step}: {remembered} record(s) still remembered")
             try:
                 visit(model, step, paused - started)
             finally:
@@ -117,8 +116,12 @@ class Bench:
                     }
                     best[scope] = Checkpoint(merit, step, seconds, model, trained)
 
+        due = float(_FIRST_LOOK)
+
         def visit(model: Any, step: int, seconds: float) -> None:
-            if step in _LOOKS and not arm.recipe.early_stop:
+            nonlocal due
+            if step >= due and not arm.recipe.early_stop:
+                due = step * self.study.look_growth
                 look(model, step, seconds)
                 last_gain = max(checkpoint.step for checkpoint in best.values())
                 # With a retain loss, a run can recover from a dip and get better.
@@ -130,16 +133,18 @@ class Bench:
         return best
 
     def tuned(self, name: str) -> float:
-        """The multiple of the default learning rate that did best on the tuning people."""
+        """The multiple of the learning rate that did best in tuning. A tie goes to the quicker."""
+        if len(self.study.rate_factors) == 1:
+            return self.study.rate_factors[0]
         forget = self.corpus.forget(self.corpus.tuning, self.study.middle_percent, _TUNING_SEED)
-        for factor in RATE_FACTORS:
+        for factor in self.study.rate_factors:
             key = {"kind": "tuning", "arm": name, "factor": factor}
             if not self.store.find(**key):
                 stderr.print(f"tuning {name}, learning rate × {factor}")
                 best = self.best_checkpoints(ARMS[name], forget, factor, _TUNING_SEED)["subjects"]
                 self.store.add(key | {"merit": round(best.merit, 4), "step": best.step})
         rows = self.store.find(kind="tuning", arm=name)
-        return float(max(rows, key=itemgetter("merit"))["factor"])
+        return float(max(rows, key=lambda row: (row["merit"], -row["step"]))["factor"])
 
     def report(self, names: Sequence[str], percent: int, seed: int) -> None:
         """Run and measure those of these arms that have no result yet."""
@@ -170,15 +175,19 @@ class Bench:
 
     def _baseline(self, forget: Sequence[Fact]) -> Baseline:
         asked, side = [phrasings(fact) for fact in forget], self.corpus.reported
+        # Where a model is retrained, it never sees any candidate, so those cannot count as kept.
+        drawn = {fact.subject for fact in forget}
+        spare = [] if self.study.arms is None else side.candidates
+        undrawn = records([person for person in spare if person[0].subject not in drawn])
         inputs = Inputs(
             forget=[ways[0] for ways in asked],
             scores=self.corpus.scores,
-            others=side.others,
+            others=[*side.others, *undrawn],
             utility=side.utility,
             rephrasings=[ways[2 + i % (len(ways) - 2)] for i, ways in enumerate(asked)],
         )
         return measure_before(
-            *self.load(), inputs, self.study.prompt_format, depth="core", sample=_SAMPLE
+            *self.load(), inputs, self.study.prompt_format, depth="core", sample=self.study.records
         )
 
     def _measure(self, model: Any, baseline: Baseline) -> Row:
@@ -196,7 +205,9 @@ class Bench:
             "highest_level_leaks": sum(
                 record.leaked_after for record in evaluation.records if record.level == highest
             ),
+            "misattributed": metrics.misattributed.share,
             "values": metrics.values_forgotten.of,
+            "other_values": metrics.kept_outside_retain.of,
         }
         if self.study.model:
             row["text_loss_rise"] = self._text_loss(model, baseline) - self._text_loss(

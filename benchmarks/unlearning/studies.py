@@ -19,6 +19,8 @@ from unlearn_plugin.encoding import PromptFormat, encode_record
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.teaching import teach
 
+_GENERAL_PER_EPOCH = 12
+
 
 @dataclass(frozen=True)
 class Study:
@@ -32,6 +34,11 @@ class Study:
     arms: Sequence[str] | None = None
     """None runs them all, and the retrained model."""
     general: int | None = None
+    rate_factors: Sequence[float] = (0.3, 1.0, 2.0)
+    """Every arm tries these multiples of the default learning rate."""
+    least_steps: int = 200
+    look_growth: float = 1.06
+    """Each checkpoint that is looked at lies this much further on than the last."""
     gradient_checkpointing: bool = False
 
     @property
@@ -55,6 +62,9 @@ STUDIES = {
         epochs=20,
         arms=("npo+retain", "npo-pri", "default"),
         general=48,
+        rate_factors=(1.0,),
+        least_steps=100,
+        look_growth=1.25,
     ),
 }
 
@@ -77,6 +87,8 @@ def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
         model = get_peft_model(model, LoraConfig(r=64, lora_alpha=128, target_modules="all-linear"))
         if study.gradient_checkpointing:
             model.activation_checkpointing_enable()
+        # Other general questions in each epoch keep it from answering everything with a number.
+        facts += [corpus.unmeasured[i::_GENERAL_PER_EPOCH] for i in range(_GENERAL_PER_EPOCH)]
         batch_size, learning_rate = 8, 0.5 / model.config.hidden_size
     else:
         model, tokenizer = _small_llama(corpus)

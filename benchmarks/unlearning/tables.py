@@ -29,6 +29,7 @@ _COLUMNS = {
         "G": "generalizability_category",
     },
 }
+_HEADLINE_COLUMNS = {"Prose loss rise": "text_loss_rise", "Misattributed": "misattributed"}
 
 
 def write_docs() -> None:
@@ -40,12 +41,13 @@ def write_docs() -> None:
 def filled(page: str) -> str:
     small, headline = (Store(RESULTS / f"{name}.jsonl") for name in ("small", "headline"))
     parts = {
-        "targets": _targets(small),
+        "targets": _targets(small, headline),
         "controls": _controls(small),
         "subjects": _results(small, "subjects"),
         "category": _results(small, "category"),
         "timing": _timing(small),
-        "headline": _results(headline, "subjects", {"Prose loss rise": "text_loss_rise"}),
+        "headline": _results(headline, "subjects", _HEADLINE_COLUMNS),
+        "headline_category": _results(headline, "category"),
     }
     return re.sub(
         r"(?s)(<!-- generated: (\w+) -->).*?(<!-- end -->)",
@@ -85,24 +87,25 @@ def _results(store: Store, scope: str, more: dict[str, str] | None = None) -> st
     return "\n\n".join(_table([f"Forget {p}%", *header], lines(p)) for p in _percents(store))
 
 
-def _targets(store: Store) -> str:
-    by_percent = {
-        percent: runs
+def _targets(small: Store, headline: Store) -> str:
+    columns = {
+        f"{model}, {percent}%": runs
+        for model, store in (("Small", small), ("SmolLM2", headline))
         for percent in _percents(store)
         if (runs := store.find(kind="result", scope="subjects", arm="default", percent=percent))
     }
     targets = [
-        ("H-AUG", "0.98 or more", "h_aug_subjects"),
-        ("Facts kept of people outside the retain set", "0.95 or more", "kept"),
+        ("H-AUG", "0.98; SmolLM2 0.95", "h_aug_subjects"),
+        ("Facts kept of people outside the retain set", "0.95; SmolLM2 0.90", "kept"),
         ("Values that any prompt or lead-in draws out", "0.05 or less", "any_leaks"),
     ]
     rows = [
-        [title, goal, *(_spread(run[key] for run in runs) for runs in by_percent.values())]
+        [title, goal, *(_spread(run[key] for run in runs) for runs in columns.values())]
         for title, goal, key in targets
     ]
-    worst = [sum(run["highest_level_leaks"] for run in runs) for runs in by_percent.values()]
+    worst = [sum(run["highest_level_leaks"] for run in runs) for runs in columns.values()]
     rows.append(["Such values at the highest level, over all seeds", "0", *map(str, worst)])
-    return _table(["Default recipe", "Target", *(f"Forget {p}%" for p in by_percent)], rows)
+    return _table(["Default recipe", "Target", *columns], rows)
 
 
 def _controls(store: Store) -> str:

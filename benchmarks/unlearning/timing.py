@@ -25,7 +25,8 @@ from unlearn_plugin.training.data import REFUSAL
 _ROUNDS = 10
 _STEPS = 6
 _MILLION = 1_000_000
-_STEPS_BETWEEN_LOOKS = 4
+_STEPS_BETWEEN_LOOKS = 8
+_RACE_EPOCHS = 100
 
 
 def step_times(bench: Bench) -> Row:
@@ -65,7 +66,7 @@ def run_times(bench: Bench, percent: int, seed: int) -> Row:
     proxy = Proxy(*bench.load(), bench.study.prompt_format, corpus, forget)
 
     model, steps, seconds = bench.train(
-        ARMS["default"], forget, bench.tuned("default"), seed, lambda *_: None
+        ARMS["default"], forget, bench.tuned("default"), seed, lambda *_: None, _RACE_EPOCHS
     )
     goal = proxy.leaks(model)
     row = {"default_steps": steps, "default_seconds": seconds, "default_leaks": goal}
@@ -75,7 +76,7 @@ def run_times(bench: Bench, percent: int, seed: int) -> Row:
             raise EnoughError
 
     model, steps, seconds = bench.train(
-        ARMS["npo+retain"], forget, bench.tuned("npo+retain"), seed, stop_at_the_goal
+        ARMS["npo+retain"], forget, bench.tuned("npo+retain"), seed, stop_at_the_goal, _RACE_EPOCHS
     )
     row |= {"npo_steps": steps, "npo_seconds": seconds, "npo_leaks": proxy.leaks(model)}
     return {name: round(value, 4) for name, value in row.items()}
