@@ -185,7 +185,7 @@ def test_a_repeated_run_makes_no_calls_and_the_cache_holds_no_text(
 def test_other_commands_name_the_host_and_take_the_options_that_errors_advise(
     command, server, cli, tmp_path
 ):
-    row = {"text": "All is well. " * 100, "attributes": []}
+    row = {"text": "All is well. " * 100, "attributes": ["health"]}
     (tmp_path / "d.jsonl").write_text(json.dumps(row))
     llm = ["--llm-url", server.url, "--llm-model", "a", "--llm-cache", tmp_path / "c"]
     ran = cli(*command, tmp_path / "d.jsonl", *llm, "--llm-timeout", 30, "--llm-chunk-chars", 500)
