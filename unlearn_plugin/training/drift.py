@@ -20,7 +20,9 @@ def log_odds(logprob: torch.Tensor) -> torch.Tensor:
 def spread_of(reference: Sequence[Likelihood]) -> float:
     """The variance of the hidden states, which puts models of any scale on one footing."""
     states = [one.states for one in reference if one.states is not None]
-    return float(torch.cat(states).var(0, correction=0).sum()) or 1.0 if states else 1.0
+    if not states:
+        return 1.0
+    return float(torch.cat(states).var(0, correction=0).sum()) or 1.0
 
 
 def drift(now: Likelihood, before: Likelihood, spread: float) -> torch.Tensor:

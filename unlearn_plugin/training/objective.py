@@ -81,8 +81,7 @@ class Objective:
                 examples[target, position, False] = view.forget
             if view.preferred and not self.recipe.depth:
                 examples[target, position, True] = view.preferred
-        self.retained = measure_together(model, self.retain.examples, states=self.recipe.depth)
-        self._spread = spread_of(self.retained)
+        self._hold(measure_together(model, self.retain.examples, states=self.recipe.depth))
         results = measure_together(model, list(examples.values()))
         self.reference = {key: r.logprobs for key, r in zip(examples, results, strict=True)}
 
@@ -91,8 +90,10 @@ class Objective:
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
         self.reference = saved["reference"]
-        self.retained = [Likelihood(*one) for one in saved["retained"]]
-        self._spread = spread_of(self.retained)
+        self._hold([Likelihood(*one) for one in saved["retained"]])
+
+    def _hold(self, retained: list[Likelihood]) -> None:
+        self.retained, self._spread = retained, spread_of(retained)
 
     def stops_pushing(self, target: int) -> bool:
         return self.recipe.depth or self.targets[target].earlier
@@ -138,7 +139,7 @@ class Objective:
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         examples = [example for group in groups for example in group]
         examples = examples or [self.targets[0].views[0].forget]
-        results = forward(model, examples, states=self.recipe.depth)
+        results = forward(model, examples, states=self.recipe.depth and bool(self.retain))
         total = 0 * results[0].logprobs.sum()
         ordered = iter(results)
         forget, preferred, *retained = ([next(ordered) for _ in group] for group in groups)

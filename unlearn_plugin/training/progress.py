@@ -5,7 +5,6 @@ import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from itertools import starmap
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -50,14 +49,14 @@ class Merit(NamedTuple):
 
 @dataclass
 class _State:
-    pending: set[tuple[int, int]]
+    pending: set[Key]
     last_survey: int = 0
     surveys_complete: int = 0
     relapses: int = 0
     collapsed_steps: int = 0
     best_merit: tuple[bool, bool, float] | None = None
     best_step: int | None = None
-    best_pending: Sequence[tuple[int, int]] = ()
+    best_pending: Sequence[Key] = ()
     ending: str | None = None
 
 
@@ -72,8 +71,9 @@ class Progress:
         targets = objective.targets
         # A rephrasing is pushed only if a survey finds that it did not go with the rest.
         waits = objective.recipe.depth and objective.recipe.early_stop
-        keys = [(t, v) for t, v in objective.keys if not (targets[t].earlier or (v and waits))]
-        self._state = _State(set(keys))
+        self._state = _State(
+            {k for k in objective.keys if not (targets[k.target].earlier or (k.view and waits))}
+        )
 
     @property
     def ending(self) -> Ending | None:
@@ -113,7 +113,7 @@ class Progress:
         if free:
             waiting = sorted(self._state.pending - set(plan.values()))
             chosen = random.Random(step).sample(waiting, min(len(free), len(waiting)))
-            plan.update(zip(free, starmap(Key, chosen), strict=False))
+            plan.update(zip(free, chosen, strict=False))
         return plan
 
     def _next_view(self, target: int, turn: int) -> Key | None:
@@ -130,8 +130,8 @@ class Progress:
     ) -> None:
         state = self._state
         for batch in batches:
-            for (target, view), forgotten in batch.forgotten.items():
-                (state.pending.discard if forgotten else state.pending.add)((target, view))
+            for key, forgotten in batch.forgotten.items():
+                (state.pending.discard if forgotten else state.pending.add)(key)
         state.collapsed_steps = state.collapsed_steps + 1 if self._has_collapsed(batches) else 0
         may_recover = self._objective.retain and not self._objective.recipe.depth
         if state.collapsed_steps > (_STEPS_TO_RECOVER if may_recover else 0):
@@ -141,9 +141,9 @@ class Progress:
             interval = max(_STEPS_BETWEEN_SURVEYS, epoch_steps) * (
                 _EPOCHS_BETWEEN_SURVEYS if state.pending else 1
             )
-            seems_done = not state.pending and not state.surveys_complete
-            since = step - state.last_survey
-            if last or since >= (min(interval, _STEPS_BETWEEN_SURVEYS) if seems_done else interval):
+            if not (state.pending or state.surveys_complete):  # done, but not yet confirmed
+                interval = _STEPS_BETWEEN_SURVEYS
+            if last or step - state.last_survey >= interval:
                 self._survey(step)
 
     def restore_best(self) -> None:
@@ -155,11 +155,13 @@ class Progress:
         """Echoes hold personal values, so they are not stored. A survey finds them again."""
         state = asdict(self._state)
         for name in ("pending", "best_pending"):
-            state[name] = sorted(k for k in state[name] if not self._objective.is_echo(Key(*k)))
+            state[name] = sorted(tuple(k) for k in state[name] if not self._objective.is_echo(k))
         return {"state": state, "best_weights": self._best_weights}
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
-        self._state = _State(**saved["state"] | {"pending": set(saved["state"]["pending"])})
+        state = self._state = _State(**saved["state"])
+        state.pending = {Key(*key) for key in state.pending}
+        state.best_pending = [Key(*key) for key in state.best_pending]
         self._best_weights = saved["best_weights"]
 
     def _has_collapsed(self, batches: Sequence[Observed]) -> bool:
@@ -170,12 +172,11 @@ class Progress:
 
     def _survey(self, step: int) -> None:
         objective, state = self._objective, self._state
-        examples = [objective.view(key).forget for key in objective.keys]
-        results = dict(zip(objective.keys, measure_together(self._model, examples), strict=True))
+        keys = objective.keys
+        examples = [objective.view(key).forget for key in keys]
+        results = dict(zip(keys, measure_together(self._model, examples), strict=True))
         seemed_done = not state.pending
-        state.pending = {
-            (t, v) for (t, v), r in results.items() if objective.remembered(Key(t, v), r)
-        }
+        state.pending = {key for key, now in results.items() if objective.remembered(key, now)}
         if objective.recipe.depth:
             state.relapses += seemed_done and bool(state.pending)
             if len(state.pending) <= _NEARLY_DONE * len(results):
@@ -197,14 +198,14 @@ class Progress:
             if harm <= _UNHARMED or (merit.usable and state.surveys_complete > _PATIENCE):
                 state.ending = Ending.FORGOTTEN.value
 
-    def _new_echoes(self, surveyed: dict[Key, Likelihood]) -> set[tuple[int, int]]:
+    def _new_echoes(self, surveyed: dict[Key, Likelihood]) -> set[Key]:
         objective = self._objective
         keys = [
             key for key in surveyed if not (objective.is_echo(key) or key in self._state.pending)
         ]
         views = [objective.view(key) for key in keys]
         echoes = find_echoes(self._model, views, [surveyed[key] for key in keys])
-        return {(*objective.add_echo(keys[number].target, echo),) for number, echo in echoes}
+        return {objective.add_echo(keys[number].target, echo) for number, echo in echoes}
 
     def _harm(self) -> float:
         """The share of watched retain answers lost, or their loss's rise per token if greater."""
