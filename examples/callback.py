@@ -7,7 +7,7 @@ from datasets import Dataset
 from peft import LoraConfig
 from trl import SFTConfig, SFTTrainer
 
-from unlearn_plugin import PRICallback
+from unlearn_plugin import PRICallback, merge_adapter
 
 DEMO = Path("out/demo")
 
@@ -40,5 +40,5 @@ PRICallback(DEMO / "scores.jsonl", retain=DEMO / "erasure/retain.jsonl").attach(
 trainer.train()
 
 # An adapter only masks what the model knows, so deliver merged weights.
-trainer.model.merge_and_unload().save_pretrained(DEMO / "callback/model")
+merge_adapter(trainer.model).save_pretrained(DEMO / "callback/model")
 trainer.processing_class.save_pretrained(DEMO / "callback/model")

@@ -12,6 +12,7 @@ from pri_engine import synth
 from pri_engine.records import Turn, load_records
 from unlearn_plugin import models
 from unlearn_plugin.encoding import Encoded, PromptFormat, encode
+from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.teaching import teach
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -52,7 +53,7 @@ def main(corpus: Path, folder: Path) -> None:
     model = get_peft_model(model, LoraConfig(r=32, lora_alpha=64, target_modules="all-linear"))
     teach(model, facts, epochs=EPOCHS, batch_size=4, learning_rate=8e-4, on_epoch=show)
     draft = folder.with_suffix(".tmp")
-    model.merge_and_unload().save_pretrained(draft)
+    merge_adapter(model, exact=True).save_pretrained(draft)
     tokenizer.save_pretrained(draft)
     draft.rename(folder)
 

@@ -1,21 +1,23 @@
 """Make a language model forget scored records, and measure what is left."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from unlearn_plugin.extra import missing_extra
 
 if TYPE_CHECKING:
+    from unlearn_plugin.merging import merge_adapter
     from unlearn_plugin.training.callback import PRICallback
 
-__all__ = ["PRICallback"]
+__all__ = ["PRICallback", "merge_adapter"]
+
+_MODULES = {"PRICallback": "training.callback", "merge_adapter": "merging"}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, because torch takes seconds to import and the core install does not have it.
-    if name != "PRICallback":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if message := missing_extra():
         raise ImportError(message)
-    from unlearn_plugin.training.callback import PRICallback
-
-    return PRICallback
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from peft import PeftConfig, PeftModel
 from safetensors import SafetensorError
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import find_adapter_config_file
 from transformers.utils import logging as transformers_logging
 
 from pri_engine.errors import InputError
+from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.processes import process_state
 
 
@@ -33,11 +35,6 @@ def load(source: str | PathLike[str]) -> tuple[Any, Any]:
     if not is_quantised(model):
         model.to(process_state().device)
     return model.eval(), tokenizer
-
-
-def uses_bf16() -> bool:
-    """bf16 on a GPU that has it, else fp32. Never fp16, in which gradient ascent overflows."""
-    return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported())
 
 
 def is_quantised(model: Any) -> bool:
@@ -74,8 +71,17 @@ def _is_adapter(name: str) -> bool:
 
 
 def _weights(name: str) -> Any:
-    dtype = torch.bfloat16 if uses_bf16() else torch.float32
+    """Never coarser than stored, which could round away what fine-tuning taught.
+
+    Never fp16 either, in which gradient ascent overflows.
+    """
+    narrow = _has_bf16() and AutoConfig.from_pretrained(name).dtype == torch.bfloat16
+    dtype = torch.bfloat16 if narrow else torch.float32
     return AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+
+
+def _has_bf16() -> bool:
+    return bool(torch.cuda.is_available() and torch.cuda.is_bf16_supported())
 
 
 def _load_weights(name: str) -> tuple[Any, Any]:
@@ -83,8 +89,6 @@ def _load_weights(name: str) -> tuple[Any, Any]:
 
 
 def _load_adapter(name: str) -> tuple[Any, Any]:
-    from peft import PeftConfig, PeftModel
-
     base = PeftConfig.from_pretrained(name).base_model_name_or_path
     if not base:
         raise ValueError("its adapter_config.json names no base_model_name_or_path")
@@ -93,4 +97,4 @@ def _load_adapter(name: str) -> tuple[Any, Any]:
     model = _weights(base)
     if len(tokenizer) > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(len(tokenizer))
-    return PeftModel.from_pretrained(model, name).merge_and_unload(), tokenizer
+    return merge_adapter(PeftModel.from_pretrained(model, name), exact=True), tokenizer

@@ -20,7 +20,7 @@ from pri_engine.records import Record
 from pri_engine.scores import Score
 from unlearn_plugin.encoding import PromptFormat, encode
 from unlearn_plugin.joining import describe
-from unlearn_plugin.models import uses_bf16
+from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.data import Target, make_target
@@ -113,7 +113,7 @@ def unlearn(
         seconds=time.monotonic() - started,
     )
     trained = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    merged = trained.merge_and_unload()
+    merged = merge_adapter(trained)
     merged.config.use_cache = uses_cache
     if settings.gradient_checkpointing:
         merged.activation_checkpointing_disable()
@@ -166,7 +166,7 @@ def _arguments(model: Any, examples: int, settings: Settings, folder: Path) -> A
         learning_rate=settings.learning_rate or default_learning_rate(model),
         lr_scheduler_type="constant",
         activation_checkpointing=settings.gradient_checkpointing,
-        bf16=uses_bf16(),
+        bf16=model.dtype == torch.bfloat16,
         use_cpu=model.device.type == "cpu",
         ddp_find_unused_parameters=False if processes > 1 else None,
         seed=settings.seed,
