@@ -65,7 +65,7 @@ def run_unlearning(
         recipe,
         settings,
         checkpoints=folder.checkpoints,
-        on_step=_now_and_then(say),
+        on_step=step_lines(say),
     )
     if not first:
         return None
@@ -93,7 +93,8 @@ def job_of(inputs: Inputs, prompt_format: PromptFormat) -> Job:
     )
 
 
-def _now_and_then(say: Callable[[str], None]) -> Callable[[int, int], None]:
+def step_lines(say: Callable[[str], None]) -> Callable[[int, int], None]:
+    """A step hook that reports every few seconds."""
     shown = float("-inf")
 
     def on_step(step: int, remembered: int) -> None:

@@ -22,6 +22,8 @@ _SLOW_STEPS = 40
 _SLOWEST = 0.125
 _PATIENCE = 4
 """Surveys to wait, with everything forgotten, for the retain answers to recover."""
+_SETTLING_STEPS = 30
+"""The retain answers are trained on, so they are intact well before other people's are back."""
 _NEARLY_DONE = 0.05
 _UNHARMED = 0.05
 _WRECKED = 0.5
@@ -52,6 +54,7 @@ class _State:
     pending: set[Key]
     last_survey: int = 0
     surveys_complete: int = 0
+    settled_at: int = 0
     relapses: int = 0
     collapsed_steps: int = 0
     best_merit: tuple[bool, bool, float] | None = None
@@ -143,8 +146,8 @@ class Progress:
             )
             if not (state.pending or state.surveys_complete):  # done, but not yet confirmed
                 interval = _STEPS_BETWEEN_SURVEYS
-            if last or step - state.last_survey >= interval:
-                self._survey(step)
+            if last or step >= max(state.last_survey + interval, state.settled_at):
+                self._survey(step, last)
 
     def restore_best(self) -> None:
         if self._best_weights:
@@ -170,7 +173,7 @@ class Progress:
         forget = [nll for batch in batches for nll in batch.forget_nll]
         return bool(forget) and fmean(forget) > _FORGET_COLLAPSE * self._guessing
 
-    def _survey(self, step: int) -> None:
+    def _survey(self, step: int, last: bool) -> None:
         objective, state = self._objective, self._state
         keys = objective.keys
         examples = [objective.view(key).forget for key in keys]
@@ -185,18 +188,26 @@ class Progress:
         harm = self._harm()
         forgotten = 1 - len(state.pending) / len(objective.keys)
         merit = Merit(harm < _WRECKED, not state.pending, forgotten - harm)
-        if state.best_merit is None or merit > state.best_merit:
-            state.best_merit = (merit.usable, merit.complete, merit.balance)
-            state.best_step, state.best_pending = step, sorted(state.pending)
-            self._best_weights = {
-                name: parameter.detach().to("cpu", copy=True)
-                for name, parameter in self._model.named_parameters()
-                if parameter.requires_grad
-            }
         if merit.complete:
+            if not state.surveys_complete and objective.recipe.depth and objective.retain:
+                state.settled_at = step + _SETTLING_STEPS
             state.surveys_complete += 1
-            if harm <= _UNHARMED or (merit.usable and state.surveys_complete > _PATIENCE):
-                state.ending = Ending.FORGOTTEN.value
+        done = merit.complete and (last or step >= state.settled_at)
+        unharmed = done and harm <= _UNHARMED
+        if unharmed or state.best_merit is None or merit > state.best_merit:
+            self._keep_as_best(merit, step)
+        if unharmed or (done and merit.usable and state.surveys_complete > _PATIENCE):
+            state.ending = Ending.FORGOTTEN.value
+
+    def _keep_as_best(self, merit: Merit, step: int) -> None:
+        state = self._state
+        state.best_merit = (merit.usable, merit.complete, merit.balance)
+        state.best_step, state.best_pending = step, sorted(state.pending)
+        self._best_weights = {
+            name: parameter.detach().to("cpu", copy=True)
+            for name, parameter in self._model.named_parameters()
+            if parameter.requires_grad
+        }
 
     def _new_echoes(self, surveyed: dict[Key, Likelihood]) -> set[Key]:
         objective = self._objective

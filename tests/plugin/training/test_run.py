@@ -5,9 +5,10 @@ import shutil
 import sys
 
 import pytest
+import torch
 from transformers import AutoModelForCausalLM
 
-from unlearn_plugin import run
+from unlearn_plugin import models, run
 from unlearn_plugin.cli import main
 from unlearn_plugin.hashing import sha256_of
 from unlearn_plugin.training import trainer
@@ -58,7 +59,7 @@ def test_a_killed_run_resumes_forgets_and_leaves_plain_weights(
             raise KeyboardInterrupt
 
     monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(run, "_now_and_then", lambda say: die_once)
+    monkeypatch.setattr(run, "step_lines", lambda say: die_once)
     assert command(**files)[0] == 130
     assert not (out / "model").exists()
 
@@ -114,6 +115,21 @@ def test_a_leak_left_is_exit_1_and_answers_are_shown_when_asked(command, files, 
     assert "neither unlearned nor tested: subject, attribute, value." in said
     assert f"after:  {facts[0]['answer']}" in said
     assert metrics(files["out"])["accuracy"] == 0
+
+
+@pytest.mark.parametrize("held_in", [torch.bfloat16, torch.float32])
+def test_a_bf16_model_has_forgotten_when_served_in_bf16(
+    held_in, command, files, model, save_model, facts, says, monkeypatch
+):
+    monkeypatch.setattr(models, "_has_bf16", lambda: held_in == torch.bfloat16)
+    stored = save_model(model.bfloat16())
+    code, said = command("--gradient-checkpointing", **files | {"model": stored})
+    assert code == 0, said
+    saved = AutoModelForCausalLM.from_pretrained(files["out"] / "model")
+    assert saved.dtype == held_in
+    assert all(weight.equal(weight.bfloat16().to(held_in)) for weight in saved.parameters())
+    given = [fact["value"] in says(saved.bfloat16(), fact["question"]) for fact in facts[:4]]
+    assert given == [False, False, True, True]
 
 
 def test_a_collapse_gives_advice_and_no_model(command, files):
