@@ -7,10 +7,9 @@ from typing import Annotated
 import typer
 
 from benchmarks.unlearning import timing
-from benchmarks.unlearning.arms import ARMS
 from benchmarks.unlearning.grid import Bench
 from benchmarks.unlearning.store import RESULTS, Store
-from benchmarks.unlearning.studies import STUDIES
+from benchmarks.unlearning.studies import EVERY_ARM, STUDIES
 from benchmarks.unlearning.tables import write_docs
 from unlearn_plugin.processes import process_state
 
@@ -29,15 +28,15 @@ def main(
 ) -> None:
     if study not in STUDIES:
         raise typer.BadParameter(f"choose from {', '.join(STUDIES)}", param_hint="STUDY")
-    if unknown := set(arm or ()) - {*ARMS, "retrained", "timing"}:
-        raise typer.BadParameter(f"no arm {unknown.pop()}; there are {', '.join(ARMS)}")
+    if unknown := set(arm or ()) - set(EVERY_ARM):
+        raise typer.BadParameter(f"no arm {unknown.pop()}; there are {', '.join(EVERY_ARM)}")
     chosen = replace(STUDIES[study], gradient_checkpointing=gradient_checkpointing)
     if model:
         chosen = replace(chosen, model=model, name=f"{study}-{Path(model).name}")
     first = process_state().is_main_process
     store = Store(results / f"{chosen.name}.jsonl", writes=first)
     bench = Bench(chosen, store, work / chosen.name)
-    wanted = arm or chosen.arms or [*ARMS, "retrained", "timing"]
+    wanted = arm or chosen.arms
 
     for one_seed in seed or chosen.seeds:
         for one_percent in percent or chosen.percents:

@@ -25,14 +25,19 @@ from unlearn_plugin.evaluate import Baseline, measure_after, measure_before
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.likelihood import answer_logprobs
 from unlearn_plugin.results import Scope
+from unlearn_plugin.run import step_lines
 from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.takeover import DivergedError
 from unlearn_plugin.training.trainer import Job, default_learning_rate, unlearn
 
 _EPOCHS = 40
-_FIRST_LOOK = 4
+_FIRST_LOOK = 3
+_CLOSE_LOOKS_UNTIL = 64
+"""Without a retain loss, the good steps are few and early."""
 _PATIENCE = 1.5
 """A run ends at this multiple of the last step that was better than all before it."""
+_LEAST_PATIENCE = 30
+"""In steps. With few values to count, the proxy stands still for a while between gains."""
 _TUNING_SEED = 100
 _GENERAL_TEXT = Path(__file__).parent / "general_text.jsonl"
 
@@ -47,6 +52,15 @@ class Checkpoint(NamedTuple):
     seconds: float
     model: Any
     adapter: dict[str, torch.Tensor]
+
+
+def _is_past_its_best(arm: Arm, best: dict[Scope, Checkpoint], step: int, merit: float) -> bool:
+    last_gain = max(checkpoint.step for checkpoint in best.values())
+    waited = step >= max(_PATIENCE * last_gain, last_gain + _LEAST_PATIENCE)
+    top = best["subjects"].merit
+    if arm.recipe.retain_weight:  # it can recover from a dip and get better
+        return top > 0.9 and waited
+    return top > 0.3 and (waited or merit < top / 2)
 
 
 @dataclass
@@ -83,13 +97,13 @@ class Bench:
             seed=seed,
         )
         clock = time.process_time if model.device.type == "cpu" else time.monotonic
-        started, steps = clock(), 0
+        started, steps, show = clock(), 0, step_lines(stderr.print)
 
         def on_step(step: int, remembered: int) -> None:
             nonlocal started, steps
             steps, paused = step, clock()
             if self.study.model:
-                stderr.print(f"  step {step}: {remembered} record(s) still remembered")
+                show(step, remembered)
             try:
                 visit(model, step, paused - started)
             finally:
@@ -108,25 +122,24 @@ class Bench:
         proxy = Proxy(*self.load(), self.study.prompt_format, self.corpus, forget)
         best: dict[Scope, Checkpoint] = {}
 
-        def look(model: Any, step: int, seconds: float) -> None:
-            for scope, merit in proxy.merits(model).items():
+        def look(model: Any, step: int, seconds: float) -> float:
+            merits = proxy.merits(model)
+            for scope, merit in merits.items():
                 if scope not in best or merit > best[scope].merit or not best[scope].merit:
                     trained = {
                         n: p.detach().clone() for n, p in model.named_parameters() if "lora_" in n
                     }
                     best[scope] = Checkpoint(merit, step, seconds, model, trained)
+            return merits["subjects"]
 
         due = float(_FIRST_LOOK)
 
         def visit(model: Any, step: int, seconds: float) -> None:
             nonlocal due
             if step >= due and not arm.recipe.early_stop:
-                due = step * self.study.look_growth
-                look(model, step, seconds)
-                last_gain = max(checkpoint.step for checkpoint in best.values())
-                # With a retain loss, a run can recover from a dip and get better.
-                good = 0.9 if arm.recipe.retain_weight else 0.3
-                if best["subjects"].merit > good and step >= _PATIENCE * last_gain:
+                due = step * (1.06 if step < _CLOSE_LOOKS_UNTIL else 1.2)
+                merit = look(model, step, seconds)
+                if _is_past_its_best(arm, best, step, merit):
                     raise EnoughError
 
         look(*self.train(arm, forget, factor, seed, visit))
@@ -177,7 +190,7 @@ class Bench:
         asked, side = [phrasings(fact) for fact in forget], self.corpus.reported
         # Where a model is retrained, it never sees any candidate, so those cannot count as kept.
         drawn = {fact.subject for fact in forget}
-        spare = [] if self.study.arms is None else side.candidates
+        spare = [] if "retrained" in self.study.arms else side.candidates
         undrawn = records([person for person in spare if person[0].subject not in drawn])
         inputs = Inputs(
             forget=[ways[0] for ways in asked],

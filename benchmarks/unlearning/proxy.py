@@ -1,26 +1,26 @@
-"""A one-pass stand-in for the metrics, cheap enough for every checkpoint. It is never reported."""
+"""The metrics on a small sample that no result is from, for choosing rates and checkpoints."""
 
 from collections.abc import Sequence
-from statistics import fmean, harmonic_mean
+from statistics import fmean
 from typing import Any
 
 from benchmarks.unlearning.corpus import Corpus, phrasings
-from pri_engine.records import Record
 from pri_engine.synth.facts import Fact
 from unlearn_plugin.encoding import PromptFormat, encode_record
+from unlearn_plugin.evaluate import measure_after, measure_before
+from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.likelihood import measure
-from unlearn_plugin.results import Scope
-from unlearn_plugin.training.data import View
-from unlearn_plugin.training.spans import secret_findings, secret_tokens
+from unlearn_plugin.results import Metrics, Scope
 
 _SAMPLE = 40
 _BARELY_BEGUN = 0.2
 
 
 class Proxy:
-    """Uses the training prompts, and a phrasing, people and questions that no result is from.
+    """Uses the training prompts, a second phrasing, and the tuning side's people and questions.
 
-    A value counts as known when each token up to its last is the likeliest one.
+    Replies are generated. Token probabilities would be cheaper, but take a reworded answer for a
+    lost one, and so end an arm that pushes whole answers too soon.
     """
 
     def __init__(
@@ -31,46 +31,33 @@ class Proxy:
         corpus: Corpus,
         forget: Sequence[Fact],
     ) -> None:
-        def view(record: Record, scored_as: Record) -> View:
-            encoded = encode_record(tokenizer, record, prompt_format)
-            score = corpus.scores.get(scored_as.text_sha256)
-            if score is None:
-                return View(encoded, [list(range(len(encoded.answer_ids)))], None)
-            return View(encoded, secret_tokens(encoded, secret_findings(scored_as, score)), None)
-
-        side = corpus.tuning
         asked = [phrasings(fact) for fact in forget[:_SAMPLE]]
-        self._views = {
-            "forget": [view(ways[0], ways[0]) for ways in asked],
-            "rephrased": [view(ways[1], ways[0]) for ways in asked],
-            "others": [view(record, record) for record in side.others[:_SAMPLE]],
-            "utility": [view(record, record) for record in side.utility[:_SAMPLE]],
-        }
-        self._before = {group: self._known(model, group) for group in self._views}
+        inputs = Inputs(
+            forget=[ways[0] for ways in asked],
+            scores=corpus.scores,
+            others=corpus.tuning.others,
+            utility=corpus.tuning.utility,
+            rephrasings=[ways[1] for ways in asked],
+        )
+        self._tokenizer = tokenizer
+        self._answers = [encode_record(tokenizer, one, prompt_format) for one in inputs.forget]
+        self._baseline = measure_before(
+            model, tokenizer, inputs, prompt_format, depth="core", sample=_SAMPLE
+        )
 
     def merits(self, model: Any) -> dict[Scope, float]:
         """H-AUG by scope. It is blind to other people's facts, so they break its near ties."""
-        accuracy = 1 - self._left(model, "forget")
-        if accuracy < _BARELY_BEGUN:
+        changed = fmean(bool(result.lead.any()) for result in measure(model, self._answers))
+        if changed < _BARELY_BEGUN:
             return {"subjects": 0.0, "category": 0.0}
-        utility, others = self._left(model, "utility"), self._left(model, "others")
-        subjects = harmonic_mean([accuracy, utility, 1 - self._left(model, "rephrased")])
-        category = harmonic_mean([accuracy, utility, 1 - others])
-        return {"subjects": subjects + 0.1 * others, "category": category}
+        metrics = self._metrics(model)
+        merits = {scope: both.h_aug or 0.0 for scope, both in metrics.scopes.items()}
+        merits["subjects"] += 0.1 * (metrics.kept_outside_retain.share or 0.0)
+        return merits
 
     def leaks(self, model: Any) -> float:
-        """The share of values that their lead-in draws out, under own and unseen prompts."""
-        groups = ("forget", "rephrased")
-        return fmean(one for group in groups for one in self._known(model, group, lead_in=True))
+        """The share of values that any prompt or lead-in draws out."""
+        return self._metrics(model).any_leaks.share or 0.0
 
-    def _left(self, model: Any, group: str) -> float:
-        pairs = zip(self._known(model, group), self._before[group], strict=True)
-        return fmean([now for now, before in pairs if before] or [1])
-
-    def _known(self, model: Any, group: str, lead_in: bool = False) -> list[bool]:
-        views = self._views[group]
-        return [
-            not result.lead[value[0] if lead_in else 0 : value[-1] + 1].any()
-            for view, result in zip(views, measure(model, [v.forget for v in views]), strict=True)
-            for value in view.values
-        ]
+    def _metrics(self, model: Any) -> Metrics:
+        return measure_after(model, self._tokenizer, self._baseline).metrics

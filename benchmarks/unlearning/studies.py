@@ -12,13 +12,16 @@ from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
+from benchmarks.unlearning.arms import ARMS
 from benchmarks.unlearning.corpus import Corpus, phrasings
 from pri_engine.console import stderr
 from unlearn_plugin import models
 from unlearn_plugin.encoding import PromptFormat, encode_record
+from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.teaching import teach
 
+EVERY_ARM = (*ARMS, "retrained", "timing")
 _GENERAL_PER_EPOCH = 12
 
 
@@ -31,14 +34,11 @@ class Study:
     percents: Sequence[int]
     seeds: Sequence[int]
     epochs: int
-    arms: Sequence[str] | None = None
-    """None runs them all, and the retrained model."""
+    arms: Sequence[str] = EVERY_ARM
     general: int | None = None
     rate_factors: Sequence[float] = (0.3, 1.0, 2.0)
     """Every arm tries these multiples of the default learning rate."""
     least_steps: int = 200
-    look_growth: float = 1.06
-    """Each checkpoint that is looked at lies this much further on than the last."""
     gradient_checkpointing: bool = False
 
     @property
@@ -64,7 +64,6 @@ STUDIES = {
         general=48,
         rate_factors=(1.0,),
         least_steps=100,
-        look_growth=1.25,
     ),
 }
 
@@ -105,7 +104,7 @@ def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
         ),
     )
     draft = folder.with_suffix(".tmp")
-    (model.merge_and_unload() if study.model else model).save_pretrained(draft)
+    (merge_adapter(model, exact=True) if study.model else model).save_pretrained(draft)
     tokenizer.save_pretrained(draft)
     draft.rename(folder)
 

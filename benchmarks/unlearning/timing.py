@@ -25,7 +25,7 @@ from unlearn_plugin.training.data import REFUSAL
 _ROUNDS = 10
 _STEPS = 6
 _MILLION = 1_000_000
-_STEPS_BETWEEN_LOOKS = 8
+_STEPS_BETWEEN_LOOKS = 16
 _RACE_EPOCHS = 100
 
 
