@@ -24,6 +24,8 @@ _PATIENCE = 4
 """Surveys to wait, with everything forgotten, for the retain answers to recover."""
 _SETTLING_STEPS = 30
 """The retain answers are trained on, so they are intact well before other people's are back."""
+_SETTLED_BY = 100
+"""A longer run has settled while it pushed its last few values."""
 _NEARLY_DONE = 0.05
 _UNHARMED = 0.05
 _WRECKED = 0.5
@@ -188,11 +190,10 @@ class Progress:
         harm = self._harm()
         forgotten = 1 - len(state.pending) / len(objective.keys)
         merit = Merit(harm < _WRECKED, not state.pending, forgotten - harm)
-        if merit.complete:
-            if not state.surveys_complete and objective.recipe.depth and objective.retain:
-                state.settled_at = step + _SETTLING_STEPS
-            state.surveys_complete += 1
+        if merit.complete and not state.settled_at and objective.recipe.depth and objective.retain:
+            state.settled_at = min(step + _SETTLING_STEPS, _SETTLED_BY)
         done = merit.complete and (last or step >= state.settled_at)
+        state.surveys_complete += done
         unharmed = done and harm <= _UNHARMED
         if unharmed or state.best_merit is None or merit > state.best_merit:
             self._keep_as_best(merit, step)

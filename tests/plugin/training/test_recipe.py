@@ -308,19 +308,29 @@ def test_a_plain_retain_loss_gets_time_to_undo_a_dip(model, target, facts, rende
     assert ending_after([9.0] * 15) is Ending.COLLAPSED
 
 
-@pytest.mark.parametrize(("retained", "limit", "end"), [(1, 99, 34), (1, 10, 10), (0, 99, 4)])
-def test_the_retain_loss_gets_time_to_settle_once_all_is_forgotten(
-    retained, limit, end, model, target, facts, render, monkeypatch
+@pytest.mark.parametrize(
+    ("retained", "first", "limit", "relapse", "end"),
+    [
+        (1, 1, 500, None, 34),
+        (1, 1, 500, 34, 38),
+        (1, 1, 10, None, 10),
+        (1, 200, 500, None, 200),
+        (0, 1, 500, None, 4),
+    ],
+)
+def test_a_short_run_settles_once_all_is_forgotten(
+    retained, first, limit, relapse, end, model, target, facts, render, monkeypatch
 ):
     one = target(facts[0])
     retain = RetainPool([to_record(facts[2])][:retained], [one], render, 0)
     objective = Objective([one], retain, DEFAULT)
     objective.take_reference(model)
-    monkeypatch.setattr(objective, "remembered", lambda *_: [])
+    monkeypatch.setattr(objective, "remembered", lambda *_: [[0]] if step == relapse else [])
     monkeypatch.setattr("unlearn_plugin.training.progress.find_echoes", lambda *_: [])
     progress = Progress(objective, model)
-    for step in range(1, limit + 1):
-        progress.after_step([Observed(forgotten={Key(0, 0): True})], step, 1, step == limit)
+    gone = Observed(forgotten=dict.fromkeys(objective.keys, True))
+    for step in range(first, limit + 1):
+        progress.after_step([gone], step, epoch_steps=20, last=step == limit)
         if progress.ending:
             break
     assert (progress.ending, step, progress.best_step) == (Ending.FORGOTTEN, end, end)
