@@ -154,8 +154,16 @@ def _timing(store: Store) -> str:
         rows[-1][-1] += f"; reading them once takes {times['npo_pri_million_attach']:.0f} s"
     if runs := store.find(kind="run_times"):
         title = f"Default recipe's run, against uniform NPO + retain, forget {runs[0]['percent']}%"
-        ratio = median(run["default_seconds"] / run["npo_seconds"] for run in runs)
-        rows.append([title, "1.0", f"{ratio:.2f}", "; ".join(map(_race, runs))])
+        ratios = [run["default_seconds"] / run["npo_seconds"] for run in runs]
+        each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
+        rows.append(
+            [
+                title,
+                "1.0",
+                f"{median(ratios):.2f}, the median of {each}",
+                "; ".join(map(_race, runs)),
+            ]
+        )
     return _table(["CPU time", "Target", "Ratio", "From"], rows)
 
 
