@@ -54,6 +54,10 @@ class Checkpoint(NamedTuple):
     adapter: dict[str, torch.Tensor]
 
 
+def _adapter_of(model: Any) -> dict[str, torch.Tensor]:
+    return {name: p.detach().clone() for name, p in model.named_parameters() if "lora_" in name}
+
+
 def _is_past_its_best(arm: Arm, best: dict[Scope, Checkpoint], step: int, merit: float) -> bool:
     last_gain = max(checkpoint.step for checkpoint in best.values())
     waited = step >= max(_PATIENCE * last_gain, last_gain + _LEAST_PATIENCE)
@@ -121,28 +125,30 @@ class Bench:
         """For each scope, the step that the proxy likes best, unless the recipe stops itself."""
         proxy = Proxy(*self.load(), self.study.prompt_format, self.corpus, forget)
         best: dict[Scope, Checkpoint] = {}
+        last_look = -1
 
         def look(model: Any, step: int, seconds: float) -> float:
-            merits = proxy.merits(model)
-            for scope, merit in merits.items():
-                if scope not in best or merit > best[scope].merit or not best[scope].merit:
-                    trained = {
-                        n: p.detach().clone() for n, p in model.named_parameters() if "lora_" in n
-                    }
-                    best[scope] = Checkpoint(merit, step, seconds, model, trained)
+            nonlocal last_look
+            last_look, merits = step, proxy.merits(model)
+            better = [
+                scope
+                for scope, merit in merits.items()
+                if scope not in best or merit > best[scope].merit or not best[scope].merit
+            ]
+            adapter = _adapter_of(model) if better else {}
+            best.update({s: Checkpoint(merits[s], step, seconds, model, adapter) for s in better})
             return merits["subjects"]
 
-        due = float(_FIRST_LOOK)
-
         def visit(model: Any, step: int, seconds: float) -> None:
-            nonlocal due
-            if step >= due and not arm.recipe.early_stop:
-                due = step * (1.06 if step < _CLOSE_LOOKS_UNTIL else 1.2)
+            due = last_look * (1.06 if last_look < _CLOSE_LOOKS_UNTIL else 1.2)
+            if step >= max(due, _FIRST_LOOK) and not arm.recipe.early_stop:
                 merit = look(model, step, seconds)
                 if _is_past_its_best(arm, best, step, merit):
                     raise EnoughError
 
-        look(*self.train(arm, forget, factor, seed, visit))
+        model, steps, seconds = self.train(arm, forget, factor, seed, visit)
+        if steps != last_look:
+            look(model, steps, seconds)
         return best
 
     def tuned(self, name: str) -> float:
