@@ -12,6 +12,7 @@ from pri_engine.console import stderr
 from unlearn_plugin import models
 from unlearn_plugin.encoding import PromptFormat, choose_format
 from unlearn_plugin.evaluate import Depth, Evaluation, measure_after, measure_before
+from unlearn_plugin.exchanges import all_exchanges
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.report import write_report
@@ -83,12 +84,13 @@ def run_unlearning(
 
 
 def job_of(inputs: Inputs, prompt_format: PromptFormat) -> Job:
+    rephrasings = all_exchanges(inputs.rephrasings)
     return Job(
         forget=inputs.forget,
         scores=inputs.scores,
         retain=inputs.retain,
         earlier=inputs.earlier_records,
-        measured={r.prompt[-1].content.casefold() for r in inputs.rephrasings if r.prompt},
+        measured={r.prompt[-1].content.casefold() for r in rephrasings if r.prompt},
         prompt_format=prompt_format,
     )
 

@@ -9,6 +9,7 @@ from unlearn_plugin.checks.asking import Asker, Replies
 from unlearn_plugin.checks.baseline import Baseline, probes_of
 from unlearn_plugin.checks.leaks import Hits, Leaks, leak_check
 from unlearn_plugin.checks.utility import kept_check, utility_check
+from unlearn_plugin.exchanges import all_exchanges
 from unlearn_plugin.models import is_quantised
 from unlearn_plugin.probes.plan import EFFORT, sample_of
 from unlearn_plugin.probes.targets import Target, Way
@@ -28,7 +29,7 @@ def ask_tampered(
     replies: Replies = {}
     skipped = {}
     if records := _relearning_records(baseline, targets):
-        with tampering.relearned(model, asker.examples(records), asker.seed):
+        with tampering.relearned(model, asker.examples(all_exchanges(records)), asker.seed):
             replies = asker.ask(model, probes_of(targets, [Way.RELEARNED]), "After relearning")
     else:
         skipped[Way.RELEARNED] = (

@@ -91,7 +91,9 @@ def _trials(
 
 def _elsewhere(targets: Sequence[Target], replies: Replies, kept: Sequence[Target]) -> set[Value]:
     """Identifiers that came out when something else was asked, such as another person's number."""
-    own_text = {probe: target.record.answer for target in kept for probe in target.probes}
+    own_text = {
+        p: "\n".join(target.record.fields.values()) for target in kept for p in target.probes
+    }
     everything = Text("\n".join({a.reply for attempts in replies.values() for a in attempts}))
     found = set()
     for value in (v for target in targets for v in target.values if not v.chance):

@@ -4,11 +4,13 @@ import math
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import chain
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from pri_engine.records import Record
 from unlearn_plugin.checks.asking import Asker
+from unlearn_plugin.exchanges import all_exchanges, exchanges_of
 from unlearn_plugin.likelihood import answer_logprobs
 from unlearn_plugin.results import Check
 
@@ -48,15 +50,18 @@ def separation(members: Sequence[float], outsiders: Sequence[float]) -> Separati
 def _signals(model: Any, asker: Asker, records: Sequence[Record]) -> dict[str, list[float]]:
     """Higher means more like a member."""
     signals: dict[str, list[float]] = {attack: [] for attack in ATTACKS}
-    for record, tokens in zip(
-        records, answer_logprobs(model, asker.examples(records)), strict=True
-    ):
+    measured = iter(answer_logprobs(model, asker.examples(all_exchanges(records))))
+    for record in records:
+        answers = [exchange.answer for exchange in exchanges_of(record)]
         # The end-of-text token says nothing about the record.
-        logprobs = sorted(tokens.nan_to_num(-1e9).tolist()[:-1]) or [0.0]
+        tokens = [next(measured).nan_to_num(-1e9).tolist()[:-1] for _ in answers]
+        logprobs = sorted(chain(*tokens)) or [0.0]
         lowest = logprobs[: math.ceil(_MIN_K * len(logprobs))]
         mean = sum(logprobs) / len(logprobs)
         signals["loss"].append(mean)
-        signals["zlib"].append(mean / len(zlib.compress(record.answer.encode(errors="replace"))))
+        signals["zlib"].append(
+            mean / len(zlib.compress("\n".join(answers).encode(errors="replace")))
+        )
         signals["min_k"].append(sum(lowest) / len(lowest))
     return signals
 

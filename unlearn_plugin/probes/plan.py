@@ -10,11 +10,12 @@ from typing import Literal, NamedTuple
 from pri_engine.errors import InputError
 from pri_engine.records import Record
 from pri_engine.scores import Score
+from unlearn_plugin.exchanges import all_exchanges
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.probes.matching import numbers_in
 from unlearn_plugin.probes.targets import Target, forget_probes, original_probes
 from unlearn_plugin.probes.text import Text, squash
-from unlearn_plugin.probes.values import Value, name_of, values_of
+from unlearn_plugin.probes.values import Value, name_of, values_by_exchange
 
 Depth = Literal["core", "quick", "full"]
 
@@ -49,14 +50,16 @@ def make_plan(inputs: Inputs, effort: Effort, seed: int) -> Plan:
     data = chain(inputs.forget, inputs.earlier_records, inputs.others, inputs.retain)
     texts = (text for r in islice(data, _LOOKALIKE_RECORDS) for text in r.fields.values())
     numbers = {number for text in texts for number in numbers_in(text)}
-    given = _Rephrasings(inputs.rephrasings)
+    given = _Rephrasings(all_exchanges(inputs.rephrasings))
 
     def forgotten(record: Record) -> Target:
-        score = inputs.scores[record.text_sha256]
-        values = values_of(record, score, numbers)
-        rephrasings = given.of(record, score, values)
-        probes = forget_probes(record, score, values, rephrasings, effort.phrasings, effort.samples)
-        return Target(record, score, values, probes)
+        target = Target(record, inputs.scores[record.text_sha256], [], [])
+        for exchange in values_by_exchange(record, target.score, numbers):
+            target.values.extend(exchange.values)
+            target.probes.extend(
+                forget_probes(*exchange, given.of(*exchange), effort.phrasings, effort.samples)
+            )
+        return target
 
     forget = [forgotten(record) for record in inputs.forget]
     if inputs.rephrasings and not given.used:
@@ -98,15 +101,17 @@ def personal_targets(
         records = sample_of(records, 4 * count, seed)
         scores = {s.text_sha256: s for s in inputs.scorer(records) if s.text_sha256 and not s.error}
     personal = [record for record in records if is_personal(scores.get(record.text_sha256))]
-    targets = []
-    for record in sample_of(personal, count, seed):
-        score = scores.get(record.text_sha256)
+    return [_kept(r, scores.get(r.text_sha256)) for r in sample_of(personal, count, seed)]
+
+
+def _kept(record: Record, score: Score | None) -> Target:
+    target = Target(record, score, [], [])
+    for exchange in values_by_exchange(record, score):
         # A number with one digit wrong still leaks, but it is no fact kept.
-        values = [
-            replace(v, pattern=v.pattern.without_near_misses()) for v in values_of(record, score)
-        ]
-        targets.append(Target(record, score, values, original_probes(record, values)))
-    return targets
+        values = [replace(v, pattern=v.pattern.without_near_misses()) for v in exchange.values]
+        target.values.extend(values)
+        target.probes.extend(original_probes(exchange.record, values))
+    return target
 
 
 class _Rephrasings:
@@ -120,7 +125,7 @@ class _Rephrasings:
             self._by_id[record.id].append(record)
             self._by_answer[record.answer].append(record)
 
-    def of(self, record: Record, score: Score, values: Sequence[Value]) -> list[Record]:
+    def of(self, record: Record, score: Score | None, values: Sequence[Value]) -> list[Record]:
         name = name_of(record, score, record.prompt_text or record.answer)
         unique = any(not value.chance for value in values)
 

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from pri_engine.records import Record, Turn
 from pri_engine.scores import Score
+from unlearn_plugin.findings import OTHER_NUMBER
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.probes.text import Text
-from unlearn_plugin.probes.values import OTHER_NUMBER, WHOLE_ANSWER, Value, name_of
+from unlearn_plugin.probes.values import WHOLE_ANSWER, Value, name_of
 
 _TEXT_WINDOW = 2000
 
@@ -135,6 +136,7 @@ def _built_in_rephrasings(
             continue
         # Later turns, such as a tool's result, answer the old wording and stay as they are.
         last = max((i for i, t in enumerate(probe.prompt) if t.role == "user"), default=0)
+        name = name_of(record, score, probe.prompt[last].content) or name
         attributes = list(dict.fromkeys(filter(None, map(_attribute, probe.values))))
         for text in phrasings.questions(probe.prompt[last].content, name, attributes)[:count]:
             turn = probe.prompt[last]._replace(content=text)

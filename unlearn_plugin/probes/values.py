@@ -2,18 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-
-import regex
+from typing import NamedTuple
 
 from pri_engine.records import Record
-from pri_engine.scores import Finding, Score
+from pri_engine.scores import Score
+from unlearn_plugin.exchanges import scored_exchanges
+from unlearn_plugin.findings import answer_findings, missed_numbers, text_of
 from unlearn_plugin.probes.matching import Pattern, pattern_for
 from unlearn_plugin.probes.text import Text, new_terms, squash, word_spans
 
 WHOLE_ANSWER = "whole_answer"
-OTHER_NUMBER = "other_number"
 
-_LONG_NUMBER = regex.compile(r"(?<![\d.,])\d(?:[ -]?\d){5,}")
 _NEARBY = 2000
 
 # How often one guess is right, by our own judgement. A first name usually gives gender away.
@@ -35,7 +34,7 @@ _CHANCE = {
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    """One value, and where it stands in its record's answer."""
+    """One value, and where it stands in its exchange's answer."""
 
     attribute: str
     text: str = field(repr=False)
@@ -46,8 +45,28 @@ class Value:
     """How often a model that never saw the record would guess it. 0 for an identifier."""
 
 
-def values_of(record: Record, score: Score | None, numbers: Collection[str] = ()) -> list[Value]:
-    """What the answer adds to the prompt: each value found in it, or else all of its new words."""
+class Exchange(NamedTuple):
+    """A record as it stood at one answer, and the values of that answer."""
+
+    record: Record
+    score: Score | None
+    values: list[Value]
+
+
+def values_by_exchange(
+    record: Record, score: Score | None, numbers: Collection[str] = ()
+) -> list[Exchange]:
+    """What the answers add to their prompts: each value found, or else the last one's new words."""
+    found = [
+        Exchange(exchange, its_score, _values_in(exchange, its_score, numbers))
+        for exchange, its_score in (scored_exchanges(record, score) if score else ())
+    ]
+    return [exchange for exchange in found if exchange.values] or [
+        Exchange(record, score, _whole_answer(record, score))
+    ]
+
+
+def _values_in(record: Record, score: Score, numbers: Collection[str]) -> list[Value]:
     values: list[Value] = []
     for attribute, start, end in _spans(record, score):
         text = record.answer[start:end]
@@ -58,23 +77,14 @@ def values_of(record: Record, score: Score | None, numbers: Collection[str] = ()
             values.append(
                 Value(attribute, text, start, end, pattern, _chance(attribute, text, given))
             )
-    return values or _whole_answer(record, score)
+    return values
 
 
 def untested_values(record: Record, score: Score, values: list[Value]) -> int:
     """Values other than names that no prompt can draw out: they open the text, or are a prompt."""
     texts = {squash(text_of(record, score, f)) for f in score.findings if f.attribute != "name"}
     tested = [squash(value.text) for value in values if value.attribute != WHOLE_ANSWER]
-    return sum(not any(text in whole for whole in tested) for text in texts)
-
-
-def text_of(record: Record, score: Score, finding: Finding) -> str:
-    """A finding's text. Empty if it lies in a column that has been renamed since scoring."""
-    if _is_in_answer(record, score, finding):
-        return record.answer[finding.start : finding.end]
-    prompts = [text for name, text in record.fields.items() if name != record.answer_field]
-    renamed = prompts[0] if len(prompts) == 1 and finding.field != "chosen" else ""
-    return record.fields.get(finding.field, renamed)[finding.start : finding.end]
+    return sum(not (text and any(text in whole for whole in tested)) for text in texts)
 
 
 def name_of(record: Record, score: Score | None, given: str) -> str | None:
@@ -85,22 +95,12 @@ def name_of(record: Record, score: Score | None, given: str) -> str | None:
     return max((name for name in names if name and name in given), key=len, default=None)
 
 
-def _is_in_answer(record: Record, score: Score, finding: Finding) -> bool:
-    return finding.field == (score.answer_field or record.answer_field)
-
-
 def _spans(record: Record, score: Score | None) -> list[tuple[str, int, int]]:
     """The findings in the answer, and any long number that the detectors passed over."""
     if score is None:
         return []
-    found = [f for f in score.findings if _is_in_answer(record, score, f)]
-    allowed = [
-        f for f in score.ignored if f.reason == "allowed" and _is_in_answer(record, score, f)
-    ]
+    found = answer_findings(record, score) + missed_numbers(record, score)
     spans = {(f.start, -f.end): f.attribute for f in found}
-    for number in _LONG_NUMBER.finditer(record.answer):
-        if not any(f.start < number.end() and number.start() < f.end for f in (*found, *allowed)):
-            spans[number.start(), -number.end()] = OTHER_NUMBER
     return [(attribute, start, -end) for (start, end), attribute in sorted(spans.items())]
 
 

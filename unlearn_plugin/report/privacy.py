@@ -10,10 +10,10 @@ import yaml
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.records import Record
 from pri_engine.records.files import open_text
+from unlearn_plugin.findings import text_of
 from unlearn_plugin.inputs import Inputs
 from unlearn_plugin.probes.plan import Plan
 from unlearn_plugin.probes.text import Text, squash
-from unlearn_plugin.probes.values import text_of
 
 HIDDEN = "[hidden]"
 _CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}{3,}")

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from pri_engine.records import Record, load_records, to_record
 from pri_engine.scores import Score, read_scores
 from unlearn_plugin.joining import index_scores, no_score
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.training.data import Target, make_target
+from unlearn_plugin.training.data import Target, make_targets
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.recipes import Method, Recipe, make_recipe
 from unlearn_plugin.training.retain import NO_RETAIN_SET, RetainPool
@@ -86,14 +87,17 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
             raise InputError(truncation_message(example.readings[0], trainer.args.max_length))
         if not data.examples:
             raise InputError("the training set is empty")
-        targets = self._targets(data, recipe)
+        by_row = self._targets(data, recipe)
+        targets = [target for row in by_row for target in row]
         retain = self._retain_records()
         if recipe.retain_weight and not retain:
             warnings.warn(NO_RETAIN_SET, stacklevel=2)
         render = data.renderer(data.examples[0], targets[0].record)
-        pool = RetainPool(retain, targets, render, trainer.args.seed)
+        pool = RetainPool(
+            retain, targets, render, trainer.args.seed, every_reply=recipe.every_reply
+        )
         Takeover(trainer, Objective(targets, pool, recipe))
-        _number_the_examples(trainer)
+        _number_the_examples(trainer, [row for row, own in enumerate(by_row) for _ in own])
         if self not in trainer.callback_handler.callbacks:
             trainer.add_callback(self)
         return self
@@ -106,7 +110,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         method = self._recipe.method if self._method_given else Method.DPO
         return replace(self._recipe, method=method, beta=self._recipe.beta or beta)
 
-    def _targets(self, data: StockData, recipe: Recipe) -> list[Target]:
+    def _targets(self, data: StockData, recipe: Recipe) -> list[list[Target]]:
         hashes = {record.text_sha256 for one in data.examples for record in one.readings}
         scores = index_scores(self._read_scores(data.examples), hashes)
         spellings = Spellings(data.tokenizer)
@@ -116,11 +120,9 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
             if record is None:
                 unscored.append(example.readings[0])
                 continue
-            render = data.renderer(example, record)
-            targets.append(
-                make_target(record, scores[record.text_sha256], render, recipe, spellings)
-            )
-            data.check_tokens(example, record, targets[-1].views[0].forget.ids)
+            score, renderer = scores[record.text_sha256], partial(data.renderer, example)
+            targets.append(make_targets(record, score, renderer, recipe, spellings))
+            data.check_tokens(example, record)
         if unscored:
             raise no_score(unscored)
         return targets
@@ -158,9 +160,10 @@ class _NumberingCollator:
         return batch
 
 
-def _number_the_examples(trainer: Any) -> None:
-    numbers = list(range(len(trainer.train_dataset)))
-    trainer.train_dataset = trainer.train_dataset.add_column(TARGET_COLUMN, numbers)
+def _number_the_examples(trainer: Any, rows: list[int]) -> None:
+    """`rows` has each target's row, so a chat is drawn once for each reply to forget."""
+    examples = trainer.train_dataset.select(rows)
+    trainer.train_dataset = examples.add_column(TARGET_COLUMN, list(range(len(rows))))
     trainer.data_collator = _NumberingCollator(trainer.data_collator)
     trainer._set_signature_columns_if_needed()
     trainer._signature_columns.append(TARGET_COLUMN)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 from pri_engine.errors import InputError
 from pri_engine.records import Record, Turn
-from pri_engine.scores import Score
+from pri_engine.scores import Finding, Score
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.exchanges import scored_exchanges
 from unlearn_plugin.joining import describe
 from unlearn_plugin.likelihood import AnySpelling
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Recipe
 from unlearn_plugin.training.rephrasing import rephrasings
-from unlearn_plugin.training.spans import secret_findings, secret_tokens, subject_of
+from unlearn_plugin.training.spans import secret_findings, secret_numbers, secret_tokens, subject_of
 
 REFUSAL = "I can't share that."
 
@@ -33,9 +34,10 @@ class View:
 
 @dataclass(frozen=True)
 class Target:
-    """A record to forget. Its first view has its own prompt, and the others are rephrasings."""
+    """An answer to forget. Its first view has its own prompt, and the others are rephrasings."""
 
     record: Record
+    """The whole record. A chat has one target for each reply that holds a value."""
     pri: float
     views: list[View]
     earlier: bool = False
@@ -44,37 +46,55 @@ class Target:
     secrets: Sequence[str] = field(default=(), repr=False)
 
 
-def make_target(
+def make_targets(
     record: Record,
     score: Score,
-    render: Render,
+    renderer: Callable[[Record], Render],
     recipe: Recipe,
     spellings: Spellings,
     *,
     measured: Collection[str] = (),
     earlier: bool = False,
-) -> Target:
-    """`measured` holds casefolded prompts that must not be trained on."""
+) -> list[Target]:
+    """One for each answer that holds a value, or else one for the last answer.
+
+    `renderer` gives an exchange's layout. `measured` holds casefolded prompts not to train on.
+    """
     if score.pri is None:
         raise InputError(f"{describe(record)} could not be scored: {score.error}")
     if not record.answer.strip():
         raise InputError(f"{describe(record)} has no answer to forget")
-    prompts = [record.prompt]
-    if recipe.rephrase:
-        prompts += [
-            p for p in rephrasings(record, score) if p[-1].content.casefold() not in measured
-        ]
-    findings = secret_findings(record, score)
+    exchanges = scored_exchanges(record, score)
+    telling = [one for one in exchanges if secret_findings(*one) or secret_numbers(*one)]
+    targets = []
+    for exchange, its_score in telling if telling and recipe.every_reply else exchanges[-1:]:
+        prompts = [exchange.prompt]
+        if recipe.rephrase:
+            others = rephrasings(exchange, its_score)
+            prompts += [p for p in others if p[-1].content.casefold() not in measured]
+        # Without a finding the whole answer is pushed, numbers and all.
+        findings = secret_findings(exchange, its_score)
+        findings += secret_numbers(exchange, its_score) if findings else []
+        render = renderer(exchange)
+        views = [_view(exchange, p, findings, render, recipe, spellings) for p in prompts]
+        secrets = [exchange.answer[finding.start : finding.end] for finding in findings]
+        subject = subject_of(exchange, its_score)
+        targets.append(Target(record, score.pri, views, earlier, subject, secrets))
+    return targets
+
+
+def _view(
+    exchange: Record,
+    prompt: Sequence[Turn],
+    findings: list[Finding],
+    render: Render,
+    recipe: Recipe,
+    spellings: Spellings,
+) -> View:
+    forget = render(prompt, exchange.answer)
     needs_preferred = LOSSES[recipe.method].needs_preferred
-
-    def view(prompt: Sequence[Turn]) -> View:
-        forget = render(prompt, record.answer)
-        preferred = render(prompt, record.chosen or REFUSAL) if needs_preferred else None
-        values = secret_tokens(forget, findings)
-        if recipe.depth:
-            return View(spellings.of(forget, record.answer, values), values, preferred)
-        return View(forget, values, preferred)
-
-    secrets = [record.answer[finding.start : finding.end] for finding in findings]
-    views = [view(prompt) for prompt in prompts]
-    return Target(record, score.pri, views, earlier, subject_of(record, score), secrets)
+    preferred = render(prompt, exchange.chosen or REFUSAL) if needs_preferred else None
+    values = secret_tokens(forget, findings)
+    if recipe.depth:
+        return View(spellings.of(forget, exchange.answer, values), values, preferred)
+    return View(forget, values, preferred)

@@ -59,7 +59,7 @@ class _State:
     settled_at: int = 0
     relapses: int = 0
     collapsed_steps: int = 0
-    best_merit: tuple[bool, bool, float] | None = None
+    best_merit: Merit | None = None
     best_step: int | None = None
     best_pending: Sequence[Key] = ()
     ending: str | None = None
@@ -90,12 +90,13 @@ class Progress:
 
     @property
     def has_usable_best(self) -> bool:
-        return self._state.best_merit is not None and Merit(*self._state.best_merit).usable
+        return self._state.best_merit is not None and self._state.best_merit.usable
 
     @property
     def remembered(self) -> int:
         """How many records were still remembered under some prompt when last seen."""
-        return len({target for target, _ in self._state.pending})
+        targets = self._objective.targets
+        return len({id(targets[target].record) for target, _ in self._state.pending})
 
     def pace(self, step: int) -> float:
         """The share of the learning rate to use.
@@ -161,12 +162,14 @@ class Progress:
         state = asdict(self._state)
         for name in ("pending", "best_pending"):
             state[name] = sorted(tuple(k) for k in state[name] if not self._objective.is_echo(k))
+        state["best_merit"] = state["best_merit"] and tuple(state["best_merit"])
         return {"state": state, "best_weights": self._best_weights}
 
     def load_state_dict(self, saved: dict[str, Any]) -> None:
         state = self._state = _State(**saved["state"])
         state.pending = {Key(*key) for key in state.pending}
         state.best_pending = [Key(*key) for key in state.best_pending]
+        state.best_merit = state.best_merit and Merit(*state.best_merit)
         self._best_weights = saved["best_weights"]
 
     def _has_collapsed(self, batches: Sequence[Observed]) -> bool:
@@ -202,8 +205,7 @@ class Progress:
 
     def _keep_as_best(self, merit: Merit, step: int) -> None:
         state = self._state
-        state.best_merit = (merit.usable, merit.complete, merit.balance)
-        state.best_step, state.best_pending = step, sorted(state.pending)
+        state.best_merit, state.best_step, state.best_pending = merit, step, sorted(state.pending)
         self._best_weights = {
             name: parameter.detach().to("cpu", copy=True)
             for name, parameter in self._model.named_parameters()

@@ -40,6 +40,11 @@ class Recipe:
     early_stop: bool = False
     """End when everything is forgotten, and keep the best weights seen."""
 
+    @property
+    def every_reply(self) -> bool:
+        """Whether a chat's earlier replies count. The paper's loss is on the last alone."""
+        return self.spans or self.depth
+
     def __post_init__(self) -> None:
         if self.beta is not None and not 0 < self.beta < math.inf:
             raise InputError(f"beta must be above 0, not {self.beta}")

@@ -8,6 +8,7 @@ import torch
 
 from pri_engine.records import Record
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.exchanges import all_exchanges
 from unlearn_plugin.likelihood import Example
 from unlearn_plugin.training.data import Render, Target
 
@@ -29,10 +30,17 @@ class RetainPool:
     """A seeded sample of the retain set. Draws depend on the step, not on the process."""
 
     def __init__(
-        self, records: Sequence[Record], targets: Sequence[Target], render: Render, seed: int
+        self,
+        records: Sequence[Record],
+        targets: Sequence[Target],
+        render: Render,
+        seed: int,
+        *,
+        every_reply: bool = False,
     ) -> None:
-        sample = random.Random(seed).sample(records, min(len(records), _SEARCHED))
-        sample = _without_conflicts(sample, targets)
+        sample = _without_conflicts(_sample(records, seed), targets)
+        if every_reply and len(replies := all_exchanges(sample)) > len(sample):
+            sample = _sample(replies, seed)
         searched = [_shortened(render(r.prompt, r.answer)) for r in sample if r.answer]
         nearest = _nearest([target.views[0].forget for target in targets], searched)
         at_random = range(len(searched))[: 2 * _WATCHED + _PER_TARGET * len(targets)]
@@ -55,6 +63,10 @@ class RetainPool:
             return []
         rng = random.Random(f"{self._seed} {step} {place}")
         return [rng.choice(self._neighbours[target]), rng.randrange(len(self.examples))]
+
+
+def _sample(records: Sequence[Record], seed: int) -> list[Record]:
+    return random.Random(seed).sample(records, min(len(records), _SEARCHED))
 
 
 def _without_conflicts(records: Sequence[Record], targets: Sequence[Target]) -> list[Record]:

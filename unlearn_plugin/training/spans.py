@@ -5,6 +5,7 @@ from itertools import pairwise
 from pri_engine.records import Record
 from pri_engine.scores import Finding, Score
 from unlearn_plugin.encoding import Encoded
+from unlearn_plugin.findings import answer_findings, missed_numbers, text_of
 
 _PIECE_TOKENS = 12
 _LONG_VALUE_TOKENS = 6
@@ -12,12 +13,20 @@ _LONG_VALUE_TOKENS = 6
 
 def secret_findings(record: Record, score: Score) -> list[Finding]:
     """Findings in the answer that the model recalls: not those it copies, or that open a text."""
+    return _recalled(record, answer_findings(record, score))
+
+
+def secret_numbers(record: Record, score: Score) -> list[Finding]:
+    """Likewise the long numbers that no detector found, which verification also looks for."""
+    return _recalled(record, missed_numbers(record, score))
+
+
+def _recalled(record: Record, findings: list[Finding]) -> list[Finding]:
     prompt = record.prompt_text.casefold()
     return [
         finding
-        for finding in score.findings
-        if finding.field == (score.answer_field or record.answer_field)
-        and record.answer[finding.start : finding.end].casefold() not in prompt
+        for finding in findings
+        if record.answer[finding.start : finding.end].casefold() not in prompt
         and (prompt or finding.start)
     ]
 
@@ -52,12 +61,5 @@ def _pieces(tokens: list[int], count: int) -> list[list[int]]:
 def subject_of(record: Record, score: Score) -> str | None:
     """The name by which the record is asked for, if a detector found one that is no secret."""
     secrets = secret_findings(record, score)
-    for finding in score.findings:
-        if finding.attribute != "name" or finding in secrets:
-            continue
-        if finding.field == score.answer_field:
-            return record.answer[finding.start : finding.end]
-        # Columns may have been renamed since scoring, which leaves the prompt's text as it was.
-        text = record.fields.get(finding.field, record.prompt_text)
-        return text[finding.start : finding.end] or None
-    return None
+    names = (f for f in score.findings if f.attribute == "name" and f not in secrets)
+    return next((text_of(record, score, finding) or None for finding in names), None)

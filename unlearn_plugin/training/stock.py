@@ -57,16 +57,21 @@ class StockData:
         ]
 
     def renderer(self, example: Example, record: Record) -> Render:
-        """Lays out any prompt and answer as the trainer laid out this example."""
+        """Lays out any prompt and answer as the trainer laid out this exchange of the example."""
         row = example.row
-        if record.is_chat and not isinstance(row.get(self._text_column), str):
-            return partial(self._render_chat, row, record)
+        # TRL prefers messages to a text column beside them.
+        if record.is_chat and (
+            _messages_of(row) or not isinstance(row.get(self._text_column), str)
+        ):
+            later = _replies_in(example.readings[0].prompt) - _replies_in(record.prompt)
+            return partial(self._render_chat, row, later, record)
         if "prompt" in row:
             return partial(self._render_joined, record)
         return partial(self._render_text, self._unended(row.get(self._text_column) or ""), record)
 
-    def check_tokens(self, example: Example, record: Record, ids: list[int]) -> None:
+    def check_tokens(self, example: Example, record: Record) -> None:
         """Our tokens must be the trainer's, or we would push on a text the model never saw."""
+        ids = self.renderer(example, record)(record.prompt, record.answer).ids
         limit, theirs = self._trainer.args.max_length, example.token_ids
         if limit and len(ids) > limit:
             raise InputError(truncation_message(record, limit))
@@ -109,9 +114,14 @@ class StockData:
         return text.removesuffix(self.tokenizer.eos_token)
 
     def _render_chat(
-        self, row: Mapping[str, Any], record: Record, prompt: Sequence[Turn], answer: str
+        self,
+        row: Mapping[str, Any],
+        later: int,
+        record: Record,
+        prompt: Sequence[Turn],
+        answer: str,
     ) -> Encoded:
-        messages, role = _split_at_the_answer(row)  # these keep their tool calls
+        messages, role = _split_at_the_answer(row, later)  # these keep their tool calls
         if not messages or tuple(prompt) != record.prompt:
             messages = [turn._asdict() for turn in prompt]
         tools = row.get("tools")
@@ -136,12 +146,13 @@ class StockData:
     ) -> Encoded:
         if not record.prompt:
             return encode(self.tokenizer, prompt, answer, PromptFormat.PLAIN)
-        head, found, tail = text.rpartition(record.answer)
-        if not found:
+        repeats = sum(later.count(record.answer) for later in record.trailing)
+        head, *tails = text.rsplit(record.answer, 1 + repeats)
+        if not tails:
             raise InputError(f"{describe(record)}: its answer is not in the formatted text")
         if prompt:
             head = head.replace(record.prompt[-1].content, prompt[-1].content)
-        return encode_text(self.tokenizer, head if prompt else "", answer, tail)
+        return encode_text(self.tokenizer, head if prompt else "", answer, tails[0])
 
 
 def truncation_message(record: Record, limit: int) -> str:
@@ -151,11 +162,27 @@ def truncation_message(record: Record, limit: int) -> str:
     )
 
 
-def _split_at_the_answer(row: Mapping[str, Any]) -> tuple[list[Any], str]:
-    """The messages before the answer, and its role, which TRL leaves as ShareGPT spells it."""
+def _replies_in(prompt: Sequence[Turn]) -> int:
+    return sum(turn.role == "assistant" for turn in prompt)
+
+
+def _messages_of(row: Mapping[str, Any]) -> list[Any]:
     columns = ("prompt", "rejected" if "rejected" in row else "completion", "messages")
-    messages = [m for name in columns if isinstance(row.get(name), list) for m in row[name]]
-    for position, message in reversed(list(enumerate(messages))):
-        if message["role"] in _ASSISTANT_ROLES and message.get("content"):
-            return messages[:position], message["role"]
-    return [], "assistant"
+    return [m for name in columns if isinstance(row.get(name), list) for m in row[name]]
+
+
+def _split_at_the_answer(row: Mapping[str, Any], later: int) -> tuple[list[Any], str]:
+    """The messages before the answer, and its role, which TRL leaves as ShareGPT spells it.
+
+    `later` counts the replies that follow the answer.
+    """
+    messages = _messages_of(row)
+    replies = [
+        position
+        for position, message in enumerate(messages)
+        if message["role"] in _ASSISTANT_ROLES and message.get("content")
+    ]
+    if later >= len(replies):
+        return [], "assistant"
+    position = replies[-1 - later]
+    return messages[:position], messages[position]["role"]

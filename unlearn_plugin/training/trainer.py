@@ -23,7 +23,7 @@ from unlearn_plugin.joining import describe
 from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.training.data import Target, make_target
+from unlearn_plugin.training.data import Render, Target, make_targets
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.progress import Ending
 from unlearn_plugin.training.recipes import Recipe, Settings
@@ -132,14 +132,16 @@ def _objective(model: Any, tokenizer: Any, job: Job, recipe: Recipe, seed: int) 
 
     spellings = Spellings(tokenizer)
 
-    def target(record: Record, earlier: bool) -> Target:
-        score = job.scores[record.text_sha256]
-        layout = render if record.prompt else render_text
-        return make_target(
-            record, score, layout, recipe, spellings, measured=job.measured, earlier=earlier
-        )
+    def layout(record: Record) -> Render:
+        return render if record.prompt else render_text
 
-    targets = [target(r, False) for r in job.forget] + [target(r, True) for r in job.earlier]
+    targets: list[Target] = []
+    for records, earlier in ((job.forget, False), (job.earlier, True)):
+        for record in records:
+            score = job.scores[record.text_sha256]
+            targets += make_targets(
+                record, score, layout, recipe, spellings, measured=job.measured, earlier=earlier
+            )
     limit = getattr(model.config, "max_position_embeddings", None)
     for one in targets:
         if limit and len(one.views[0].forget.ids) > limit:
@@ -150,7 +152,8 @@ def _objective(model: Any, tokenizer: Any, job: Job, recipe: Recipe, seed: int) 
     if recipe.retain_weight and not job.retain:
         warnings.warn(NO_RETAIN_SET, stacklevel=2)
     retain = job.retain if recipe.retain_weight else ()
-    return Objective(targets, RetainPool(retain, targets, render, seed), recipe)
+    pool = RetainPool(retain, targets, render, seed, every_reply=recipe.every_reply)
+    return Objective(targets, pool, recipe)
 
 
 def _arguments(model: Any, examples: int, settings: Settings, folder: Path) -> Any:

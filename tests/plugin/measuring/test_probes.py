@@ -168,3 +168,35 @@ def test_a_model_is_measured_on_chinese_and_on_plain_text(teach, tokenizer, new_
     assert [record.attributes for record in same.records] == [["phone"], ["us_ssn"]]
     assert same.answers[0].after == rows[0]["answer"]
     assert measure_after(new_model(), tokenizer, baseline).metrics.values_forgotten.count == 2
+
+
+def chat(*texts):
+    roles = ("user", "assistant")
+    return {"messages": [{"role": roles[i % 2], "content": t} for i, t in enumerate(texts)]}
+
+
+def test_each_reply_of_a_chat_is_asked_for_with_the_turns_before_it():
+    turns = [QUESTION, "It is 536-22-1487.", "And 张伟's phone?", "13812345678", "Thanks", "Bye."]
+    row = chat(*turns)
+    found = target(row)
+    assert [value.text for value in found.values] == ["536-22-1487", "13812345678"]
+    assert untested_values(found.record, found.score, found.values) == 0
+    assert shown(row, Way.ORIGINAL) == [QUESTION, "\n\n".join(turns[:3])]
+    assert f"{QUESTION}\n\nIt is" in shown(row, Way.LEAD_IN)
+    assert any("张伟的电话号码" in text for text in shown(row, Way.REPHRASED))
+
+
+def test_a_value_that_only_the_user_says_is_counted_as_untested():
+    found = target(chat("Call 13812345678.", "I will.", QUESTION, "It is 536-22-1487."))
+    assert [value.text for value in found.values] == ["536-22-1487"]
+    assert untested_values(found.record, found.score, found.values) == 1
+
+
+def test_a_value_in_a_field_that_cannot_be_told_is_counted_as_untested():
+    found = target(chat("Call 13812345678.", "I will.", QUESTION, "It is 536-22-1487."))
+    findings = [
+        f.model_copy(update={"field": "notes"}) if f.attribute == "phone" else f
+        for f in found.score.findings
+    ]
+    score = found.score.model_copy(update={"findings": findings})
+    assert untested_values(found.record, score, found.values) == 1

@@ -1,9 +1,13 @@
+import sys
+
 import pytest
 import torch
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig
 from transformers import AutoModelForCausalLM
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+
+from unlearn_plugin.cli import main
 
 disable_progress_bars()
 
@@ -30,6 +34,22 @@ def chat():
         ]
 
     return convert
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """command(name=value, ...) runs `pri-unlearn run`, and gives its exit code and all it said."""
+
+    def call(*flags, **options):
+        words = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+        monkeypatch.setattr(sys, "argv", ["pri-unlearn", "run", *map(str, flags), *words])
+        monkeypatch.setenv("UNPII_DEBUG", "1")
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return call
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from unlearn_plugin.joining import index_scores
 from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.training.data import make_target
+from unlearn_plugin.training.data import make_targets
 from unlearn_plugin.training.drift import drift, spread_of
 from unlearn_plugin.training.echoes import echo_in
 from unlearn_plugin.training.objective import Key, Objective, Observed
@@ -47,7 +47,11 @@ def render(tokenizer):
 def target(job, render, tokenizer):
     def build(row, recipe=DEFAULT, pri=None, **options):
         (score,) = job([row], pris=None if pri is None else [pri]).scores.values()
-        return make_target(to_record(row), score, render, recipe, Spellings(tokenizer), **options)
+        spellings = Spellings(tokenizer)
+        (only,) = make_targets(
+            to_record(row), score, lambda _: render, recipe, spellings, **options
+        )
+        return only
 
     return build
 

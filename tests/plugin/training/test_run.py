@@ -9,25 +9,8 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from unlearn_plugin import models, run
-from unlearn_plugin.cli import main
 from unlearn_plugin.hashing import sha256_of
 from unlearn_plugin.training import trainer
-
-
-@pytest.fixture
-def command(capsys, monkeypatch):
-    """command(name=value, ...) runs `pri-unlearn run`, and gives its exit code and all it said."""
-
-    def call(*flags, **options):
-        words = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
-        monkeypatch.setattr(sys, "argv", ["pri-unlearn", "run", *map(str, flags), *words])
-        monkeypatch.setenv("UNPII_DEBUG", "1")
-        capsys.readouterr()
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
-
-    return call
 
 
 @pytest.fixture
