@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model
 from transformers.pytorch_utils import Conv1D
 
 from unlearn_plugin.encoding import Encoded
 from unlearn_plugin.likelihood import forward
+from unlearn_plugin.lora import with_lora
 
 RELEARNING_STEPS = 20
 QUANTISED_BITS = (8, 4)
+_RANK = 16
 _BATCH = 4
 _LEARNING_RATE = 5e-4
 _GROUP = 32
@@ -24,11 +25,9 @@ def relearned(model: Any, examples: Sequence[Encoded], seed: int) -> Iterator[No
     """The model after a few steps of ordinary fine-tuning, in an adapter that is then dropped."""
     trainable = {parameter: parameter.requires_grad for parameter in model.parameters()}
     was_training, rng = model.training, random.Random(seed)
-    conv = any(isinstance(module, Conv1D) for module in model.modules())
-    config = LoraConfig(r=16, lora_alpha=32, target_modules="all-linear", fan_in_fan_out=conv)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
-        adapted = get_peft_model(model, config)
+        adapted = with_lora(model, _RANK)
     try:
         model.eval()
         weights = [parameter for parameter in model.parameters() if parameter.requires_grad]

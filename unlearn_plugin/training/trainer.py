@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 from accelerate.utils import gather_object
-from peft import LoraConfig, get_peft_model
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
 
 from pri_engine.errors import InputError
@@ -20,6 +19,7 @@ from pri_engine.records import Record
 from pri_engine.scores import Score
 from unlearn_plugin.encoding import PromptFormat, encode
 from unlearn_plugin.joining import describe
+from unlearn_plugin.lora import with_lora
 from unlearn_plugin.merging import merge_adapter
 from unlearn_plugin.processes import process_state
 from unlearn_plugin.spellings import Spellings
@@ -82,15 +82,9 @@ def unlearn(
     started = time.monotonic()
     objective = _objective(model, tokenizer, job, recipe, settings.seed)
     set_seed(settings.seed)
-    lora = LoraConfig(
-        r=settings.rank,
-        lora_alpha=2 * settings.rank,
-        target_modules="all-linear",
-        task_type="CAUSAL_LM",
-    )
     with TemporaryDirectory() as scratch:
         trainer = Trainer(
-            get_peft_model(model, lora),
+            with_lora(model, settings.rank),
             _arguments(model, len(objective.targets), settings, checkpoints or Path(scratch)),
             data_collator=_collate,
             train_dataset=range(len(objective.targets)),

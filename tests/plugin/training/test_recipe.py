@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 import torch
+from transformers import GPT2Config, GPT2LMHeadModel
 
 from pri_engine.records import to_record
 from pri_engine.scores import read_scores
@@ -177,14 +178,18 @@ def test_the_default_recipe_works_with_every_method(method, model, tokenizer, jo
     assert facts[2]["value"] in says(merged, facts[2]["question"])
 
 
-def test_a_value_in_plain_text_is_forgotten(teach, tokenizer, job, facts):
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+def test_a_value_in_plain_text_is_forgotten(family, teach, tokenizer, job, facts):
     rows = [{"text": f"{row['subject']} has {row['value']}."} for row in facts[:8:2]]
     prompt = tokenizer("Maya Okafor has", return_tensors="pt")
 
     def continuation(model):
         return tokenizer.decode(model.generate(**prompt, max_new_tokens=12, do_sample=False)[0])
 
-    model = teach(rows, steps=80)
+    torch.manual_seed(0)
+    gpt2 = GPT2Config(vocab_size=len(tokenizer), n_embd=64, n_layer=2, n_head=4, n_positions=64)
+    model = teach(rows, GPT2LMHeadModel(gpt2) if family == "gpt2" else None, steps=80)
     assert "536-22-1487" in continuation(model)
     merged, _ = unlearn(model, tokenizer, job(rows[:1], rows[1:]), DEFAULT, Settings())
     assert "536-22-1487" not in continuation(merged)
