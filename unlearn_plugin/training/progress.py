@@ -12,6 +12,7 @@ import torch
 
 from unlearn_plugin.likelihood import Likelihood
 from unlearn_plugin.processes import measure_together
+from unlearn_plugin.training.drift import harm_of
 from unlearn_plugin.training.echoes import find_echoes
 from unlearn_plugin.training.objective import Key, Objective, Observed
 
@@ -91,6 +92,14 @@ class Progress:
     @property
     def has_usable_best(self) -> bool:
         return self._state.best_merit is not None and self._state.best_merit.usable
+
+    @property
+    def forgetting_wrecks(self) -> bool:
+        """Whether even the best step, or each at which all was forgotten, did too much harm."""
+        best = self._state.best_merit
+        if best is None:
+            return False
+        return not best.usable or (self._state.surveys_complete > 0 and not best.complete)
 
     @property
     def remembered(self) -> int:
@@ -222,11 +231,7 @@ class Progress:
         return {objective.add_echo(keys[number].target, echo) for number, echo in echoes}
 
     def _harm(self) -> float:
-        """The share of watched retain answers lost, or their loss's rise per token if greater."""
         if not self._objective.retain:
             return 0.0
         watched = measure_together(self._model, self._objective.retain.watched)
-        pairs = list(zip(self._objective.retained, watched, strict=False))
-        rise = fmean(float(then.logprobs.mean() - now.logprobs.mean()) for then, now in pairs)
-        lost = [bool(now.lead.any()) for then, now in pairs if not then.lead.any()]
-        return max(0.0, rise, fmean(lost) if lost else 0.0)
+        return harm_of(watched, self._objective.retained)

@@ -172,6 +172,13 @@ class Takeover(TrainerCallback):  # type: ignore[misc]
         self.progress.restore_best()
         if self.progress.ending is Ending.COLLAPSED:
             warnings.warn(collapse_message(state.global_step), stacklevel=2)
+        elif self.progress.forgetting_wrecks:
+            warnings.warn(
+                "forgetting cost too many of the retain answers, and the best step has "
+                f"{self.progress.remembered} record(s) not yet forgotten. "
+                "Lower the learning rate, or raise the retain weight.",
+                stacklevel=2,
+            )
         elif self._objective.recipe.early_stop and self.progress.remembered:
             warnings.warn(
                 f"training ended with {self.progress.remembered} record(s) not yet forgotten. "

@@ -16,7 +16,7 @@ from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.data import make_targets
-from unlearn_plugin.training.drift import drift, spread_of
+from unlearn_plugin.training.drift import drift, harm_of, spread_of
 from unlearn_plugin.training.echoes import echo_in
 from unlearn_plugin.training.objective import Key, Objective, Observed
 from unlearn_plugin.training.progress import Ending, Progress
@@ -266,6 +266,43 @@ def test_drift_sees_a_change_inside_that_leaves_the_answers_odds_alone():
     assert drift(*wider, spread_of(wider[1:])).item() == pytest.approx(
         drift(moved, before, spread_of([before])).item(), rel=1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("first_token", "changed", "harm"), [(0.06, 0, 0), (0.06, 1, 0.25), (0.99, 0, 0.25)]
+)
+def test_an_answer_is_lost_by_a_known_token_and_not_by_a_guess(first_token, changed, harm):
+    """In plain text, the name that opens a record is a guess, and one name wins by chance."""
+    logprobs = torch.tensor([first_token, 0.99, 0.99]).log()
+    recited = Likelihood(logprobs, torch.zeros(3))
+    outguessed = Likelihood(torch.tensor([0.05, 0.99, 0.99]).log(), torch.tensor([0.2, 0, 0]))
+    now = recited._replace(lead=torch.eye(3)[changed])
+    assert harm_of([now, *[outguessed] * 3], [recited, *[outguessed] * 3]) == harm
+
+
+def test_a_fact_lost_from_a_text_that_was_never_recited_is_harm():
+    before = Likelihood(torch.tensor([0.05, *[0.99] * 9]).log(), torch.eye(10)[0])
+    assert harm_of([before._replace(lead=torch.eye(10)[[0, 5]].sum(0))], [before]) == 1
+
+
+@pytest.mark.parametrize("harmless_surveys", [0, 1])
+def test_a_run_that_forgets_only_by_wrecking_is_not_told_to_push_harder(
+    harmless_surveys, model, tokenizer, job, facts, monkeypatch
+):
+    harms = iter([0.0] * harmless_surveys)
+    monkeypatch.setattr("unlearn_plugin.training.progress.harm_of", lambda *_: next(harms, 1.0))
+    monkeypatch.setattr("unlearn_plugin.training.progress.find_echoes", lambda *_: [])
+    steps = []
+    monkeypatch.setattr(Objective, "remembered", lambda *_: [[0]] if len(steps) < 32 else [])
+    with pytest.warns(UserWarning, match=f"best step has {harmless_surveys} record.*Lower the"):
+        unlearn(
+            model,
+            tokenizer,
+            job(facts[:1], facts[2:]),
+            DEFAULT,
+            Settings(learning_rate=1e-6, max_steps=40),
+            on_step=lambda step, _: steps.append(step),
+        )
 
 
 def test_one_broken_token_ends_an_echo_and_no_echo_is_stored(model, target, facts, render):
