@@ -39,9 +39,10 @@ def write_docs() -> None:
 
 
 def filled(page: str) -> str:
-    small, headline = (Store(RESULTS / f"{name}.jsonl") for name in ("small", "headline"))
+    small, headline = _stores(RESULTS)
     parts = {
         "targets": _targets(small, headline),
+        "repeat": _targets(*_stores(RESULTS / "repeat")),
         "controls": _controls(small),
         "subjects": _results(small, "subjects"),
         "category": _results(small, "category"),
@@ -54,6 +55,10 @@ def filled(page: str) -> str:
         lambda match: f"{match[1]}\n{parts[match[2]] or 'Not run.'}\n{match[3]}",
         page,
     )
+
+
+def _stores(folder: Path) -> tuple[Store, Store]:
+    return Store(folder / "small.jsonl"), Store(folder / "headline.jsonl")
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
