@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from itertools import islice
 from os import PathLike
-from typing import Any
+from typing import Any, TypedDict
 
 from pri_engine.detect import Scanner
 from pri_engine.detect.llm import LLMDetector, LLMSettings
@@ -21,6 +21,13 @@ from pri_engine.scores import Finding, PolicyStamp, Score
 Scorable = str | Mapping[str, Any] | Record
 
 _BATCH_RECORDS = 64
+
+
+class DetectorSettings(TypedDict, total=False):
+    """The keywords of `Engine` that choose detectors, for functions that pass them on."""
+
+    ner: str | None
+    llm: LLMSettings | None
 
 
 class Engine:
@@ -47,6 +54,14 @@ class Engine:
     def detectors(self) -> list[str]:
         """The names of the detectors in use. Loads them."""
         return list(self._scanner.names)
+
+    @property
+    def survives_fork(self) -> bool:
+        """Whether forked workers can share the detectors. Loads them.
+
+        An outside model or an open cache does not survive a fork.
+        """
+        return len(self.detectors) == 1
 
     def score(self, record: Scorable, fields: Sequence[str] = ()) -> Score:
         """Score one text or record. Raises ScanError, rather than return 0, if that fails."""

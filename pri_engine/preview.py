@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import tee
+from typing import Unpack
 
 from pri_engine.authoring.changes import Change, find_changes
 from pri_engine.detect.base import LABELLED
-from pri_engine.detect.llm import LLMSettings
 from pri_engine.detect.merge import Coverage
 from pri_engine.detect.recognizers.policy import PolicyRecognizer
-from pri_engine.engine import Engine, score_findings
+from pri_engine.engine import DetectorSettings, Engine, score_findings
 from pri_engine.errors import ScanError
 from pri_engine.policy.load import BASE, load_policy
 from pri_engine.policy.model import Policy, minimum_rule_name
@@ -44,15 +44,13 @@ def preview(
     old: Policy,
     new: Policy,
     records: Iterable[Record | BrokenRecord],
-    *,
-    ner: str | None = None,
-    llm: LLMSettings | None = None,
+    **detectors: Unpack[DetectorSettings],
 ) -> Preview:
     result = Preview()
     changes = [change for change in find_changes(old, new) if change.affects_scores]
     before, after = _Rescorer(old), _Rescorer(new)
     to_scan, to_rescore = tee(records)
-    scans = Engine(load_policy(BASE), ner=ner, llm=llm).score_many(to_scan)
+    scans = Engine(load_policy(BASE), **detectors).score_many(to_scan)
     for record, scan in zip(to_rescore, scans, strict=True):
         result.records += 1
         if isinstance(record, BrokenRecord) or scan.error:

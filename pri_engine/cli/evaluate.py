@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _IDS_SHOWN = 8
 
 
+@options.with_detectors
 def evaluate(
     sources: options.Sources,
     policy_name: options.PolicyName = "unpii",
@@ -34,33 +35,24 @@ def evaluate(
         typer.Option(metavar="F1", min=0, max=1, help="Exit with 1 if micro-F1 is below this."),
     ] = None,
     as_json: options.AsJson = False,
-    ner: options.Ner = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    llm_cache: options.LlmCache = None,
-    llm_timeout: options.LlmTimeout = None,
-    llm_chunk_chars: options.LlmChunkChars = None,
+    *,
+    detectors: options.Detectors,
 ) -> None:
     """Measure detection on records with "attributes", or "must_find" and "must_not_find"."""
     from pri_engine.attributes import ATTRIBUTES
-    from pri_engine.engine import Engine
     from pri_engine.evaluation import compare, read_examples
     from pri_engine.policy import load_policy
     from pri_engine.records import load_records
 
     policy = load_policy(policy_name)
-    llm = options.llm_settings(
-        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
-    )
     known = {*ATTRIBUTES, *policy.attributes}
     examples = read_examples(load_records(sources, fields or ()), known, only or ())
-    engine = Engine(policy, ner=ner, llm=llm)
+    engine = detectors.engine(policy)
     result = compare(examples, _detected(engine, examples))
     if as_json:
         print(json.dumps({**result.as_json(), "detectors": engine.detectors}))
     else:
         _print_table(result, engine.detectors)
-    options.name_llm_host(llm)
     if result.failed:
         raise typer.Exit(BAD_INPUT)
     f1 = result.micro.f1

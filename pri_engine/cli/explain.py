@@ -6,19 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli.options import (
-    AsJson,
-    Fields,
-    LlmCache,
-    LlmChunkChars,
-    LlmModel,
-    LlmTimeout,
-    LlmUrl,
-    Ner,
-    PolicyName,
-    llm_settings,
-    name_llm_host,
-)
+from pri_engine.cli.options import AsJson, Detectors, Fields, PolicyName, with_detectors
 from pri_engine.cli.policy_read import print_attribute
 from pri_engine.cli.policy_tables import (
     heading,
@@ -40,6 +28,7 @@ _MASK = "(masked)"
 _FILE_NAME = re.compile(r"[^@\n]*\.(jsonl?|ndjson|[ct]sv|parquet|txt|gz)", re.IGNORECASE)
 
 
+@with_detectors
 def explain(
     subject: Annotated[
         str,
@@ -55,26 +44,17 @@ def explain(
         bool, typer.Option("--show-values", help="Print the personal values that were found.")
     ] = False,
     fields: Fields = None,
-    ner: Ner = None,
-    llm_url: LlmUrl = None,
-    llm_model: LlmModel = None,
-    llm_cache: LlmCache = None,
-    llm_timeout: LlmTimeout = None,
-    llm_chunk_chars: LlmChunkChars = None,
     as_json: AsJson = False,
+    *,
+    detectors: Detectors,
 ) -> None:
     """Show why a text or a record has its score, with citations and policy lines."""
-    from pri_engine.engine import Engine
     from pri_engine.explain import explain as explain_score
     from pri_engine.policy import load_policy
 
     policy = load_policy(policy_name)
     record = _record(subject, record_id, fields or [])
-    llm = llm_settings(
-        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
-    )
-    score = Engine(policy, ner=ner, llm=llm).score(record)
-    name_llm_host(llm)
+    score = detectors.engine(policy).score(record)
     explanation = explain_score(policy, record, score, show_values=show_values)
     warn_unscanned(record.unscanned)
     if as_json:

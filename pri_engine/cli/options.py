@@ -1,5 +1,9 @@
 """Options that several commands take, spelled once."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,8 +14,11 @@ from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.detect.llm import LLMSettings
+    from pri_engine.engine import DetectorSettings, Engine
+    from pri_engine.policy import Policy
 
 _DETECTORS = "Detectors"
+_ROWS_PER_BATCH_WITH_A_MODEL = 32
 
 Sources = Annotated[
     list[str],
@@ -84,6 +91,92 @@ LlmChunkChars = Annotated[
 ]
 
 
+@dataclass
+class Detectors:
+    """The detectors that the command line adds to the built-in one."""
+
+    ner: str | None = None
+    llm: "LLMSettings | None" = None
+    _host_to_name: str | None = None
+
+    def keywords(self) -> "DetectorSettings":
+        """For `Engine`, or a function that builds one."""
+        self._host_to_name = self.llm.host if self.llm else None
+        return {"ner": self.ner, "llm": self.llm}
+
+    def engine(self, policy: "Policy") -> "Engine":
+        from pri_engine.engine import Engine
+
+        return Engine(policy, **self.keywords())
+
+    @property
+    def batch_rows(self) -> int | None:
+        """Fewer rows at a time for a slow detector, or None if there is none."""
+        if self.llm:
+            return max(_ROWS_PER_BATCH_WITH_A_MODEL, 4 * self.llm.concurrency)
+        return _ROWS_PER_BATCH_WITH_A_MODEL if self.ner else None
+
+    @property
+    def fingerprint(self) -> dict[str, object]:
+        """The settings that change findings, which a resumed scan must share."""
+        return {"ner": self.ner, "llm": self.llm and [self.llm.model, self.llm.chunk_chars]}
+
+    def summary(self) -> list[str]:
+        """One item per detector, for a command's closing summary. It names the LLM's host."""
+        self._host_to_name = None
+        items = ["presidio"]
+        items += [f"ner ({self.ner})"] if self.ner else []
+        items += [f"llm ({self.llm.model}, text sent to {self.llm.host})"] if self.llm else []
+        return items
+
+    def name_llm_host(self) -> None:
+        if self._host_to_name:
+            stderr.print(f"Text was sent to {self._host_to_name}.")
+
+
+def _read_detectors(
+    ner: Ner = None,
+    llm_url: LlmUrl = None,
+    llm_model: LlmModel = None,
+    llm_cache: LlmCache = None,
+    llm_concurrency: LlmConcurrency = None,
+    llm_timeout: LlmTimeout = None,
+    llm_chunk_chars: LlmChunkChars = None,
+) -> Detectors:
+    """Each parameter here is an option of every command that detects."""
+    llm = llm_settings(
+        llm_url,
+        llm_model,
+        cache=llm_cache,
+        concurrency=llm_concurrency,
+        timeout=llm_timeout,
+        chunk_chars=llm_chunk_chars,
+    )
+    return Detectors(ner, llm)
+
+
+def with_detectors(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the detector options, read into its keyword `detectors: Detectors`.
+
+    However the command ends, the user is told where text was sent.
+    """
+    shared = inspect.signature(_read_detectors).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "detectors"]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        detectors = _read_detectors(**{name: arguments.pop(name) for name in shared})
+        try:
+            command(**arguments, detectors=detectors)
+        finally:
+            detectors.name_llm_host()
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run
+
+
 def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSettings | None":
     """The LLM detector's settings from its options, or None where none was given."""
     from pri_engine.detect.llm import LLMSettings
@@ -94,8 +187,3 @@ def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSetti
     if not url or not model:
         raise InputError("the LLM detector needs both --llm-url and --llm-model")
     return LLMSettings(url, model, **given)
-
-
-def name_llm_host(llm: "LLMSettings | None") -> None:
-    if llm:
-        stderr.print(f"Text was sent to {llm.host}.")

@@ -5,18 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli.options import (
-    AsJson,
-    Fields,
-    LlmCache,
-    LlmChunkChars,
-    LlmModel,
-    LlmTimeout,
-    LlmUrl,
-    Ner,
-    llm_settings,
-    name_llm_host,
-)
+from pri_engine.cli.options import AsJson, Detectors, Fields, with_detectors
 from pri_engine.cli.policy_tables import (
     counted,
     heading,
@@ -33,6 +22,7 @@ if TYPE_CHECKING:
 _LISTED = 50
 
 
+@with_detectors
 def diff(
     old: Annotated[str, typer.Argument(help="A preset, or a policy file.")],
     new: Annotated[str, typer.Argument(help="The same, after your edit.")],
@@ -41,13 +31,9 @@ def diff(
         typer.Option(metavar="FILE", help="Show which of these records change level, and why."),
     ] = None,
     fields: Fields = None,
-    ner: Ner = None,
-    llm_url: LlmUrl = None,
-    llm_model: LlmModel = None,
-    llm_cache: LlmCache = None,
-    llm_timeout: LlmTimeout = None,
-    llm_chunk_chars: LlmChunkChars = None,
     as_json: AsJson = False,
+    *,
+    detectors: Detectors,
 ) -> None:
     """Say what changed between two policies, and what that does to your records."""
     from pri_engine.authoring.changes import find_changes
@@ -59,13 +45,9 @@ def diff(
         from pri_engine.preview import preview
         from pri_engine.records.reader import no_records, read_records
 
-        llm = llm_settings(
-            llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
-        )
         records = read_records(data, fields or (), warn)
         with stderr.status("Scanning the records"):
-            effect = preview(before, after, records, ner=ner, llm=llm)
-        name_llm_host(llm)
+            effect = preview(before, after, records, **detectors.keywords())
         if not effect.records:
             raise no_records(data)
         warn_unscanned(effect.unscanned)

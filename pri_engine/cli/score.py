@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from pri_engine.scan.tally import Tally
 
 _SCALE = "Scale"
-_ROWS_PER_BATCH_WITH_A_MODEL = 32
 
 
+@options.with_detectors
 def score(
     sources: options.Sources,
     policy_name: options.PolicyName = "unpii",
@@ -32,13 +32,6 @@ def score(
         str | None,
         typer.Option(metavar="PRI|LEVEL", help="Exit with 1 if any record lies above this."),
     ] = None,
-    ner: options.Ner = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    llm_cache: options.LlmCache = None,
-    llm_concurrency: options.LlmConcurrency = None,
-    llm_timeout: options.LlmTimeout = None,
-    llm_chunk_chars: options.LlmChunkChars = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes to scan with.", rich_help_panel=_SCALE)
     ] = None,
@@ -53,9 +46,10 @@ def score(
         str | None,
         typer.Option(metavar="ADDRESS", help="Scan on this Ray cluster.", rich_help_panel=_SCALE),
     ] = None,
+    *,
+    detectors: options.Detectors,
 ) -> None:
     """Find personal data, and write one score per record, in order."""
-    from pri_engine.engine import Engine
     from pri_engine.policy import load_policy
     from pri_engine.records.sources import list_files
     from pri_engine.scan.batches import Job
@@ -65,35 +59,22 @@ def score(
 
     policy = load_policy(policy_name)
     count_above = gate(fail_above, policy.level_names) if fail_above is not None else None
-    llm = options.llm_settings(
-        llm_url,
-        llm_model,
-        cache=llm_cache,
-        concurrency=llm_concurrency,
-        timeout=llm_timeout,
-        chunk_chars=llm_chunk_chars,
-    )
     files = list_files(sources, warn)
     if out:
         refuse_overwrite(out, [policy_name])
-    job = Job(Engine(policy, ner=ner, llm=llm), fields or ())
-    if ner or llm:
-        rows = max(_ROWS_PER_BATCH_WITH_A_MODEL, 4 * llm.concurrency if llm else 0)
-        job = job._replace(batch_rows=rows)
-    models = {"ner": ner, "llm": llm and [llm.model, llm.chunk_chars]}
+    job = Job(detectors.engine(policy), fields or ())
+    job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
+    destination = Destination(out, resume, detectors.fingerprint)
     executor = _executor(workers, ray_address or ("local" if ray else None))
     try:
         with progress("Scoring", live=bool(out) or not sys.stdout.isatty()) as advance:
-            tally = scan(job, files, Destination(out, resume, models), executor, warn, advance)
+            tally = scan(job, files, destination, executor, warn, advance)
     except BaseException as stop:
         if out and draft_paths(out)[0].exists() and not isinstance(stop, InputError):
             stderr.print(f"Stopped. Add --resume to go on from {draft_paths(out)[0].name}.")
         raise
 
-    detectors = ["presidio"]
-    detectors += [f"ner ({ner})"] if ner else []
-    detectors += [f"llm ({llm.model}, text sent to {llm.host})"] if llm else []
-    _print_summary(tally, policy, detectors)
+    _print_summary(tally, policy, detectors.summary())
     if above := count_above(tally) if count_above else 0:
         stderr.print(f"{above:,} of the records lie above {fail_above}.", style="red")
     raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above else 0)

@@ -21,6 +21,7 @@ _FILES = {
 }
 
 
+@options.with_detectors
 def select(
     sources: options.Sources,
     request: Annotated[Path, typer.Option(help="The erasure request, in YAML.")],
@@ -29,19 +30,12 @@ def select(
         str | None, typer.Option(metavar="NAME|PATH", help="Default: the request's law.")
     ] = None,
     fields: options.Fields = None,
-    ner: options.Ner = None,
-    llm_url: options.LlmUrl = None,
-    llm_model: options.LlmModel = None,
-    llm_cache: options.LlmCache = None,
-    llm_timeout: options.LlmTimeout = None,
-    llm_chunk_chars: options.LlmChunkChars = None,
+    *,
+    detectors: options.Detectors,
 ) -> None:
     """Find the records of the people in an erasure request."""
     from pri_engine.request import select as select_records
 
-    llm = options.llm_settings(
-        llm_url, llm_model, cache=llm_cache, timeout=llm_timeout, chunk_chars=llm_chunk_chars
-    )
     with progress("Searching") as advance:
         selection = select_records(
             sources,
@@ -51,10 +45,8 @@ def select(
             fields=fields or (),
             notify=warn,
             on_progress=advance,
-            ner=ner,
-            llm=llm,
+            **detectors.keywords(),
         )
-    options.name_llm_host(llm)
     _print_selection(selection, out)
     if selection.failed:
         stderr.print(
