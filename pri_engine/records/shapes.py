@@ -29,6 +29,8 @@ _SHAPES = (
     _Shape(("system", "instruction", "input", "output"), frozenset({"instruction", "output"})),
     _Shape(("text",), frozenset({"text"})),
 )
+# Tried only where no other shape fits: a row that was read as another keeps its hash.
+_INPUT_OUTPUT = _Shape(("system", "input", "output"), frozenset({"input", "output"}))
 _KNOWN_KEYS = frozenset({"chosen"}.union(*(shape.keys for shape in _SHAPES)))
 _SYNONYMS = {"conversations": "messages", "conversation": "messages"}
 
@@ -39,7 +41,7 @@ def names_a_shape(columns: Iterable[str], fields: Sequence[str]) -> bool:
     if fields:
         return ALL_FIELDS not in fields and any(fold(name) in keys for name in fields)
     keys = {_SYNONYMS.get(key, key) for key in keys}
-    return any(shape.required <= keys for shape in _SHAPES)
+    return any(shape.required <= keys for shape in (*_SHAPES, _INPUT_OUTPUT))
 
 
 def record_id(row: Any, position: int) -> str:
@@ -137,7 +139,7 @@ def _best_shape(
     # A null where the text should be, beside other text, most likely means a renamed column.
     if complete and not (unscanned and complete[0].keys[-1] in null):
         return complete[0]
-    return None
+    return _INPUT_OUTPUT if _INPUT_OUTPUT.required <= keys - null else None
 
 
 def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:

@@ -116,3 +116,17 @@ def test_the_id_defaults_to_the_position(given, id):
 
 def test_a_record_does_not_print_its_text():
     assert "Maya" not in repr(to_record(PAIRS[0]))
+
+
+def test_input_and_output_need_no_flag_whatever_stands_beside_them():
+    pair = {"input": "Who called?", "output": "Maya."}
+    record = to_record(pair | {"task": "Task2", "tools": [{"name": "find"}]})
+    assert (record.prompt_text, record.answer) == ("Who called?", "Maya.")
+    assert record.text_sha256 == to_record(pair).text_sha256
+    assert to_record(pair | {"text": "All of it."}).answer == "All of it."
+
+
+def test_a_chats_tools_and_template_options_leave_its_hash_alone():
+    chat = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yo"}]}
+    extra = {"tools": [{"type": "function"}], "chat_template_kwargs": {"enable_thinking": False}}
+    assert to_record(chat | extra).text_sha256 == to_record(chat).text_sha256
