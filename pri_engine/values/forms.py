@@ -1,0 +1,70 @@
+"""A way to spell a value, and the plainest kinds of value: phrases and email addresses."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from pri_engine.values.folding import fold, squash, words
+from pri_engine.values.search import Hit, Text
+
+Judge = Callable[[Text, int, int], Hit | None]
+
+_CLAUSE_BREAK = re.compile(r"[;!?|。]|\n\s*\n")
+_SPELLED_SIGN = re.compile(r"\s*[\[({<]\s*(at|dot)\s*[\])}>]\s*|\s(at|dot)\s")
+_TAG = re.compile(r"(?<=.)\+[^@]*(?=@)")
+_MAILBOX_BEFORE = re.compile(r"[a-z0-9][._-]$")
+_DOMAIN_AFTER = re.compile(r"[.-][a-z0-9]")
+
+
+class Form(NamedTuple):
+    """Squashed letters to look for, and what decides whether a span with them is the value."""
+
+    letters: str
+    judge: Judge
+    whole_words: bool = True
+    certain: bool = True
+
+
+def phrase(value: str, certain: bool = True, spare_words: int = 0) -> Form:
+    own = words(value)
+    judge = partial(_judge_phrase, len(own) + spare_words, bool(_CLAUSE_BREAK.search(fold(value))))
+    return Form("".join(own), judge, certain=certain)
+
+
+def _judge_phrase(length: int, has_break: bool, text: Text, start: int, end: int) -> Hit | None:
+    found = text.folded[start:end]
+    if not has_break and _CLAUSE_BREAK.search(found):
+        return None
+    return Hit(start, end, len(found.split()) <= length)  # "the rapist" is no therapist
+
+
+def region_forms(value: str) -> Iterator[Form]:
+    yield phrase(value)
+    yield phrase(re.split(r"[,，\n]", value)[0])
+
+
+def canonical_email(value: str) -> str:
+    signs = _SPELLED_SIGN.sub(lambda sign: "@" if "at" in sign.groups() else ".", fold(value))
+    return _TAG.sub("", "".join(signs.split()).strip("<>.").removeprefix("mailto:"))
+
+
+def email_forms(value: str) -> Iterator[Form]:
+    address = canonical_email(value)
+    mailbox, _, domain = address.partition("@")
+    judge = partial(_judge_email, address)
+    dotted = domain.replace(".", "dot")
+    spellings = (address, f"{mailbox}at{domain}", f"{mailbox}at{dotted}")
+    for spelling in {*spellings, f"{mailbox.replace('.', 'dot')}at{dotted}"}:
+        yield Form(squash(spelling), judge)
+
+
+def _judge_email(address: str, text: Text, start: int, end: int) -> Hit | None:
+    found = canonical_email(text.folded[start:end])
+    if "@" in address and "@" not in found:
+        return None
+    longer = _MAILBOX_BEFORE.search(text.before(start)) or (
+        # "maya@example.org.Thanks" lacks a space, and no more.
+        _DOMAIN_AFTER.match(text.after(end)) and not text.cased(end + 1, end + 3).istitle()
+    )
+    return Hit(start, end, found == address.strip("_-") and not longer)

@@ -1,0 +1,212 @@
+"""Finds names: whole in either order, in part, as a user name, or inflected."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import regex
+
+from pri_engine.values.folding import squash, words
+from pri_engine.values.forms import Form
+from pri_engine.values.names import Name, generation, is_unspaced, read_name
+from pri_engine.values.search import Hit, Needles, Text
+
+_FARTHEST_APART = 40
+_LONGEST_ENDING = 6
+_SHORTEST_STEM, _SHORTEST_STEM_ALONE = 2, 4
+# What inflection changes at the end of a word: Kowalsk-a, Virta-nen, Mar-ek, Mat-ti, Достоевск-ий.
+_CHANGING_END = re.compile(
+    r"(?:nen|e[kcl]|[aiuy]s|[оеё][кцлв]|(?<=([kpt]))\1[aeiouy]|[aeiouyаеиоуыьэюя]+)$"
+)
+# The case endings of Slavic and Baltic languages, Finnish, Hungarian and German, folded.
+_CASE_ENDING = re.compile(
+    r"[kclкцлв]?(?:[aeiouy]{1,2}|i?e(?:j|go|mu?)|ov[aeiouy]{1,2}|owie?|[iy](?:m|ch)|o[mv]|[аеиоуыюя]{1,2}"
+    r"|[еиоы](?:м|го|му|х))|(?:se|[aeiouy])?(?:ll[ae]|lta|s[st]a|ksi|[aei]?n)|sta|s|n[ae]k|[vr][ae]l"
+)
+_BREAK = re.compile(r"[,.;:!?|/()]")
+_BETWEEN_NAMES = re.compile(r"[\s-]+(?:[\"(]?\w[\w'-]*[.\")]?[\s-]*){0,4}")
+_BETWEEN_REVERSED = re.compile(r"\s*[,/^]\s*|[ \t]+")
+_GENERATION_AFTER = re.compile(r",? (\w+)\b")
+_HYPHEN_BEFORE = regex.compile(r"\p{L}-$")
+_HYPHEN_AFTER = regex.compile(r"-\p{Lu}")
+_NAME_AFTER = regex.compile(r" \p{Lu}\p{Ll}+\b(?!:)")
+_NAME_BEFORE = regex.compile(r"\b(?!(?:Mrs?|Ms|Dr|Patient|Name|Customer) )\p{Lu}\p{Ll}+ $")
+_UNSPACED_GAP = re.compile(r"[^\w\s·・=]|\n|\s\s")
+_ADDRESSED_AS = ("先生", "女士", "小姐", "太太", "老师", "经理", "さん", "様", "씨", "님")
+
+
+@dataclass
+class _Meaning:
+    """The names that one needle is a part or a stem of, by their numbers."""
+
+    letters: str
+    part_of: list[int] = field(default_factory=list)
+    stem_of: list[int] = field(default_factory=list)
+
+
+class _Word(NamedTuple):
+    letters: str
+    start: int
+    end: int
+    ending: str
+
+
+class NameSearch:
+    """Looks up each pair of nearby words, so a common surname costs no more than a rare one."""
+
+    def __init__(self, names: Iterable[tuple[int, str]], doubtful: bool) -> None:
+        self._doubtful = doubtful
+        self._meanings: dict[str, _Meaning] = {}
+        self._pairs: dict[tuple[str, str], list[tuple[int, Name]]] = defaultdict(list)
+        self._stem_pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, value in names:
+            self._add(number, read_name(value))
+        self._needles = Needles(self._meanings)
+
+    def _meaning(self, letters: str) -> _Meaning:
+        return self._meanings.setdefault(letters, _Meaning(letters))
+
+    def _add(self, number: int, name: Name) -> None:
+        given, family = squash(name.given), squash("".join(name.family))
+        if given and family:
+            self._pairs[given, family].append((number, name))
+            self._meaning(given)
+            self._meaning(family)
+        if not self._doubtful:
+            return
+        for part in name.parts:
+            self._meaning(part).part_of.append(number)
+        stems = _stem(given), _stem(squash(name.family[-1]))
+        if all(stems):
+            self._stem_pairs[stems].append(number)
+            self._stem_pairs[stems[::-1]].append(number)
+            self._meaning(stems[0])
+            self._meaning(stems[1])
+        if len(stems[1]) >= _SHORTEST_STEM_ALONE:
+            self._meaning(stems[1]).stem_of.append(number)
+
+    def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
+        found = sorted(self._words(text), key=lambda word: word.start)
+        for word in found:
+            meaning, hit = self._meanings[word.letters], Hit(word.start, word.end, False)
+            if not word.ending:
+                # A word that happens to be spelled across two others is not a part of a name.
+                if " " not in text.folded[word.start : word.end]:
+                    yield from ((number, hit) for number in meaning.part_of)
+            elif _CASE_ENDING.fullmatch(word.ending):
+                yield from ((number, hit) for number in meaning.stem_of)
+        for at, first in enumerate(found):
+            for later in range(at + 1, len(found)):
+                if found[later].start - first.end > _FARTHEST_APART:
+                    break
+                if found[later].start > first.end:
+                    yield from self._paired(text, first, found[later])
+
+    def _words(self, text: Text) -> Iterator[_Word]:
+        for meaning, start, end in self._needles.find(text):
+            exact = end in text.edges
+            if start not in text.edges or not (exact or self._doubtful):
+                continue
+            start, end = text.unsquash(start, end)
+            if _BREAK.search(text.folded, start, end):
+                continue
+            ending = "" if exact else words(text.after(end))[0]
+            if exact or (len(ending) <= _LONGEST_ENDING and not text.cased(start, end).islower()):
+                yield _Word(meaning.letters, start, end + len(ending), ending)
+
+    def _paired(self, text: Text, first: _Word, second: _Word) -> Iterator[tuple[int, Hit]]:
+        start, end, gap = first.start, second.end, text.folded[first.end : second.start]
+        if gap.isspace():
+            for number in self._stem_pairs.get((first.letters, second.letters), ()):
+                yield number, Hit(start, end, False)
+        if first.ending or second.ending:
+            return
+        for number, name in self._pairs.get((first.letters, second.letters), ()):
+            if _BETWEEN_NAMES.fullmatch(gap) and _are_middle_names(gap, name):
+                yield number, _whole(text, start, end, name)
+            elif gap in "._+":
+                yield number, Hit(start, end, False)
+        for number, name in self._pairs.get((second.letters, first.letters), ()):
+            if _BETWEEN_REVERSED.fullmatch(gap):
+                hit = _whole(text, start, end, name)
+                yield number, hit._replace(certain=hit.certain and not _in_a_list(text, hit, name))
+
+
+def _stem(word: str) -> str:
+    stem = _CHANGING_END.sub("", word)
+    return stem if len(stem) >= _SHORTEST_STEM else word[:_SHORTEST_STEM]
+
+
+def _are_middle_names(gap: str, name: Name) -> bool:
+    """A middle name may be left out or cut to its initial. If none is known, any initial fits."""
+    if not name.middle:
+        return all(len(word) == 1 for word in words(gap))
+    own = words(" ".join(name.middle))
+    return all(any(word in (one, one[0]) or one == word[0] for one in own) for word in words(gap))
+
+
+def _whole(text: Text, start: int, end: int, name: Name) -> Hit:
+    after = _GENERATION_AFTER.match(text.after(end))
+    stated = generation(after[1]) if after else ""
+    if after and stated and stated == name.generation:
+        end += after.end()
+    # "Maya Okafor, senior engineer" has no son.
+    other_generation = after and stated != name.generation and stated and len(after[1]) <= 3
+    other_generation = other_generation or (name.generation and stated not in ("", name.generation))
+    doubled = _HYPHEN_BEFORE.search(text.before(start)) or _HYPHEN_AFTER.match(
+        text.cased(end, end + 2)
+    )
+    return Hit(start, end, len(name.given) > 1 and not other_generation and not doubled)
+
+
+def _in_a_list(text: Text, hit: Hit, name: Name) -> bool:
+    """ "Ben Okafor, Maya Lin" is two other people."""
+    after = _NAME_AFTER.match(text.cased(hit.end, hit.end + 24))
+    if after and squash(after[0]) not in map(squash, name.middle):
+        return True
+    across_comma = "," in text.folded[hit.start : hit.end]
+    return across_comma and bool(_NAME_BEFORE.search(text.cased(hit.start - 24, hit.start)))
+
+
+def name_forms(value: str) -> Iterator[Form]:
+    """What `NameSearch` cannot find as two words: one word, a user name, an unspaced script."""
+    name = read_name(value)
+    own = [squash(word) for word in name.words]
+    if is_unspaced(value):
+        yield from _unspaced_forms(own)
+    elif len(own) == 1:
+        yield Form(own[0], _judge_single)
+    elif own:
+        given, family = own[0], squash("".join(name.family))
+        handles = {given + family, family + given, *([given[:1] + family] * (len(family) > 4))}
+        yield from (Form(one, _judge_handle, whole_words=False, certain=False) for one in handles)
+
+
+def _judge_single(text: Text, start: int, end: int) -> Hit | None:
+    return Hit(start, end, True) if " " not in text.folded[start:end] else None
+
+
+def _judge_handle(text: Text, start: int, end: int) -> Hit | None:
+    glued = text.before(start)[-1:].isalpha() or text.after(end)[:1].isalpha()
+    return None if glued or " " in text.folded[start:end] else Hit(start, end, False)
+
+
+def _unspaced_forms(own: list[str]) -> Iterator[Form]:
+    whole = "".join(own)
+    yield Form(whole, _judge_unspaced)
+    if len(own) == 1 and len(whole) <= 4:  # the surname comes first, and is mostly one letter
+        cut = 2 if len(whole) == 4 else 1
+        own = [whole[:cut], whole[cut:]]
+    parts = [*own, "".join(own[::-1]), *(own[0] + squash(title) for title in _ADDRESSED_AS)]
+    yield from (Form(part, _judge_unspaced, certain=False) for part in parts if len(part) > 1)
+
+
+def _judge_unspaced(text: Text, start: int, end: int) -> Hit | None:
+    found = text.folded[start:end]
+    if _UNSPACED_GAP.search(regex.sub(r"\p{M}", "", found)):
+        return None
+    # Two letters may be an ordinary word, or the start of a longer name.
+    alone = not is_unspaced(text.before(start)[-1:] + text.after(end)[:1])
+    return Hit(start, end, alone or len(words(found)) > 2)

@@ -1,0 +1,72 @@
+"""A person's name, in its parts."""
+
+from typing import NamedTuple
+
+import regex
+
+from pri_engine.values.folding import UNSPACED, fold, squash
+
+_TITLES = frozenset(
+    "mr mrs ms miss mx dr prof professor doctor sir dame rev herr frau mme mlle sra srta dott "
+    "ing dipl med phd md esq mba dds rn cpa".split()
+)
+_GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
+    numeral: numeral for numeral in ("ii", "iii", "iv")
+}
+_PARTICLES = frozenset(
+    "al bin da de del della den der di dos du el la le ten ter van von zu".split()
+)
+_WORD = regex.compile(r"[\p{L}\p{M}\d]+(?:['-][\p{L}\p{M}\d]+)*")
+_UNSPACED = regex.compile(rf"[{UNSPACED}]")
+
+
+class Name(NamedTuple):
+    """Folded. A name of one word has only `family`."""
+
+    given: str
+    middle: tuple[str, ...]
+    family: tuple[str, ...]
+    """With its particles, as in van der Sluys."""
+    generation: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        return [word for word in (self.given, *self.middle, *self.family) if word]
+
+    @property
+    def parts(self) -> set[str]:
+        """What can stand for the person alone, squashed."""
+        pieces = {piece for word in self.words for piece in (word, *word.split("-"))}
+        return {part for part in map(squash, pieces - _PARTICLES) if len(part) > 1}
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED.search(text))
+
+
+def generation(word: str) -> str:
+    return _GENERATIONS.get(word, "")
+
+
+def read_name(value: str) -> Name:
+    """Takes "Dr. Maya R. Okafor Jr." and "Okafor, Maya"."""
+    sections = [_WORD.findall(section) for section in fold(value).split(",")]
+    everything = [word for section in sections for word in section]
+    suffix = next((word for word in everything[2:] if generation(word)), "")
+    kept = [[word for word in section if word != suffix] for section in sections]
+    kept = [section for section in map(_without_titles, kept) if section] or [everything or [""]]
+    if len(kept) > 1:
+        family, (given, *middle) = kept[0], kept[1]
+        return Name(given, tuple(middle), tuple(family), generation(suffix))
+    own = kept[0]
+    at = next((at for at, word in enumerate(own) if at and word in _PARTICLES), len(own) - 1)
+    return Name(own[0] if at else "", tuple(own[1:at]), tuple(own[at:]), generation(suffix))
+
+
+def _without_titles(section: list[str]) -> list[str]:
+    return [word for word in section if word not in _TITLES]
+
+
+def canonical_name(value: str) -> str:
+    name = read_name(value)
+    return squash("".join(name.words)) + name.generation
