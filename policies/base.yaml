@@ -83,6 +83,18 @@ attributes:
     reason: A few points reveal a home, a workplace and visits that a person keeps private.
     factors: {identifiability: 0.8, sensitivity: 0.85, usability: 0.8, linkability: 0.85,
               permanency: 0.5, exposability: 0.75, compliancy: 0.85}
+  online_handle:
+    reason: Points to one account and is often reused, so it joins a person's traces across sites.
+    factors: {identifiability: 0.8, sensitivity: 0.35, usability: 0.6, linkability: 0.95,
+              permanency: 0.6, exposability: 0.9, compliancy: 0.6}
+  device_id:
+    reason: Follows one phone or computer for its life, but only its provider can name the owner.
+    factors: {identifiability: 0.75, sensitivity: 0.4, usability: 0.55, linkability: 0.9,
+              permanency: 0.6, exposability: 0.65, compliancy: 0.65}
+  vehicle_id:
+    reason: Shown in public, and leads through a register to the keeper and their movements.
+    factors: {identifiability: 0.8, sensitivity: 0.4, usability: 0.6, linkability: 0.8,
+              permanency: 0.6, exposability: 0.7, compliancy: 0.6}
 
   # Official numbers
   us_ssn:  # calibrated
@@ -115,6 +127,10 @@ attributes:
     reason: Opens the way to fraud, and is slow and costly to change.
     factors: {identifiability: 0.95, sensitivity: 0.95, usability: 0.95, linkability: 0.9,
               permanency: 0.8, exposability: 0.75, compliancy: 0.95}
+  insurance_id:
+    reason: Unique to one policy, and enough to ask about claims or make false ones.
+    factors: {identifiability: 0.9, sensitivity: 0.65, usability: 0.75, linkability: 0.8,
+              permanency: 0.65, exposability: 0.6, compliancy: 0.75}
   credential:
     reason: A password or key gives direct access, and is often reused, but can be reset.
     factors: {identifiability: 0.8, sensitivity: 0.95, usability: 1, linkability: 0.85,
@@ -126,6 +142,10 @@ attributes:
       back.
     factors: {identifiability: 0.55, sensitivity: 1, usability: 0.8, linkability: 0.75,
               permanency: 0.95, exposability: 0.84, compliancy: 0.95}
+  medical_record_number:
+    reason: Shows that someone is a patient, and is the key to their file at one provider.
+    factors: {identifiability: 0.9, sensitivity: 0.85, usability: 0.7, linkability: 0.85,
+              permanency: 0.9, exposability: 0.55, compliancy: 0.9}
   biometric:
     reason: Unique to one body, and cannot be reissued.
     factors: {identifiability: 1, sensitivity: 0.95, usability: 0.75, linkability: 0.9,

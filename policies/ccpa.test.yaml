@@ -55,3 +55,7 @@ cases:
   - name: A social security number is found in a text
     text: Maya Okafor's SSN is 536-22-1487.
     expect: {finds: [name, us_ssn], rules: [sensitive_minimum]}
+
+  - name: Record, vehicle and device numbers are ordinary
+    attributes: [medical_record_number, vehicle_id, device_id]
+    expect: {not_rules: [sensitive_minimum]}

@@ -4,9 +4,16 @@
 # the classes; every number is this project's own judgement, and the law sets no risk threshold.
 # † marks a point that was seen only in a secondary source.
 #
-# Two points are left to you. Publicly available data is excluded, §1798.140(v)(2) and (ae)(3), but
-# a text does not show that it is public: put such values under "allow". Neural data is sensitive,
-# (ae)(1)(G), but has no detector: add it as an attribute with your own patterns.
+# The Act reaches personal information inside an AI system, §1798.140(v)(4)(C), as added by AB 1008.
+#
+# Three points are left to you:
+#   - Publicly available data is excluded, (v)(2) and (ae)(3), but a text does not show that it is
+#     public. Put such values under "allow".
+#   - The contents of a consumer's mail, email and text messages are sensitive unless they were sent
+#     to the business, (ae)(1)(E). A text does not show who it was meant for, so such a record is
+#     scored only by the attributes in it. Treat a corpus of private messages as sensitive.
+#   - Neural data is sensitive, (ae)(1)(G), as added by SB 1223. It has no detector: add it as an
+#     attribute with your own patterns.
 version: 1
 extends: base
 name: ccpa
@@ -25,6 +32,8 @@ classes:
     cite: Cal. Civ. Code §1798.140(ae)
     minimum: 0.7
     reason: One such fact puts a record in the high level, above a name with any ordinary attribute.
+      The contents of private messages, (ae)(1)(E), and neural data, (ae)(1)(G), belong here too,
+      but are not detected.
 
 # An attribute that is not listed is ordinary. A sensitive one has its compliancy factor raised to 1.
 attributes:
@@ -66,7 +75,7 @@ attributes:
   immigration_status:
     class: sensitive
     cite: Cal. Civ. Code §1798.140(ae)(1)(D)
-    reason: The Act lists citizenship or immigration status.
+    reason: The Act lists citizenship or immigration status, so plain citizenship counts too.
     factors: {compliancy: 1}
   genetic:
     class: sensitive
@@ -102,6 +111,26 @@ attributes:
     reason: Not in the Act's list of sensitive information.
   criminal_record:
     reason: Not in the Act's list of sensitive information.
+  medical_record_number:
+    cite: Cal. Civ. Code §1798.140(v)(1)
+    secondary_source: true  # †
+    reason: The number alone says nothing of a consumer's health.
+  insurance_id:
+    cite: Cal. Civ. Code §1798.140(v)(1), §1798.80(e)
+    secondary_source: true  # †
+    reason: An insurance policy number is personal information, but is not listed as sensitive.
+  vehicle_id:
+    cite: Cal. Civ. Code §1798.140(v)(1)(A)
+    secondary_source: true  # †
+    reason: An identifier, but not listed as sensitive.
+  device_id:
+    cite: Cal. Civ. Code §1798.140(v)(1)(A)
+    secondary_source: true  # †
+    reason: A unique personal identifier, but not listed as sensitive.
+  online_handle:
+    cite: Cal. Civ. Code §1798.140(v)(1)(A)
+    secondary_source: true  # †
+    reason: An online identifier or account name, but not listed as sensitive.
 
 # Data that a condition makes sensitive has its compliancy factor raised in the same way.
 conditions:
@@ -137,7 +166,7 @@ conditions:
     when: [age:under_16 or date_of_birth:under_16]
     class: sensitive
     factors: {compliancy: 1}
-    cite: 11 CCR 7001
+    cite: 11 CCR 7001(bbb)(4)
     secondary_source: true  # †
     reason: All data about a consumer known to be under 16 is sensitive.
 

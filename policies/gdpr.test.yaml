@@ -47,3 +47,15 @@ cases:
   - name: A diagnosis is found in a text
     text: Maya Okafor was diagnosed with asthma.
     expect: {finds: [name, health], level: high}
+
+  - name: A medical record number is data concerning health
+    attributes: [medical_record_number]
+    expect: {level: high, rules: [special_category_minimum]}
+
+  - name: So is a health insurer's number
+    attributes: [insurance_id:health_insurer]
+    expect: {rules: [health_insurance_number], outranks: [Another insurer's number is ordinary]}
+
+  - name: Another insurer's number is ordinary
+    attributes: [insurance_id]
+    expect: {not_rules: [special_category_minimum]}

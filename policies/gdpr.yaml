@@ -5,6 +5,7 @@
 #
 # A child's data is not a special category (Art. 8 concerns consent), and data that is publicly
 # available is still covered, so neither has a condition here.
+# † marks a point that was seen only in a secondary source.
 version: 1
 extends: base
 name: gdpr
@@ -65,6 +66,12 @@ attributes:
     reason: Special only when used to identify a person. A text seldom shows the purpose, so this
       preset assumes that use.
     factors: {compliancy: 1}
+  medical_record_number:
+    class: special_category
+    cite: GDPR Art. 9(1), Recital 35
+    secondary_source: true  # †
+    reason: A number that identifies a person for health purposes is data concerning health.
+    factors: {compliancy: 1}
   criminal_record:
     class: criminal
     reason: Art. 10 restricts who may process it.
@@ -93,6 +100,34 @@ attributes:
     reason: Not among the special categories.
   immigration_status:
     reason: Not among the special categories.
+
+  # Identifiers that Art. 4(1) covers without naming them.
+  insurance_id:
+    cite: GDPR Art. 4(1)
+    secondary_source: true  # †
+    reason: Ordinary, unless it is a health insurer's.
+  vehicle_id:
+    cite: GDPR Art. 4(1), Recital 30
+    secondary_source: true  # †
+    reason: A plate or VIN identifies its keeper indirectly.
+  device_id:
+    cite: GDPR Art. 4(1), Recital 30
+    secondary_source: true  # †
+    reason: An identifier that a device provides.
+  online_handle:
+    cite: GDPR Art. 4(1), Recital 30
+    secondary_source: true  # †
+    reason: An online identifier.
+
+conditions:
+  health_insurance_number:
+    when: [insurance_id:health_insurer]
+    applies_to: [insurance_id]
+    class: special_category
+    factors: {compliancy: 1}
+    cite: GDPR Art. 9(1), Recital 35
+    secondary_source: true  # †
+    reason: A health insurer's number identifies a person for health purposes.
 
 rules:
   identified_and_sensitive:

@@ -45,3 +45,7 @@ cases:
   - name: A card number is found in a text
     text: Maya Okafor paid with card 4111 1111 1111 1111.
     expect: {finds: [name, credit_card], rules: [sensitive_minimum]}
+
+  - name: A medical record number is sensitive
+    attributes: [medical_record_number]
+    expect: {level: high, rules: [sensitive_minimum]}

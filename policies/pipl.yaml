@@ -5,6 +5,10 @@
 # † marks a point that was seen only in a secondary source.
 #
 # Data that is publicly available is still covered (Art. 27).
+#
+# Art. 28 also lists "specific identity", which it does not define. GB/T 45574-2025, Annex A†, gives
+# examples of sensitive information. No attribute stands for it: if your data holds such identities,
+# add one with your own patterns.
 version: 1
 extends: base
 name: pipl
@@ -23,6 +27,7 @@ classes:
     cite: PIPL Art. 28
     minimum: 0.7
     reason: One such fact puts a record in the high level, above a name with any ordinary attribute.
+      Art. 28's "specific identity" belongs here too, but is not detected.
 
 # An attribute that is not listed is ordinary. A sensitive one has its compliancy factor raised to 1.
 attributes:
@@ -48,7 +53,13 @@ attributes:
     factors: {compliancy: 1}
   precise_location:
     class: sensitive
-    reason: Art. 28 lists a person's whereabouts.
+    reason: Art. 28 lists a person's whereabouts, which is narrower than every precise location. One
+      text seldom shows whether it is part of a trail, so this preset takes the cautious reading.
+    factors: {compliancy: 1}
+  medical_record_number:
+    class: sensitive
+    secondary_source: true  # †
+    reason: Taken to be part of Art. 28's medical and health information.
     factors: {compliancy: 1}
   genetic:
     class: sensitive
@@ -57,13 +68,13 @@ attributes:
     factors: {compliancy: 1}
   sexual_orientation:
     class: sensitive
-    cite: PIPL Art. 28; national standard
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Not named in Art. 28, but sensitive by national standard.
     factors: {compliancy: 1}
   criminal_record:
     class: sensitive
-    cite: PIPL Art. 28; national standard
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Not named in Art. 28, but sensitive by national standard.
     factors: {compliancy: 1}
@@ -71,25 +82,25 @@ attributes:
   # Unsettled: GB/T 45574-2025 dropped ID numbers from its examples of sensitive information.
   national_id:
     class: sensitive
-    cite: PIPL Art. 28; GB/T 45574-2025
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Unsettled, so this preset takes the cautious reading.
     factors: {compliancy: 1}
   passport:
     class: sensitive
-    cite: PIPL Art. 28; GB/T 45574-2025
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Unsettled, so this preset takes the cautious reading.
     factors: {compliancy: 1}
   driver_license:
     class: sensitive
-    cite: PIPL Art. 28; GB/T 45574-2025
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Unsettled, so this preset takes the cautious reading.
     factors: {compliancy: 1}
   us_ssn:
     class: sensitive
-    cite: PIPL Art. 28; GB/T 45574-2025
+    cite: PIPL Art. 28; GB/T 45574-2025, Annex A
     secondary_source: true  # †
     reason: Unsettled, so this preset takes the cautious reading.
     factors: {compliancy: 1}
@@ -99,6 +110,8 @@ attributes:
     reason: Sensitive only as a financial password.
   tax_id:
     reason: Not named in Art. 28.
+  insurance_id:
+    reason: Not named in Art. 28.
   ethnicity:
     reason: Not named in Art. 28.
   union_membership:
@@ -107,6 +120,17 @@ attributes:
     reason: Not named in Art. 28.
   immigration_status:
     reason: Not named in Art. 28.
+
+  # Ordinary identifiers.
+  vehicle_id:
+    cite: PIPL Art. 4
+    reason: Relates to an identifiable person, and is not named in Art. 28.
+  device_id:
+    cite: PIPL Art. 4
+    reason: Relates to an identifiable person, and is not named in Art. 28.
+  online_handle:
+    cite: PIPL Art. 4
+    reason: Relates to an identifiable person, and is not named in Art. 28.
 
 # Data that a condition makes sensitive has its compliancy factor raised in the same way.
 conditions:

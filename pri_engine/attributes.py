@@ -2,6 +2,14 @@
 
 from typing import Final
 
+# A policy that was written before these were built in may use their names in its own sense.
+LATER_ATTRIBUTES: Final = (
+    "medical_record_number",
+    "insurance_id",
+    "vehicle_id",
+    "device_id",
+    "online_handle",
+)
 ATTRIBUTES: Final = (
     "name",
     "gender",
@@ -32,6 +40,7 @@ ATTRIBUTES: Final = (
     "genetic",
     "precise_location",
     "credential",
+    *LATER_ATTRIBUTES,
 )
 
 # Value-free facts on a finding, so that a policy's conditions never need the text again.
@@ -42,4 +51,5 @@ QUALIFIERS: Final = {
     "with_access_code": ("credit_card", "bank_account"),
     "with_login": ("credential",),
     "state_id": ("national_id",),
+    "health_insurer": ("insurance_id",),
 }

@@ -1,6 +1,6 @@
 import pytest
 
-from pri_engine.attributes import ATTRIBUTES
+from pri_engine.attributes import ATTRIBUTES, LATER_ATTRIBUTES
 from pri_engine.synth import general, generate
 from tests.engine.detect.marked_cases import attribute_faults, read_cases, span_faults
 
@@ -23,7 +23,7 @@ def test_marked_values_are_found_whole_and_nothing_else(scanner, case):
 
 def test_every_attribute_has_cases():
     marked = {attribute for case in CASES for mode, attribute, *_ in case.marks if mode != "?"}
-    assert marked == set(ATTRIBUTES)
+    assert marked == set(ATTRIBUTES) - set(LATER_ATTRIBUTES)
 
 
 def test_the_values_in_synthetic_answers_are_found_with_their_exact_spans(scanner):

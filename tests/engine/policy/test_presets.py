@@ -24,6 +24,8 @@ SENSITIVE_UNDER = {
     "bank_account credential": "ccpa pipl",
     "credential:with_login": "ccpa",
     "health": "gdpr ccpa pipl",
+    "medical_record_number": "gdpr pipl",
+    "insurance_id:health_insurer": "gdpr",
     "religion": "gdpr ccpa pipl",
     "ethnicity": "gdpr ccpa",
     "union_membership": "gdpr ccpa",
@@ -93,7 +95,12 @@ def test_sweeneys_triple_outranks_other_weak_triples(law):
 def test_points_from_secondary_sources_are_marked():
     marked = {a for a in ATTRIBUTES if preset("pipl").citation_of(a).endswith("†")}
     ids = {"us_ssn", "passport", "driver_license", "national_id"}
-    assert marked == ids | {"genetic", "sexual_orientation", "criminal_record"}
+    assert marked == ids | {
+        "genetic",
+        "sexual_orientation",
+        "criminal_record",
+        "medical_record_number",
+    }
     assert preset("ccpa").conditions["child_under_16"].citation.endswith("†")
 
 
