@@ -2,14 +2,17 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from datetime import date
 from functools import cached_property
 from itertools import islice
 from os import PathLike
 from typing import Any, TypedDict
 
-from pri_engine.detect import Scanner
+from pri_engine.detect import Detector, Scanner
+from pri_engine.detect.base import DetectorWarning
 from pri_engine.detect.llm import LLMDetector, LLMSettings
+from pri_engine.detect.presidio import PresidioDetector
 from pri_engine.errors import InputError, ScanError
 from pri_engine.policy import Policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
@@ -28,27 +31,45 @@ class DetectorSettings(TypedDict, total=False):
 
     ner: str | None
     llm: LLMSettings | None
+    detectors: Sequence[Detector]
 
 
 class Engine:
     """Scores records under one policy. Detectors load at the first scan."""
 
     def __init__(
-        self, policy: Policy, *, ner: str | None = None, llm: LLMSettings | None = None
+        self,
+        policy: Policy,
+        *,
+        ner: str | None = None,
+        llm: LLMSettings | None = None,
+        detectors: Iterable[Detector] = (),
     ) -> None:
+        """`ner`, `llm` and `detectors` add to the built-in detector."""
         if not isinstance(policy, Policy):
             raise InputError('Engine takes a loaded policy, as in Engine(load_policy("gdpr"))')
         self.policy = policy
-        self._ner, self._llm = ner, llm
+        self._ner, self._llm, self._own = ner, llm, _as_detectors(detectors)
+        self._is_copy = False
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> dict[str, object]:
         # A worker gets the settings and loads its own detectors.
-        return _rebuild, (self.policy, self._ner, self._llm)
+        settings = {key: value for key, value in vars(self).items() if key != "_scanner"}
+        return settings | {"_is_copy": "_scanner" in vars(self) or self._is_copy}
 
     @cached_property
     def _scanner(self) -> Scanner:
-        extra = [LLMDetector(self._llm)] if self._llm else []
-        return Scanner(patterns=self.policy.patterns, ner=self._ner, extra=extra)
+        with warnings.catch_warnings() if self._is_copy else nullcontext():
+            if self._is_copy:  # the original has given these warnings
+                warnings.simplefilter("ignore", DetectorWarning)
+            extra = [
+                own.for_attributes(self.policy.attributes)
+                if isinstance(own, PresidioDetector)
+                else own
+                for own in self._own
+            ]
+            extra += [LLMDetector(self._llm)] if self._llm else []
+            return Scanner(self.policy.patterns, self._ner, extra)
 
     @property
     def detectors(self) -> list[str]:
@@ -164,5 +185,11 @@ def _warn(message: str) -> None:
     warnings.warn(message, stacklevel=1)  # from one line, so that Python shows each message once
 
 
-def _rebuild(policy: Policy, ner: str | None, llm: LLMSettings | None) -> Engine:
-    return Engine(policy, ner=ner, llm=llm)
+def _as_detectors(given: Iterable[Detector]) -> list[Detector]:
+    detectors = list(given) if isinstance(given, Iterable) else None
+    if detectors is None or not all(isinstance(detector, Detector) for detector in detectors):
+        raise InputError(
+            "`detectors` takes a list of objects that have `name` and `detect`. "
+            "Wrap an AnalyzerEngine, as in detectors=[PresidioDetector(analyzer)]."
+        )
+    return detectors

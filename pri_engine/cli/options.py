@@ -1,6 +1,7 @@
 """Options that several commands take, spelled once."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -9,11 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pri_engine.console import stderr
+from pri_engine.console import stderr, warn
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.detect.llm import LLMSettings
+    from pri_engine.detect.presidio import PresidioDetector
     from pri_engine.engine import DetectorSettings, Engine
     from pri_engine.policy import Policy
 
@@ -48,6 +50,24 @@ Ner = Annotated[
         "--ner",
         metavar="MODEL",
         help="Add a spaCy or Hugging Face model for names and places.",
+        rich_help_panel=_DETECTORS,
+    ),
+]
+PresidioFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--presidio",
+        metavar="YAML",
+        help="Add Presidio, with this recognizer, analyzer or NLP file; repeat for more.",
+        rich_help_panel=_DETECTORS,
+    ),
+]
+PresidioEntities = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--presidio-entity",
+        metavar="ENTITY=ATTRIBUTE",
+        help="Score a Presidio entity type as this attribute, or as 'none'; repeat for more.",
         rich_help_panel=_DETECTORS,
     ),
 ]
@@ -97,12 +117,17 @@ class Detectors:
 
     ner: str | None = None
     llm: "LLMSettings | None" = None
+    presidio: "PresidioDetector | None" = None
     _host_to_name: str | None = None
 
     def keywords(self) -> "DetectorSettings":
         """For `Engine`, or a function that builds one."""
         self._host_to_name = self.llm.host if self.llm else None
-        return {"ner": self.ner, "llm": self.llm}
+        return {
+            "ner": self.ner,
+            "llm": self.llm,
+            "detectors": [self.presidio] if self.presidio else [],
+        }
 
     def engine(self, policy: "Policy") -> "Engine":
         from pri_engine.engine import Engine
@@ -114,18 +139,23 @@ class Detectors:
         """Fewer rows at a time for a slow detector, or None if there is none."""
         if self.llm:
             return max(_ROWS_PER_BATCH_WITH_A_MODEL, 4 * self.llm.concurrency)
-        return _ROWS_PER_BATCH_WITH_A_MODEL if self.ner else None
+        return _ROWS_PER_BATCH_WITH_A_MODEL if self.ner or self.presidio else None
 
     @property
     def fingerprint(self) -> dict[str, object]:
         """The settings that change findings, which a resumed scan must share."""
-        return {"ner": self.ner, "llm": self.llm and [self.llm.model, self.llm.chunk_chars]}
+        presidio = {"presidio": self.presidio.fingerprint} if self.presidio else {}
+        llm = self.llm and [self.llm.model, self.llm.chunk_chars]
+        return {"ner": self.ner, "llm": llm, **presidio}
 
     def summary(self) -> list[str]:
         """One item per detector, for a command's closing summary. It names the LLM's host."""
+        from pri_engine.detect.base import BUILT_IN
+
         self._host_to_name = None
-        items = ["presidio"]
+        items = [BUILT_IN]
         items += [f"ner ({self.ner})"] if self.ner else []
+        items += [self.presidio.name] if self.presidio else []
         items += [f"llm ({self.llm.model}, text sent to {self.llm.host})"] if self.llm else []
         return items
 
@@ -136,6 +166,8 @@ class Detectors:
 
 def _read_detectors(
     ner: Ner = None,
+    presidio: PresidioFiles = None,
+    presidio_entities: PresidioEntities = None,
     llm_url: LlmUrl = None,
     llm_model: LlmModel = None,
     llm_cache: LlmCache = None,
@@ -152,7 +184,23 @@ def _read_detectors(
         timeout=llm_timeout,
         chunk_chars=llm_chunk_chars,
     )
-    return Detectors(ner, llm)
+    return Detectors(ner, llm, _presidio_detector(presidio or [], presidio_entities or []))
+
+
+def _presidio_detector(files: list[Path], pairs: list[str]) -> "PresidioDetector | None":
+    if not files:
+        if pairs:
+            raise InputError("--presidio-entity needs --presidio FILE")
+        return None
+    from pri_engine.detect.presidio import PresidioDetector
+
+    entities: dict[str, str | None] = {}
+    for pair in pairs:
+        entity, _, attribute = map(str.strip, pair.partition("="))
+        if not entity or not attribute:
+            raise InputError("--presidio-entity takes ENTITY=ATTRIBUTE, as in WARD=health")
+        entities[entity] = None if attribute == "none" else attribute
+    return PresidioDetector.from_yaml(*files, entities=entities)
 
 
 def with_detectors(command: Callable[..., None]) -> Callable[..., None]:
@@ -167,7 +215,9 @@ def with_detectors(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         detectors = _read_detectors(**{name: arguments.pop(name) for name in shared})
         try:
-            command(**arguments, detectors=detectors)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
+                command(**arguments, detectors=detectors)
         finally:
             detectors.name_llm_host()
 

@@ -1,10 +1,12 @@
 """What every detector offers, and the span that the built-in ones pass around."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from pri_engine.errors import ScanError
 from pri_engine.scores import Finding
+
+BUILT_IN = "presidio"
 
 # The confidences of the built-in recognizers. They rank the evidence; they are not probabilities.
 CERTAIN = 0.95  # a label and a valid format, or a format that nothing else has
@@ -14,12 +16,20 @@ POSSIBLE = 0.55  # only the position in the sentence says so
 IMPERSONAL = 0.5  # a valid contact that is more often an organisation's
 
 
+class DetectorWarning(UserWarning):
+    """A detector is set up so that some of what it finds cannot be scored."""
+
+
+@runtime_checkable
 class Detector(Protocol):
-    """Anything that finds attributes in records."""
+    """Anything that finds attributes in records. To run in workers it must survive pickling."""
 
-    name: str
+    @property
+    def name(self) -> str:
+        """Stands in each score's `detectors`."""
+        ...
 
-    def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
+    def detect(self, batch: Sequence[Mapping[str, str]]) -> Sequence[list[Finding] | ScanError]:
         """For each record's fields, its findings, or the error that kept it from being read."""
         ...
 

@@ -4,14 +4,24 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from pri_engine.attributes import ATTRIBUTES
+from pri_engine.attributes import ATTRIBUTES, LATER_ATTRIBUTES
 from pri_engine.detect.base import Hit
 from pri_engine.scores import Finding
 
 _RANK = {attribute: rank for rank, attribute in enumerate(ATTRIBUTES)}
-_IDENTIFIERS = frozenset(
-    ("phone", "email", "ip_address", "postal_code", "precise_location", "credential")
-) | {"us_ssn", "passport", "driver_license", "national_id", "tax_id", "credit_card", "bank_account"}
+_IDENTIFIERS = (
+    frozenset(("phone", "email", "ip_address", "postal_code", "precise_location", "credential"))
+    | {
+        "us_ssn",
+        "passport",
+        "driver_license",
+        "national_id",
+        "tax_id",
+        "credit_card",
+        "bank_account",
+    }
+    | set(LATER_ATTRIBUTES)
+)
 
 
 def resolve_overlaps(hits: Iterable[Hit]) -> list[Hit]:

@@ -1,6 +1,6 @@
 """Runs the detectors over a batch of records and merges what they find."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
 from pri_engine.detect.base import Detector, failure
@@ -13,17 +13,18 @@ Outcome = list[Finding] | ScanError
 
 
 class Scanner:
-    """The Presidio recognizers, a policy's own `patterns`, a `ner` model, and `extra` detectors."""
+    """The built-in detector with a policy's `patterns`, a `ner` model, and `extra` detectors."""
 
     def __init__(
         self,
         patterns: Mapping[str, Sequence[str]] = MappingProxyType({}),
         ner: str | None = None,
         extra: Sequence[Detector] = (),
+        redefined: Collection[str] = (),
     ) -> None:
-        from pri_engine.detect.presidio import PresidioDetector
+        from pri_engine.detect.builtin import BuiltInDetector
 
-        self._detectors: list[Detector] = [PresidioDetector(patterns)]
+        self._detectors: list[Detector] = [BuiltInDetector(patterns, redefined)]
         if ner is not None:
             from pri_engine.detect.ner import NerDetector
 
@@ -37,7 +38,7 @@ class Scanner:
         outcomes = _run(first, batch)
         for detector in others:
             outcomes = [
-                _combine(fields, earlier, later)
+                _combine(fields, earlier, _checked(detector, fields, later))
                 for fields, earlier, later in zip(
                     batch, outcomes, _run(detector, batch), strict=True
                 )
@@ -47,7 +48,7 @@ class Scanner:
 
 def _run(detector: Detector, batch: Batch) -> list[Outcome]:
     try:
-        outcomes = detector.detect(batch)
+        outcomes = list(detector.detect(batch))
     except InputError:  # a wrong set-up stops the run; it is no fault of one record
         raise
     except Exception as error:
@@ -57,6 +58,17 @@ def _run(detector: Detector, batch: Batch) -> list[Outcome]:
     if len(outcomes) != len(batch):
         return [ScanError(f"the {detector.name} detector skipped a record") for _ in batch]
     return outcomes
+
+
+def _checked(detector: Detector, fields: Mapping[str, str], outcome: object) -> Outcome:
+    """An outside detector's answer is used only if it points into the record."""
+    if isinstance(outcome, ScanError):
+        return outcome
+    if not isinstance(outcome, list | tuple) or not all(isinstance(f, Finding) for f in outcome):
+        return ScanError(f"the {detector.name} detector gave something other than findings")
+    if not all(f.start < f.end <= len(fields.get(f.field, "")) for f in outcome):
+        return ScanError(f"the {detector.name} detector gave a span that is not in the record")
+    return list(outcome)
 
 
 def _combine(fields: Mapping[str, str], earlier: Outcome, later: Outcome) -> Outcome:

@@ -1,4 +1,4 @@
-"""The built-in Presidio recognizers. Each also works inside a stock AnalyzerEngine."""
+"""The recognizers of the built-in detector."""
 
 from pri_engine.detect.recognizers.addresses import AddressRecognizer
 from pri_engine.detect.recognizers.ages import AgeRecognizer

@@ -41,7 +41,6 @@ _LONGEST_NUMBER = 6  # digits
 
 
 class AddressRecognizer(Recognizer):
-    attributes = ("street_address", "postal_code", "region")
     triggers = _WITHOUT_NUMBER
     fewest_digits = 1
 

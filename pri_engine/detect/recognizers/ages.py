@@ -27,7 +27,6 @@ _POSSESSIVES = frozenset(("my", "our", "his", "her", "their"))
 
 
 class AgeRecognizer(Recognizer):
-    attributes = ("age",)
     fewest_digits = 1
 
     def is_triggered(self, passage: Passage) -> bool:

@@ -28,8 +28,6 @@ _LONGEST_PREFIX = 30
 
 
 class ChinesePlaceRecognizer(Recognizer):
-    attributes = ("street_address", "region")
-
     def is_triggered(self, passage: Passage) -> bool:
         return not passage.text.isascii() and bool(_HAS_HAN.search(passage.text))
 

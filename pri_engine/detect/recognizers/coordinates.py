@@ -30,8 +30,6 @@ _COPULAS = frozenset(("is", "are", "of", "lies", "sits", "located", "liegt"))
 
 
 class CoordinatesRecognizer(Recognizer):
-    attributes = ("precise_location",)
-
     def is_triggered(self, passage: Passage) -> bool:
         return longest_number(passage) > 0 and bool(_DEGREES_OR_DECIMALS.search(passage.text))
 

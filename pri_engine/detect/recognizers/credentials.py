@@ -35,7 +35,6 @@ _ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
 
 
 class CredentialRecognizer(Recognizer):
-    attributes = ("credential",)
     triggers = frozenset(("label:credential", "label:credentials"))
 
     def is_triggered(self, passage: Passage) -> bool:

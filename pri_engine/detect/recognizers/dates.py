@@ -37,7 +37,6 @@ _DATE = re.compile(
 
 
 class BirthDateRecognizer(Recognizer):
-    attributes = ("date_of_birth",)
     triggers = frozenset(("label:date_of_birth", "hint:date_of_birth"))
 
     def find(self, passage: Passage) -> Iterator[Hit]:

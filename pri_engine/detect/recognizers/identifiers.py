@@ -25,12 +25,10 @@ class IdentifierRecognizer(Recognizer):
     """Finds one attribute in all of its formats."""
 
     def __init__(self, attribute: str) -> None:
-        self.attributes = (attribute,)
         self._attribute = attribute
         self._formats = FORMATS[attribute]
         self.triggers = frozenset((f"label:{attribute}", f"hint:{attribute}"))
         self.fewest_digits = min((f.digits for f in self._formats if f.alone), default=None)
-        super().__init__(name=f"IdentifierRecognizer[{attribute}]")
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         is_named = not self.triggers.isdisjoint(passage.tagged)

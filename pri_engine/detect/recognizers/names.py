@@ -51,8 +51,6 @@ _OTHER_MEANINGS = ("term:", "weak:", "label:", "nationality")
 
 
 class NameRecognizer(Recognizer):
-    attributes = ("name",)
-
     def find(self, passage: Passage) -> list[Hit]:
         return names(passage)
 

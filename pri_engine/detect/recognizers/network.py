@@ -33,8 +33,6 @@ _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.
 
 
 class EmailRecognizer(Recognizer):
-    attributes = ("email",)
-
     def is_triggered(self, passage: Passage) -> bool:
         text = passage.lower
         return "@" in text or "%40" in text or "at]" in text or "at)" in text or " dot " in text
@@ -66,8 +64,6 @@ def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:
 
 
 class IpAddressRecognizer(Recognizer):
-    attributes = ("ip_address",)
-
     def is_triggered(self, passage: Passage) -> bool:
         text = passage.text
         return (

@@ -1,34 +1,27 @@
 """A policy's own identifiers, such as an employee number."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import regex
 
 from pri_engine.detect.base import CERTAIN, Hit
 from pri_engine.detect.merge import resolve_overlaps
 from pri_engine.detect.normalize import Normalized
-from pri_engine.detect.presidio_api import EntityRecognizer
-from pri_engine.detect.recognizers.base import to_results
 from pri_engine.errors import InputError, ScanError
 
 TIMEOUT_SECONDS = 2.0
 _CHARACTERS_PER_EXTRA_SECOND = 100_000
 
 
-class PolicyRecognizer(EntityRecognizer):  # type: ignore[misc]
-    """Matches patterns as written. Presidio's PatternRecognizer would swallow a timeout."""
+class PolicyRecognizer:
+    """Matches patterns as written. A timeout fails the record."""
 
     def __init__(self, attribute: str, patterns: Sequence[str]) -> None:
-        super().__init__([attribute.upper()], name=f"PolicyRecognizer[{attribute}]")
         self._attribute = attribute
         try:
             self._patterns = [regex.compile(pattern) for pattern in patterns]
         except regex.error as error:
             raise InputError(f"a pattern for {attribute} is not valid: {error}") from None
-
-    def load(self) -> None:
-        """There is nothing to load."""
 
     def hits(self, text: str) -> list[Hit]:
         spans = list(self._spans(text))
@@ -36,9 +29,6 @@ class PolicyRecognizer(EntityRecognizer):  # type: ignore[misc]
         if plain.text != text:
             spans += [plain.original_span(*span) for span in self._spans(plain.text)]
         return resolve_overlaps(Hit(self._attribute, *span, CERTAIN) for span in spans)
-
-    def analyze(self, text: str, entities: Sequence[str], nlp_artifacts: Any = None) -> list[Any]:
-        return to_results(self, self.hits(text), entities)
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         timeout = TIMEOUT_SECONDS + len(text) / _CHARACTERS_PER_EXTRA_SECOND

@@ -77,7 +77,6 @@ _REACH = 6  # tokens from the verb to its preposition
 
 
 class RegionRecognizer(Recognizer):
-    attributes = ("region", "postal_code")
     triggers = frozenset(("home", "label:region", "label:street_address"))
 
     def is_triggered(self, passage: Passage) -> bool:

@@ -81,7 +81,6 @@ _MEDICAL_HEADS = frozenset(("disease", "syndrome", "disorder", "deficiency", "pa
 
 class TraitRecognizer(Recognizer):
     def __init__(self, attribute: str) -> None:
-        self.attributes = (attribute,)
         self._attribute = attribute
         self._trait = TRAITS[attribute]
         self._term, self._weak, self._value, self._fact, self._lead, self._label = (
@@ -89,7 +88,6 @@ class TraitRecognizer(Recognizer):
         )
         self._listed = frozenset((self._term, self._weak, self._value, self._fact))
         self.triggers = self._listed | {self._lead, self._label}
-        super().__init__(name=f"TraitRecognizer[{attribute}]")
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         for slot in slots(passage, self._attribute):

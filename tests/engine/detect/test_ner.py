@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from pri_engine.detect import Scanner
+from pri_engine.detect.base import BUILT_IN
 from pri_engine.errors import InputError
 
 TAGS = ["O", "B-PER", "I-PER", "B-LOC"]
@@ -58,11 +59,11 @@ def with_model(request, tmp_path_factory):
 
 def test_a_model_adds_a_name_that_the_lists_miss(found, with_model):
     text = "then zorblat\u00a0quux left with SSN 536-22-1487"
-    assert with_model.names == ["presidio", "ner"]
+    assert with_model.names == [BUILT_IN, "ner"]
     assert set(found(text)) == {("us_ssn", "536-22-1487")}
     assert {key: hit.detector for key, hit in found(text, with_model).items()} == {
         ("name", "zorblat\u00a0quux"): "ner",
-        ("us_ssn", "536-22-1487"): "presidio",
+        ("us_ssn", "536-22-1487"): BUILT_IN,
     }
 
 

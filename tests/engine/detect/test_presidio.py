@@ -1,84 +1,150 @@
-import logging
-import subprocess
+import json
+import pickle
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from pri_engine.detect.lexicon import TOKEN
-from pri_engine.detect.presidio import PlainPresidioDetector, PresidioDetector, analyzer_engine
-from tests.engine.detect.marked_cases import read_cases
+from pri_engine import Engine, Finding, InputError, load_policy
+from pri_engine.detect.base import BUILT_IN, DetectorWarning
+from pri_engine.detect.presidio import PresidioDetector, analyzer_engine, presidio_recognizer
 
-RECORDS = [case.fields for case in read_cases()]
-PIECES = sorted({p for fields in RECORDS for text in fields.values() for p in TOKEN.split(text)})
-PHRASES = sorted(
-    {
-        " ".join(words[start : start + 3])
-        for words in (text.split(" ") for fields in RECORDS for text in fields.values())
-        for start in range(len(words))
-    }
-)
-SHUFFLED = st.lists(st.sampled_from(PHRASES), max_size=6).map(" ".join)
-GLUED = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).map("".join)
-
-
-@pytest.fixture(scope="module")
-def fast():
-    return PresidioDetector()
-
-
-@pytest.fixture(scope="module")
-def plain():
-    return PlainPresidioDetector()
-
-
-def test_the_fast_path_finds_exactly_what_the_analyzer_engine_finds(fast, plain):
-    assert fast.detect(RECORDS) == plain.detect(RECORDS)
-
-
-@settings(max_examples=150)
-@given(question=SHUFFLED, answer=SHUFFLED)
-def test_the_paths_agree_on_shuffled_phrases(fast, plain, question, answer):
-    batch = [{"question": question, "answer": answer}]
-    assert fast.detect(batch) == plain.detect(batch)
-
-
-@settings(max_examples=400)
-@given(fields=st.dictionaries(st.sampled_from(["text", "ssn", "a.name"]), SHUFFLED | GLUED))
-def test_any_text_gives_ordered_spans_inside_their_field(fast, fields):
-    (findings,) = fast.detect([fields])
-    reach = dict.fromkeys(fields, 0)
-    for finding in findings:
-        assert reach[finding.field] <= finding.start < finding.end <= len(fields[finding.field])
-        reach[finding.field] = finding.end
-
-
-def test_the_recognizers_are_presidios_own_kind_and_answer_for_one_entity():
-    from presidio_analyzer import EntityRecognizer
-
-    analyzer = analyzer_engine()
-    assert all(isinstance(r, EntityRecognizer) for r in analyzer.registry.recognizers)
-    text = "Maya Okafor has asthma."
-    (result,) = analyzer.analyze(text, language="en", entities=["HEALTH"])
-    assert text[result.start : result.end] == "asthma"
-
-
-def test_nothing_of_the_text_is_logged(fast, caplog):
-    with caplog.at_level(logging.DEBUG):
-        (findings,) = fast.detect([{"text": "Maya Okafor's SSN is 536-22-1487"}])
-    assert len(findings) == 2
-    assert "Okafor" not in caplog.text
-    assert "1487" not in caplog.text
-
-
-def test_scanning_loads_no_model_library_and_opens_no_connection():
-    program = """
-import sys
-sys.addaudithook(lambda event, _: event.startswith("socket.") and sys.exit("used the network"))
-from pri_engine.detect import Scanner
-assert not any(name.startswith("presidio") for name in sys.modules)
-assert len(Scanner().scan([{"text": "Maya Okafor, maya@example.org"}])[0]) == 2
-assert {"spacy", "torch", "transformers", "tldextract"}.isdisjoint(sys.modules)
+RECOGNIZERS = r"""
+recognizers:
+  - name: Wards
+    supported_language: en
+    supported_entity: WARD
+    patterns: [{name: ward, regex: 'ONC-\d{3}', score: 0.2}]
+    context: [bed]
 """
-    subprocess.run([sys.executable, "-c", program], check=True)
+TEXT = "The bed is in ONC-204."
+
+
+@pytest.fixture
+def yaml_file(tmp_path):
+    def write(content=RECOGNIZERS, name="presidio.yaml"):
+        (tmp_path / name).write_text(content)
+        return tmp_path / name
+
+    return write
+
+
+def analyzer(entity, regex=r"ONC-\d{3}"):
+    from presidio_analyzer import AnalyzerEngine, Pattern, PatternRecognizer, RecognizerRegistry
+
+    from pri_engine.detect.presidio.analyzer import tokenizing_engine
+
+    recognizer = PatternRecognizer(entity, patterns=[Pattern("own", regex, 0.8)])
+    return AnalyzerEngine(RecognizerRegistry([recognizer]), tokenizing_engine(["en"]))
+
+
+def engine(*detectors, policy="gdpr"):
+    return Engine(load_policy(policy), detectors=detectors)
+
+
+def test_a_companys_recognizer_feeds_the_score_beside_the_built_in_detector():
+    scoring = engine(PresidioDetector(analyzer("WARD"), entities={"WARD": "health"}))
+    score = scoring.score("Mail maya@example.org about ONC-204.")
+    assert [(f.attribute, f.detector) for f in score.findings] == [
+        ("email", BUILT_IN),
+        ("health", "presidio"),
+    ]
+    assert (score.detectors, score.pri) == ([BUILT_IN, "presidio"], 0.8)
+    assert pickle.loads(pickle.dumps(scoring)).score(TEXT) == scoring.score(TEXT)
+
+
+@pytest.mark.parametrize(
+    ("entity", "attribute"),
+    [
+        ("PERSON", "name"),
+        ("US_SSN", "us_ssn"),
+        ("IN_PAN", "tax_id"),
+        ("EMPLOYEE_ID", "employee_id"),
+    ],
+)
+def test_stock_types_and_a_policys_own_attributes_need_no_mapping(entity, attribute):
+    scoring = engine(PresidioDetector(analyzer(entity)), policy="examples/policy/acme.yaml")
+    assert scoring.score(TEXT).attributes == [attribute]
+
+
+def test_a_type_that_maps_to_nothing_is_named():
+    with pytest.warns(DetectorWarning, match="not scored: WARD"):
+        assert engine(PresidioDetector(analyzer("WARD"))).score(TEXT).attributes == []
+    with pytest.raises(InputError, match="'helth', which the policy does not define"):
+        engine(PresidioDetector(analyzer("WARD"), {"WARD": "helth"})).score(TEXT)
+
+
+def test_a_pattern_that_times_out_fails_its_record(monkeypatch):
+    monkeypatch.setattr("presidio_analyzer.pattern_recognizer.REGEX_TIMEOUT_SECONDS", 0.05)
+    scoring = engine(PresidioDetector(analyzer("PERSON", r"(a|aa)+$")))
+    slow, quick = scoring.score_many(["a" * 60 + "!", "b"])
+    assert ("took too long" in slow.error, quick.pri) == (True, 0)
+
+
+def test_an_analyzer_without_its_wrapper_is_refused():
+    with pytest.raises(InputError, match=r"PresidioDetector\(analyzer\)"):
+        engine(analyzer("PERSON"))
+
+
+@pytest.mark.parametrize(("field", "end"), [("text", 99), ("other", 2)])
+def test_a_finding_outside_the_record_is_an_error(field, end):
+    class Careless:
+        name = "careless"
+
+        def detect(self, batch):
+            place = {"field": field, "start": 0, "end": end}
+            return [[Finding(attribute="name", confidence=1, detector=self.name, **place)]]
+
+    (score,) = engine(Careless()).score_many([TEXT])
+    assert "careless detector gave a span that is not in the record" in score.error
+
+
+def test_yaml_gives_the_same_scores_in_workers_and_its_context_words_count(
+    cli, yaml_file, tmp_path
+):
+    data = tmp_path / "data.jsonl"
+    data.write_text("".join(json.dumps({"text": text}) + "\n" for text in (TEXT, "See ONC-204.")))
+    command = ["score", data, "--presidio", yaml_file(), "--presidio-entity", "WARD=health"]
+    alone, spread = cli(*command), cli(*command, "--workers", 2)
+    assert [json.loads(line)["attributes"] for line in alone.out.splitlines()] == [["health"], []]
+    assert (spread.out, f"{BUILT_IN}, presidio" in spread.err) == (alone.out, True)
+    assert "warning: these Presidio entity types" in cli(*command[:4]).err
+
+
+def test_an_analyzer_file_with_stock_recognizers_opens_no_connection(yaml_file, monkeypatch):
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: sys.exit("used the network"))
+    file = yaml_file(
+        "supported_languages: [en]\ndefault_score_threshold: 0.4\nrecognizer_registry:\n"
+        "  recognizers: [{name: EmailRecognizer, type: predefined}]\n"
+    )
+    ((finding,),) = PresidioDetector.from_yaml(file).detect([{"text": "To maya@example.org"}])
+    assert (finding.attribute, finding.start) == ("email", 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("recognizers:\n  - name: [", "presidio.yaml:2: is not valid YAML"),
+        ("", "is not a Presidio file"),
+        ("extends: gdpr", "is not a Presidio file"),
+        ("recognizers: []", "must list at least one"),
+        (RECOGNIZERS.replace("ONC-", "ONC-("), "Presidio cannot use this"),
+        ("supported_languages: [de]" + RECOGNIZERS, "no recognizer"),
+        (
+            "nlp_engine_name: spacy\nmodels: [{lang_code: en, model_name: xx_core_none_sm}]",
+            "python -m spacy download xx_core_none_sm",
+        ),
+    ],
+)
+def test_a_faulty_file_is_refused_and_never_replaced_by_defaults(cli, yaml_file, content, message):
+    ran = cli("explain", TEXT, "--presidio", yaml_file(content))
+    assert (ran.code, message in ran.err) == (2, True), ran.err
+
+
+def test_our_recognizer_works_in_a_users_analyzer():
+    theirs = analyzer("WARD")
+    theirs.registry.add_recognizer(presidio_recognizer())
+    text = "Maya Okafor has asthma and is in ONC-204."
+    found = {r.entity_type: text[r.start : r.end] for r in theirs.analyze(text, language="en")}
+    assert found == {"NAME": "Maya Okafor", "HEALTH": "asthma", "WARD": "ONC-204"}
+    (result,) = analyzer_engine().analyze(text, language="en", entities=["HEALTH"])
+    assert text[result.start : result.end] == "asthma"

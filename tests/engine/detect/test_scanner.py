@@ -3,6 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from pri_engine.detect import Scanner
+from pri_engine.detect.base import BUILT_IN
 from pri_engine.detect.recognizers import policy
 from pri_engine.detect.recognizers.network import EmailRecognizer
 from pri_engine.errors import InputError, ScanError
@@ -31,10 +32,10 @@ def test_an_extra_detector_adds_findings_and_removes_none():
     extra = Extra(lambda _: [finding("us_ssn", 11, 22), finding("gender", 0, 3)])
     scanner = Scanner(extra=[extra])
     (findings,) = scanner.scan([{"text": SSN}])
-    assert scanner.names == ["presidio", "extra"]
+    assert scanner.names == [BUILT_IN, "extra"]
     assert [(f.attribute, f.detector) for f in findings] == [
         ("gender", "extra"),
-        ("us_ssn", "presidio"),
+        ("us_ssn", BUILT_IN),
     ]
 
 
@@ -103,7 +104,7 @@ def test_a_recognizer_that_raises_fails_that_record_alone(scanner, monkeypatch):
 
     monkeypatch.setattr(EmailRecognizer, "find", find)
     bad, good = scanner.scan([{"text": "maya@example.org"}, {"text": SSN}])
-    assert str(bad) == "the presidio detector failed (KeyError)"
+    assert str(bad) == f"the {BUILT_IN} detector failed (KeyError)"
     assert [f.attribute for f in good] == ["us_ssn"]
 
 
@@ -136,7 +137,7 @@ def test_a_policy_pattern_is_found_as_written_and_in_disguise(found):
     scanner = Scanner({"employee_id": [r"EMP-\d{6}", "x*"]})
     hits = found("EMP-123456, EMP‑654\u200b321, emp-111111", scanner)
     assert set(hits) == {("employee_id", "EMP-123456"), ("employee_id", "EMP‑654\u200b321")}
-    assert {hit.detector for hit in hits.values()} == {"presidio"}
+    assert {hit.detector for hit in hits.values()} == {BUILT_IN}
 
 
 def test_a_policy_pattern_is_anchored_to_its_field():

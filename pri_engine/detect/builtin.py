@@ -1,16 +1,14 @@
-"""The default detector: Presidio recognizers, run directly or through an AnalyzerEngine."""
+"""The default detector: our own recognizers, and a policy's patterns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
 
-from pri_engine.detect.base import LABELLED, Hit, failure
+from pri_engine.detect.base import BUILT_IN, LABELLED, Hit, failure
 from pri_engine.detect.dispatch import Dispatch
 from pri_engine.detect.document import Document
 from pri_engine.detect.merge import Coverage, resolve_overlaps
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers import built_in_recognizers
-from pri_engine.detect.recognizers.base import to_hit
 from pri_engine.detect.recognizers.policy import PolicyRecognizer
 from pri_engine.errors import ScanError
 from pri_engine.scores import Finding
@@ -18,12 +16,18 @@ from pri_engine.scores import Finding
 _GROUP_SIZE = 20_000  # characters
 
 
-class PresidioDetector:
-    """The fast path: one tokenisation per record, and only the recognizers that it triggers."""
+class BuiltInDetector:
+    """One tokenisation per record, and only the recognizers that it triggers."""
 
-    name = "presidio"
+    name = BUILT_IN
 
-    def __init__(self, patterns: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
+    def __init__(
+        self,
+        patterns: Mapping[str, Sequence[str]] = MappingProxyType({}),
+        redefined: Collection[str] = (),
+    ) -> None:
+        """An attribute in `redefined` is found by its `patterns` alone."""
+        self._redefined = redefined
         self._dispatch = Dispatch(built_in_recognizers())
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
@@ -44,7 +48,9 @@ class PresidioDetector:
 
     def _findings(self, document: Document, recognized: list[Hit]) -> list[Finding] | ScanError:
         try:
-            hits = resolve_overlaps(recognized)
+            hits = [
+                hit for hit in resolve_overlaps(recognized) if hit.attribute not in self._redefined
+            ]
             if self._policy:
                 hits = self._with_policy_hits(hits, document)
             return document.findings(hits, self.name)
@@ -70,17 +76,6 @@ class PresidioDetector:
         return sorted([*own, *kept], key=lambda hit: hit.start)
 
 
-class PlainPresidioDetector(PresidioDetector):
-    """The plain path, which the fast one must match: every recognizer, run by Presidio."""
-
-    def __init__(self, patterns: Mapping[str, Sequence[str]] = MappingProxyType({})) -> None:
-        super().__init__(patterns)
-        self._analyzer = analyzer_engine()
-
-    def _recognize(self, texts: Sequence[str]) -> list[list[Hit]]:
-        return [list(map(to_hit, self._analyzer.analyze(text, language="en"))) for text in texts]
-
-
 def _groups(batch: Sequence[Mapping[str, str]]) -> Iterator[list[Document]]:
     """Short records are read side by side; a long one on its own, to bound the memory."""
     group: list[Document] = []
@@ -93,16 +88,3 @@ def _groups(batch: Sequence[Mapping[str, str]]) -> Iterator[list[Document]]:
         size += len(document.text)
     if group:
         yield group
-
-
-def analyzer_engine() -> Any:
-    """A stock AnalyzerEngine that holds the built-in recognizers and needs no language model."""
-    import spacy
-    from presidio_analyzer import AnalyzerEngine, RecognizerRegistry
-    from presidio_analyzer.nlp_engine import SpacyNlpEngine
-
-    tokenizer = spacy.blank("en")
-    nlp_engine = SpacyNlpEngine()
-    nlp_engine.nlp = {"en": tokenizer}  # being loaded, it never downloads a model
-    registry = RecognizerRegistry(recognizers=built_in_recognizers())
-    return AnalyzerEngine(registry=registry, nlp_engine=nlp_engine)

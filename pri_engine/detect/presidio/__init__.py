@@ -1,0 +1,34 @@
+"""Presidio's engine as one of our detectors, and our detector as one of Presidio's recognizers.
+
+Presidio takes seconds to import, so it is imported only once one of these is used.
+"""
+
+from typing import TYPE_CHECKING
+
+from pri_engine.detect.presidio.detector import PresidioDetector
+
+if TYPE_CHECKING:
+    from presidio_analyzer import AnalyzerEngine, EntityRecognizer
+
+__all__ = ["PresidioDetector", "analyzer_engine", "presidio_recognizer"]
+
+
+def presidio_recognizer(language: str = "en") -> "EntityRecognizer":
+    """The built-in detector, for `analyzer.registry.add_recognizer`.
+
+    Its entity types are the attributes in upper case. `language` is the one that Presidio calls
+    it for; it reads English, German and Chinese under any.
+    """
+    from pri_engine.detect.presidio.recognizer import UnpiiRecognizer
+
+    return UnpiiRecognizer(language)
+
+
+def analyzer_engine() -> "AnalyzerEngine":
+    """An AnalyzerEngine that holds only the built-in detector, and needs no language model."""
+    from presidio_analyzer import AnalyzerEngine, RecognizerRegistry
+
+    from pri_engine.detect.presidio.analyzer import tokenizing_engine
+
+    registry = RecognizerRegistry(recognizers=[presidio_recognizer()])
+    return AnalyzerEngine(registry=registry, nlp_engine=tokenizing_engine(["en"]))
