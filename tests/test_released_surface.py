@@ -5,6 +5,7 @@ Run as a script on a release, this file prints that release's surface.
 
 import inspect
 import json
+from enum import EnumType
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,11 @@ from pri_engine.cli import app as engine_app
 from unlearn_plugin.cli import app as plugin_app
 
 RELEASED = Path(__file__).parent / "released/v1/surface.json"
+
+
+def choices(parameter):
+    annotation = parameter.type_descriptor.annotation
+    return sorted(annotation) if isinstance(annotation, EnumType) else []
 
 
 def commands(name, command):
@@ -30,7 +36,7 @@ def commands(name, command):
                 "required": parameter.required,
                 "takes_a_value": not getattr(parameter, "is_flag", False),
                 "repeats": bool(parameter.multiple or parameter.nargs == -1),
-                "choices": sorted(map(str, getattr(parameter.type, "choices", ()))),
+                "choices": choices(parameter),
             }
             for position, parameter in enumerate(command.params)
             for spelling in (*parameter.opts, *parameter.secondary_opts)
