@@ -1,8 +1,9 @@
 """Cuts a long record into overlapping chunks that each fit one request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+SMALLEST_CHUNK = 200
 _OVERLAP_SHARE = 10
 
 
@@ -37,3 +38,15 @@ def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[Piece]]:
             room -= len(piece.text)
     if chunk:
         yield chunk
+
+
+def length(chunk: Sequence[Piece]) -> int:
+    return sum(len(piece.text) for piece in chunk)
+
+
+def halves(chunk: Sequence[Piece]) -> Iterator[list[Piece]]:
+    """Two chunks that overlap, with offsets that still count in the fields."""
+    starts = {piece.field: piece.offset for piece in chunk}
+    size = max(SMALLEST_CHUNK, length(chunk) * 11 // 20)
+    for half in chunks({piece.field: piece.text for piece in chunk}, size):
+        yield [piece._replace(offset=starts[piece.field] + piece.offset) for piece in half]

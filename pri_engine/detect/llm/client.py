@@ -2,14 +2,21 @@
 
 import logging
 import random
+import re
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import parse_qsl, urlsplit
 
+from pri_engine.detect.llm.context import ContextGauge
 from pri_engine.detect.llm.settings import LLMSettings, api_key
 from pri_engine.errors import InputError, ScanError
+
+if TYPE_CHECKING:
+    from openai import APIStatusError, OpenAI
+    from openai.types.chat import ChatCompletion
 
 _FIRST_PAUSE_S = 0.5
 _LONGEST_PAUSE_S = 300.0
@@ -20,8 +27,30 @@ _ADVICE = {
     400: "; it may lack JSON-schema replies, or need a smaller --llm-chunk-chars",
     401: "; set UNPII_LLM_API_KEY",
     403: "; check UNPII_LLM_API_KEY",
-    404: "; check the model's name, and that the URL ends in /v1",
+    404: "; check the model's name, and that the URL ends in /v1 or is Azure's whole target URI",
 }
+# OpenAI's reasoning models refuse these. A request works without them.
+_OPTIONAL = ("max_tokens", "temperature")
+# As OpenAI, vLLM, llama.cpp and Ollama put it.
+_OVER_CONTEXT = re.compile(r"context[ _](?:length|size|window)", re.IGNORECASE)
+# With the instructions, a record this short fits the smallest context that servers start with.
+_SURELY_FITS_BYTES = 500
+
+
+class CutShort(ScanError):
+    """A failure that a shorter text may not meet."""
+
+
+class OverContext(CutShort):
+    def __init__(self) -> None:
+        super().__init__(
+            "the prompt does not fit the server's context; give the model 2,048 tokens or more "
+            "(for Ollama, OLLAMA_CONTEXT_LENGTH)"
+        )
+
+
+class _Refused(ScanError):
+    """The server will never take this request."""
 
 
 class _PassingFailure(ScanError):
@@ -32,33 +61,53 @@ class _PassingFailure(ScanError):
         self.retry_after = retry_after
 
 
+class _Reply(NamedTuple):
+    content: str | None
+    ending: str
+    reasoned: bool
+    prompt_tokens: int
+    reply_tokens: int
+
+
 class ChatClient:
     def __init__(self, settings: LLMSettings) -> None:
-        try:
-            import openai
-        except ImportError:
-            raise InputError(
-                "the LLM detector needs the `llm` extra: pip install '.[llm]' in UnPII's folder"
-            ) from None
-        logging.getLogger("openai").setLevel(logging.WARNING)  # at DEBUG it logs request bodies
-        self._retries = settings.retries
+        self._client = _connect(settings)
+        self._model, self._retries = settings.model, settings.retries
         self._failures_in_a_row = 0
-        self._client = openai.OpenAI(
-            base_url=settings.url.rstrip("/").removesuffix("/chat/completions"),
-            api_key=api_key() or "none",
-            timeout=settings.timeout,
-            max_retries=0,
-            # A redirect would hand the text to a host that the user did not name.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        )
+        self._left_out: frozenset[str] = frozenset()
+        self._context = ContextGauge(self._count_tokens)
 
     def complete(self, request: Mapping[str, Any]) -> str:
-        """The whole reply's text. Raises ScanError otherwise."""
+        """The whole reply to the whole prompt. Raises ScanError otherwise."""
+        was_limited = "max_tokens" not in self._left_out
+        reply = self._with_retries(request)
+        if reply.ending == "length" and reply.reasoned and was_limited:
+            self._left_out |= {"max_tokens"}  # the limit was reckoned for the answer alone
+            reply = self._with_retries(request)
+        is_long = len(request["messages"][-1]["content"].encode()) > _SURELY_FITS_BYTES
+        if is_long and self._context.was_exceeded(reply.prompt_tokens + reply.reply_tokens):
+            raise OverContext
+        if reply.ending in ("length", "content_filter"):
+            kind = CutShort if reply.ending == "length" else ScanError
+            raise kind(f"the reply was cut short (finish reason: {reply.ending})")
+        if reply.content is None:
+            raise ScanError("the model refused, or sent no text")
+        return reply.content
+
+    def _count_tokens(self, prompt: str) -> int | None:
+        messages = [{"role": "user", "content": prompt}]
+        try:
+            reply = self._with_retries({"model": self._model, "messages": messages}, max_tokens=1)
+        except (OverContext, _Refused):
+            return None
+        return reply.prompt_tokens
+
+    def _with_retries(self, request: Mapping[str, Any], **always: int) -> _Reply:
         server_is_down = self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP_RETRIES
         attempt = 0
         while True:
             try:
-                reply = self._ask(request)
+                reply = self._ask(request, always)
             except _PassingFailure as failure:
                 pause = failure.retry_after
                 hopeless = server_is_down if pause is None else pause > _LONGEST_PAUSE_S
@@ -72,30 +121,71 @@ class ChatClient:
                 self._failures_in_a_row = 0
                 return reply
 
-    def _ask(self, request: Mapping[str, Any]) -> str:
+    def _ask(self, request: Mapping[str, Any], always: Mapping[str, int]) -> _Reply:
         import openai
 
+        sent = {key: value for key, value in request.items() if key not in self._left_out}
         try:
-            completion = self._client.chat.completions.create(**request)
-            choice = completion.choices[0]
-            ending, content = choice.finish_reason, choice.message.content
+            return _read(self._client.chat.completions.create(**sent, **always))
         except openai.APITimeoutError:
             raise _PassingFailure("the server did not answer in time; see --llm-timeout") from None
         except openai.APIConnectionError:
             raise _PassingFailure("the server could not be reached") from None
         except openai.APIStatusError as error:
-            status = error.status_code
-            cause = f"the server answered HTTP {status}{_ADVICE.get(status, '')}"
-            if status in _RETRIED_STATUSES or status >= 500:
-                raise _PassingFailure(cause, _retry_after(error.response.headers)) from None
-            raise ScanError(cause) from None
+            failure = _failure(error)
+            named = {key for key in _OPTIONAL if key in sent and key in error.message}
+            if not (named and isinstance(failure, _Refused)):
+                raise failure from None
         except (openai.OpenAIError, ValueError, AttributeError, LookupError, TypeError):
             raise ScanError("the server's answer is not a chat completion") from None
-        if ending in ("length", "content_filter"):
-            raise ScanError(f"the reply was cut short (finish reason: {ending})")
-        if not isinstance(content, str):
-            raise ScanError("the model refused, or sent no text")
-        return content
+        self._left_out |= named
+        return self._ask(request, always)
+
+
+def _connect(settings: LLMSettings) -> "OpenAI":
+    try:
+        import openai
+    except ImportError:
+        raise InputError(
+            "the LLM detector needs the `llm` extra: pip install '.[llm]' in UnPII's folder"
+        ) from None
+    logging.getLogger("openai").setLevel(logging.WARNING)  # at DEBUG it logs request bodies
+    url, key = urlsplit(settings.url), api_key() or "none"
+    path, query = url.path.rstrip("/").removesuffix("/chat/completions"), dict(parse_qsl(url.query))
+    return openai.OpenAI(
+        base_url=f"{url.scheme}://{url.netloc}{path}",
+        default_query=query,
+        api_key=key,
+        default_headers={"api-key": key} if "api-version" in query else None,  # Azure's header
+        timeout=settings.timeout,
+        max_retries=0,
+        # A redirect would hand the text to a host that the user did not name.
+        http_client=openai.DefaultHttpxClient(follow_redirects=False),
+    )
+
+
+def _read(completion: "ChatCompletion") -> _Reply:
+    choice, usage = completion.choices[0], completion.usage
+    content = choice.message.content if isinstance(choice.message.content, str) else None
+    extra = choice.message.model_extra or {}
+    reasoned = (
+        extra.get("reasoning")
+        or extra.get("reasoning_content")
+        or (content or "").lstrip().startswith("<think>")
+        or (usage and getattr(usage.completion_tokens_details, "reasoning_tokens", 0))
+    )
+    counts = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
+    return _Reply(content, choice.finish_reason, bool(reasoned), int(counts[0]), int(counts[1]))
+
+
+def _failure(error: "APIStatusError") -> ScanError:
+    status = error.status_code
+    cause = f"the server answered HTTP {status}{_ADVICE.get(status, '')}"
+    if status == 413 or _OVER_CONTEXT.search(error.message):
+        return OverContext()
+    if status in _RETRIED_STATUSES or status >= 500:
+        return _PassingFailure(cause, _retry_after(error.response.headers))
+    return _Refused(cause) if status in (400, 422) else ScanError(cause)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -1,12 +1,13 @@
 """The paper's first step: ask a model which personal data a record holds."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pri_engine.detect.llm.cache import OffsetCache, cache_key
-from pri_engine.detect.llm.chunks import Piece, chunks
-from pri_engine.detect.llm.client import ChatClient
+from pri_engine.detect.llm.chunks import SMALLEST_CHUNK, Piece, chunks, halves, length
+from pri_engine.detect.llm.client import ChatClient, CutShort, OverContext
 from pri_engine.detect.llm.prompt import RESPONSE_FORMAT, messages, parse_reply
 from pri_engine.detect.llm.quotes import Located, locate
 from pri_engine.detect.llm.settings import LLMSettings
@@ -26,6 +27,8 @@ class LLMDetector:
         self._settings = settings
         self._client = ChatClient(settings)
         self._cache = OffsetCache(settings.cache) if settings.cache else None
+        self._too_long = math.inf
+        """The shortest chunk that did not fit the server's context."""
 
     def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
         records = [
@@ -50,7 +53,7 @@ class LLMDetector:
             "response_format": RESPONSE_FORMAT,
             "temperature": 0,
             # Room to quote a chunk of nothing but values; it also ends a model that loops.
-            "max_tokens": min(4096, 256 + 2 * sum(len(piece.text) for piece in chunk)),
+            "max_tokens": min(4096, 256 + 2 * length(chunk)),
         }
 
     def _ask(self, entry: tuple[str, list[Piece]]) -> _Answer:
@@ -58,12 +61,32 @@ class LLMDetector:
         if self._cache and (known := self._cache.get(key)) is not None:
             return known
         try:
-            found = locate(parse_reply(self._client.complete(self._request(chunk))), chunk)
+            found = self._read(chunk)
         except ScanError as error:
             return ScanError(f"LLM at {self._settings.host}: {error}")
         if self._cache:
             self._cache.put(key, found)
         return found
+
+    def _read(self, chunk: Sequence[Piece]) -> list[Located]:
+        """What the server cannot take or answer whole is read in halves."""
+        size = length(chunk)
+        if size < self._too_long:
+            try:
+                return locate(parse_reply(self._client.complete(self._request(chunk))), chunk)
+            except CutShort as error:
+                if size <= SMALLEST_CHUNK:
+                    raise
+                if isinstance(error, OverContext):
+                    self._too_long = min(self._too_long, size)
+        found: set[Located] = set()
+        for half in halves(chunk):
+            for attribute, index, start, end in self._read(half):
+                field, offset, _ = half[index]
+                whole = [piece.field for piece in chunk].index(field)
+                shift = offset - chunk[whole].offset
+                found.add(Located(attribute, whole, start + shift, end + shift))
+        return sorted(found)
 
     def _findings(
         self, record: Sequence[tuple[str, list[Piece]]], answers: Mapping[str, _Answer]

@@ -22,6 +22,8 @@ Reply with JSON only: {{"findings": [{{"attribute": ..., "quote": ...}}]}}
 to a person: "she has asthma" is health, "asthma is common" is not.
 - An IBAN is a bank_account. The city, state or district where a person lives is a region. \
 A meeting date is no date_of_birth. A pronoun or title is no gender. A placeholder is nothing.
+- A licence plate or VIN is a vehicle_id, a MAC address or IMEI a device_id, and a user name or \
+profile link an online_handle.
 - Read the fields together: a question says what its answer is.
 - If there is none, reply {{"findings": []}}."""
 

@@ -1,16 +1,16 @@
 """Finds the model's quotes in the text. A quote that is not there is a hallucination."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pri_engine.detect.llm.chunks import Piece
+from pri_engine.detect.llm.chunks import Piece, length
 from pri_engine.detect.llm.prompt import Quote
+from pri_engine.values.escapes import Rewritten
+from pri_engine.values.folding import fold_letters
+from pri_engine.values.search import Text
 
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai, and later the CJK scripts, put no space between words
-_FILLER = "[\u00ad\u200b-\u200f\u2060\ufeff]*"
-_LOOKALIKES = ("-\u2010\u2011\u2012\u2013\u2014\u2212", "'\u2018\u2019")
 
 
 class Located(NamedTuple):
@@ -23,31 +23,19 @@ class Located(NamedTuple):
 
 
 def locate(quotes: Sequence[Quote], chunk: Sequence[Piece]) -> list[Located]:
-    """Every place where a quote stands as whole words, whatever its case and spacing."""
+    """Every place where a quote stands as whole words. Models tidy what they copy, so case,
+    accents and spacing do not matter."""
     found: set[Located] = set()
-    longest = max(len(piece.text) for piece in chunk)
-    for attribute, text in set(quotes):
-        if not any(map(str.isalnum, text)) or len(text) > 2 * longest:
+    texts = [Text(Rewritten(piece.text)) for piece in chunk]
+    for attribute, quote in set(quotes):
+        words = fold_letters(quote).split()
+        if not any(map(str.isalnum, "".join(words))) or len(quote) > 2 * length(chunk):
             continue
-        pattern = _pattern(text)
-        for index, piece in enumerate(chunk):
-            found.update(Located(attribute, index, *span) for span in _spans(pattern, piece.text))
+        pattern = re.compile(r"\s+".join(map(re.escape, words)))
+        for index, text in enumerate(texts):
+            spans = _spans(pattern, text.folded)
+            found.update(Located(attribute, index, *text.original_span(*span)) for span in spans)
     return sorted(found)
-
-
-def _pattern(quote: str) -> re.Pattern[str]:
-    words = unicodedata.normalize("NFKC", quote).split()
-    loose = r"\s+".join(_FILLER.join(map(_spellings, word)) for word in words)
-    return re.compile(f"{re.escape(quote.strip())}|{loose}", re.IGNORECASE)
-
-
-def _spellings(char: str) -> str:
-    """Models tidy what they copy: they compose accents, and use ASCII dashes and digits."""
-    forms = {char, unicodedata.normalize("NFD", char)}
-    forms.update(*(group for group in _LOOKALIKES if char in group))
-    if "!" <= char <= "~":
-        forms.add(chr(ord(char) + 0xFEE0))  # full width
-    return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
 def _spans(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:

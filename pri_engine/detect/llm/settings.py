@@ -5,10 +5,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pri_engine.detect.llm.chunks import SMALLEST_CHUNK
 from pri_engine.errors import InputError
 
 _KEY_VARIABLES = ("UNPII_LLM_API_KEY", "OPENAI_API_KEY")
-_SMALLEST_CHUNK = 200
 
 
 def default_cache() -> Path:
@@ -45,8 +45,8 @@ class LLMSettings:
             raise InputError(
                 "the LLM's concurrency and timeout must be positive, retries 0 or more"
             )
-        if self.chunk_chars < _SMALLEST_CHUNK:
-            raise InputError(f"the LLM's chunks must hold at least {_SMALLEST_CHUNK} characters")
+        if self.chunk_chars < SMALLEST_CHUNK:
+            raise InputError(f"the LLM's chunks must hold at least {SMALLEST_CHUNK} characters")
 
     @property
     def host(self) -> str:

@@ -15,6 +15,7 @@ class MockServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.answer = lambda text: self.found()
+        self.handle = lambda request: self.answer(request["messages"][-1]["content"])
 
     def handle_error(self, request, client_address):
         """A client that gave up waiting is expected."""
@@ -32,8 +33,9 @@ class MockServer(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({**body, "path": self.path, "headers": self.headers})
-        status, reply, headers = self.server.answer(body["messages"][-1]["content"])
+        request = {**body, "path": self.path, "headers": self.headers}
+        self.server.requests.append(request)
+        status, reply, headers = self.server.handle(request)
         content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():

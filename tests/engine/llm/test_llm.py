@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pri_engine import Engine, InputError, LLMSettings, ScanError, load_policy
+from pri_engine.detect.base import BUILT_IN
 from pri_engine.detect.llm import LLMDetector
 from pri_engine.detect.llm.chunks import chunks
 
@@ -24,13 +25,11 @@ def quoted(text, findings):
     return [(finding.attribute, text[finding.start : finding.end]) for finding in findings]
 
 
-def test_its_findings_join_presidios_and_invented_quotes_are_dropped(server):
+def test_its_findings_join_the_built_in_ones_and_invented_quotes_are_dropped(server):
     server.answer = lambda text: server.found(health="old flutter", email="nobody@example.org")
     score = Engine(load_policy("gdpr"), llm=LLMSettings(server.url, "small")).score(TEXT)
     assert quoted(TEXT, score.findings) == [("us_ssn", "536-22-1487"), ("health", "old flutter")]
-    assert (
-        [finding.detector for finding in score.findings] == score.detectors == ["presidio", "llm"]
-    )
+    assert [finding.detector for finding in score.findings] == score.detectors == [BUILT_IN, "llm"]
     (request,) = server.requests
     assert request["path"] == "/v1/chat/completions"
     assert request["response_format"]["json_schema"]["strict"]
