@@ -44,7 +44,7 @@ class CutShort(ScanError):
 class OverContext(CutShort):
     def __init__(self) -> None:
         super().__init__(
-            "the prompt does not fit the server's context; give the model 2,048 tokens or more "
+            "the prompt does not fit the server's context; give the model 4,096 tokens or more "
             "(for Ollama, OLLAMA_CONTEXT_LENGTH)"
         )
 

@@ -55,7 +55,7 @@ def refusing(server, context, message, counts_reply):
 
 SERVERS = {
     "ollama": lambda server: ollama(server, 2048, 2048),
-    "ollama, cutting to half": lambda server: ollama(server, 2048, 1026),
+    "ollama, cutting to half": lambda server: ollama(server, 4096, 2050),
     "llama.cpp": lambda server: refusing(
         server, 2048, "the request exceeds the available context size", False
     ),
@@ -78,10 +78,10 @@ def test_a_record_longer_than_the_context_is_read_whole(server, kind, language):
     assert not server.requests
 
 
-@pytest.mark.parametrize("length", range(1000, 2600, 300))
-@pytest.mark.parametrize("cuts_to", [1026, 2048])
-def test_a_cut_is_noticed_however_small(server, length, cuts_to):
-    server.handle = ollama(server, 2048, cuts_to)
+@pytest.mark.parametrize("length", range(1000, 4000, 400))
+@pytest.mark.parametrize("kind", ["ollama", "ollama, cutting to half"])
+def test_a_cut_is_noticed_however_small(server, length, kind):
+    server.handle = SERVERS[kind](server)
     (findings,) = detector(server).detect([{"text": TEXT + "单" * length}])
     assert len(findings) == 1
 
