@@ -1,9 +1,10 @@
 """Runs a scan on Ray Data. Workers read and score the shards; the driver only writes, in order."""
 
 import logging
+import math
 import os
 import pickle
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from typing import Any
@@ -17,6 +18,10 @@ from pri_engine.scan.run import Executor
 
 # A block is the unit that one worker scores, and that is scored again if the worker dies.
 _BLOCK_BYTES = 256 * 1024
+# Ray Data would try without end, even if a record kills every worker that is given it.
+_RETRIES = 3
+# Named-entity models are small, and one process cannot keep a GPU busy.
+_SCORERS_PER_GPU = 4
 
 
 def on_ray(address: str, workers: int | None = None) -> Executor:
@@ -34,7 +39,7 @@ def on_ray(address: str, workers: int | None = None) -> Executor:
             except ray.exceptions.RayError as error:
                 raise ScanError(
                     f"Ray stopped the scan with {type(error).__name__}. Check that each node has "
-                    "this release of UnPII and can read the files."
+                    "this release of UnPII, can read the files, and has enough memory."
                 ) from None
 
     return execute
@@ -49,9 +54,8 @@ def _score(
     ]
     # A record's default id is its position in the whole scan, so the shards are counted first.
     counting = ray.data.from_items(shards, override_num_blocks=len(shards))
-    counted = [
-        pickle.loads(row["data"]) for row in counting.map(_count, fn_args=(job,)).iter_rows()
-    ]
+    counts = counting.map(_count, fn_args=(job,), max_retries=_RETRIES)
+    counted = [pickle.loads(row["data"]) for row in counts.iter_rows()]
     for _, notes in counted:
         for note in notes:
             notify(note)
@@ -63,16 +67,25 @@ def _score(
     ]
     if not remaining:
         return
-    scorers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
+    scorers, gpus_each = _plan(ray.cluster_resources(), workers, "ner" in job.engine.detectors)
     readers = min(scorers, len(remaining))
     scored = (
         ray.data.from_items(remaining, override_num_blocks=len(remaining))
         # Reading is light. Without a CPU of its own it can never be starved by the scorers.
-        .flat_map(_read, fn_args=(job,), num_cpus=0, compute=ray.data.TaskPoolStrategy(readers))
+        .flat_map(
+            _read,
+            fn_args=(job,),
+            num_cpus=0,
+            max_retries=_RETRIES,
+            compute=ray.data.TaskPoolStrategy(readers),
+        )
         .map(
             _Scorer,
             fn_constructor_args=(job,),
             num_cpus=1,
+            num_gpus=gpus_each,
+            max_restarts=_RETRIES,
+            max_task_retries=_RETRIES,
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=scorers, initial_size=scorers),
         )
     )
@@ -85,6 +98,16 @@ def _score(
         yield batch
     if done != ends[-1]:
         raise ScanError(f"Ray gave no score for record {done + 1:,}; did a file change meanwhile?")
+
+
+def _plan(cluster: Mapping[str, float], workers: int | None, ner: bool) -> tuple[int, float]:
+    """How many scorers to start, and each one's share of a GPU."""
+    cpus, gpus = max(1, int(cluster.get("CPU", 1))), int(cluster.get("GPU", 0))
+    if not (ner and gpus):
+        return workers or cpus, 0
+    scorers = workers or min(cpus, _SCORERS_PER_GPU * gpus)
+    # A share cannot span two GPUs, and Ray counts in ten-thousandths.
+    return scorers, 10_000 // math.ceil(scorers / gpus) / 10_000
 
 
 def _count(shard: dict[str, Any], job: Job) -> dict[str, bytes]:

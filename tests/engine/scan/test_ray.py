@@ -5,8 +5,10 @@ import time
 from contextlib import suppress
 
 import psutil
+import pytest
 
 from pri_engine.cli import _with_ray_address
+from pri_engine.ray_data import _plan
 
 
 def descendants(pid):
@@ -56,3 +58,44 @@ def test_ray_takes_an_address_or_none():
     assert _with_ray_address(["--ray", "head:6379", "a"]) == ["--ray-address", "head:6379", "a"]
     assert _with_ray_address(["--ray=auto"]) == ["--ray-address=auto"]
     assert _with_ray_address(["--ray", "data.jsonl"]) == ["--ray", "data.jsonl"]
+
+
+POISONED_SCAN = """
+import os, sys
+from pri_engine import Engine, ScanError, load_policy
+from pri_engine.ray_data import on_ray
+from pri_engine.scan.batches import Job
+
+class Crashing:
+    name = "crashing"
+
+    def detect(self, batch):
+        os._exit(1)
+
+job = Job(Engine(load_policy("gdpr"), detectors=[Crashing()]))
+try:
+    list(on_ray("local", 1)(job, sys.argv[1:], 0, print))
+except ScanError as error:
+    print(error)
+"""
+
+
+def test_a_record_that_kills_every_worker_ends_the_scan(tmp_path):
+    (tmp_path / "one.jsonl").write_text('{"text": "Hello."}')
+    command = [sys.executable, "-c", POISONED_SCAN, tmp_path / "one.jsonl"]
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=400)
+    assert "Ray stopped the scan with ActorDiedError" in ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("cluster", "workers", "ner", "plan"),
+    [
+        ({"CPU": 16, "GPU": 2}, None, False, (16, 0)),
+        ({"CPU": 16}, None, True, (16, 0)),
+        ({"CPU": 16, "GPU": 2}, None, True, (8, 0.25)),
+        ({"CPU": 16, "GPU": 2}, 5, True, (5, 0.3333)),
+        ({"CPU": 2, "GPU": 4}, None, True, (2, 1)),
+    ],
+)
+def test_scorers_with_a_model_share_the_gpus(cluster, workers, ner, plan):
+    assert _plan(cluster, workers, ner) == plan
