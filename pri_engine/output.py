@@ -1,17 +1,23 @@
 """Output files that appear whole or not at all, and never in place of an input."""
 
+import glob
 import hashlib
+import io
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from pri_engine.errors import InputError
 
+Inputs = Iterable[str | PathLike[str]]
 
-def refuse_overwrite(output: Path, inputs: Iterable[str | PathLike[str]]) -> None:
+
+def refuse_overwrite(output: Path, inputs: Inputs) -> None:
     """Raise InputError if `output` is one of `inputs` under any name, links included."""
     if output.is_dir():
         raise InputError(f"{output}: is a folder; name a file to write")
@@ -23,24 +29,60 @@ def refuse_overwrite(output: Path, inputs: Iterable[str | PathLike[str]]) -> Non
 
 
 @contextmanager
-def whole_file(path: Path, inputs: Iterable[str | PathLike[str]] = ()) -> Iterator[TextIO]:
+def whole_file(path: Path, inputs: Inputs = ()) -> Iterator[TextIO]:
     """Write UTF-8 text that replaces `path` only if the block ends without an error."""
+    with whole_binary_file(path, inputs) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="", write_through=True)
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+@contextmanager
+def whole_binary_file(path: Path, inputs: Inputs = ()) -> Iterator[IO[bytes]]:
+    """The draft has no name until it is whole, so a killed process leaves nothing behind."""
     refuse_overwrite(path, inputs)
     if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
-        with path.open("w", encoding="utf-8", newline="") as stream:
+        with path.open("wb") as stream:
             yield stream
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    with _unnamed_file(path.parent) as draft:
+        yield draft
+        named = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        try:
+            _give_name(draft, named)
+            named.replace(path)
+        finally:
+            named.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a process left which was killed just as it named them."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+        draft.unlink()
+
+
+def _unnamed_file(folder: Path) -> IO[bytes]:
+    with suppress(AttributeError, OSError):  # only Linux can name such a file without copying it
+        return open(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
+    return tempfile.TemporaryFile(dir=folder)
+
+
+def _give_name(draft: IO[bytes], path: Path) -> None:
+    draft.flush()
+    os.fsync(draft.fileno())
     try:
-        with draft.open("w", encoding="utf-8", newline="") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        # With a descriptor, which an absolute path ignores, Python follows the link in /proc.
+        os.link(f"/proc/self/fd/{draft.fileno()}", path, src_dir_fd=draft.fileno())
+    except (OSError, NotImplementedError):
+        draft.seek(0)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(draft, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
 
 
 def file_sha256(path: str | PathLike[str]) -> str:

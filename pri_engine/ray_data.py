@@ -114,12 +114,16 @@ def _count(shard: dict[str, Any], job: Job) -> dict[str, bytes]:
     if os.path.getsize(shard["path"]) != shard["bytes"]:
         raise ScanError("this node sees another file at that path")
     notes: list[str] = []
-    count = sum(1 for _ in read_rows([shard["path"]], job.fields, notes.append))
+    count = sum(
+        1 for _ in read_rows([shard["path"]], job.fields, notes.append, encoding=job.encoding)
+    )
     return {"data": pickle.dumps((count, notes))}
 
 
 def _read(shard: dict[str, Any], job: Job) -> Iterator[dict[str, bytes]]:
-    rows = read_rows([shard["path"]], job.fields, before=int(shard["before"]))
+    rows = read_rows(
+        [shard["path"]], job.fields, before=int(shard["before"]), encoding=job.encoding
+    )
     named = (row._replace(file=shard["name"]) for row in islice(rows, int(shard["skip"]), None))
     # Pickled, since rows of mixed shapes fit no Arrow schema.
     return ({"data": pickle.dumps(batch)} for batch in batches(named, job.batch_rows))

@@ -28,7 +28,7 @@ class Change:
 
 
 def find_changes(old: Policy, new: Policy) -> list[Change]:
-    before, after = (policy.model_dump(exclude={"allow"}) for policy in (old, new))
+    before, after = (policy.model_dump(exclude={"allow", "redefined"}) for policy in (old, new))
     for name in old.attributes.keys() & new.attributes.keys():
         was, now = before["attributes"][name], after["attributes"][name]
         if (was["cite"], was["class"]) != (now["cite"], now["class"]):  # its class's may stand in

@@ -107,7 +107,9 @@ def _level_names(policy: Policy) -> Iterator[Fault]:
 def _identifiers(policy: Policy) -> Iterator[Fault]:
     for name, attribute in policy.attributes.items():
         if name not in ATTRIBUTES and not attribute.patterns:
-            message = f"'{name}' has no patterns, so it is never found"
+            message = (
+                f"'{name}' has no patterns, so it is never found, unless by a detector of yours"
+            )
             yield ("attributes", name), message, r"add a line such as patterns: ['EMP-\d{6}']"
 
 

@@ -16,6 +16,7 @@ from pri_engine.cli.policy_tables import (
     print_table,
     shown,
 )
+from pri_engine.cli.reading import Encoding
 from pri_engine.console import stdout, warn, warn_unscanned
 from pri_engine.errors import InputError
 
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 
 _MASK = "(masked)"
 # A mistyped file name must not be explained as a text with nothing in it.
-_FILE_NAME = re.compile(r"[^@\n]*\.(jsonl?|ndjson|[ct]sv|parquet|txt|gz)", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"[^@\n]*\.(jsonl?|ndjson|[ct]sv|parquet|arrow|xlsx|txt|gz|zst)", re.IGNORECASE
+)
 
 
 @with_detectors
@@ -45,6 +48,7 @@ def explain(
     ] = False,
     fields: Fields = None,
     as_json: AsJson = False,
+    encoding: Encoding = None,
     *,
     detectors: Detectors,
 ) -> None:
@@ -53,7 +57,7 @@ def explain(
     from pri_engine.policy import load_policy
 
     policy = load_policy(policy_name)
-    record = _record(subject, record_id, fields or [])
+    record = _record(subject, record_id, fields or [], encoding)
     score = detectors.engine(policy).score(record)
     explanation = explain_score(policy, record, score, show_values=show_values)
     warn_unscanned(record.unscanned)
@@ -63,23 +67,28 @@ def explain(
         _print(explanation)
 
 
-def _record(subject: str, record_id: str | None, fields: list[str]) -> "Record":
+def _record(
+    subject: str, record_id: str | None, fields: list[str], encoding: str | None
+) -> "Record":
     from pri_engine.records import to_record
     from pri_engine.records.json_rows import parse_json
 
     if record_id or subject == "-" or os.path.exists(subject) or _FILE_NAME.fullmatch(subject):
-        return _record_in_file(subject, record_id, fields)
+        return _record_in_file(subject, record_id, fields, encoding)
     is_json = re.match(r'\s*\{\s*"', subject)
     return to_record(parse_json(subject), fields=fields) if is_json else to_record(subject)
 
 
-def _record_in_file(path: str, record_id: str | None, fields: list[str]) -> "Record":
+def _record_in_file(
+    path: str, record_id: str | None, fields: list[str], encoding: str | None
+) -> "Record":
     from pri_engine.records import BrokenRecord, read_records
 
     if path != "-" and not os.path.exists(path):
         # It may be a text after all, so the message does not repeat it.
         raise InputError('no such file. To explain a text as it is, write \'{"text": "..."}\'')
-    matches = (r for r in read_records(path, fields, warn) if record_id in (None, r.id))
+    records = read_records(path, fields, warn, encoding=encoding)
+    matches = (r for r in records if record_id in (None, r.id))
     record, second = next(matches, None), next(matches, None)
     if record is None:
         raise InputError(f"{path}: has no record" + f" with the id {record_id}" * bool(record_id))

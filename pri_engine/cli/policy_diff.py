@@ -13,6 +13,7 @@ from pri_engine.cli.policy_tables import (
     print_table,
     shown,
 )
+from pri_engine.cli.reading import Encoding, Exclude
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn, warn_unscanned
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ def diff(
     ] = None,
     fields: Fields = None,
     as_json: AsJson = False,
+    encoding: Encoding = None,
+    exclude: Exclude = None,
     *,
     detectors: Detectors,
 ) -> None:
@@ -45,7 +48,7 @@ def diff(
         from pri_engine.preview import preview
         from pri_engine.records.reader import no_records, read_records
 
-        records = read_records(data, fields or (), warn)
+        records = read_records(data, fields or (), warn, encoding=encoding, exclude=exclude or ())
         with stderr.status("Scanning the records"):
             effect = preview(before, after, records, **detectors.keywords())
         if not effect.records:

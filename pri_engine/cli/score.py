@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli import options
+from pri_engine.cli import options, reading
 from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn, warn_unscanned
 from pri_engine.errors import InputError
-from pri_engine.output import refuse_overwrite
 
 if TYPE_CHECKING:
     from pri_engine.policy import Policy
@@ -30,7 +29,10 @@ def score(
     fields: options.Fields = None,
     fail_above: Annotated[
         str | None,
-        typer.Option(metavar="PRI|LEVEL", help="Exit with 1 if any record lies above this."),
+        typer.Option(
+            metavar="PRI|LEVEL",
+            help="Exit with 1 if any record, with all its fields, is above this.",
+        ),
     ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes to scan with.", rich_help_panel=_SCALE)
@@ -46,12 +48,15 @@ def score(
         str | None,
         typer.Option(metavar="ADDRESS", help="Scan on this Ray cluster.", rich_help_panel=_SCALE),
     ] = None,
+    encoding: reading.Encoding = None,
+    exclude: reading.Exclude = None,
+    exclude_field: reading.ExcludeField = None,
     *,
     detectors: options.Detectors,
 ) -> None:
     """Find personal data, and write one score per record, in order."""
     from pri_engine.policy import load_policy
-    from pri_engine.records.sources import list_files
+    from pri_engine.records.sources import list_sources
     from pri_engine.scan.batches import Job
     from pri_engine.scan.draft import draft_paths
     from pri_engine.scan.gate import gate
@@ -59,16 +64,20 @@ def score(
 
     policy = load_policy(policy_name)
     count_above = gate(fail_above, policy.level_names) if fail_above is not None else None
-    files = list_files(sources, warn)
-    if out:
-        refuse_overwrite(out, [policy_name])
-    job = Job(detectors.engine(policy), fields or ())
+    listing = list_sources(sources, warn, exclude or ())
+    job = Job(
+        detectors.engine(policy),
+        fields or (),
+        encoding=encoding,
+        every_field=count_above is not None,
+        excluded_fields=exclude_field or (),
+    )
     job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
     destination = Destination(out, resume, detectors.fingerprint)
     executor = _executor(workers, ray_address or ("local" if ray else None))
     try:
         with progress("Scoring", live=bool(out) or not sys.stdout.isatty()) as advance:
-            tally = scan(job, files, destination, executor, warn, advance)
+            tally = scan(job, listing.files, destination, executor, warn, advance)
     except BaseException as stop:
         if out and draft_paths(out)[0].exists() and not isinstance(stop, InputError):
             stderr.print(f"Stopped. Add --resume to go on from {draft_paths(out)[0].name}.")
@@ -77,7 +86,13 @@ def score(
     _print_summary(tally, policy, detectors.summary())
     if above := count_above(tally) if count_above else 0:
         stderr.print(f"{above:,} of the records lie above {fail_above}.", style="red")
-    raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above else 0)
+    if unread := len(listing.unread) if count_above else 0:
+        stderr.print(
+            f"{unread:,} of the files were not read, so they may lie above {fail_above}. "
+            "Convert them, or leave them out with --exclude PATTERN.",
+            style="red",
+        )
+    raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above or unread else 0)
 
 
 def _executor(workers: int | None, ray_address: str | None) -> "Executor":

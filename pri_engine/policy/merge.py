@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pri_engine.policy.file import PolicyFile
+from pri_engine.attributes import LATER_ATTRIBUTES
+from pri_engine.policy.file import FACTORS, PolicyFile
 from pri_engine.yamlfile import Document, KeyPath, Place
 
 _ACCUMULATING = ("patterns", "allow")
@@ -18,6 +19,14 @@ class Draft:
     places: dict[KeyPath, Place] = field(default_factory=dict)
     rejected: set[KeyPath] = field(default_factory=set)
     """Values that were given but have been reported as unusable."""
+
+    def _redefine(self, name: str, entry: dict[str, Any]) -> None:
+        """A whole definition may be older than the built-in attribute, so it inherits nothing."""
+        is_whole = "patterns" in entry and len(entry.get("factors", ())) == len(FACTORS)
+        if is_whole and name in LATER_ATTRIBUTES and name not in self.values.get("redefined", ()):
+            self.section("attributes").pop(name, None)
+            self.places = {p: at for p, at in self.places.items() if p[:2] != ("attributes", name)}
+            self.values.setdefault("redefined", []).append(name)
 
     def section(self, name: str) -> dict[str, Any]:
         section: dict[str, Any] = self.values.get(name, {})
@@ -42,6 +51,7 @@ class Draft:
         if 0 in own.get("levels", {}).values():
             self._forget(self.values, ("levels",))
         for name, entry in own.get("attributes", {}).items():
+            self._redefine(name, entry)
             inherited = self.section("attributes").get(name, {})
             # The old citation would otherwise stand beside a class that it does not support.
             if entry.get("class") not in (None, inherited.get("class")):

@@ -73,6 +73,8 @@ class Policy(_Resolved):
     conditions: dict[str, Condition] = {}
     rules: dict[str, Rule] = {}
     allow: tuple[Allowance, ...] = ()
+    redefined: tuple[str, ...] = ()
+    """Built-in attributes that this policy defines in its own sense, by its patterns alone."""
 
     files: tuple[Path, ...] = Field(exclude=True, repr=False)
     """This policy's file, then each that it extends."""

@@ -1,6 +1,7 @@
 """Chat messages in OpenAI's and ShareGPT's forms, with content parts and tool calls."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,9 +11,12 @@ from pri_engine.records.limits import TOO_DEEP
 from pri_engine.records.names import fold, printable
 from pri_engine.records.values import as_text, holds_text, is_nested
 
+_PROGRAM_NAME = re.compile(r"[a-z][A-Za-z]*(?:[_.-]+[a-zA-Z]+\d?)*|(?:[A-Z][a-z]+){2,}")
+
 _ROLE_KEYS = ("role", "from")
 _CONTENT_KEYS = ("content", "value", "text", "parts")
 _ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
+_USUAL_ROLES = ("user", "assistant", "system", "developer", "tool", "function", "agent", "customer")
 _CALL_KEYS = ("tool_calls", "function_call")
 _ASIDE_KEYS = ("reasoning_content", "reasoning", "thinking", "refusal")
 _BOOKKEEPING_KEYS = ("id", "tool_call_id", "type", "name")
@@ -33,6 +37,8 @@ class Reading:
 
     passages: list[Passage] = field(default_factory=list)
     unscanned: list[str] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """Texts that are scanned, but are no part of the hash: the name of a speaker or a tool."""
 
 
 def is_conversation(value: Any) -> bool:
@@ -56,6 +62,10 @@ def _read_message(name: str, index: int, message: Mapping[Any, Any], reading: Re
     where = f"{name}.{index}"
     content: list[str] = []
     asides: list[tuple[str, str]] = []
+    for key, value in entries:
+        is_label = key in _ROLE_KEYS or (key == "name" and role != "user")
+        if is_label and not _is_programs_word(label := _flat(value)):
+            reading.labels[f"{where}.{key}"] = label
     for place, (key, value) in enumerate(entries, 1):
         if key in _CONTENT_KEYS:
             content += _content(value, f"{name}.*.content", reading)
@@ -64,9 +74,14 @@ def _read_message(name: str, index: int, message: Mapping[Any, Any], reading: Re
         elif key in _ASIDE_KEYS or (key == "name" and role == "user"):
             asides.append((f"{where}.{key}", _flat(value)))
         elif key not in _ROLE_KEYS + _BOOKKEEPING_KEYS and holds_text(value):
-            reading.unscanned.append(f"{name}.*.{printable(key, place)}")
+            reading.unscanned.append(f"{name}.*.{printable(key, place, nested=True)}")
     reading.passages.append(Passage(f"{where}.content", role, _joined(content)))
     reading.passages += (Passage(path, None, text) for path, text in asides)
+
+
+def _is_programs_word(label: str) -> bool:
+    """Such as `human` or `find_order`."""
+    return fold(label) in (*_ROLES, *_USUAL_ROLES) or bool(_PROGRAM_NAME.fullmatch(label))
 
 
 def _content(value: Any, name: str, reading: Reading) -> Iterator[str]:
@@ -82,7 +97,7 @@ def _content(value: Any, name: str, reading: Reading) -> Iterator[str]:
             if key == "text" or key in _TOOL_PART_KEYS:
                 yield _flat(item)
             elif key not in (*_BOOKKEEPING_KEYS, "tool_use_id") and holds_text(item):
-                reading.unscanned.append(f"{name}.{printable(key, place)}")
+                reading.unscanned.append(f"{name}.{printable(key, place, nested=True)}")
 
 
 def _joined(parts: list[str]) -> str:

@@ -1,89 +1,167 @@
-"""Opens a text file however it was saved: gzipped or not, in UTF-8, -16, -32 or Windows-1252."""
+"""Opens a file however it was saved: compressed or not, and in any encoding."""
 
 import codecs
-import gzip
 import io
+import os
+import re
+import shutil
 import sys
-import zlib
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from os import PathLike
-from typing import IO, Any, TextIO
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple, TextIO
 
-from pri_engine.errors import FileError
+from pri_engine.errors import FileError, InputError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+Compression = Literal["gz", "bz2", "xz", "zst"]
 
 STDIN = "-"
+BOM = "\ufeff"
 _HEAD_BYTES = 4096
-_GZIP_MAGIC = b"\x1f\x8b"
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_COMPRESSIONS: dict[bytes, Compression] = {
+    b"\x1f\x8b": "gz",
+    b"BZh": "bz2",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "zst",
+}
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+
+
+class Content(NamedTuple):
+    """A file's uncompressed bytes."""
+
+    path: str
+    head: bytes
+    stream: IO[bytes]
+    """From the start, `head` included."""
+    compression: Compression | None = None
+
+    def seekable(self, stack: ExitStack) -> IO[bytes]:
+        """For formats whose index is at the end."""
+        if self.path != STDIN and not self.compression and os.path.isfile(self.path):
+            return stack.enter_context(open(self.path, "rb"))
+        return stack.enter_context(spooled(self.stream))
+
+
+class Decoded(NamedTuple):
+    """Text with its line ends untouched. Bytes that do not decode are lone surrogates."""
+
+    head: str
+    text: TextIO
+    """From after the byte order mark."""
+    encoding: str
+    bom: str
 
 
 class _Replayed(io.RawIOBase):
     """Gives back bytes already read, then the rest. A pipe can neither seek nor peek far."""
 
-    def __init__(self, head: bytes, rest: io.BufferedIOBase) -> None:
-        self._head, self._rest = head, rest
+    def __init__(self, path: str, rest: IO[bytes], compression: Compression | None = None) -> None:
+        self._path, self._compression = path, compression
+        self._read: Callable[[int], bytes] = getattr(rest, "read1", rest.read)
+        self.head = self._unread = self._guarded(rest.read, _HEAD_BYTES)
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
-        chunk = self._head[: len(buffer)] or self._rest.read1(len(buffer))
-        self._head = self._head[len(chunk) :]
-        buffer[: len(chunk)] = chunk
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        chunk = self._unread[: len(view)] or self._guarded(self._read, len(view))
+        self._unread = self._unread[len(chunk) :]
+        view[: len(chunk)] = chunk
         return len(chunk)
 
-
-def _with_head(stream: Any) -> tuple[bytes, IO[bytes]]:
-    head = stream.read(_HEAD_BYTES)
-    return head, io.BufferedReader(_Replayed(head, stream))
+    def _guarded(self, read: Callable[[int], bytes], size: int) -> bytes:
+        try:
+            return read(size)
+        except Exception:  # each decompressor has errors of its own
+            if not self._compression:
+                raise
+            raise FileError(self._path, "the compressed data is cut short or damaged") from None
 
 
 @contextmanager
-def open_bytes(path: str | PathLike[str]) -> Iterator[tuple[bytes, IO[bytes]]]:
-    """The first bytes of a file's uncompressed content, and a stream of all of it."""
+def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A copy of a stream, in a file that has no name and so cannot be left behind."""
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else path
+
+
+def suffix_of(path: str | PathLike[str]) -> str:
+    """`.jsonl` for data.JSONL.gz."""
+    name = re.sub(r"\.(?:gz|bz2|xz|zstd?)$", "", os.fspath(path).lower())
+    return os.path.splitext(name)[1]
+
+
+@contextmanager
+def open_content(path: str | PathLike[str], held: IO[bytes] | None = None) -> Iterator[Content]:
+    """`held` is a copy to read in place of a pipe that was read before."""
+    path = os.fspath(path)
     with ExitStack() as stack:
+        if held:
+            held.seek(0)
         try:
-            source = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            source = held or (sys.stdin.buffer if path == STDIN else None)
+            raw = _Replayed(path, source or stack.enter_context(open(path, "rb")))
         except OSError as error:
             raise FileError(path, error.strerror or "cannot be opened") from None
-        try:
-            head, stream = _with_head(source)
-            if head.startswith(_GZIP_MAGIC):
-                head, stream = _with_head(stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            yield head, stream
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise FileError(path, "the gzip data is cut short or damaged") from None
+        packed = next((c for magic, c in _COMPRESSIONS.items() if raw.head.startswith(magic)), None)
+        if packed:
+            from xopen import xopen
+
+            unpacked = xopen(io.BufferedReader(raw), "rb", threads=0, format=packed)
+            raw = _Replayed(path, stack.enter_context(unpacked), packed)
+        yield Content(path, raw.head, io.BufferedReader(raw), packed)
 
 
-def decode(head: bytes, stream: IO[bytes]) -> TextIO:
-    """Text with its line ends untouched. Bytes that do not decode become lone surrogates."""
-    encoding = _encoding(head)
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    return io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
+@contextmanager
+def compressed(stream: IO[bytes], compression: Compression | None) -> Iterator[IO[bytes]]:
+    if compression is None:
+        yield stream
+        return
+    from xopen import xopen
+
+    with xopen(stream, "wb", threads=0, format=compression) as packed:
+        yield packed
 
 
-def decode_head(head: bytes) -> str:
-    return head.decode(_encoding(head), "replace")
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown; try cp1250, gbk or utf-16") from None
 
 
-def _encoding(head: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    # UTF-16 without a BOM: ASCII punctuation and keys put a zero in every other byte.
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(len(head) // 16, 4 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8-sig"
+def decode(content: Content, encoding: str | None = None) -> Decoded:
+    encoding = codecs.lookup(encoding or _unicode_form(content.head)).name
+    if encoding in ("utf-16", "utf-32"):  # name the byte order, so that it can be written back
+        encoding += "-be" if content.head.startswith((b"\xfe\xff", b"\0")) else "-le"
+    errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    head = content.head.decode(encoding, "replace")
+    text = io.TextIOWrapper(content.stream, encoding=encoding, errors=errors, newline="")
+    return Decoded(head.removeprefix(BOM), text, encoding, text.read(head.startswith(BOM)))
+
+
+def _unicode_form(head: bytes) -> str:
+    if b"\0" not in head:  # a line break or a bracket in UTF-16 or UTF-32 has a zero byte
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(head, threshold=1, cp_isolation=["utf_8", *_WIDE_ENCODINGS]).best()
+    return best.encoding if best else "utf-8"
 
 
 @contextmanager
 def open_text(path: str | PathLike[str]) -> Iterator[TextIO]:
-    with open_bytes(path) as (head, stream):
-        yield decode(head, stream)
+    with open_content(path) as content:
+        yield decode(content).text

@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_DEEP, TOO_LARGE
-from pri_engine.records.rows import Row, as_unicode, bounded_lines
+from pri_engine.records.rows import Piece, Row, as_unicode, bounded_lines
+from pri_engine.records.values import as_text, is_binary
 
 _CHUNK_CHARS = 1 << 20
 _BLANK = " \t\r\n\ufeff\xa0\x1a"  # files joined with `cat` keep their BOMs; DOS ends with Ctrl-Z
@@ -16,16 +19,21 @@ _TOKEN = re.compile(
 )
 
 
-def json_lines(text: TextIO) -> Iterator[Row]:
+def json_lines(text: TextIO) -> Iterator[Piece]:
     for number, line in enumerate(bounded_lines(text), 1):
         if len(line) > MAX_RECORD_CHARS:
-            yield Row(number, "", TOO_LARGE)
+            yield Piece("", Row(number, "", TOO_LARGE))
         elif content := line.strip(_BLANK):
-            yield Row(number, content)
+            yield Piece(line, Row(number, content), partial(_respelled, line))
+        else:
+            yield Piece(line)
 
 
-def json_document(text: TextIO) -> Iterator[Row]:
-    """The items of an array, or objects that each span lines. Only brackets are followed here."""
+def json_document(text: TextIO) -> Iterator[Piece]:
+    """The items of an array, or objects that each span lines, without what parts them.
+
+    Only brackets are followed here.
+    """
     parts: list[str] = []
     line = first_line = 1
     depth = size = 0
@@ -41,15 +49,32 @@ def json_document(text: TextIO) -> Iterator[Row]:
         if size <= MAX_RECORD_CHARS:
             parts += (gap, token)
         depth = max(0, depth + (token in ("[", "{")) - (token in ("]", "}")))
-        if depth == 0:
-            whole = size <= MAX_RECORD_CHARS
-            yield (
-                Row(first_line, "".join(parts).strip()) if whole else Row(first_line, "", TOO_LARGE)
-            )
+        if depth == 0 and size > MAX_RECORD_CHARS:
+            yield Piece("", Row(first_line, "", TOO_LARGE))
+        elif depth == 0:
+            raw = "".join(parts)
+            yield Piece(raw, Row(first_line, raw.strip()), partial(_respelled, raw))
     if depth:
-        yield Row(first_line, "".join(parts), "a bracket is never closed; the rest was not read")
+        cause = "a bracket is never closed; the rest was not read"
+        yield Piece("", Row(first_line, "".join(parts), cause))
     elif in_array:
-        yield Row(line, "", "the array is never closed, so the file may be cut short")
+        yield Piece("", Row(line, "", "the array is never closed, so the file may be cut short"))
+
+
+def _respelled(raw: str, row: Mapping[str, object]) -> str:
+    start, end = len(raw) - len(raw.lstrip(_BLANK)), len(raw.rstrip(_BLANK))
+    return raw[:start] + as_json(row, ascii_only=raw.isascii()) + raw[end:]
+
+
+def as_json(row: Mapping[str, object], ascii_only: bool = False) -> str:
+    """One line. Bytes that are not text are written in Base64."""
+    line = json.dumps(row, ensure_ascii=ascii_only, default=_plain)
+    # Only escapes can carry half a surrogate pair, or a line separator past `splitlines`.
+    return line if line.isprintable() else json.dumps(row, default=_plain)
+
+
+def _plain(value: object) -> str:
+    return b64encode(value).decode() if is_binary(value) else as_text(value)
 
 
 def _tokens(text: TextIO) -> Iterator[tuple[str, str]]:

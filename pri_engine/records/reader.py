@@ -1,14 +1,16 @@
 """Files in, records out. A row that cannot be read keeps its place as a BrokenRecord."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any, NamedTuple
 
 from pri_engine.errors import FileError, InputError
+from pri_engine.records.files import check_encoding, display_name, open_content
+from pri_engine.records.formats import format_of
 from pri_engine.records.json_rows import parse_json
 from pri_engine.records.model import BrokenRecord, Record
 from pri_engine.records.rows import Notify, Row, ignore
 from pri_engine.records.shapes import record_id, to_record
-from pri_engine.records.sources import Sources, display_name, file_rows, list_files
+from pri_engine.records.sources import Sources, list_files
 
 
 class PlacedRow(NamedTuple):
@@ -20,16 +22,24 @@ class PlacedRow(NamedTuple):
 
 
 def read_rows(
-    files: Iterable[str], fields: Sequence[str] = (), notify: Notify = ignore, before: int = 0
+    files: Iterable[str],
+    fields: Sequence[str] = (),
+    notify: Notify = ignore,
+    before: int = 0,
+    *,
+    encoding: str | None = None,
+    held: Mapping[str, IO[bytes]] | None = None,
 ) -> Iterator[PlacedRow]:
-    """`before` is the number of rows that precede these files."""
+    """`before` is the number of rows that precede these files. `held` has copies of pipes."""
+    check_encoding(encoding)
     position = before
     for path in files:
         name, start, line = display_name(path), position, 0
         try:
-            for row in file_rows(path, fields, notify):
-                position, line = position + 1, row.line
-                yield PlacedRow(position, name, row)
+            with open_content(path, (held or {}).get(path)) as content:
+                for row in format_of(content, fields, encoding, notify).rows():
+                    position, line = position + 1, row.line
+                    yield PlacedRow(position, name, row)
         except FileError as error:  # one damaged file must not cost the scores of the others
             position += 1
             yield PlacedRow(position, name, Row(error.line or line + 1, "", error.cause))
@@ -38,7 +48,7 @@ def read_rows(
 
 
 def parse_row(placed: PlacedRow, fields: Sequence[str] = ()) -> Record | BrokenRecord:
-    position, file, (line, content, fault) = placed
+    position, file, (line, content, fault, _) = placed
     location = f"{file}:{line}"
     value: Any = None
     if fault is None:
@@ -53,10 +63,15 @@ def parse_row(placed: PlacedRow, fields: Sequence[str] = ()) -> Record | BrokenR
 
 
 def read_records(
-    sources: Sources, fields: Sequence[str] = (), notify: Notify = ignore
+    sources: Sources,
+    fields: Sequence[str] = (),
+    notify: Notify = ignore,
+    *,
+    encoding: str | None = None,
+    exclude: Sequence[str] = (),
 ) -> Iterator[Record | BrokenRecord]:
     """Stream the records of files, folders or standard input (`-`), in order."""
-    rows = read_rows(list_files(sources, notify), fields, notify)
+    rows = read_rows(list_files(sources, notify, exclude), fields, notify, encoding=encoding)
     return (parse_row(row, fields) for row in rows)
 
 

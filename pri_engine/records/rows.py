@@ -1,7 +1,7 @@
 """What a file format gives the reader: rows that are cut apart, but not yet understood."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
@@ -10,6 +10,8 @@ from pri_engine.records.limits import MAX_RECORD_CHARS
 Notify = Callable[[str], None]
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# É or ß before a closing quote happens to be valid UTF-8, for letters that are hardly used.
+_WINDOWS_1252 = re.compile("[\udc80-\udcff\u0240-\u027f\u07c0-\u07ff]+")
 _HIGH_BYTE_RUN = re.compile(rb"[\xa1-\xff]{4}")
 
 
@@ -19,6 +21,21 @@ class Row(NamedTuple):
     line: int
     content: str | dict[str, Any]
     fault: str | None = None
+    title: str = ""
+    """On a table's first row, the text above its header."""
+
+
+Edit = Callable[[Row], bool | Mapping[str, object]]
+"""For a copy of a file: whether to keep a row as it is, or else the row to write in its place."""
+
+
+class Piece(NamedTuple):
+    """A stretch of a text file, letter for letter: a row, or what lies between rows."""
+
+    raw: str
+    row: Row | None = None
+    respell: Callable[[Mapping[str, object]], str] | None = None
+    """Writes another row as this one was written."""
 
 
 def ignore(_message: str) -> None:
@@ -34,13 +51,19 @@ def bounded_lines(text: TextIO) -> Iterator[str]:
         yield line
 
 
+def line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
+
+
 def as_unicode(text: str) -> str:
-    """Read text that was not valid UTF-8 again, as Windows-1252."""
-    if text.isascii() or not _UNDECODED.search(text):
+    """Read the bytes that were not UTF-8 as Windows-1252, and leave the rest alone."""
+    if text.isascii() or not (strays := _UNDECODED.findall(text)):
         return text
-    raw = text.encode("utf-8", "surrogateescape")
-    # Western text has single accented letters. Runs of them are Chinese, Cyrillic or Greek
-    # in another code page, and reading those as Windows-1252 would hide every name.
-    if _HIGH_BYTE_RUN.search(raw):
-        raise InputError("the text is neither UTF-8 nor Windows-1252; save the file as UTF-8")
-    return raw.decode("cp1252", "replace")
+    # Read as Windows-1252, Chinese or Cyrillic in its own code page would hide every name.
+    if len(strays) > 1 and _HIGH_BYTE_RUN.search(_as_bytes(text)):
+        raise InputError("the text is neither UTF-8 nor Windows-1252; give its --encoding")
+    return _WINDOWS_1252.sub(lambda run: _as_bytes(run[0]).decode("cp1252", "replace"), text)
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")

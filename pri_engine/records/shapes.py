@@ -1,5 +1,6 @@
 """Finds the prompt and the answer in a row, by its keys or by the fields that the user named."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from pri_engine.records.chat import Passage, Reading, is_conversation, read_mess
 from pri_engine.records.json_rows import parse_json
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
 from pri_engine.records.model import Record, Turn
-from pri_engine.records.names import fold, listed, printable
+from pri_engine.records.names import fold, listed_keys, printable
 from pri_engine.records.values import as_text, holds_text, is_nested, keyed_leaves, leaves
 
 ALL_FIELDS = "*"
@@ -32,6 +33,7 @@ _SHAPES = (
 # Tried only where no other shape fits: a row that was read as another keeps its hash.
 _INPUT_OUTPUT = _Shape(("system", "input", "output"), frozenset({"input", "output"}))
 _KNOWN_KEYS = frozenset({"chosen"}.union(*(shape.keys for shape in _SHAPES)))
+_TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$")
 _SYNONYMS = {"conversations": "messages", "conversation": "messages"}
 
 
@@ -42,6 +44,10 @@ def names_a_shape(columns: Iterable[str], fields: Sequence[str]) -> bool:
         return ALL_FIELDS not in fields and any(fold(name) in keys for name in fields)
     keys = {_SYNONYMS.get(key, key) for key in keys}
     return any(shape.required <= keys for shape in (*_SHAPES, _INPUT_OUTPUT))
+
+
+def known_columns(columns: Iterable[str]) -> int:
+    return sum(fold(column) in ("id", *_KNOWN_KEYS, *_SYNONYMS) for column in columns)
 
 
 def record_id(row: Any, position: int) -> str:
@@ -68,6 +74,7 @@ def to_record(
     else:
         is_chat, others = _read_shape(row, reading)
     texts = {one.field: one.text for one in reading.passages + others if one.text}
+    texts |= reading.labels | _telling_id(row)
     if sum(map(len, texts.values())) > MAX_RECORD_CHARS:
         raise InputError(TOO_LARGE)
     prompt, answer, trailing = _divide(reading.passages, is_chat)
@@ -86,6 +93,13 @@ def to_record(
     )
 
 
+def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
+    """An id that may be an email address, a name or a formatted number is scanned too."""
+    id = record_id(row, 0)
+    # Under the bare name `id`, detectors would take any number for a serial number.
+    return {"id.value": id} if _TELLING_ID.search(id) else {}
+
+
 def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Passage]]:
     """Returns whether it is a chat, and the texts of known keys outside the chosen shape."""
     known: dict[str, Any] = {}
@@ -99,15 +113,15 @@ def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Pa
     shape = _shape_of(known, reading.unscanned)
     if shape is None:
         raise InputError(
-            f"no known shape in the fields {listed(row)}. Name those to scan with --field NAME, "
-            "or scan them all with --field '*'"
+            f"no known shape in the fields {listed_keys(row)}. Name those to scan with "
+            "--field NAME, or scan them all with --field '*'"
         )
     is_chat = False
     for key in shape.keys:
         role = "assistant" if key == shape.keys[-1] else "system" if key == "system" else "user"
         if key in known or role == "assistant":
             is_chat |= _read_value(key, known.pop(key, None), role, reading)
-    others = Reading([], reading.unscanned)
+    others = Reading([], reading.unscanned, reading.labels)
     for key in sorted(known):
         _read_value(key, known[key], "assistant", others)
     has_system = any(one.role == "system" and one.text for one in reading.passages)
@@ -173,7 +187,7 @@ def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: Reading)
         else:
             reading.unscanned.append(f"--field {name} (no such field)")
     if not found:
-        raise InputError(f"has none of the fields {', '.join(fields)}; it has {listed(row)}")
+        raise InputError(f"has none of the fields {', '.join(fields)}; it has {listed_keys(row)}")
     reading.unscanned += _passed_over(row, (), found, "")
     return is_chat
 

@@ -1,101 +1,105 @@
-"""Which files a command reads, and which format each is in. Content decides, then the name."""
+"""Which files a command reads, and which it must own up to not having read."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from os import PathLike
 from pathlib import Path
 
-from pri_engine.errors import FileError, InputError
-from pri_engine.records.files import STDIN, decode, decode_head, open_bytes
-from pri_engine.records.json_rows import json_document, json_lines
+from pri_engine.errors import InputError
+from pri_engine.records.files import STDIN, suffix_of
+from pri_engine.records.formats import SUFFIXES
 from pri_engine.records.names import listed
-from pri_engine.records.parquet_rows import PARQUET_MAGIC, parquet_rows
-from pri_engine.records.rows import Notify, Row, ignore
-from pri_engine.records.table_rows import table_rows
+from pri_engine.records.rows import Notify, ignore
 
 Sources = str | PathLike[str] | Sequence[str | PathLike[str]]
 
-_LINE_SUFFIXES = (".jsonl", ".ndjson")
-_TABLE_SUFFIXES = (".csv", ".tsv")
-_SUFFIXES = (*_LINE_SUFFIXES, *_TABLE_SUFFIXES, ".json", ".parquet")
-_OTHER_FORMATS = {
-    b"PK\x03\x04": "a ZIP archive or an Excel workbook; unpack it, or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an old Office file; save it as CSV",
-    b"%PDF": "a PDF; extract its text to JSON Lines",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd; pipe it in: zstd -dc FILE | pri-engine score -",
-    b"\xfd7zXZ": "compressed with xz; pipe it in: xz -dc FILE | pri-engine score -",
-    b"BZh9": "compressed with bzip2; pipe it in: bzip2 -dc FILE | pri-engine score -",
-}
-_SPREAD_OBJECT = re.compile(r'\{\s*\n\s*"|\{[^\n]*[^}\s]\s*\n[ \t]+"')
-_ARRAY_THEN_MORE = re.compile(r"\[[^\n]*\]\s*\n\s*[\[{]")
+_ABOUT_THE_DATA = re.compile(
+    r"(?:readme|licen[cs]e|notice|copying|citation|changelog|(?:md5|sha\d+)sums)(?:\.(?:md|rst|txt|cff))?"
+    r"|dataset_(?:infos?|dict)\.json|croissant\.json|_success|.*\.(?:crc|md5|sha\d+)",
+    re.IGNORECASE,
+)
+_LEFT_BY_TOOLS = re.compile(
+    r"\.(?:git\w*|cache|hg|svn|dvc\w*|venv|ds_store|_.*|.*\.crc)|__macosx|__pycache__|thumbs\.db"
+    r"|desktop\.ini|~\$.*|_(?:common_)?metadata",
+    re.IGNORECASE,
+)
 
 
-def list_files(sources: Sources, notify: Notify = ignore) -> list[str]:
-    """Every file to read, in order. A missing one is an error before any work starts."""
-    files: list[str] = []
+@dataclass
+class Listing:
+    files: list[str] = field(default_factory=list)
+    """To read, in order."""
+    unread: list[str] = field(default_factory=list)
+    """Files that may hold data, but are hidden or of a type that cannot be read."""
+    metadata: list[str] = field(default_factory=list)
+    """A data set's own README and the like."""
+
+
+def list_sources(sources: Sources, notify: Notify = ignore, exclude: Sequence[str] = ()) -> Listing:
+    """A missing file is an error before any work starts. `exclude` holds patterns like `*.png`."""
+    listing = Listing()
     for source in [sources] if isinstance(sources, str | PathLike) else sources:
         path = os.fspath(source)
         if path != STDIN and not os.path.exists(path):
             raise InputError(f"{path}: no such file or folder")
-        files += _files_under(Path(path), notify) if os.path.isdir(path) else [path]
-    return files
+        if os.path.isdir(path):
+            _add_folder(Path(path), listing, notify, exclude)
+        elif not _is_excluded(Path(path), Path(Path(path).name), exclude):
+            listing.files.append(path)
+    if exclude and not listing.files:
+        raise InputError("--exclude leaves no file to read")
+    return listing
 
 
-def _files_under(folder: Path, notify: Notify) -> list[str]:
+def list_files(sources: Sources, notify: Notify = ignore, exclude: Sequence[str] = ()) -> list[str]:
+    return list_sources(sources, notify, exclude).files
+
+
+def _add_folder(folder: Path, listing: Listing, notify: Notify, exclude: Sequence[str]) -> None:
+    files, unread = [], []
+    for path in sorted(_walk(folder)):
+        inner = path.relative_to(folder)
+        if _is_excluded(path, inner, exclude):
+            continue
+        if _is_metadata(path):
+            listing.metadata.append(str(path))
+        elif suffix_of(path) in SUFFIXES and not any(part.startswith(".") for part in inner.parts):
+            files.append(str(path))
+        elif not path.exists() or path.stat().st_size:
+            unread.append(path)
+    if unread:
+        names = listed([path.name for path in unread], 5)
+        notify(f"{folder}: did not read {len(unread)} files, hidden or of other types: {names}")
+    if not files:
+        raise InputError(f"{folder}: holds no {', '.join(SUFFIXES)} file")
+    listing.files += files
+    listing.unread += map(str, unread)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
-    found: list[Path] = []
     visited: set[str] = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:  # a link back up the tree
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found += (Path(parent, name) for name in names if not name.startswith("."))
-    if others := sorted(path.name for path in found if _suffix(path) not in _SUFFIXES):
-        notify(f"{folder}: did not read {len(others)} files of other types: {listed(others, 5)}")
-    if len(others) == len(found):
-        raise InputError(f"{folder}: holds no {', '.join(_SUFFIXES)} file")
-    return [str(path) for path in sorted(found) if _suffix(path) in _SUFFIXES]
+        folders[:] = sorted(name for name in folders if not _LEFT_BY_TOOLS.fullmatch(name))
+        yield from (Path(parent, name) for name in names if not _LEFT_BY_TOOLS.fullmatch(name))
 
 
-def _suffix(path: str | Path) -> str:
-    return os.path.splitext(str(path).lower().removesuffix(".gz"))[1]
+def _is_metadata(path: Path) -> bool:
+    if path.name == "state.json":
+        return path.with_name("dataset_info.json").exists()
+    return bool(_ABOUT_THE_DATA.fullmatch(path.name))
 
 
-def display_name(path: str) -> str:
-    return "<stdin>" if path == STDIN else path
-
-
-def file_rows(path: str, fields: Sequence[str] = (), notify: Notify = ignore) -> Iterator[Row]:
-    """The rows of one file. Raises FileError if the file as a whole cannot be read."""
-    with open_bytes(path) as (head, stream):
-        if head.startswith(PARQUET_MAGIC):
-            yield from parquet_rows(path, stream)
-            return
-        for magic, what in _OTHER_FORMATS.items():
-            if head.startswith(magic):
-                raise FileError(path, f"this is {what}")
-        text = decode(head, stream)
-        match _text_format(decode_head(head).lstrip(), _suffix(path)):
-            case "document":
-                yield from json_document(text)
-            case "lines":
-                yield from json_lines(text)
-            case _:
-                yield from table_rows(text, display_name(path), fields, notify)
-
-
-def _text_format(start: str, suffix: str) -> str:
-    if suffix in _TABLE_SUFFIXES and not re.match(r'[\[\s]*\{\s*"', start):
-        return "table"
-    if re.match(r'\[\s*(?:[{\]"]|$)', start) and not _ARRAY_THEN_MORE.match(start):
-        return "document"
-    if _SPREAD_OBJECT.match(start):
-        return "document"
-    if suffix in (*_LINE_SUFFIXES, ".json") or re.search(r"^\s*\{", start, re.MULTILINE):
-        return "lines"
-    return "table"
+def _is_excluded(path: Path, inner: Path, patterns: Sequence[str]) -> bool:
+    """By its name, its path as given or within the folder, or a folder that it lies in."""
+    names = [*inner.parts, *(one.as_posix() for one in (path, inner, *inner.parents[:-1]))]
+    return any(fnmatch(name, Path(pattern).as_posix()) for pattern in patterns for name in names)

@@ -1,52 +1,57 @@
 """CSV and TSV as spreadsheets save them: any delimiter, and perhaps a title above the header."""
 
 import csv
+import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
-from pri_engine.errors import FileError, InputError
+from pri_engine.errors import InputError
+from pri_engine.records.headers import SEARCHED_LINES, Header, find_header, names_its_columns
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.names import fold, looks_like_data
-from pri_engine.records.rows import Notify, Row, as_unicode, bounded_lines
-from pri_engine.records.shapes import names_a_shape
+from pri_engine.records.rows import Notify, Piece, Row, as_unicode, bounded_lines, line_end
+from pri_engine.records.shapes import ALL_FIELDS
+from pri_engine.records.values import as_text
 
 _DELIMITERS = ",;\t|"
-_HEADER_SEARCH_LINES = 50
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_NO_HEADER = 'found no header row; name the columns, or use JSON Lines such as {"text": "..."}'
 
 
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    columns: list[str]
-
-
-def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -> Iterator[Row]:
+def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -> Iterator[Piece]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     lines = bounded_lines(text)
-    top = list(islice(lines, _HEADER_SEARCH_LINES))
+    top = list(islice(lines, SEARCHED_LINES))
     if not any(map(_has_text, top)):
         top += next(([line] for line in lines if _has_text(line)), [])
         if not any(map(_has_text, top)):
             return
-    header = _find_header(top, path, fields)
-    if any(
-        _has_text(line) and not _SEPARATOR_HINT.fullmatch(line) for line in top[: header.line - 1]
-    ):
-        notify(f"{path}:{header.line}: took this line as the header; text above it was not scanned")
+    header = find_header(_candidates(top), path, fields)
+    above = top[: header.line - 1]
+    title = "".join(one for one in above if _has_text(one) and not _SEPARATOR_HINT.fullmatch(one))
+    if title:
+        notify(f"{path}:{header.line}: took this line as the header; the text above is no record")
+    yield Piece("".join(top[: header.line]))
     body = enumerate(chain(top[header.line :], lines), header.line + 1)
     for number, raw, cells in _cells(body, header):
-        if cells is None or (any(map(str.strip, cells)) and not _repeats(header, cells)):
-            yield _row(number, raw, cells, header)
+        if cells is None or header.is_over(cells):
+            row = _row(number, raw, cells, header)
+            yield Piece(raw, row._replace(title=title), partial(_respelled, header, raw))
+            title = ""
+        else:
+            yield Piece(raw)
 
 
-def _repeats(header: _Header, cells: list[str]) -> bool:
-    """Tables joined with `cat` have their header more than once."""
-    return list(map(fold, cells)) == list(map(fold, header.columns))
+def is_table(start: str, fields: Sequence[str]) -> bool:
+    """Whether a .txt file that starts like this is a table, as Excel's "Unicode text" is."""
+    candidates = _candidates(start.splitlines(keepends=True)[:SEARCHED_LINES] or [""])
+    if ALL_FIELDS not in fields:
+        return any(names_its_columns(one, candidates, fields) for one in candidates)
+    widths = Counter((one.delimiter, len(one.columns)) for one in candidates if one.columns[1:])
+    lines = len({one.line for one in candidates})
+    return max(widths.values(), default=0) >= max(2, 0.75 * lines)
 
 
 def _has_text(line: str) -> bool:
@@ -60,38 +65,24 @@ def _split(line: str, delimiter: str) -> list[str]:
         return []
 
 
-def _find_header(top: list[str], path: str, fields: Sequence[str]) -> _Header:
+def _candidates(top: list[str]) -> list[Header]:
     hint = _SEPARATOR_HINT.fullmatch(top[0])
-    candidates = [
-        _Header(number, delimiter, _split(line, delimiter))
+    return [
+        Header(number, delimiter, _split(line, delimiter))
         for number, line in enumerate(top, 1)
         if _has_text(line) and not (hint and number == 1)
         for delimiter in (hint[1] if hint else _DELIMITERS)
     ]
-    header = next((one for one in candidates if names_a_shape(one.columns, fields)), None)
-    if header is None:
-        header = _first_of_usual_width(candidates)
-        if header is None or any(map(looks_like_data, header.columns)):
-            raise FileError(path, _NO_HEADER, header.line if header else 1)
-    names = Counter(fold(name) for name in header.columns if name.strip())
-    if names and max(names.values()) > 1:
-        raise FileError(path, "two columns have the same name; rename one", header.line)
-    return header
 
 
-def _first_of_usual_width(candidates: list[_Header]) -> _Header | None:
-    widths = Counter(
-        (one.delimiter, len(one.columns)) for one in candidates if len(one.columns) > 1
-    )
-    if not widths:
-        return candidates[0] if candidates else None
-    usual = max(widths, key=lambda shape: (widths[shape], shape[1]))
-    alike = [one for one in candidates if (one.delimiter, len(one.columns)) == usual]
-    return next((one for one in alike if sum(map(bool, one.columns)) > 1), alike[0])
+def _respelled(header: Header, raw: str, row: Mapping[str, object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=header.delimiter).writerow(as_text(row[key]) for key in header.keys)
+    return line.getvalue().removesuffix("\r\n") + line_end(raw)
 
 
 def _cells(
-    lines: Iterable[tuple[int, str]], header: _Header
+    lines: Iterable[tuple[int, str]], header: Header
 ) -> Iterator[tuple[int, str, list[str] | None]]:
     """Each row's first line number, text and cells; no cells where its quotes do not pair up."""
     source = iter(lines)
@@ -120,7 +111,7 @@ def _cells(
             taken.clear()
 
 
-def _row(number: int, raw: str, cells: list[str] | None, header: _Header) -> Row:
+def _row(number: int, raw: str, cells: list[str] | None, header: Header) -> Row:
     width = len(header.columns)
     if len(raw) > MAX_RECORD_CHARS:
         return Row(number, "", TOO_LARGE)
@@ -139,5 +130,4 @@ def _row(number: int, raw: str, cells: list[str] | None, header: _Header) -> Row
     except InputError as error:
         return Row(number, raw, str(error))
     values += [""] * (width - len(values))
-    names = (name.strip() or f"column_{index}" for index, name in enumerate(header.columns, 1))
-    return Row(number, dict(zip(names, values, strict=False)))
+    return Row(number, dict(zip(header.keys, values, strict=False)))

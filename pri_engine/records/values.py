@@ -3,19 +3,27 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
-from pri_engine.records.names import printable
+from pri_engine.records.names import is_plain_key, printable
 from pri_engine.records.rows import as_unicode
 
 _NESTED = (dict, list, tuple, Mapping)  # the abstract class is slow to test, so it goes last
+_NOT_TEXT = re.compile("[\0-\x08\udc80-\udcff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_nested(value: Any) -> bool:
     return not isinstance(value, str) and isinstance(value, _NESTED)
+
+
+def is_binary(value: object) -> TypeGuard[bytes]:
+    """Whether these are the bytes of an image or the like, and not of a text."""
+    if not isinstance(value, bytes):
+        return False
+    return bool(_NOT_TEXT.search(value.decode("utf-8", "surrogateescape")))
 
 
 def as_text(value: Any) -> str:
@@ -51,8 +59,8 @@ def keyed_leaves(
     prefix: str, key: Any, index: int, value: Any, depth: int = 1
 ) -> Iterator[tuple[str, str]]:
     """As `leaves`, but a key that may be personal data is scanned, and left out of the path."""
-    shown = printable(key, index)
-    if shown != str(key):
+    shown = printable(key, index, nested=depth > 1)
+    if not is_plain_key(str(key)):
         yield f"{prefix}{shown}.key", as_text(key)
     yield from leaves(prefix + shown, value, depth)
 

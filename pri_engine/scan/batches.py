@@ -1,10 +1,12 @@
 """The unit of work. Every executor runs `score_batch`, so all give the same bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pri_engine.engine import Engine
-from pri_engine.records import Record
+from pri_engine.errors import InputError
+from pri_engine.records import BrokenRecord, Record, with_other_fields
 from pri_engine.records.reader import PlacedRow, parse_row
 from pri_engine.scan.tally import Tally
 
@@ -17,6 +19,10 @@ class Job(NamedTuple):
     engine: Engine
     fields: Sequence[str] = ()
     batch_rows: int = 256
+    encoding: str | None = None
+    every_field: bool = False
+    """Also score the fields outside each record's shape, but for `excluded_fields`."""
+    excluded_fields: Sequence[str] = ()
 
 
 class ScoredBatch(NamedTuple):
@@ -41,7 +47,7 @@ def batches(rows: Iterable[PlacedRow], most_rows: int) -> Iterator[list[PlacedRo
 
 
 def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
-    records = [parse_row(row, job.fields) for row in rows]
+    records = [_record(job, row) for row in rows]
     tally = Tally()
     tally.note_unscanned([name for r in records if isinstance(r, Record) for name in r.unscanned])
     lines = []
@@ -49,3 +55,15 @@ def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
         tally.count(score)
         lines.append(score.to_json() + "\n")
     return ScoredBatch("".join(lines), [record.id for record in records], tally)
+
+
+def _record(job: Job, placed: PlacedRow) -> Record | BrokenRecord:
+    record = parse_row(placed, job.fields)
+    if isinstance(record, BrokenRecord) or not job.every_field:
+        return record
+    if title := placed.row.title:
+        record = replace(record, row={**record.row, "above_header": title})
+    try:
+        return with_other_fields(record, job.excluded_fields)
+    except InputError as error:
+        return BrokenRecord(record.id, record.location, str(error))

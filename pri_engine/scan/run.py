@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.output import refuse_overwrite, whole_file
-from pri_engine.records.files import STDIN
+from pri_engine.records.files import STDIN, check_encoding
 from pri_engine.records.reader import no_records, read_rows
 from pri_engine.records.rows import Notify
 from pri_engine.scan.batches import Job, ScoredBatch, batches, score_batch
@@ -37,7 +37,8 @@ def on_this_machine(workers: int = 1) -> Executor:
     def execute(
         job: Job, files: Sequence[str], skip: int, notify: Notify
     ) -> Generator[ScoredBatch, None, None]:
-        work = batches(islice(read_rows(files, job.fields, notify), skip, None), job.batch_rows)
+        rows = read_rows(files, job.fields, notify, encoding=job.encoding)
+        work = batches(islice(rows, skip, None), job.batch_rows)
         if workers == 1:
             yield from (score_batch(job, rows) for rows in work)
         else:
@@ -54,7 +55,7 @@ def scan(
     notify: Notify,
     on_progress: Callable[[int], None],
 ) -> Tally:
-    _check(files, destination)
+    _check(files, destination, job)
     tally = Tally()
     with ExitStack() as stack:
         ids = stack.enter_context(closing(IdLog()))
@@ -89,14 +90,15 @@ def _write(stream: TextIO, lines: str) -> None:
     stream.buffer.flush()
 
 
-def _check(files: Sequence[str], destination: Destination) -> None:
+def _check(files: Sequence[str], destination: Destination, job: Job) -> None:
+    check_encoding(job.encoding)
     out = destination.path
     if destination.resume and not (out and all(map(os.path.isfile, files))):
         raise InputError("--resume needs -o FILE, and input files rather than a pipe")
     inputs = ["/dev/stdin" if file == STDIN else file for file in files]
     if out:
         for path in (out, *draft_paths(out)):
-            refuse_overwrite(path, inputs)
+            refuse_overwrite(path, [*inputs, *job.engine.policy.files])
     elif any(_is_standard_output(inputs)):
         raise InputError("standard output is also an input; send the scores to another file")
 
@@ -116,6 +118,8 @@ def _settings(job: Job, files: Sequence[str], destination: Destination) -> dict[
         "input": [[file, state.st_size, state.st_mtime_ns] for file, state in states.items()],
         "policy": job.engine.policy.sha256,
         "fields": list(job.fields),
+        "encoding": job.encoding,
+        "gate": list(job.excluded_fields) if job.every_field else None,
         "detectors": dict(destination.models),
         "release": version("unpii"),
     }

@@ -66,7 +66,7 @@ def _worker_alive() -> Iterator[None]:
 @contextmanager
 def _started(job: Job, workers: int) -> Iterator[list[Connection]]:
     # Forking shares the loaded word lists. A model or an open cache does not survive it.
-    fork = sys.platform == "linux" and job.engine.detectors == ["presidio"]
+    fork = sys.platform == "linux" and job.engine.survives_fork
     context: Any = multiprocessing.get_context("fork" if fork else "spawn")
     pipes: list[Connection] = []
     processes = []

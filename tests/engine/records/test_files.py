@@ -212,3 +212,40 @@ def test_load_records_refuses_what_it_cannot_give_whole(tmp_path):
             path.write_text(content)
         with pytest.raises(InputError, match=message):
             load_records(path)
+
+
+@pytest.mark.parametrize("name", ["José Müller", "Łukasz Żak", "邵雨桐", "Ольга Петрова"])
+def test_a_stray_byte_leaves_the_rest_of_its_line_alone(read, name):
+    (record,) = read(b'{"text": "It\x92s ' + name.encode() + b'"}')
+    assert record.answer == f"It’s {name}"
+
+
+def test_windows_1252_is_read_wherever_it_starts(read):
+    text = "„Weiß“, São João, informação"
+    content = b'{"text": "a"}\n' * 999 + json.dumps({"text": text}, ensure_ascii=False).encode(
+        "cp1252"
+    )
+    assert read(content)[-1].answer == text
+
+
+def test_another_code_page_is_read_when_it_is_named(tmp_path):
+    (tmp_path / "d.csv").write_bytes("text\n我叫邵雨桐\n".encode("gbk"))
+    assert next(read_records(tmp_path / "d.csv", encoding="gbk")).answer == "我叫邵雨桐"
+    with pytest.raises(InputError, match="--encoding klingon"):
+        next(read_records(tmp_path / "d.csv", encoding="klingon"))
+
+
+@pytest.mark.parametrize("rows", ["1,mail,Maya\n2,text,Hi\n", "a,mail,Maya\nb,text,Hi\nc,x,y\n"])
+def test_a_row_that_holds_the_word_text_is_no_header(read, rows):
+    first, *_ = read(f"id,source,note\n{rows}", "d.csv")
+    assert "fields id, source, note" in first.cause
+
+
+def test_a_text_file_gives_a_record_for_each_line(read):
+    records = read("Dear Maya, hello\n\n[1] text\n{braces}\n", "letter.txt")
+    assert [record.answer for record in records] == ["Dear Maya, hello", "[1] text", "{braces}"]
+
+
+def test_the_error_for_a_table_without_a_header_holds_none_of_its_cells(read):
+    (broken,) = read("okafor,asthma,张伟\nreyes,gout,王芳\n", "d.csv")
+    assert "fields #1, #2, #3." in broken.cause

@@ -130,3 +130,22 @@ def test_a_chats_tools_and_template_options_leave_its_hash_alone():
     chat = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yo"}]}
     extra = {"tools": [{"type": "function"}], "chat_template_kwargs": {"enable_thinking": False}}
     assert to_record(chat | extra).text_sha256 == to_record(chat).text_sha256
+
+
+@pytest.mark.parametrize("key", ["maya okafor", "MAYA OKAFOR", "Siobhan O'Brien", "张伟"])
+def test_a_name_used_as_a_key_is_no_part_of_a_fields_name(key):
+    record = to_record({"users": {key: {"blood group": "A"}}}, fields=["*"])
+    assert record.fields["users.#1.blood group"] == "A"
+
+
+def test_a_speakers_name_and_a_telling_id_are_scanned_but_not_hashed():
+    plain = [{"from": "tool", "name": "find_order", "value": Q}, {"from": "gpt", "value": A}]
+    named = [{"from": "Tom Reyes", "name": "tom@example.org", "value": Q}, plain[1]]
+    record = to_record({"id": "maya@example.org", "conversations": named})
+    usual = to_record({"id": "chat-17", "conversations": plain})
+    assert dict(record.fields.items() - usual.fields.items()) == {
+        "id.value": "maya@example.org",
+        "messages.0.from": "Tom Reyes",
+        "messages.0.name": "tom@example.org",
+    }
+    assert (len(usual.fields), usual.text_sha256) == (2, record.text_sha256)

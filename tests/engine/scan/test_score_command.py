@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pri_engine import Engine, InputError, ScanError, load_policy, read_scores
+from pri_engine.detect.base import BUILT_IN
 
 SSN = "Maya Okafor's SSN is 536-22-1487"
 
@@ -25,9 +26,9 @@ def test_scores_go_to_stdout_and_the_summary_to_stderr(cli, data):
     assert first["attributes"] == ["name", "us_ssn"]
     assert first["pri"] == pytest.approx(0.636, abs=0.01)
     assert [first["findings"][1][key] for key in ("field", "start", "end")] == ["answer", 11, 22]
-    assert (first["policy"]["name"], first["detectors"]) == ("unpii", ["presidio"])
+    assert (first["policy"]["name"], first["detectors"]) == ("unpii", [BUILT_IN])
     assert "error" not in first
-    for expected in ("none 1", "high 1", "us_ssn 1", "presidio"):
+    for expected in ("none 1", "high 1", "us_ssn 1", BUILT_IN):
         assert expected in ran.err
     assert "Okafor" not in ran.out + ran.err
     assert "536-22" not in ran.out + ran.err

@@ -1,0 +1,73 @@
+"""Which of a table's first lines names its columns. A title may stand above it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pri_engine.errors import FileError
+from pri_engine.records.names import fold, looks_like_data
+from pri_engine.records.shapes import known_columns, names_a_shape
+
+SEARCHED_LINES = 50
+
+_VALUE = re.compile(r"\S@\S|^\+?\d(?:[-.]?\d){8,}$")
+_NO_HEADER = 'found no header row; name the columns, or use JSON Lines such as {"text": "..."}'
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    delimiter: str
+    columns: list[str]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [name.strip() or f"column_{at}" for at, name in enumerate(self.columns, 1)]
+
+    def is_over(self, cells: list[str]) -> bool:
+        """Whether these are a record's cells. Tables joined with `cat` repeat their header."""
+        return any(map(str.strip, cells)) and [*map(fold, cells)] != [*map(fold, self.columns)]
+
+
+def find_header(candidates: list[Header], path: str, fields: Sequence[str]) -> Header:
+    header = next((one for one in candidates if names_its_columns(one, candidates, fields)), None)
+    if header is None:
+        header = _first_of_usual_width(candidates)
+        if header is None or _holds_values(header) or any(map(looks_like_data, header.columns)):
+            raise FileError(path, _NO_HEADER, header.line if header else 1)
+    names = Counter(fold(name) for name in header.columns if name.strip())
+    if names and max(names.values()) > 1:
+        raise FileError(path, "two columns have the same name; rename one", header.line)
+    return header
+
+
+def names_its_columns(line: Header, candidates: list[Header], fields: Sequence[str]) -> bool:
+    """A row with the word "text" in one cell is no header if it holds values, or follows one."""
+    if not names_a_shape(line.columns, fields):
+        return False
+    if known_columns(line.columns) > 1 or {*map(fold, line.columns)} <= {*map(fold, fields)}:
+        return True
+    above = [one for one in candidates if one.line < line.line and one.delimiter == line.delimiter]
+    return not _holds_values(line) and not any(
+        len(one.columns) == len(line.columns) > 1 and all(map(str.strip, one.columns[1:]))
+        for one in above
+        if not _holds_values(one)
+    )
+
+
+def _holds_values(line: Header) -> bool:
+    numbered = line.columns[:1] != ["0"] and "".join(line.columns[:1]).strip().isdigit()
+    return numbered or any(_VALUE.search(cell) for cell in line.columns if len(cell.split()) == 1)
+
+
+def _first_of_usual_width(candidates: list[Header]) -> Header | None:
+    widths = Counter(
+        (one.delimiter, len(one.columns)) for one in candidates if len(one.columns) > 1
+    )
+    if not widths:
+        return candidates[0] if candidates else None
+    usual = max(widths, key=lambda shape: (widths[shape], shape[1]))
+    alike = [one for one in candidates if (one.delimiter, len(one.columns)) == usual]
+    return next((one for one in alike if sum(map(bool, one.columns)) > 1), alike[0])

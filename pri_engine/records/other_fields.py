@@ -1,0 +1,62 @@
+"""The texts of a row that lie outside its record's shape, such as an agent's notes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatch
+
+from pri_engine.errors import InputError
+from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
+from pri_engine.records.model import Record
+from pri_engine.records.names import printable
+from pri_engine.records.values import as_text, is_binary
+
+# One word in these labels the record, a message or a tool. A model called Claude is nobody.
+_LABEL_FIELD = re.compile(
+    r"^(?:messages|conversations?|tools|prompt|completion|chosen|rejected)\..*\.(?:from|name)$"
+    r"|(?:^|[._])(?:role|type|model|source|dataset|split|task|topic|category|domain|lang(?:uage)?)$",
+    re.IGNORECASE,
+)
+_ONE_WORD = re.compile(r"[A-Za-z][A-Za-z_/-]*(?:\d{1,2}(?!\d)[A-Za-z_./-]*){0,3}")
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
+
+
+def with_other_fields(record: Record, exclude: Sequence[str] = ()) -> Record:
+    """The record with all of its row's text among its fields, and its hash unchanged.
+
+    What is left `unscanned` is not text. `exclude` holds fields' names, or patterns like `meta.*`.
+    """
+    scanned, others, unread = set(record.fields.values()), {}, []
+    for name, value in _leaves("", record.row, 0):
+        if any(fnmatch(f"{name}.".lower(), f"{one}.*".lower()) for one in exclude):
+            continue
+        text = "" if is_binary(value) else as_text(value)
+        if is_binary(value) or _EMBEDDED_FILE.match(text):
+            unread.append(re.sub(r"\.\d+\b", ".*", name))
+        elif text and text not in scanned and not _is_label(name, text):
+            others[f"{name}.whole" if name in record.fields else name] = text
+    return replace(
+        record, fields={**record.fields, **others}, unscanned=tuple(dict.fromkeys(unread))
+    )
+
+
+def _is_label(name: str, text: str) -> bool:
+    return bool(_LABEL_FIELD.search(name) and _ONE_WORD.fullmatch(text))
+
+
+def _leaves(name: str, value: object, depth: int) -> Iterator[tuple[str, object]]:
+    if depth > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        for index, (key, item) in enumerate(value.items(), 1):
+            shown = printable(key, index, nested=depth > 0)
+            path = f"{name}.{shown}" if depth else shown
+            if shown != str(key):
+                yield f"{path}.key", key
+            yield from _leaves(path, item, depth + 1)
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            if not isinstance(item, float) or item.is_integer():  # an embedding is no text
+                yield from _leaves(f"{name}.{index}", item, depth + 1)
+    elif not isinstance(value, bool):
+        yield name, value
