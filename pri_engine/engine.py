@@ -69,7 +69,7 @@ class Engine:
                 for own in self._own
             ]
             extra += [LLMDetector(self._llm)] if self._llm else []
-            return Scanner(self.policy.patterns, self._ner, extra)
+            return Scanner(self.policy.patterns, self._ner, extra, self.policy.redefined)
 
     @property
     def detectors(self) -> list[str]:

@@ -81,6 +81,8 @@ class _Rescorer:
 
     def score(self, record: Record, scan: Score) -> Score:
         built_in, found = scan.detectors[0], [*scan.findings, *scan.ignored]
+        redefined = self._policy.redefined
+        found = [f for f in found if f.detector != built_in or f.attribute not in redefined]
         for name, text in record.fields.items():
             hits = [hit for recognizer in self._recognizers for hit in recognizer.hits(text)]
             claimed = Coverage((hit.start, hit.end) for hit in hits)

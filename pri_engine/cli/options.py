@@ -26,7 +26,8 @@ Sources = Annotated[
     list[str],
     typer.Argument(
         metavar="FILE...",
-        help="JSON Lines, JSON, CSV, TSV or Parquet, gzipped or not; a folder; or - for stdin.",
+        help="JSON Lines, JSON, CSV, TSV, text, Excel, Parquet or Arrow, compressed or not; "
+        "a folder; or - for stdin.",
     ),
 ]
 PolicyName = Annotated[

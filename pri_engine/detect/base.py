@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from pri_engine.errors import ScanError
 from pri_engine.scores import Finding
 
-BUILT_IN = "presidio"
+BUILT_IN = "builtin"
 
 # The confidences of the built-in recognizers. They rank the evidence; they are not probabilities.
 CERTAIN = 0.95  # a label and a valid format, or a format that nothing else has

@@ -1,12 +1,15 @@
+import json
 from datetime import date, timedelta
 
 import pytest
 
+from pri_engine import Engine, load_policy
 from pri_engine.detect import Scanner
 from pri_engine.detect.base import BUILT_IN
 from pri_engine.detect.recognizers import policy
 from pri_engine.detect.recognizers.network import EmailRecognizer
 from pri_engine.errors import InputError, ScanError
+from pri_engine.policy.file import FACTORS
 from pri_engine.scores import Finding
 
 SSN = "Her SSN is 536-22-1487"
@@ -198,3 +201,12 @@ def test_findings_carry_what_a_policys_conditions_need(found, text, attribute, q
 def test_a_birth_date_says_whether_it_is_a_childs(found, form, days, qualifiers):
     written = (date.today() - timedelta(days)).strftime(form)
     assert found(f"DOB: {written}")["date_of_birth", written].qualifiers == qualifiers
+
+
+def test_a_policy_that_defined_a_later_attribute_keeps_its_own_meaning(tmp_path):
+    factors = dict.fromkeys(FACTORS, 0.5)
+    own = {"patterns": [r"REC-\d{4}"], "factors": factors}
+    stored = {"extends": "gdpr", "attributes": {"medical_record_number": own}}
+    (tmp_path / "stored.yaml").write_text(json.dumps(stored))
+    score = Engine(load_policy(tmp_path / "stored.yaml")).score("REC-1234, MRN 40718263")
+    assert ([(f.start, f.end) for f in score.findings], score.rules) == ([(0, 8)], [])
