@@ -10,6 +10,7 @@ from pri_engine.scores import PolicyStamp
 from pri_engine.stored import read_stored
 
 SELECTION_FILE = "selection.json"
+REQUEST_COPY = "request.copy.yaml"
 
 
 class Deadline(BaseModel):
@@ -28,6 +29,18 @@ class SelectedPerson(BaseModel):
     forget: list[str] = Field(default_factory=list)
     review: list[str] = Field(default_factory=list)
     held: list[str] = Field(default_factory=list)
+
+
+class SearchedValue(BaseModel):
+    """One value of the request, without the value itself."""
+
+    person: str
+    attribute: str
+    line: int = Field(description="Its line in the request file.")
+    understood: str = Field(description="What it was taken for.")
+    records: int | None = Field(
+        description="Records that hold it in full. Null for what is never searched for."
+    )
 
 
 class AppliedHold(BaseModel):
@@ -58,7 +71,12 @@ class Selection(BaseModel):
     policy_source: str = Field(description="The preset's name or the policy's absolute path.")
     fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
     people: list[SelectedPerson]
+    values: list[SearchedValue] = Field(default_factory=list)
     holds: list[AppliedHold] = Field(default_factory=list)
+    previous: list[str] = Field(
+        default_factory=list, description="References of the earlier cases that were applied."
+    )
+    unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
     failed: int = Field(default=0, description="Records that could not be read or scanned.")
     request: HashedFile
     corpus: list[HashedFile] = Field(description="The input files, by absolute path.")

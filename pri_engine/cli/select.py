@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli import options
+from pri_engine.cli import options, reading
+from pri_engine.cli.policy_tables import counted, shown
 from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 
@@ -17,6 +18,7 @@ _FILES = {
     "review.jsonl": "may be theirs; a person must decide",
     "held.jsonl": "kept under a legal hold",
     "retain.jsonl": "not theirs",
+    "erased_before.jsonl": "erased under an earlier case",
     "corpus.jsonl": "the corpus without the erased records",
 }
 
@@ -30,6 +32,18 @@ def select(
         str | None, typer.Option(metavar="NAME|PATH", help="Default: the request's law.")
     ] = None,
     fields: options.Fields = None,
+    previous: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR|FILE",
+            help="An earlier case's folder or request, whose people stay out; repeat for more.",
+        ),
+    ] = None,
+    show_values: Annotated[
+        bool, typer.Option("--show-values", help="Print the values that were searched for.")
+    ] = False,
+    encoding: reading.Encoding = None,
+    exclude: reading.Exclude = None,
     *,
     detectors: options.Detectors,
 ) -> None:
@@ -43,21 +57,46 @@ def select(
             out,
             policy=policy,
             fields=fields or (),
+            previous=previous or (),
+            encoding=encoding,
+            exclude=exclude or (),
             notify=warn,
             on_progress=advance,
             **detectors.keywords(),
         )
-    _print_selection(selection, out)
+    _print_selection(selection, out, _value_lines(selection, request if show_values else None))
     if selection.failed:
         stderr.print(
             f"error: {selection.failed:,} of the records could not be read or scanned. "
             "Unreadable ones are in review.jsonl only. Fix them and run again.",
             style="red",
         )
+    if selection.unread_files:
+        stderr.print(
+            f"error: {selection.unread_files:,} of the files were not searched, and are not in the "
+            "next corpus. Convert them, or leave them out with --exclude PATTERN.",
+            style="red",
+        )
+    if selection.failed or selection.unread_files:
         raise typer.Exit(BAD_INPUT)
 
 
-def _print_selection(selection: "Selection", out: Path) -> None:
+def _value_lines(selection: "Selection", request: Path | None) -> dict[str, list[str]]:
+    """By person. With `request`, the values themselves are shown."""
+    from pri_engine.request.load import read_request_file
+
+    attributes = [value.attribute for value in selection.values]
+    typed = read_request_file(request, attributes).values if request else []
+    lines: dict[str, list[str]] = {}
+    for at, value in enumerate(selection.values):
+        what = f"{shown(typed[at].value.text)}, " if typed else ""
+        found = "not searched for" if value.records is None else counted(value.records, "record")
+        line = f"line {value.line}, {value.attribute} ({what}{value.understood}): {found}"
+        lines.setdefault(value.person, []).append(line)
+    return lines
+
+
+def _print_selection(selection: "Selection", out: Path, values: dict[str, list[str]]) -> None:
     due = selection.deadline
     stdout.print(
         f"Request {selection.reference}, received {selection.received} ({selection.right})"
@@ -66,19 +105,25 @@ def _print_selection(selection: "Selection", out: Path) -> None:
     stdout.print(f"{when} {due.explanation} ({due.citation})", style="bold")
     for person in selection.people:
         found = len(person.forget), len(person.review), len(person.held)
-        counted = "{} to forget, {} to review, {} held".format(*found)
-        stdout.print(f"  {person.pseudonym}: {counted if any(found) else 'no record matched'}")
+        piles = "{} to forget, {} to review, {} held".format(*found)
+        stdout.print(f"  {person.pseudonym}: {piles if any(found) else 'no record matched'}")
+        for line in values.get(person.pseudonym, ()):
+            stdout.print(f"    {line}")
     counts = {file.path: file.records or 0 for file in selection.outputs}
     stdout.print(f"In {out}:")
-    for name, meaning in _FILES.items():
-        stdout.print(f"  {name:<13}{counts[name]:>9,}  {meaning}")
+    files = {name: meaning for name, meaning in _FILES.items() if name in counts}
+    for name in sorted({path.partition("/")[0] for path in counts} - files.keys()):
+        if name.startswith("corpus"):
+            files[name], counts[name] = "the same, in the format read", counts["corpus.jsonl"]
+    for name, meaning in files.items():
+        stdout.print(f"  {name:<{max(map(len, files))}}{counts[name]:>10,}  {meaning}")
     if not any(person.forget or person.review or person.held for person in selection.people):
         stdout.print(
             "Nobody matched, so there is nothing to unlearn. Check the spelling of the request's "
             "names and identifiers, and that this is the corpus the model was trained on.",
             style="bold",
         )
-    if any(person.review for person in selection.people):
+    if counts["review.jsonl"] > selection.failed or any(one.review for one in selection.people):
         stdout.print(
             "Records in review stay in corpus.jsonl until decided. Read review.jsonl, add each "
             "verdict to the request file, and run this again:\n"

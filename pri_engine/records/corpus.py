@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -20,11 +20,8 @@ from pri_engine.records.files import (
 )
 from pri_engine.records.formats import format_of
 from pri_engine.records.reader import PlacedRow, read_rows
-from pri_engine.records.rows import Notify, Row, ignore
+from pri_engine.records.rows import Edited, Notify, Row, ignore
 from pri_engine.records.sources import Sources, list_sources
-
-RowEdit = Callable[[PlacedRow], bool | Mapping[str, object]]
-"""True keeps a row byte for byte, False drops it, and a mapping is written in its place."""
 
 
 class Corpus:
@@ -88,7 +85,7 @@ class Corpus:
         root = os.path.commonpath([*self._folders, *map(os.path.dirname, paths.values())])
         return {file: out / _name_of_copy(os.path.relpath(at, root)) for file, at in paths.items()}
 
-    def write(self, out: Path, edit: RowEdit) -> list[Path]:
+    def write(self, out: Path, edit: Callable[[PlacedRow], Edited]) -> list[Path]:
         """Write the corpus again, in its own formats, and return the files written.
 
         `edit` is given each row once, in order. A file that cannot be read to its end is not
@@ -98,7 +95,7 @@ class Corpus:
         inputs = [*self.files, *self._metadata]
         for path in self.files:
 
-            def placed(row: Row, name: str = display_name(path)) -> bool | Mapping[str, object]:
+            def placed(row: Row, name: str = display_name(path)) -> Edited:
                 return edit(PlacedRow(next(positions), name, row))
 
             try:

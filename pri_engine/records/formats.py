@@ -106,6 +106,8 @@ class _TextFile:
             edited = edit(row) if row else True
             if isinstance(edited, Mapping) and respell:
                 yield respell(edited)
+            elif isinstance(edited, str) and row:
+                yield raw.replace(str(row.content), edited, 1)
             elif edited is True:
                 yield raw
 

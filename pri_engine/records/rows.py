@@ -25,8 +25,10 @@ class Row(NamedTuple):
     """On a table's first row, the text above its header."""
 
 
-Edit = Callable[[Row], bool | Mapping[str, object]]
-"""For a copy of a file: whether to keep a row as it is, or else the row to write in its place."""
+Edited = bool | Mapping[str, object] | str
+"""True keeps a row byte for byte and False drops it. A row is written in its place, as is JSON
+text where the row's `content` is such text."""
+Edit = Callable[[Row], Edited]
 
 
 class Piece(NamedTuple):

@@ -1,32 +1,43 @@
-"""Sorts a corpus into the files of an erasure folder, in one pass."""
+"""From a request and a corpus to an erasure folder."""
 
-import json
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
-from itertools import tee
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Unpack
 
-from pri_engine.engine import Engine
+from pri_engine.engine import DetectorSettings, Engine
 from pri_engine.errors import InputError
-from pri_engine.output import file_sha256, refuse_overwrite, whole_file
+from pri_engine.output import (
+    file_sha256,
+    refuse_overwrite,
+    remove_drafts,
+    whole_binary_file,
+    whole_file,
+)
 from pri_engine.policy import load_policy
-from pri_engine.records import BrokenRecord, Record, read_records
-from pri_engine.records.names import fold
-from pri_engine.records.reader import no_records
+from pri_engine.records import BrokenRecord, Corpus, parse_row
 from pri_engine.records.rows import Notify, ignore
-from pri_engine.records.sources import Sources, list_files
-from pri_engine.records.values import as_text
+from pri_engine.records.sources import Sources
+from pri_engine.request.cases import Case, attributes_of, load_case
 from pri_engine.request.deadlines import RIGHTS, deadline
-from pri_engine.request.load import load_request
-from pri_engine.request.routing import Route, Router, fingerprint, pseudonym
-from pri_engine.scan.duplicates import IdLog
-from pri_engine.scan.tally import Tally
+from pri_engine.request.load import PlacedValue, read_request_file
+from pri_engine.request.model import BaseRequest
+from pri_engine.request.piles import Piles
+from pri_engine.request.replacing import keep_request, remove_outputs, selection_to_replace
+from pri_engine.request.routing import Router, Subject, pseudonym
+from pri_engine.request.search import Search
+from pri_engine.request.typed_values import DESCRIPTIVE
 from pri_engine.scores import PolicyStamp, Score
-from pri_engine.selection import SELECTION_FILE, AppliedHold, HashedFile, SelectedPerson, Selection
+from pri_engine.selection import (
+    REQUEST_COPY,
+    SELECTION_FILE,
+    AppliedHold,
+    HashedFile,
+    SearchedValue,
+    Selection,
+)
 
 _OUTPUTS = ("forget", "retain", "review", "held", "corpus", "scores")
 
@@ -38,41 +49,66 @@ def select(
     *,
     policy: str | None = None,
     fields: Sequence[str] = (),
+    previous: Sequence[str | PathLike[str]] = (),
+    encoding: str | None = None,
+    exclude: Sequence[str] = (),
     notify: Notify = ignore,
     on_progress: Callable[[int], None] = lambda _done: None,
-    **detectors: Any,
+    **detectors: Unpack[DetectorSettings],
 ) -> Selection:
-    """`policy` defaults to the request's law. `detectors` are the Engine's `ner` and `llm`."""
+    """`policy` defaults to the request's law. `previous` are earlier cases' folders or requests.
+
+    `on_progress` is given the number of records searched so far, and may raise to stop the run.
+    """
     own_policy = load_policy(policy) if policy else None
-    request = load_request(request_path, list(own_policy.patterns) if own_policy else [])
+    own_attributes = attributes_of(own_policy) if own_policy else []
+    request, values = read_request_file(request_path, own_attributes)
     policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy or request.law
     engine = Engine(own_policy or load_policy(policy), **detectors)
-    files, folder = list_files(sources, notify), Path(out)
-    inputs = [*files, request_path]
-    paths = {name: folder / f"{name}.jsonl" for name in _OUTPUTS}
-    for path in (*paths.values(), folder / SELECTION_FILE):
-        refuse_overwrite(path, inputs)
+    earlier = [load_case(path, own_attributes) for path in previous]
+    for warning in _check_earlier(request, earlier):
+        notify(warning)
+    folder, router = Path(out), Router(request, earlier)
+    replaced = selection_to_replace(folder, request, own_attributes)
 
-    router, tally = Router(request), Tally()
     with ExitStack() as stack:
-        streams = {name: stack.enter_context(whole_file(path)) for name, path in paths.items()}
-        piles, ids = _Piles(streams, len(request.people)), stack.enter_context(closing(IdLog()))
-        records, to_score = tee(read_records(files, fields, notify))
-        for record, score in zip(records, engine.score_many(to_score), strict=True):
-            piles.add(record, score, router)
-            tally.count(score)
-            tally.note_unscanned(record.unscanned if isinstance(record, Record) else ())
-            ids.add([record.id])
-            on_progress(tally.records)
-        if not tally.records:
-            raise no_records(files)
+        corpus = stack.enter_context(
+            Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=notify)
+        )
+        names = [*_OUTPUTS, *(["erased_before"] if earlier else [])]
+        paths = {name: folder / f"{name}.jsonl" for name in names}
+        next_corpus = folder / f"corpus{corpus.suffix()}"
+        inputs = [*corpus.files, *engine.policy.files, *previous]
+        for path in (
+            *paths.values(),
+            *corpus.copies(next_corpus).values(),
+            folder / SELECTION_FILE,
+        ):
+            refuse_overwrite(path, [*inputs, request_path])
+            remove_drafts(path)
+        streams = {
+            name: stack.enter_context(whole_binary_file(path))
+            for name, path in paths.items()
+            if path != next_corpus
+        }
+
+        search = Search(corpus, _searched(values, earlier), router, notify)
+        search.run(engine, streams["scores"], on_progress)
+        piles = Piles(streams, len(request.people))
+        _sort(corpus, search, router, piles, streams["scores"])
         if problems := list(router.problems()):
             raise InputError("\n".join(f"{request_path}: {problem}" for problem in problems))
-        for warning in filter(None, (ids.warning(), *router.warnings(), *_scan_notes(tally))):
+        for warning in (*router.warnings(), *_unmatched(request_path, values, search)):
             notify(warning)
+
         # Until the new manifest lands, the folder must not pass for a finished one.
         (folder / SELECTION_FILE).unlink(missing_ok=True)
+        remove_outputs(folder, replaced, [*inputs, request_path])
+        copies = corpus.write(next_corpus, lambda placed: placed.position not in piles.dropped)
+        keep_request(Path(request_path), folder / REQUEST_COPY)
 
+    counts = {path: piles.counts[name] for name, path in paths.items()}
+    counts |= {paths["scores"]: search.tally.records, next_corpus: piles.counts["corpus"]}
     selection = Selection(
         reference=request.reference,
         law=request.law,
@@ -83,16 +119,24 @@ def select(
         policy_source=policy,
         fields=list(fields),
         people=piles.people,
+        values=[_reported(value, search.matcher.records[at]) for at, value in enumerate(values)],
         holds=[
             AppliedHold(exemption=hold.exemption, records=count)
             for hold, count in zip(request.holds, router.held, strict=True)
         ],
-        failed=tally.failed,
+        previous=[case.request.reference for case in earlier],
+        unread_files=len(corpus.unread),
+        failed=search.tally.failed,
         request=_hashed(request_path),
-        corpus=[_hashed(file) for file in files if os.path.isfile(file)],
+        corpus=[_hashed(file) for file in corpus.files if os.path.isfile(file)],
         outputs=[
-            HashedFile(path=path.name, sha256=file_sha256(path), records=piles.counts[name])
-            for name, path in paths.items()
+            HashedFile(
+                path=path.relative_to(folder).as_posix(),
+                sha256=file_sha256(path),
+                records=counts.get(path),
+            )
+            for path in dict.fromkeys([*paths.values(), *copies, folder / REQUEST_COPY])
+            if path.exists()
         ],
     )
     with whole_file(folder / SELECTION_FILE) as stream:
@@ -100,59 +144,54 @@ def select(
     return selection
 
 
-class _Piles:
-    def __init__(self, streams: Mapping[str, TextIO], people: int) -> None:
-        self._streams = streams
-        self.counts: Counter[str] = Counter()
-        self.people = [SelectedPerson(pseudonym=pseudonym(n)) for n in range(1, people + 1)]
-
-    def add(self, record: Record | BrokenRecord, score: Score, router: Router) -> None:
-        self._write("scores", score.to_json())
-        if isinstance(record, BrokenRecord):  # it may be theirs, and it cannot be trained on
-            row = {"id": record.id, "unreadable": record.raw, "review_reason": record.message}
-            self._write("review", _as_json(row))
-            return
-        route = router.route(record, score)
-        self._write(route.pile, _as_json(_with_id(record) | _notes(record, route)))
-        if route.pile != "forget":
-            self._write("corpus", _as_json(record.row))
-        for person in route.people:
-            getattr(self.people[person - 1], route.pile).append(record.id)
-
-    def _write(self, name: str, line: str) -> None:
-        self._streams[name].write(line + "\n")
-        self.counts[name] += 1
+def _searched(values: list[PlacedValue], earlier: list[Case]) -> list[tuple[Subject, str, str]]:
+    """This request's values come first, in their order."""
+    return [(Subject(0, person), value.attribute, value.text) for person, _, value in values] + [
+        (Subject(number, person), attribute, value)
+        for number, case in enumerate(earlier, 1)
+        for person, known in enumerate(case.request.people, 1)
+        for attribute, values in known.identifiers.items()
+        for value in values
+    ]
 
 
-def _with_id(record: Record) -> dict[str, Any]:
-    """An id that was only a position must be written down, as the position is about to change."""
-    key = next((key for key in record.row if fold(key) == "id"), "id")
-    row = dict(record.row)
-    if as_text(row.get(key)).strip() == record.id:
-        return row
-    unusable = row.pop(key, None)
-    return {"id": record.id, **row} | ({"original_id": unusable} if unusable else {})
+def _sort(corpus: Corpus, search: Search, router: Router, piles: Piles, scores: IO[bytes]) -> None:
+    scores.seek(0)
+    for placed, line in zip(corpus.rows(), scores, strict=True):
+        record = parse_row(placed, corpus.fields)
+        if isinstance(record, BrokenRecord):
+            piles.add_unreadable(placed, record)
+        else:
+            matches = search.matches.get(placed.position, {})
+            piles.add(
+                placed, record, router.route(record, Score.model_validate_json(line), matches)
+            )
 
 
-def _notes(record: Record, route: Route) -> dict[str, str]:
-    if route.pile == "review":
-        return {"review_reason": route.reason, "review_fingerprint": fingerprint(record)}
-    return {"hold_exemption": route.reason} if route.pile == "held" else {}
+def _check_earlier(request: BaseRequest, earlier: list[Case]) -> Iterator[str]:
+    given = [case.request.reference for case in earlier]
+    if request.reference in given:
+        raise InputError(f"{request.reference} is this request, so it cannot be an earlier case")
+    for missing in sorted({one for case in earlier for one in case.previous} - set(given)):
+        yield f"an earlier case kept the people of {missing} out; add it with --previous too"
 
 
-def _as_json(row: Mapping[str, Any]) -> str:
-    line = json.dumps(row, ensure_ascii=False, default=as_text)
-    # Only escapes can carry half a surrogate pair, or a line separator past `splitlines`.
-    return line if line.isprintable() else json.dumps(row, default=as_text)
+def _unmatched(path: object, values: list[PlacedValue], search: Search) -> Iterator[str]:
+    for at, (person, line, value) in enumerate(values):
+        if value.attribute not in DESCRIPTIVE and not search.matcher.records[at]:
+            alike = [n for n, one in enumerate(values) if one[:2] == (person, line)]
+            which = f" ({alike.index(at) + 1} of {len(alike)} on this line)" * (len(alike) > 1)
+            yield f"{path}:{line}: {pseudonym(person)}'s {value.attribute}{which} matched no record"
 
 
-def _scan_notes(tally: Tally) -> Iterable[str]:
-    yield from tally.first_errors
-    if tally.unscanned:
-        yield (
-            f"these fields were searched for the people, but not scored or unlearned: "
-            f"{', '.join(tally.unscanned)}"
-        )
+def _reported(placed: PlacedValue, records: int) -> SearchedValue:
+    return SearchedValue(
+        person=pseudonym(placed.person),
+        attribute=placed.value.attribute,
+        line=placed.line,
+        understood=placed.value.understood,
+        records=None if placed.value.attribute in DESCRIPTIVE else records,
+    )
 
 
 def _hashed(path: str | PathLike[str]) -> HashedFile:

@@ -2,38 +2,77 @@
 
 from collections.abc import Iterator, Sequence
 from os import PathLike
+from typing import NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.request.matching import Evidence, PersonMatcher
 from pri_engine.request.model import BaseRequest, as_list, request_model
-from pri_engine.request.spelling import plain
+from pri_engine.request.typed_values import DESCRIPTIVE, Unreadable, Value, read_values
+from pri_engine.values import ValueIndex, squash
 from pri_engine.yamlfile import FileProblems, KeyPath, Place, Problem, read_document
+
+# A shorter value may stand in a case number by chance.
+_SHORTEST_TELLING = 6
+
+
+class PlacedValue(NamedTuple):
+    person: int
+    """Counted from 1."""
+    line: int
+    value: Value
+
+
+class RequestFile(NamedTuple):
+    request: BaseRequest
+    values: list[PlacedValue]
 
 
 def load_request(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> BaseRequest:
     """`own_attributes` are a policy's own identifiers. No error repeats a value from the file."""
+    return read_request_file(path, own_attributes).request
+
+
+def read_request_file(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> RequestFile:
     document = read_document(path, request_model(own_attributes), private=True)
-    problems = list(document.problems)
-    if document.model is not None:
-        problems += (
-            Problem(document.places.get(where, Place(str(path))), cause, fix)
-            for where, cause, fix in _faults(document.model, [*ATTRIBUTES, *own_attributes])
-        )
-    if problems or document.model is None:
+    problems, values = list(document.problems), []
+    if document.model is None:
         raise FileProblems(problems)
-    return document.model
+
+    def place(where: KeyPath) -> Place:
+        return document.places.get(where) or document.places.get(where[:3], Place(str(path)))
+
+    for index, person in enumerate(document.model.people):
+        for attribute, lines in person.typed.items():
+            for item, typed in enumerate(lines):
+                at = place(("people", index, attribute, item))
+                try:
+                    understood = read_values(attribute, typed)
+                    values += (PlacedValue(index + 1, at.line, value) for value in understood)
+                except Unreadable as error:
+                    problems.append(Problem(at, error.cause, error.fix))
+    faults = _faults(document.model, values, [*ATTRIBUTES, *own_attributes])
+    problems += (Problem(place(where), cause, fix) for where, cause, fix in faults)
+    if problems:
+        raise FileProblems(problems)
+    return RequestFile(document.model, sorted(values, key=lambda one: (one.person, one.line)))
 
 
-def _faults(request: BaseRequest, attributes: Sequence[str]) -> Iterator[tuple[KeyPath, str, str]]:
+def _faults(
+    request: BaseRequest, values: Sequence[PlacedValue], attributes: Sequence[str]
+) -> Iterator[tuple[KeyPath, str, str]]:
     reported: dict[KeyPath, str] = {("reference",): request.reference}
     for index, hold in enumerate(request.holds):
         reported["holds", index, "exemption"] = hold.exemption
         if not set(as_list(hold.attributes or [])) <= set(attributes):
             fix = f"choose from {', '.join(attributes)}"
             yield ("holds", index, "attributes"), "one of these is not an attribute", fix
-    matchers = [PersonMatcher(person.identifiers) for person in request.people]
+    telling = [
+        (person, attribute, text)
+        for person, _, (attribute, text, _) in values
+        if attribute not in DESCRIPTIVE
+        and (attribute == "name" or len(squash(text)) >= _SHORTEST_TELLING)
+    ]
+    people = ValueIndex(telling, doubtful=False)
     for where, text in reported.items():
-        matches = (matcher.match(Evidence(plain(text), {})) for matcher in matchers)
-        if any(match and match.verdict == "forget" for match in matches):
+        if people.find(text):
             cause = "this goes into the report, and it names a person"
             yield where, cause, "give only a case number, or the provision"

@@ -1,97 +1,138 @@
-"""Weighs what a record shows of one person. Reasons name attributes, never values."""
+"""Weighs what a record shows of each person. Reasons name attributes, never values."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Generic, Literal, NamedTuple, TypeVar
 
-from pri_engine.records import Record
-from pri_engine.records.values import keyed_leaves
-from pri_engine.request.identifiers import Identifier, same_date
-from pri_engine.request.model import DESCRIPTIVE
-from pri_engine.request.names import Sighting, name_pattern
-from pri_engine.request.spelling import plain, spellings
-from pri_engine.scores import Score
+from pri_engine.attributes import ATTRIBUTES
+from pri_engine.request import doubts
+from pri_engine.request.evidence import Evidence
+from pri_engine.request.speakers import only_mentions
+from pri_engine.request.typed_values import DESCRIPTIVE
+from pri_engine.values import Occurrence, ValueIndex, canonical, squash
+from pri_engine.values.dates import read_dates
+from pri_engine.values.names import is_unspaced, read_name
 
-# A household or an office shares these, so alone they only raise the question.
-_SHARED = frozenset({"street_address", "ip_address", "precise_location", "credential"})
+P = TypeVar("P", bound=Hashable)
+
 # One person has many of these, so another value says nothing against a name.
-_CHANGEABLE = _SHARED - {"street_address"}
+CHANGEABLE = frozenset({"ip_address", "precise_location", "credential"})
+# A household or an office shares these, so alone they only raise the question.
+_SHARED = CHANGEABLE | {"street_address", "vehicle_id", "device_id"}
 # Shorter values turn up by chance, as prices and order numbers.
-_SHORTEST_DECISIVE = 6
-_FIELD_BREAK = "\n|\n"
+SHORTEST_DECISIVE = 6
 
-
-class Evidence(NamedTuple):
-    """A record's text, and its detected values by attribute, in plain spelling."""
-
-    text: str
-    detected: Mapping[str, Sequence[str]]
-    was_scanned: bool = True
+evidence = Evidence
 
 
 class Match(NamedTuple):
     verdict: Literal["forget", "review"]
     reason: str
+    is_mention: bool = False
+    """It is surely them, but the record seems to be someone else's."""
 
 
-def evidence(record: Record, score: Score) -> Evidence:
-    """Looks at every field, scanned or not: an email in the metadata also says whose it is."""
-    texts = dict.fromkeys(record.fields.values())
-    for index, (key, value) in enumerate(record.row.items(), 1):
-        texts.update(dict.fromkeys(text for _, text in keyed_leaves("", key, index, value)))
-    detected = defaultdict(list)
-    for finding in score.findings:
-        value = record.fields[finding.field][finding.start : finding.end]
-        detected[finding.attribute].append(plain(value))
-    text = _FIELD_BREAK.join(spellings(_FIELD_BREAK.join(texts)))
-    return Evidence(text, dict(detected), score.error is None)
+class Matcher(Generic[P]):
+    """Looks for any number of people in one pass over a record."""
+
+    def __init__(self, values: Iterable[tuple[P, str, str]]) -> None:
+        """From (person, attribute, value)."""
+        self._values = list(values)
+        self._known: dict[P, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for person, attribute, value in self._values:
+            self._known[person][attribute].append(value)
+        self._names = {
+            number: read_name(value)
+            for number, (_, attribute, value) in enumerate(self._values)
+            if attribute == "name"
+        }
+        self._index = ValueIndex(
+            (number, attribute, value)
+            for number, (_, attribute, value) in enumerate(self._values)
+            if attribute not in DESCRIPTIVE
+        )
+        self.records: Counter[int] = Counter()
+        """For each value, by its place among them, how many records have held it in full."""
+
+    def is_in(self, text: str) -> bool:
+        return any(one.certain for one in self._index.find(text))
+
+    def match(self, seen: Evidence) -> dict[P, Match]:
+        found: dict[P, list[Occurrence[int]]] = defaultdict(list)
+        for one in self._index.find(seen.text):
+            found[self._values[one.key][0]].append(one)
+        matches = {person: self._weigh(seen, person, own) for person, own in found.items()}
+        return {person: match for person, match in matches.items() if match}
+
+    def _weigh(self, seen: Evidence, person: P, found: list[Occurrence[int]]) -> Match | None:
+        sure = [self._is_whole(seen, one) for one in found]
+        whole = [one for one, is_whole in zip(found, sure, strict=True) if is_whole]
+        parts = [one for one, is_whole in zip(found, sure, strict=True) if not is_whole]
+        self.records.update({one.key for one in found if one.certain or one in whole})
+        attributes = {one.attribute for one in found} - {"name"}
+        decisive = [one.attribute for one in whole if one.attribute != "name"]
+        if not whole:
+            return self._doubtful(seen, parts, attributes)
+        if only_mentions(seen, whole, parts):
+            held = decisive[0] if decisive else "name"
+            return Match("review", f"holds their {held}, but seems to be someone else's", True)
+        if decisive:
+            return Match("forget", f"holds their {decisive[0]}")
+        if not seen.was_scanned:
+            return Match("review", "holds their name, but could not be scanned for conflicts")
+        if conflicts := _conflicts(seen, self._known[person], attributes):
+            return Match("review", f"holds their name, but a conflicting {' and '.join(conflicts)}")
+        return Match("forget", "holds their name")
+
+    def _is_whole(self, seen: Evidence, one: Occurrence[int]) -> bool:
+        """Whether this alone would make the record theirs."""
+        attribute, value = self._values[one.key][1:]
+        if attribute == "name":
+            if is_unspaced(value) and squash(seen.text_of(one)) == squash(value):
+                return doubts.is_detected_whole(seen, one) or (
+                    one.certain and not doubts.is_doubtful_name(seen, one, self._names[one.key])
+                )
+            return one.certain and not doubts.is_doubtful_name(seen, one, self._names[one.key])
+        if not one.certain or attribute in _SHARED or len(squash(value)) < SHORTEST_DECISIVE:
+            return False
+        if value.isalpha():
+            return not doubts.is_ordinary_word(value)
+        national = canonical(attribute, value) if attribute == "phone" else ""
+        # A company's own identifier may well be an order's number.
+        return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(
+            seen, one, attribute, national
+        )
+
+    def _doubtful(
+        self, seen: Evidence, parts: list[Occurrence[int]], attributes: set[str]
+    ) -> Match | None:
+        clues = [f"what may be their {attribute}" for attribute in sorted(attributes)]
+        in_names = [one for one in parts if one.attribute == "name"]
+        names = [self._names[key] for key in {one.key for one in in_names}]
+        if any(one.certain for one in in_names):
+            clues.insert(0, "what may be their name")
+        elif any(doubts.may_be_their_name(seen, one, names) for one in in_names):
+            clues.insert(0, "part of their name")
+        return Match("review", f"holds only {' and '.join(clues)}") if clues else None
+
+
+def _conflicts(seen: Evidence, known: Mapping[str, list[str]], found: set[str]) -> list[str]:
+    comparable = known.keys() - DESCRIPTIVE - CHANGEABLE - found - {"name"}
+    conflicts = {attribute for attribute in comparable if seen.detected_as(attribute)}
+    own = [date for value in known.get("date_of_birth", ()) for date in read_dates(value)]
+    stated = [read_dates(seen.text_of(one)) for one in seen.detected_as("date_of_birth")]
+    if own and stated and not any(a.agrees_with(b) for a in own for read in stated for b in read):
+        conflicts.add("date_of_birth")
+    return sorted(conflicts)
 
 
 class PersonMatcher:
+    """A `Matcher` for one person."""
+
     def __init__(self, identifiers: Mapping[str, Sequence[str]]) -> None:
-        self._names = [name_pattern(name) for name in _spelled(identifiers.get("name", ()))]
-        self._birth_dates = _spelled(identifiers.get("date_of_birth", ()))
-        self._identifiers = [
-            (attribute, Identifier(attribute, value), _is_decisive(attribute, value))
-            for attribute, values in identifiers.items()
-            if attribute != "name" and attribute not in DESCRIPTIVE
-            for value in _spelled(values)
-        ]
+        self._matcher = Matcher(
+            (1, attribute, value) for attribute, values in identifiers.items() for value in values
+        )
 
     def match(self, record: Evidence) -> Match | None:
-        seen: set[str] = set()
-        for attribute, identifier, decisive in self._identifiers:
-            sighting = identifier.look(record.text, record.detected.get(attribute, ()))
-            if sighting is Sighting.WHOLE and decisive:
-                return Match("forget", f"holds their {attribute}")
-            if sighting:
-                seen.add(attribute)
-        names = record.detected.get("name", ())
-        name = max((one.look(record.text, names) for one in self._names), default=Sighting.NONE)
-        if name is Sighting.WHOLE:
-            return self._named(record, seen)
-        clues = ["part of their name"] if name else []
-        clues += [f"what may be their {attribute}" for attribute in sorted(seen)]
-        return Match("review", f"holds only {' and '.join(clues)}") if clues else None
-
-    def _named(self, record: Evidence, seen: set[str]) -> Match:
-        if not record.was_scanned:
-            return Match("review", "holds their name, but could not be scanned for conflicts")
-        known = {attribute for attribute, _, _ in self._identifiers} - _CHANGEABLE
-        conflicts = {attribute for attribute in known - seen if record.detected.get(attribute)}
-        dates = record.detected.get("date_of_birth", ())
-        comparisons = [same_date(own, found) for own in self._birth_dates for found in dates]
-        if comparisons and not any(comparisons):
-            conflicts.add("date_of_birth")
-        if conflicts:
-            differing = " and ".join(sorted(conflicts))
-            return Match("review", f"holds their name, but a conflicting {differing}")
-        return Match("forget", "holds their name")
-
-
-def _spelled(values: Iterable[str]) -> list[str]:
-    return [spelling for value in values for spelling in spellings(value)]
-
-
-def _is_decisive(attribute: str, value: str) -> bool:
-    return attribute not in _SHARED and sum(map(str.isalnum, value)) >= _SHORTEST_DECISIVE
+        return self._matcher.match(record).get(1)

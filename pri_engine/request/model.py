@@ -7,14 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from pri_engine.attributes import ATTRIBUTES
+from pri_engine.request.typed_values import DESCRIPTIVE, read_values
 
 Law = Literal["gdpr", "ccpa", "pipl"]
-
-# These describe many people. They can cast doubt on a name, but never find a record.
-DESCRIPTIVE = frozenset(
-    "gender date_of_birth age postal_code region health religion ethnicity political_opinion "
-    "sexual_orientation union_membership criminal_record immigration_status genetic".split()
-)
 
 
 def _not_blank(value: str | list[str]) -> str | list[str]:
@@ -37,13 +32,23 @@ class _Strict(BaseModel):
 
 class BasePerson(_Strict):
     @property
-    def identifiers(self) -> dict[str, list[str]]:
+    def typed(self) -> dict[str, list[str]]:
+        """Each attribute's lines, as they stand in the file."""
         given = self.model_dump(by_alias=True, exclude_none=True)
         return {attribute: as_list(value) for attribute, value in given.items()}
 
+    @property
+    def identifiers(self) -> dict[str, list[str]]:
+        """Each attribute's values, as they were understood."""
+        values: dict[str, list[str]] = {}
+        for attribute, lines in self.typed.items():
+            for value in (value for line in lines for value in read_values(attribute, line)):
+                values.setdefault(value.attribute, []).append(value.text)
+        return values
+
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:
-        if self.identifiers.keys() <= DESCRIPTIVE:
+        if self.typed.keys() <= DESCRIPTIVE:
             raise ValueError("nothing here singles a person out; add a name, email or number")
         return self
 

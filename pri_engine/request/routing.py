@@ -4,23 +4,32 @@ The score plays no part. No law has a risk threshold.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from pri_engine.records import Record
-from pri_engine.request.matching import Match, PersonMatcher, evidence
+from pri_engine.request.cases import Case, row_digest
+from pri_engine.request.matching import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
 from pri_engine.scores import Score
 
-Pile = Literal["forget", "retain", "review", "held"]
+Pile = Literal["forget", "retain", "review", "held", "erased_before"]
 
 _FINGERPRINT_CHARS = 12
+
+
+class Subject(NamedTuple):
+    """A person who is searched for."""
+
+    case: int
+    """0 for this request, and from 1 for the earlier cases."""
+    person: int
 
 
 class Route(NamedTuple):
     pile: Pile
     people: tuple[int, ...] = ()
-    """Counted from 1."""
+    """Of this request, counted from 1."""
     reason: str = ""
 
 
@@ -33,9 +42,8 @@ def fingerprint(record: Record) -> str:
 
 
 class Router:
-    def __init__(self, request: BaseRequest) -> None:
-        self._request = request
-        self._matchers = [PersonMatcher(person.identifiers) for person in request.people]
+    def __init__(self, request: BaseRequest, earlier: Sequence[Case] = ()) -> None:
+        self._request, self._earlier = request, earlier
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         for decision in request.decisions:
             self._decisions[decision.record].append(decision)
@@ -46,15 +54,32 @@ class Router:
         self.held = [0] * len(request.holds)
         """How many records each hold has kept."""
 
-    def route(self, record: Record, score: Score) -> Route:
+    def owners(self, record: Record, matches: Mapping[Subject, Match]) -> list[Subject]:
+        """Whose the record is known to be."""
+        route = self._as_decided(self._decision(record), _as_matched(_in_case(matches, 0)))
+        own = [Subject(0, person) for person in route.people if route.pile == "forget"]
+        return own + [
+            one for one, match in matches.items() if one.case and match.verdict == "forget"
+        ]
+
+    def route(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
         self._missing_held_ids.discard(record.id)
-        seen = evidence(record, score)
-        matches = {
-            person: match
-            for person, matcher in enumerate(self._matchers, 1)
-            if (match := matcher.match(seen))
-        }
-        route = self._as_decided(record, _as_matched(matches))
+        if decision := self._decision(record):
+            self._decided[decision] += 1
+        matched = _as_matched(_in_case(matches, 0))
+        before = self._before(record, score, matches)
+        if decision and before.pile == "review":
+            if decision.decision == "forget" and not (decision.person or matched.people):
+                return before._replace(pile="erased_before")
+            before = Route("retain")
+        route = self._as_held(self._as_decided(decision, matched), score)
+        if before.pile == "held" and route.pile != "held":
+            return before._replace(people=route.people)
+        if route.pile == "retain" or (route.pile, before.pile) == ("review", "erased_before"):
+            return before
+        return route
+
+    def _as_held(self, route: Route, score: Score) -> Route:
         if route.pile == "retain":
             return route
         holds = [i for i, hold in enumerate(self._request.holds) if _covers(hold, route, score)]
@@ -64,19 +89,29 @@ class Router:
             return Route("held", route.people, self._request.holds[holds[0]].exemption)
         return route
 
-    def _as_decided(self, record: Record, matched: Route) -> Route:
+    def _decision(self, record: Record) -> Decision | None:
         # One with a fingerprint is the more exact, so it goes first.
-        for decision in sorted(self._decisions.get(record.id, ()), key=lambda d: not d.fingerprint):
-            if decision.fingerprint not in (None, fingerprint(record)):
-                continue
-            self._decided[decision] += 1
-            if decision.decision == "retain":
-                others = tuple(set(matched.people) - {decision.person}) if decision.person else ()
-                return matched._replace(people=others) if others else Route("retain")
-            everyone = tuple(range(1, len(self._matchers) + 1))
-            people = (decision.person,) if decision.person else matched.people or everyone
-            return Route("forget", people)
-        return matched
+        decisions = sorted(self._decisions.get(record.id, ()), key=lambda d: not d.fingerprint)
+        return next((d for d in decisions if d.fingerprint in (None, fingerprint(record))), None)
+
+    def _as_decided(self, decision: Decision | None, matched: Route) -> Route:
+        if decision is None:
+            return matched
+        if decision.decision == "retain":
+            others = tuple(set(matched.people) - {decision.person}) if decision.person else ()
+            return matched._replace(people=others) if others else Route("retain")
+        everyone = tuple(range(1, len(self._request.people) + 1))
+        return Route(
+            "forget", (decision.person,) if decision.person else matched.people or everyone
+        )
+
+    def _before(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
+        routes = (
+            _route_earlier(case, record, score, _in_case(matches, number))
+            for number, case in enumerate(self._earlier, 1)
+        )
+        order = ("held", "erased_before", "review", "retain")
+        return min(routes, key=lambda route: order.index(route.pile), default=Route("retain"))
 
     def problems(self) -> Iterator[str]:
         """After the last record: what could make the wrong record be erased, or kept."""
@@ -96,11 +131,46 @@ class Router:
                 yield f"decision {number} was not applied: its record is gone, or its text changed"
 
 
-def _as_matched(matches: dict[int, Match]) -> Route:
-    if certain := tuple(person for person, match in matches.items() if match.verdict == "forget"):
-        return Route("forget", certain)
+def _in_case(matches: Mapping[Subject, Match], case: int) -> dict[int, Match]:
+    return {one.person: match for one, match in sorted(matches.items()) if one.case == case}
+
+
+def _as_matched(matches: Mapping[int, Match]) -> Route:
+    if any(match.verdict == "forget" for match in matches.values()):
+        sure = (
+            one for one, match in matches.items() if match.verdict == "forget" or match.is_mention
+        )
+        return Route("forget", tuple(sure))
     reasons = "; ".join(f"{pseudonym(person)}: {match.reason}" for person, match in matches.items())
     return Route("review", tuple(matches), reasons) if matches else Route("retain")
+
+
+def _route_earlier(case: Case, record: Record, score: Score, matches: Mapping[int, Match]) -> Route:
+    """Ids may have changed in a fresh export, so old verdicts are found by the record's text."""
+    request, matched, text = case.request, _as_matched(matches), record.text_sha256
+    erased = Route("erased_before", (), request.reference)
+    if text in case.erased and (matches or row_digest(record) in case.erased[text]):
+        return erased
+    if matches and case.held and text in case.held:
+        return Route("held", (), case.held[text])
+    for decision in request.decisions:
+        same_text = decision.fingerprint == fingerprint(record)
+        if same_text and decision.decision == "retain" and len(matches) < 2:
+            return Route("retain")
+        if (
+            decision.decision == "forget"
+            and same_text
+            and (matches or decision.record == record.id)
+        ):
+            matched = matched._replace(pile="forget")
+    if matched.pile == "retain":
+        return matched
+    for hold in request.holds:
+        if (hold.records is None or case.held is None) and _covers(hold, matched, score):
+            return Route("held", (), hold.exemption)
+    if matched.pile == "forget":
+        return erased
+    return Route("review", (), f"In {request.reference}, {matched.reason}")
 
 
 def _covers(hold: Hold, route: Route, score: Score) -> bool:

@@ -115,3 +115,9 @@ def test_a_file_that_changes_between_two_readings_is_refused(tmp_path):
             tmp_path / "out", lambda _: bool((tmp_path / "in.jsonl").write_text(json.dumps({})))
         )
     assert not (tmp_path / "out").exists()
+
+
+def test_json_text_takes_a_rows_place_and_keeps_its_line_end(tmp_path):
+    (tmp_path / "in.jsonl").write_text(FIRST + SECOND, newline="")
+    copy(tmp_path / "in.jsonl", tmp_path / "out", lambda at: at.row.content.replace("drop", "x"))
+    assert (tmp_path / "out").read_bytes().decode() == FIRST + '{"text": "x"}\r\n'

@@ -1,0 +1,104 @@
+"""How well and how fast `select` finds people.
+
+python -m benchmarks.selection cases FILE    # the share of cases that land in the right file
+python -m benchmarks.selection speed         # 100 people against one, and long against short
+"""
+
+import json
+import random
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import typer
+from faker import Faker
+
+from pri_engine import InputError
+from pri_engine.request import select
+
+_PILES = ("forget", "review", "held", "retain")
+_ROUNDS = 5
+
+app = typer.Typer(add_completion=False)
+
+
+def _write(folder: Path, people: Sequence[object], rows: Sequence[object]) -> Callable[[], object]:
+    """Returns the run."""
+    request = {"reference": "B-1", "law": "gdpr", "received": "2026-01-31", "people": people}
+    folder.mkdir(exist_ok=True)
+    (folder / "request.yaml").write_text(json.dumps(request, ensure_ascii=False), "utf-8")
+    (folder / "data.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    return partial(select, folder / "data.jsonl", folder / "request.yaml", folder / "out")
+
+
+def place(person: Mapping[str, object], record: Mapping[str, object]) -> str:
+    """The file that a record lands in, or "refused"."""
+    with tempfile.TemporaryDirectory() as name:
+        try:
+            _write(Path(name), [person], [record])()
+        except InputError:
+            return "refused"
+        return next(pile for pile in _PILES if Path(name, f"out/{pile}.jsonl").stat().st_size)
+
+
+@app.command()
+def cases(file: Path) -> None:
+    """Each line has id, kind, person, record and goes_to. Refusing counts as retaining."""
+    right, total = Counter[str](), Counter[str]()
+    for case in map(json.loads, file.read_text("utf-8").splitlines()):
+        pile = place(case["person"], case["record"])
+        passed = pile.replace("refused", "retain") in case["goes_to"]
+        right[case["kind"]] += passed
+        total[case["kind"]] += 1
+        if not passed:
+            print(f"{case['id']}: {pile}, not {' or '.join(case['goes_to'])}")
+    for kind, count in total.items():
+        print(f"{kind:<16}{right[kind]:>4} of {count}")
+    print(f"{'all':<16}{right.total():>4} of {total.total()} ({right.total() / total.total():.1%})")
+
+
+def _ratio(title: str, small: Callable[[], object], large: Callable[[], object]) -> None:
+    """The least CPU time of several rounds, taken in turn."""
+    times: list[list[float]] = [[], []]
+    for _ in range(_ROUNDS):
+        for run, own in zip((small, large), times, strict=True):
+            started = time.process_time()
+            run()
+            own.append(time.process_time() - started)
+    low, high = map(min, times)
+    print(f"{title}: {high:.2f} s against {low:.2f} s, {high / low:.2f} times")
+
+
+@app.command()
+def speed(records: int = 3000, lines: int = 300) -> None:
+    """The corpus has `records` chats of 1,000 customers. The short record has `lines` people."""
+    fake, chance = Faker(), random.Random(0)
+    fake.seed_instance(0)
+    people = [
+        {"name": fake.name(), "email": fake.unique.email(), "phone": fake.numerify("312-%##-####")}
+        for _ in range(max(1000, 10 * lines))
+    ]
+
+    def chat(person: Mapping[str, str]) -> object:
+        ask = f"Hi, I'm {person['name']} ({person['email']}). {fake.paragraph()}"
+        reply = f"Thank you. We will call {person['phone']}. {fake.paragraph()}"
+        turns = [{"role": "user", "content": ask}, {"role": "assistant", "content": reply}]
+        return {"messages": turns}
+
+    def dense(count: int) -> list[object]:
+        return [{"text": "\n".join(", ".join(person.values()) for person in people[:count])}]
+
+    chats = [chat(chance.choice(people[:1000])) for _ in range(records)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        one, many = (_write(folder / f"people{n}", people[:n], chats) for n in (1, 100))
+        _ratio("100 people against one", one, many)
+        short, long = (_write(folder / f"{n}", people[:1], dense(n)) for n in (lines, 10 * lines))
+        _ratio("A dense record at ten times the length", short, long)
+
+
+if __name__ == "__main__":
+    app()

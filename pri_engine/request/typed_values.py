@@ -1,0 +1,190 @@
+"""The values in one line of a request, as people type them. No message repeats a value."""
+
+import re
+from collections.abc import Callable, Iterator
+from ipaddress import ip_address
+from typing import NamedTuple
+
+from pri_engine.attributes import ATTRIBUTES
+from pri_engine.values import fold, squash, words
+from pri_engine.values.dates import read_dates
+from pri_engine.values.escapes import unescaped
+from pri_engine.values.names import read_name
+from pri_engine.values.numbers import read_phone
+
+# These describe many people. They can cast doubt on a name, but never find a record.
+DESCRIPTIVE = frozenset(
+    "gender date_of_birth age postal_code region health religion ethnicity political_opinion "
+    "sexual_orientation union_membership criminal_record immigration_status genetic".split()
+)
+
+_PLACEHOLDER = re.compile(
+    r"(?:is )?(?:unknown|not (?:known|given|provided|available|supplied|applicable|on file|sure)"
+    r"|no (?:idea|email|phone|number)|n a|na|nan|null|nil|tb[acd]|todo|missing|redacted|withheld"
+    r"|pending|see (?:above|below|attached|attachment)|unbekannt|k a|keine|inconnue?|未 知|不 详|无"
+    r"|x{2,}(?: x+)*|0{3,}(?: 0+)*)"
+)
+_NOTHING = ("none", "no")  # a true answer for a religion, but not for a passport
+_NOTE = re.compile(r"[(\[（][^()\[\]（）]*[^\W\d][^()\[\]（）]*[)\]）]")
+_OR = r"\s+(?:or|and|oder|und|&|/)\s+|[;；|、\n]"
+_LIST = re.compile(rf"{_OR}|[,，]")
+_ADDRESS = re.compile(r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
+_PHONE = re.compile(r"[+(]{0,2}\d[\d\s()./-]*(?:(?:x|ext\w*\.?|#)\s*\d{1,6})?")
+_PHONES_APART = re.compile(r"\s*/\s*(?=[+(]*(?:\d[\s().-]*){7})")
+_PHONE_DIGITS = range(6, 16)
+_MASKED = re.compile(r"[*•]|x{3}|\b(?:ending|ends|last)\b|\de\+\d", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\b(?:[a-z]{3,}|(?i:ssn|iban|passport|visa|mastercard|amex|card|number|account|n[or]\.))"
+    r"(?:[:\s]+|$)"
+)
+_BIRTH_NAME = re.compile(
+    r"[,\s]*\(?\b(?:n[ée]e|né|geb(?:\.|orene?)|born|maiden name:?|formerly(?: known as)?|previously"
+    r"|a\.?k\.?a\.?|also known as)\s+([^()]+)\)?"
+)
+_NICKNAME = re.compile(r"""\s["“'‘(]([^"”'’()]+)["”'’)](?=\s|$)""")
+
+
+class Unreadable(ValueError):
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause, self.fix = cause, fix
+
+
+class Value(NamedTuple):
+    """One thing to search for."""
+
+    attribute: str
+    text: str
+    understood: str
+    """What it was taken for, in words that do not give it away."""
+
+
+def read_values(attribute: str, typed: str) -> list[Value]:
+    """Raises Unreadable for a placeholder, and for what is no value of that attribute."""
+    bare = " ".join(words(_NOTE.sub("", typed)) or words(typed))
+    if _PLACEHOLDER.fullmatch(bare) or (bare in _NOTHING and attribute not in DESCRIPTIVE):
+        raise Unreadable(f"this {attribute} is a placeholder", "give a value, or remove the line")
+    if attribute in _READERS:
+        values = list(_READERS[attribute](unescaped(typed).strip()))
+    elif attribute in DESCRIPTIVE or attribute in _AS_TYPED:
+        values = [Value(attribute, typed, "as typed")]
+    else:
+        values = list(_identifiers(attribute, typed))
+    if not values:
+        raise Unreadable(
+            f"this holds only a note, and no {attribute}", "give a value, or remove it"
+        )
+    return values
+
+
+def _emails(typed: str) -> Iterator[Value]:
+    addresses = _ADDRESS.findall(typed)
+    if not addresses or len(addresses) < typed.count("@"):
+        raise Unreadable("this is not an email address", "write each as name@example.org")
+    return (Value("email", one.strip("'."), "an address") for one in dict.fromkeys(addresses))
+
+
+def _phones(typed: str) -> Iterator[Value]:
+    numbers = []
+    for found in _PHONE.findall(_NOTE.sub(";", fold(typed)).replace("\n", ";")):
+        first, *others = _PHONES_APART.split(found)
+        # The slash in 030/1234567 only ends an area code.
+        numbers += [first, *others] if len(squash(first)) >= 7 else [found]
+    phones = [read_phone(number) for number in numbers]
+    if (
+        not phones
+        or _MASKED.search(typed)
+        or any(len(p.national) not in _PHONE_DIGITS for p in phones)
+    ):
+        fix = "write each in full, as +1 312 555 0172, with a comma between two"
+        raise Unreadable("this is not a whole phone number", fix)
+    for number, phone in zip(numbers, phones, strict=True):
+        country = f"in +{phone.country}" if phone.country else "in any country"
+        yield Value("phone", number.strip(" (-/"), f"{len(phone.national)} digits, {country}")
+
+
+def _birth_dates(typed: str) -> Iterator[Value]:
+    if not (readings := read_dates(typed)):
+        raise Unreadable("this is not a whole date", "write it as YYYY-MM-DD, or remove the line")
+    either = ", with day and month in either order" * (len(readings) > 1)
+    yield Value("date_of_birth", typed, f"a date{either}")
+
+
+def _names(typed: str) -> Iterator[Value]:
+    if "@" in typed:
+        yield from _emails(typed)
+        typed = re.sub(r"[<(\[]?\S+@\S+", "", typed).strip(' ",')
+    if re.search(r"\s(?:and|und|&)\s", typed):
+        raise Unreadable("this names two people", "give each their own entry under 'people:'")
+    former = [name.strip(" ,") for name in _BIRTH_NAME.findall(typed)]
+    for one in _listed_names(_BIRTH_NAME.sub("", typed)):
+        aliases = [alias for alias in _NICKNAME.findall(one) if not alias.islower()]
+        plain = _NOTE.sub("", _NICKNAME.sub("", one)).strip()
+        name = read_name(plain)
+        if not any(map(str.isalpha, "".join(name.words))):
+            raise Unreadable("this is not a name", "write it in letters, as given name and surname")
+        family = " ".join(name.family)
+        yield _name(plain, "a name")
+        for alias in aliases:
+            if " " not in alias and one.endswith(f"({alias})") and alias.isascii():
+                yield _name(f"{name.given} {alias}", "another surname")
+            else:
+                whole = " " in alias or not alias.isascii()
+                yield _name(alias if whole else f"{alias} {family}", "another name")
+        for other in former:
+            whole = len(read_name(other).parts) > 1 and " " in other
+            yield _name(other if whole else f"{name.given} {other}", "a former name")
+
+
+def _listed_names(typed: str) -> Iterator[str]:
+    for name in filter(str.strip, re.split(_OR, typed)):
+        # A comma also stands inside "García López, María José", whose halves share no word.
+        halves = [set(words(half)) for half in name.split(",")]
+        are_names = min(map(len, halves)) > 1 and set.intersection(*halves)
+        yield from name.split(",") if are_names else [name]
+
+
+def _name(text: str, what: str) -> Value:
+    count = len(read_name(text).words)
+    return Value("name", text.strip(), f"{what}, {count} word{'s' * (count != 1)}")
+
+
+def _handles(typed: str) -> Iterator[Value]:
+    for one in filter(str.strip, _LIST.split(_NOTE.sub("", typed))):
+        handle = one.strip().partition("?")[0].rstrip("/").rpartition("/")[2].lstrip("@")
+        yield Value("online_handle", handle, f"{len(handle)} characters")
+
+
+def _ip_addresses(typed: str) -> Iterator[Value]:
+    for one in filter(str.strip, _LIST.split(_NOTE.sub("", typed))):
+        try:
+            version = ip_address(one.strip()).version
+        except ValueError:
+            raise Unreadable("this is not an IP address", "write each as 203.0.113.7") from None
+        yield Value("ip_address", one.strip(), f"an IPv{version} address")
+
+
+def _identifiers(attribute: str, typed: str) -> Iterator[Value]:
+    """A company's own may be letters alone. An official number has a digit."""
+    is_official = attribute in ATTRIBUTES
+    for one in filter(squash, _LIST.split(_NOTE.sub("", typed) or typed)):
+        if is_official and (_MASKED.search(one) or not re.search(r"\d|[A-Z]{7}", one)):
+            raise Unreadable(f"this is not a whole {attribute}", "give it in full, or remove it")
+        text = _without_labels(one) if is_official else one.strip()
+        yield Value(attribute, text, f"{len(squash(text))} letters and digits")
+
+
+def _without_labels(typed: str) -> str:
+    kept = " ".join(word for word in typed.split() if not _LABEL.fullmatch(word))
+    return kept or typed
+
+
+_AS_TYPED = ("street_address", "precise_location", "credential", "biometric")
+_READERS: dict[str, Callable[[str], Iterator[Value]]] = {
+    "name": _names,
+    "email": _emails,
+    "phone": _phones,
+    "date_of_birth": _birth_dates,
+    "online_handle": _handles,
+    "ip_address": _ip_addresses,
+}
