@@ -17,7 +17,7 @@ Fault = tuple[KeyPath, str, str]
 
 
 def find_errors(draft: Draft) -> list[Problem]:
-    checks = (_attributes, _weights, _levels, _clauses, _allowances)
+    checks = (_attributes, _weights, _levels, _clauses, _allowances, _redaction)
     faults = (fault for check in checks for fault in check(draft))
     return at_most(Problem(draft.places[at], message, fix) for at, message, fix in faults)
 
@@ -121,6 +121,15 @@ def _allowances(draft: Draft) -> Iterator[Fault]:
         if "attribute" in entry:
             at = ("allow", index, "attribute")
             yield from _attribute_exists(entry["attribute"], attributes, at)
+
+
+def _redaction(draft: Draft) -> Iterator[Fault]:
+    for section, one in (("attributes", "attribute"), ("classes", "class"), ("levels", "level")):
+        names = draft.names(section)
+        for name in draft.section("redact").get(section, ()):
+            if name not in names:
+                message = f"there is no {one} {quoted(name)}"
+                yield ("redact", section, name), message, did_you_mean(name, names)
 
 
 def _attribute_exists(name: str, attributes: list[str], at: KeyPath) -> Iterator[Fault]:

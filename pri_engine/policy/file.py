@@ -21,6 +21,7 @@ Name = Annotated[
 Text = Annotated[str, Field(min_length=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=100)]
+Method = Literal["label", "mask", "surrogate", "keep"]
 
 
 class Section(BaseModel):
@@ -135,6 +136,19 @@ class Allowance(Section):
     """The last day on which it is allowed, as year-month-day."""
 
 
+class Redaction(Section):
+    """What `pri-engine redact` puts in a value's place. The most specific entry applies."""
+
+    attributes: dict[Name, Method] = {}
+    """By attribute. This comes first."""
+    classes: dict[Name, Method] = {}
+    """By the attribute's legal class, or a class that a condition gives it in that record."""
+    levels: dict[Name, Method] = {}
+    """By the level of the whole record."""
+    default: Method | None = None
+    """For all else. Left out, it is 'label'."""
+
+
 class PolicyFile(Section):
     """An UnPII policy. Whatever it leaves out comes from the policy that it extends."""
 
@@ -165,3 +179,5 @@ class PolicyFile(Section):
     """Minimum scores for combinations."""
     allow: list[Allowance] | None = None
     """Values that do not count. They add to inherited ones."""
+    redact: Redaction | None = None
+    """What `pri-engine redact` replaces, and how. It changes no score."""

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from pri_engine.policy.allow import AllowList
-from pri_engine.policy.file import Allowance
+from pri_engine.policy.file import Allowance, Redaction
 from pri_engine.policy.terms import When
 from pri_engine.yamlfile import KeyPath, Place
 
@@ -75,6 +75,8 @@ class Policy(_Resolved):
     allow: tuple[Allowance, ...] = ()
     redefined: tuple[str, ...] = ()
     """Built-in attributes that this policy defines in its own sense, by its patterns alone."""
+    redact: Redaction = Field(default=Redaction(), exclude=True)
+    """Not in `sha256`, since it changes no score."""
 
     files: tuple[Path, ...] = Field(exclude=True, repr=False)
     """This policy's file, then each that it extends."""

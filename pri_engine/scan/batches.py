@@ -1,6 +1,6 @@
 """The unit of work. Every executor runs `score_batch`, so all give the same bytes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from pri_engine.errors import InputError
 from pri_engine.records import BrokenRecord, Record, with_other_fields
 from pri_engine.records.reader import PlacedRow, parse_row
 from pri_engine.scan.tally import Tally
+from pri_engine.scores import Score
 
 _BATCH_CHARS = 250_000
 
@@ -23,12 +24,15 @@ class Job(NamedTuple):
     every_field: bool = False
     """Also score the fields outside each record's shape, but for `excluded_fields`."""
     excluded_fields: Sequence[str] = ()
+    then: Callable[[PlacedRow, Record | BrokenRecord, Score], object] | None = None
+    """More work on each scored row, in the worker. Its results take the place of the lines."""
 
 
 class ScoredBatch(NamedTuple):
     lines: str
     ids: list[str]
     tally: Tally
+    results: Sequence[object] = ()
 
 
 def batches(rows: Iterable[PlacedRow], most_rows: int) -> Iterator[list[PlacedRow]]:
@@ -50,11 +54,14 @@ def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
     records = [_record(job, row) for row in rows]
     tally = Tally()
     tally.note_unscanned([name for r in records if isinstance(r, Record) for name in r.unscanned])
-    lines = []
-    for score in job.engine.score_many(records):
+    lines, results = [], []
+    for row, record, score in zip(rows, records, job.engine.score_many(records), strict=True):
         tally.count(score)
-        lines.append(score.to_json() + "\n")
-    return ScoredBatch("".join(lines), [record.id for record in records], tally)
+        if job.then:
+            results.append(job.then(row, record, score))
+        else:
+            lines.append(score.to_json() + "\n")
+    return ScoredBatch("".join(lines), [record.id for record in records], tally, results)
 
 
 def _record(job: Job, placed: PlacedRow) -> Record | BrokenRecord:
