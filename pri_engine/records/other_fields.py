@@ -21,10 +21,13 @@ _ONE_WORD = re.compile(r"[A-Za-z][A-Za-z_/-]*(?:\d{1,2}(?!\d)[A-Za-z_./-]*){0,3}
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 
 
-def with_other_fields(record: Record, exclude: Sequence[str] = ()) -> Record:
+def with_other_fields(
+    record: Record, exclude: Sequence[str] = (), *, handles: bool = False
+) -> Record:
     """The record with all of its row's text among its fields, and its hash unchanged.
 
     What is left `unscanned` is not text. `exclude` holds fields' names, or patterns like `meta.*`.
+    `handles` keeps labels of several words: most are like find_order, but some like maya_okafor.
     """
     scanned, others, unread = set(record.fields.values()), {}, []
     for name, value in _leaves("", record.row, 0):
@@ -33,15 +36,16 @@ def with_other_fields(record: Record, exclude: Sequence[str] = ()) -> Record:
         text = "" if is_binary(value) else as_text(value)
         if is_binary(value) or _EMBEDDED_FILE.match(text):
             unread.append(re.sub(r"\.\d+\b", ".*", name))
-        elif text and text not in scanned and not _is_label(name, text):
+        elif text and text not in scanned and not _is_label(name, text, handles):
             others[f"{name}.whole" if name in record.fields else name] = text
     return replace(
         record, fields={**record.fields, **others}, unscanned=tuple(dict.fromkeys(unread))
     )
 
 
-def _is_label(name: str, text: str) -> bool:
-    return bool(_LABEL_FIELD.search(name) and _ONE_WORD.fullmatch(text))
+def _is_label(name: str, text: str, handles: bool) -> bool:
+    is_label = _LABEL_FIELD.search(name) and _ONE_WORD.fullmatch(text)
+    return bool(is_label) and not (handles and re.search("[a-z][A-Z_.-]", text))
 
 
 def _leaves(name: str, value: object, depth: int) -> Iterator[tuple[str, object]]:

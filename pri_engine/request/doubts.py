@@ -97,7 +97,7 @@ def _nearly(one: str, other: str) -> bool:
     return abs(len(one) - len(other)) <= 1 and SequenceMatcher(None, one, other).ratio() >= 0.75
 
 
-def is_doubtful_number(seen: Evidence, span: Span, attribute: str, national: str = "") -> bool:
+def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:
     """Whether the digits may be an order's. `national` is a phone number without its prefixes."""
     text = seen.text_of(span)
     digits, before = squash(text), seen.before(span)
@@ -109,5 +109,4 @@ def is_doubtful_number(seen: Evidence, span: Span, attribute: str, national: str
     if not text.isdigit() or digits != national or _PHONE_WORD.search(f"{field} {before}"):
         return False
     label = _LAST_WORD.search(before)
-    detected = any(overlap(one, span) for one in seen.detected_as(attribute))
-    return label is not None and label[1] not in _LEADS_TO_A_VALUE and not detected
+    return label is not None and label[1] not in _LEADS_TO_A_VALUE

@@ -56,7 +56,7 @@ class Evidence:
         self.record, self._score, self._engine = record, score, engine
         self._fields = {
             name: text
-            for name, text in with_other_fields(record).fields.items()
+            for name, text in with_other_fields(record, handles=True).fields.items()
             if not (in_table and _COLUMN_NAME.fullmatch(name))  # those come with every row
         }
         self._names = list(self._fields)

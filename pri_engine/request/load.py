@@ -33,7 +33,8 @@ def load_request(path: str | PathLike[str], own_attributes: Sequence[str] = ()) 
 
 def read_request_file(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> RequestFile:
     document = read_document(path, request_model(own_attributes), private=True)
-    problems, values = list(document.problems), []
+    problems = list(document.problems)
+    values: list[PlacedValue] = []
     if document.model is None:
         raise FileProblems(problems)
 

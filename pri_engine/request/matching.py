@@ -99,9 +99,7 @@ class Matcher(Generic[P]):
             return not doubts.is_ordinary_word(value)
         national = canonical(attribute, value) if attribute == "phone" else ""
         # A company's own identifier may well be an order's number.
-        return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(
-            seen, one, attribute, national
-        )
+        return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(seen, one, national)
 
     def _doubtful(
         self, seen: Evidence, parts: list[Occurrence[int]], attributes: set[str]

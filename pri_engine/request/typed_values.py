@@ -100,7 +100,7 @@ def _phones(typed: str) -> Iterator[Value]:
         raise Unreadable("this is not a whole phone number", fix)
     for number, phone in zip(numbers, phones, strict=True):
         country = f"in +{phone.country}" if phone.country else "in any country"
-        yield Value("phone", number.strip(" (-/"), f"{len(phone.national)} digits, {country}")
+        yield Value("phone", number.rstrip(" (-/."), f"{len(phone.national)} digits, {country}")
 
 
 def _birth_dates(typed: str) -> Iterator[Value]:

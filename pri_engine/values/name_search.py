@@ -84,8 +84,9 @@ class NameSearch:
             self._stem_pairs[stems[::-1]].append(number)
             self._meaning(stems[0])
             self._meaning(stems[1])
-        if len(stems[1]) >= _SHORTEST_STEM_ALONE:
-            self._meaning(stems[1]).stem_of.append(number)
+        for stem in stems:
+            if len(stem) >= _SHORTEST_STEM_ALONE:
+                self._meaning(stem).stem_of.append(number)
 
     def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
         found = sorted(self._words(text), key=lambda word: word.start)

@@ -22,7 +22,7 @@ def verdict():
 
     def verdict(row, person=MAYA):
         record = to_record(row)
-        match = PersonMatcher(person).match(evidence(record, engine.score(record)))
+        match = PersonMatcher(person).match(evidence(record, engine.score(record), engine))
         return match.verdict if match else "retain"
 
     return verdict
@@ -136,3 +136,80 @@ def test_fields_that_are_not_scanned_still_say_whose_a_record_is(verdict):
 
 def test_a_name_split_over_two_fields_is_not_lost(verdict):
     assert verdict({"text": "Hello.", "first": "Maya", "last": "Okafor"}) == "review"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Tel 312-555-0172/312-555-0188", "forget"),
+        ("Desk line 312-555-0172x44", "forget"),
+        ("https://chat.example.org/send/13125550172?text=hi", "forget"),
+        ("Text me on 3125550172", "forget"),
+        ("Write to maya.okafor&#64;example.org", "forget"),
+        ("Order number: 3125550172", "review"),
+        ("Pallet 3125550172 left the depot.", "review"),
+        ("Invoice 536221487 is overdue.", "review"),
+        ("Maya Okafor, born 9 April 1923", "review"),
+        ("Attendees: Ben Okafor, Maya Lindqvist.", "review"),
+    ],
+)
+def test_a_number_counts_by_what_stands_around_it(verdict, text, expected):
+    assert verdict(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Mark Price", "It sells when the mark price falls.", "review"),
+        ("Mark Price", "The Mark Price is updated each second.", "review"),
+        ("Mark Price", "Mark Price asked for a refund.", "forget"),
+        ("Robert Hale Jr.", "Robert Hale Sr. renewed.", "review"),
+        ("Robert Hale", "Robert Hale Jr. renewed.", "review"),
+        ("Robert Hale", "Robert Hale, senior engineer, renewed.", "forget"),
+        ("James Taylor", "Taylor James asked for an invoice.", "review"),
+        ("James Taylor", "Thanks Taylor, James will call.", "review"),
+        ("James Taylor", "Name: Taylor, James", "forget"),
+        ("James Taylor", "Pay James Taylor Ltd by Friday.", "review"),
+        ("Ann Lee", "Mary Ann Lee called.", "review"),
+        ("Anna Kowalska", "Wysłano fakturę do Anny Kowalskiej.", "review"),
+        ("Иван Иванов", "Письмо отправлено Ивану Иванову.", "review"),
+        ("Liisa Mäki", "Lasku lähetettiin Liisalle.", "review"),
+        ("김민준", "김민준은 환불을 요청했다.", "forget"),
+    ],
+)
+def test_a_name_that_may_be_anothers_goes_to_review(verdict, name, text, expected):
+    assert verdict(text, {"name": [name]}) == expected
+
+
+def chat(*turns, **metadata):
+    roles = ("user", "assistant")
+    messages = [{"role": roles[at % 2], "content": text} for at, text in enumerate(turns)]
+    return {"messages": messages, **metadata}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        chat("I'm Tom Reyes. Send it to Maya Okafor, maya.okafor@example.org.", "Done."),
+        chat("My neighbour Maya Okafor took the parcel.", "Sorry to hear that."),
+        chat("Has Maya Okafor paid?", "Hi Tom, I cannot tell you that."),
+        chat("Please add a guest. Her email is maya.okafor@example.org.", "Added."),
+        chat("Maya Okafor sent me.", "Welcome.", customer_email="tom.reyes@example.net"),
+    ],
+)
+def test_another_customers_chat_that_mentions_them_goes_to_review(verdict, row):
+    assert verdict(row) == "review"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        chat("I'm Maya Okafor. My neighbour Tom Reyes took the parcel.", "Sorry, Maya."),
+        chat("Tom Reyes told me to write. My email is maya.okafor@example.org.", "Thanks."),
+        chat("Hello", "I'm Sam Patel. Who is this?", "Maya Okafor", "Thanks, Maya."),
+        chat("Hi Sam, it's about maya.okafor@example.org", "Found it.", "Thanks, Sam", "Bye."),
+        chat("Tom Reyes has my parcel.", "Sorry.", customer_email="maya.okafor@example.org"),
+    ],
+)
+def test_their_own_chat_is_theirs_whoever_else_it_names(verdict, row):
+    assert verdict(row) == "forget"

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from datetime import date
 
 import pytest
@@ -161,3 +163,106 @@ def test_a_slip_in_the_request_is_placed_without_quoting_it(select, old, new, wh
 def test_the_due_date_follows_the_law(law, received, due, extended):
     found = deadline(law, date.fromisoformat(received))
     assert (str(found.due), str(found.extended)) == (due, extended)
+
+
+def test_a_placeholder_is_an_error_with_its_line(select):
+    ran = select(f"{REQUEST}    passport:\n      - Y84492277\n      - unknown\n")
+    assert (ran.code, "r.yaml:9:" in ran.err, "placeholder" in ran.err) == (2, True, True)
+
+
+def test_what_was_understood_is_printed_and_an_unmatched_value_is_named(select):
+    request = REQUEST.replace("example.org", "example.org; maya@example.net")
+    ran = select(request)
+    assert "line 6, email (an address): 1 record" in ran.out
+    assert "r.yaml:6: Person 1's email (1 of 2 on this line) matched no record" in ran.err
+    assert "(maya@example.net, an address)" in select(request, CORPUS, "--show-values").out
+
+
+def test_an_identifier_in_their_record_sends_other_records_to_review(select, piles, rows):
+    own = "maya.okafor@example.org, also mo@work.example, customer no. 88213. Ask help@shop.example"
+    corpus = [
+        {"text": "Invoice sent to MO@work.example"},
+        {"text": own, "user_id": 17},
+        {"text": "Refund issued.", "customer_id": "88213"},
+        {"text": "Logged in.", "user_id": 17},
+        {"text": "Order 88213 has 17 items. Ask help@shop.example", "user_id": 18},
+    ]
+    select(corpus=corpus)
+    assert piles() == {"forget": "2", "review": "134", "retain": "5", "held": ""}
+    assert "(email) with their record at" in rows("review")[0]["review_reason"]
+
+
+def test_a_number_that_the_assistant_gives_everyone_is_not_followed(select, piles):
+    reply = {"role": "assistant", "content": "Call us on 312-555-0100."}
+    asks = ["I'm Maya Okafor.", *(f"Where is box {n}?" for n in range(5))]
+    ran = select(corpus=[{"messages": [{"role": "user", "content": a}, reply]} for a in asks])
+    assert (piles()["forget"], piles()["review"], "company's own" in ran.err) == ("1", "", True)
+
+
+def test_an_earlier_cases_people_stay_out_of_a_fresh_export(select, rows, piles, tmp_path):
+    hold = "holds:\n  - {exemption: Art. 17(3)(b), records: [4]}\n"
+    select(f"{REQUEST}{hold}decisions:\n  - {{record: 3, decision: forget}}\n")
+    (tmp_path / "out").rename(tmp_path / "first")
+    request = REQUEST.replace("0142", "0143").partition("  - name")[0] + "  - name: Tom Reyes\n"
+    fresh = [{"text": "Hello."}, {"text": "New: maya.okafor@example.org"}, *CORPUS]
+    assert select(request, fresh, "--previous", tmp_path / "first").code == 0
+    assert piles() == {"forget": "4", "retain": "1", "review": "7", "held": "6"}
+    erased = [(row["id"], row["erased_under"]) for row in rows("erased_before")]
+    assert erased == [(id, "DSR-0142") for id in "235"]
+    assert rows("corpus") == [fresh[0], *CORPUS[3:]]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [REQUEST.replace("0142", "0143"), REQUEST.replace("aya", "ona")],
+    ids=["case", "person"],
+)
+def test_another_requests_folder_is_never_replaced(select, piles, other):
+    select()
+    ran = select(other)
+    assert (ran.code, "another --out" in ran.err, piles()["forget"]) == (2, True, "14")
+
+
+def test_kept_lines_keep_their_bytes(select, tmp_path):
+    kept = '{"text":"caf\\u00e9 \\/",  "price": 1.10, "n": 1e400}\r'
+    select(corpus=[kept, CORPUS[0], kept])
+    assert (tmp_path / "out/corpus.jsonl").read_bytes().decode() == f"{kept}\n{kept}"
+
+
+def test_the_next_corpus_is_in_the_format_read_and_replaces_the_last(select, cli, tmp_path):
+    select()
+    where = ["--request", tmp_path / "r.yaml", "--out", tmp_path / "out"]
+    (tmp_path / "d.csv").write_text("id;text\n1;Maya Okafor called\n2;Hello\n")
+    assert "corpus.csv" in cli("select", tmp_path / "d.csv", *where).out
+    assert (tmp_path / "out/corpus.csv").read_text() == "id;text\n2;Hello\n"
+    select()
+    assert not (tmp_path / "out/corpus.csv").exists()
+
+
+def test_a_table_without_a_header_erases_nobody(select, cli, tmp_path):
+    select()
+    (tmp_path / "d.csv").write_text("Maya Okafor,Leeds\nTom Reyes,York\n")
+    where = ["--request", tmp_path / "r.yaml", "--out", tmp_path / "new", "--field", "*"]
+    ran = cli("select", tmp_path / "d.csv", *where)
+    assert (ran.code, "no header" in ran.err, list((tmp_path / "new").iterdir())) == (2, True, [])
+
+
+def test_a_file_that_was_not_searched_fails_the_run(select, cli, tmp_path):
+    select()
+    (tmp_path / "in").mkdir()
+    (tmp_path / "data.jsonl").rename(tmp_path / "in/data.jsonl")
+    (tmp_path / "in/scan.pdf").write_text("x")
+    command = ["select", tmp_path / "in", "--request", tmp_path / "r.yaml", "-o", tmp_path / "out"]
+    assert (cli(*command).code, cli(*command, "--exclude", "*.pdf").code) == (2, 0)
+    assert len((tmp_path / "out/corpus/data.jsonl").read_text().splitlines()) == 3
+
+
+def test_a_killed_run_leaves_no_file(select, tmp_path):
+    select()
+    kill = (
+        "import os; from pri_engine.request import folder\n"
+        "folder._unmatched = lambda *_: os._exit(9)\n"
+        "folder.select('data.jsonl', 'r.yaml', 'killed')"
+    )
+    assert subprocess.run([sys.executable, "-c", kill], cwd=tmp_path).returncode == 9
+    assert list((tmp_path / "killed").iterdir()) == []

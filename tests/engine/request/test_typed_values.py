@@ -1,0 +1,54 @@
+import pytest
+
+from pri_engine.request.typed_values import Unreadable, read_values
+
+
+@pytest.mark.parametrize(
+    ("attribute", "typed", "values"),
+    [
+        ("email", "a@example.org, b@example.net (old)", ["a@example.org", "b@example.net"]),
+        ("email", '"Okafor, Maya" <mailto:a@example.org>.', ["a@example.org"]),
+        ("phone", "312 555 0172 (mobile)", ["312 555 0172"]),
+        (
+            "phone",
+            "home: (312) 555-0172 / +44 20 7946 0958",
+            ["(312) 555-0172", "+44 20 7946 0958"],
+        ),
+        ("phone", "030/1234567", ["030/1234567"]),
+        ("name", "Maya Okafor (née Adeyemi)", ["Maya Okafor", "maya Adeyemi"]),
+        ("name", "Anna Roth geb. von Berg", ["Anna Roth", "anna von Berg"]),
+        ("name", 'Robert "Bob" Hale', ["Robert Hale", "Bob hale"]),
+        ("name", "Maya Okafor, Maya Adeyemi", ["Maya Okafor", "Maya Adeyemi"]),
+        ("name", "García López, María José", ["García López, María José"]),
+        ("name", "Maya Okafor <a@example.org>", ["a@example.org", "Maya Okafor"]),
+        ("passport", "Passport no. Y84492277 (expired); X1234567", ["Y84492277", "X1234567"]),
+        ("bank_account", "IBAN: DE89 3704 0044 0532 0130 00", ["DE89 3704 0044 0532 0130 00"]),
+        ("online_handle", "https://example.org/u/kite7x/, @finch", ["kite7x", "finch"]),
+        ("religion", "none", ["none"]),
+    ],
+)
+def test_a_line_is_read_as_people_type_it(attribute, typed, values):
+    assert [value.text for value in read_values(attribute, typed)] == values
+
+
+@pytest.mark.parametrize(
+    ("attribute", "typed"),
+    [
+        ("passport", "unknown"),
+        ("passport", "will send later"),
+        ("name", "N/A"),
+        ("name", "Maya and Ben Okafor"),
+        ("street_address", "(not provided)"),
+        ("email", "none"),
+        ("email", "a@example.org, b@example"),
+        ("phone", "000-000-0000"),
+        ("phone", "0172"),
+        ("phone", "3.12555E+09"),
+        ("us_ssn", "XXX-XX-1487"),
+        ("credit_card", "ending in 1135"),
+        ("date_of_birth", "spring 1984"),
+    ],
+)
+def test_a_placeholder_or_a_fragment_is_refused(attribute, typed):
+    with pytest.raises(Unreadable):
+        read_values(attribute, typed)
