@@ -106,7 +106,7 @@ def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:
     field = " ".join(words(seen.field_of(span)))
     if _OTHER_NUMBER.search(before or field):
         return True
-    if not text.isdigit() or digits != national or _PHONE_WORD.search(f"{field} {before}"):
+    if not text.isdigit() or digits != national or _PHONE_WORD.search(before):
         return False
     label = _LAST_WORD.search(before)
     return label is not None and label[1] not in _LEADS_TO_A_VALUE
