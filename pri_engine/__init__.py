@@ -4,32 +4,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pri_engine.detect import Detector
     from pri_engine.detect.llm import LLMSettings
+    from pri_engine.detect.presidio import PresidioDetector, presidio_recognizer
     from pri_engine.engine import Engine
     from pri_engine.errors import InputError, ScanError
     from pri_engine.policy import load_policy
     from pri_engine.scores import Finding, Score, read_scores
 
 __all__ = [
+    "Detector",
     "Engine",
     "Finding",
     "InputError",
     "LLMSettings",
+    "PresidioDetector",
     "ScanError",
     "Score",
     "load_policy",
+    "presidio_recognizer",
     "read_scores",
 ]
 
 # Loaded on first use, so that reading a scores file does not import the engine.
 _HOMES = {
+    "Detector": "detect",
     "Engine": "engine",
     "Finding": "scores",
     "InputError": "errors",
     "LLMSettings": "detect.llm",
+    "PresidioDetector": "detect.presidio",
     "ScanError": "errors",
     "Score": "scores",
     "load_policy": "policy",
+    "presidio_recognizer": "detect.presidio",
     "read_scores": "scores",
 }
 
