@@ -1,5 +1,6 @@
 """Runs a policy's test cases."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,10 @@ from pri_engine.authoring.case_file import Case, Expectation, case_file_of, poli
 from pri_engine.policy.load import find_policy, load_policy
 from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import parse_attributes
+from pri_engine.records.files import open_text
 from pri_engine.risk import Assessment, assess, qualified
 from pri_engine.scores import Score
-from pri_engine.yamlfile import FileProblems
+from pri_engine.yamlfile import FileProblems, Place, Problem
 
 TOLERANCE = 0.005
 
@@ -43,9 +45,24 @@ def policy_files(target: str) -> list[Path]:
     try:
         return [policy_of(find_policy(target))]
     except ValueError:
-        if not (tests := sorted(Path(target).glob("*.test.y*ml"))):
+        tests = sorted(Path(target).glob("*.test.y*ml"))
+        misnamed = [path for path in sorted(Path(target).glob("*")) if _holds_cases(path)]
+        if misnamed := [path for path in misnamed if path not in tests]:
+            cause, fix = "these cases would not be run", "name the file POLICY.test.yaml"
+            raise FileProblems(
+                [Problem(Place(str(path)), cause, fix) for path in misnamed]
+            ) from None
+        if not tests:
             raise
         return [policy_of(path) for path in tests]
+
+
+def _holds_cases(path: Path) -> bool:
+    could_be_yaml = re.search(r"\.ya?ml\b|test[^.]*(?:\.json|\.txt)?$", path.name, re.IGNORECASE)
+    if not (could_be_yaml and path.is_file()) or path.name.endswith(("~", ".swp")):
+        return False
+    with open_text(path) as text:
+        return any(re.match(r'(?:\{? ?"cases"|cases)\s*:', line) for line in text)
 
 
 def run_cases(policy_file: Path, scorer_for: Callable[[Policy], Scorer]) -> SuiteResult:

@@ -1,11 +1,12 @@
 """What changed between two policies, in plain words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import in_words
+from pri_engine.risk import term_of
 from pri_engine.yamlfile import KeyPath
 
 _ENTRIES = {
@@ -25,6 +26,8 @@ class Change:
     source: str
     """`file:line` in the new policy, or in the old one if it was removed."""
     affects_scores: bool
+    consequence: str = ""
+    """What follows from it that a reader would not expect."""
 
 
 def find_changes(old: Policy, new: Policy) -> list[Change]:
@@ -37,7 +40,29 @@ def find_changes(old: Policy, new: Policy) -> list[Change]:
         Change(path, _sentence(path, was, now), _source(path, old, new), _affects_scores(path))
         for path, was, now in _differences(before, after, ())
     ]
+    weights = [at for at, change in enumerate(changes) if change.path[0] == "weights"]
+    if weights and old.weighting == new.weighting == "relative":
+        changes[weights[-1]] = replace(changes[weights[-1]], consequence=_reweighing(old, new))
     return changes + list(_allowance_changes(old, new))
+
+
+def _reweighing(old: Policy, new: Policy) -> str:
+    """Why a higher weight lowers some scores, and which."""
+    was, now = ({k: w / sum(p.weights.values()) for k, w in p.weights.items()} for p in (old, new))
+    gaining = [factor for factor in now if now[factor] > was[factor] + 1e-9]
+    if not gaining:
+        return "Weights are shares of a fixed whole, and the shares are as before."
+    reweighed = old.model_copy(update={"weights": new.weights})
+    moves = {name: term_of(reweighed, name) - term_of(old, name) for name in old.attributes}
+    lower = ", ".join(name for name, move in moves.items() if move < -1e-12) or "nothing"
+    higher = ", ".join(name for name, move in moves.items() if move > 1e-12) or "nothing"
+    shares = " and ".join(f"{k} now counts for {now[k]:.0%}, not {was[k]:.0%}" for k in gaining)
+    return (
+        f"Weights are shares of a fixed whole: {shares}, so the other factors count for less. "
+        f"Data that is rated lower on {' and '.join(gaining)} than on the other factors therefore "
+        f"scores lower than before.\nLower: {lower}.\nHigher: {higher}.\n"
+        "To raise some scores and lower none, give a class or a rule a minimum score."
+    )
 
 
 def _differences(was: Any, now: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any, Any]]:

@@ -9,7 +9,7 @@ from statistics import median
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.policy.checks import Fault
 from pri_engine.policy.model import ORDINARY, Policy, Rule
-from pri_engine.policy.patterns import backtracks
+from pri_engine.policy.patterns import backtracks, pasted_from_code
 from pri_engine.policy.terms import CLASS, parse_attributes
 from pri_engine.risk import assess, risk_index, term_of
 from pri_engine.yamlfile.problems import KeyPath, Problem, nearest
@@ -35,7 +35,21 @@ def lint(policy: Policy, today: date, *, is_whole: bool = True) -> list[Problem]
         *_clauses(policy),
         *_expired(policy, today),
     ]
-    return sorted({Problem(policy.places[at], what, fix, "warning") for at, what, fix in faults})
+    warnings = {Problem(policy.places[at], what, fix, "warning") for at, what, fix in faults}
+    return sorted({*warnings, *pasted_patterns(policy)})
+
+
+def pasted_patterns(policy: Policy) -> Iterator[Problem]:
+    """These do not stop a stored policy from loading, so a scan must warn of them too."""
+    for name, patterns in policy.patterns.items():
+        for index, pattern in enumerate(patterns):
+            if pasted := pasted_from_code(pattern):
+                outcome = "never" if pasted.certain else "only"
+                message = f"{pasted.cause}, so {name} is {outcome} found"
+                message += "" if pasted.certain else " with them around it"
+                fix = "write '" + pasted.meant.replace("'", "''") + "'"
+                place = policy.places["attributes", name, "patterns", index]
+                yield Problem(place, message, fix, "error" if pasted.certain else "warning")
 
 
 def _weights(policy: Policy) -> Iterator[Fault]:

@@ -1,6 +1,7 @@
 """pri-engine policy diff."""
 
 from collections import Counter
+from textwrap import fill, indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from pri_engine.preview import Preview
 
 _LISTED = 50
+_WIDTH = 76
 
 
 @with_detectors
@@ -74,6 +76,8 @@ def _print_changes(changes: list["Change"]) -> None:
             heading(title)
             for change in listed:
                 stdout.print(f"  {change.text}" + f"  [{change.source}]" * bool(change.source))
+                for paragraph in change.consequence.splitlines():
+                    stdout.print(indent(fill(paragraph, _WIDTH), "    "))
 
 
 def _print_effect(effect: "Preview") -> None:

@@ -55,6 +55,7 @@ def score(
     detectors: options.Detectors,
 ) -> None:
     """Find personal data, and write one score per record, in order."""
+    from pri_engine.authoring.lint import pasted_patterns
     from pri_engine.policy import load_policy
     from pri_engine.records.sources import list_sources
     from pri_engine.scan.batches import Job
@@ -63,6 +64,8 @@ def score(
     from pri_engine.scan.run import Destination, scan
 
     policy = load_policy(policy_name)
+    for problem in pasted_patterns(policy):
+        warn(str(problem))
     count_above = gate(fail_above, policy.level_names) if fail_above is not None else None
     listing = list_sources(sources, warn, exclude or ())
     job = Job(

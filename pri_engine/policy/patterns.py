@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from typing import NamedTuple
 
 import regex
 
@@ -10,7 +11,38 @@ MAX_PATTERN_LENGTH = 2_000
 MAX_REPEATS = 100_000
 _PROBE_SECONDS = 0.25
 _PROBE_LENGTH = 2_000
+_STRING = re.compile(
+    r"""(?P<prefix>(?:re\.compile\(|(?:new )?RegExp\()?(?:[rR@]|rb|br)?)"""
+    r"""(?P<quote>"{3}|["'`])(?P<body>.+?)(?P=quote)\)?"""
+)
+_SLASHED = re.compile(r"/(?P<body>(?:[^/\\]|\\.)+)/(?P<flags>[gimsuy]{0,4})")
+_DOUBLED = re.compile(r"\\\\[dwsDWS](?![a-z])|^\\\\b|\\\\b$")
 _COUNT = re.compile(r"\\.|[()]|\{(\d+)(?:,\d*)?\}")
+
+
+class Pasted(NamedTuple):
+    """A pattern that still has a programming language's wrapping."""
+
+    cause: str
+    meant: str
+    certain: bool
+
+
+def pasted_from_code(pattern: str) -> Pasted | None:
+    if quoted := _STRING.fullmatch(pattern.strip()):
+        cause = "the quotes of a program's string are part of this pattern"
+        inner = pasted_from_code(quoted["body"])
+        return Pasted(cause, inner.meant if inner else quoted["body"], bool(quoted["prefix"]))
+    if slashed := _SLASHED.fullmatch(pattern.strip()):
+        flags = "".join(flag for flag in "ims" if flag in slashed["flags"])
+        meant = f"(?{flags})" * bool(flags) + slashed["body"]
+        # With no flags it could be a part of a path, unless it has edges or anchors.
+        certain = bool(slashed["flags"]) or bool(re.match(r"\^|\\b", slashed["body"]))
+        return Pasted("JavaScript's slashes are part of this pattern", meant, certain)
+    if _DOUBLED.search(pattern) and "\\" not in pattern.replace("\\\\", ""):
+        cause = "this pattern's backslashes are doubled, and each pair stands for a real one"
+        return Pasted(cause, pattern.replace("\\\\", "\\"), True)
+    return None
 
 
 def pattern_error(pattern: str) -> tuple[str, str] | None:

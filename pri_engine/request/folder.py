@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Unpack
 
+from pri_engine.authoring.lint import pasted_patterns
 from pri_engine.engine import DetectorSettings, Engine
 from pri_engine.errors import InputError
 from pri_engine.output import (
@@ -66,7 +67,7 @@ def select(
     policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy or request.law
     engine = Engine(own_policy or load_policy(policy), **detectors)
     earlier = [load_case(path, own_attributes) for path in previous]
-    for warning in _check_earlier(request, earlier):
+    for warning in (*map(str, pasted_patterns(engine.policy)), *_check_earlier(request, earlier)):
         notify(warning)
     folder, router = Path(out), Router(request, earlier)
     replaced = selection_to_replace(folder, request, own_attributes)

@@ -79,3 +79,14 @@ def test_a_case_that_would_mislead_is_refused(run_tests, cases, said):
 @pytest.mark.parametrize("target", [".", "policy.test.yaml", "policy.yaml"])
 def test_a_folder_or_either_file_names_the_tests(run_tests, target):
     assert run_tests(suite("level: high"), target).out == "policy: 2 passed, 0 failed\n"
+
+
+@pytest.mark.parametrize("name", ["b_test.yaml", "b.tests.yml", "b.test.yaml.txt"])
+def test_a_folders_misnamed_test_file_is_an_error(cli, write, name):
+    cases = "cases:\n  - {name: A name, attributes: [name], expect: {level: low}}\n"
+    write("a.yaml", "extends: gdpr\n")
+    write("a.test.yaml", cases)
+    assert cli("policy", "test", ".").code == 0
+    write(name, cases)
+    ran = cli("policy", "test", ".")
+    assert (ran.code, name in ran.err, "POLICY.test.yaml" in ran.err) == (2, True, True)

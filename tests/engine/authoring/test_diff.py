@@ -93,3 +93,11 @@ def test_a_broken_record_is_reported_not_skipped(cli, write):
 
 def test_empty_data_is_an_error(cli, write):
     assert cli("policy", "diff", "gdpr", "ccpa", "--data", write("d.jsonl", "")).code == 2
+
+
+def test_it_says_why_a_higher_weight_lowers_some_scores(cli, write):
+    ran = cli("policy", "diff", "gdpr", write("p.yaml", "extends: gdpr\nweights: {sensitivity: 2}"))
+    said = " ".join(ran.out.split())
+    assert "sensitivity now counts for 25%, not 14%" in said
+    lower, higher = said.partition("Lower:")[2].split("Higher:")
+    assert ("phone" in lower, "health" in higher) == (True, True)

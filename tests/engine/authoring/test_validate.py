@@ -80,3 +80,27 @@ def test_a_test_file_is_checked_against_its_policy(cli, write):
     ran = cli("policy", "validate", "a.test.yaml")
     assert ran.code == 2
     assert "a.test.yaml:2:28: error: there is no attribute 'helth'" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("pattern", "meant", "severity"),
+    [
+        (r'r"KD-\d{6}"', r"KD-\d{6}", "error"),
+        (r're.compile("KD-\\d{6}")', r"KD-\d{6}", "error"),
+        (r"/KD-\d{6}/gi", r"(?i)KD-\d{6}", "error"),
+        (r"\\bKD-\\d{6}\\b", r"\bKD-\d{6}\b", "error"),
+        (r"/KD-\d{6}/", r"KD-\d{6}", "warning"),
+        (r"CORP\\svc-\d{4}", None, None),
+        (r"/users/\d+/img", None, None),
+    ],
+)
+def test_a_pattern_pasted_from_code_gets_its_line_and_fix(problems, pattern, meant, severity):
+    found = problems(f"attributes:\n  kd:\n    {FACTORS}\n    patterns:\n      - '{pattern}'\n")
+    expected = [(5, severity, f"write '{meant}'")] if meant else []
+    assert [(one["line"], one["severity"], one["fix"]) for one in found] == expected
+
+
+def test_a_stored_policy_with_such_a_pattern_scores_with_a_warning(cli, write):
+    write("p.yaml", f"attributes:\n  kd:\n    {FACTORS}\n    patterns: ['/KD-1/g']\n")
+    ran = cli("score", write("d.txt", "KD-1"), "--policy", "p.yaml")
+    assert (ran.code, "p.yaml:4:" in ran.err, "never found" in ran.err) == (0, True, True)
