@@ -14,6 +14,8 @@ from pri_engine.records.names import fold, listed_keys, printable
 from pri_engine.records.values import as_text, holds_text, is_nested, keyed_leaves, leaves
 
 ALL_FIELDS = "*"
+# Under the bare name `id`, detectors would take any number for a serial number.
+ID_FIELD = "id.value"
 
 
 class _Shape(NamedTuple):
@@ -96,8 +98,7 @@ def to_record(
 def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
     """An id that may be an email address, a name or a formatted number is scanned too."""
     id = record_id(row, 0)
-    # Under the bare name `id`, detectors would take any number for a serial number.
-    return {"id.value": id} if _TELLING_ID.search(id) else {}
+    return {ID_FIELD: id} if _TELLING_ID.search(id) else {}
 
 
 def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Passage]]:

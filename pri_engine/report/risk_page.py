@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 from pri_engine.authoring import describe
@@ -15,7 +16,7 @@ from pri_engine.policy.model import NO_RISK
 from pri_engine.report.curve import DRAWS, risk_curve
 from pri_engine.report.page import page_environment
 from pri_engine.report.summary import BINS, LISTED, Summary, summarize
-from pri_engine.scores import PolicyStamp, read_scores
+from pri_engine.scores import PolicyStamp, Score, read_scores
 
 _NO_RISK_COLOUR = "#c3cad3"
 _LEVEL_COLOURS = ("#7fa8d1", "#e8c15a", "#dd7f35", "#a32222")
@@ -24,12 +25,17 @@ _MOST_FILES_TRIED = 20
 
 def write_risk_report(scores: str, policy_name: str | None, output: Path) -> list[str]:
     """Write the page, and return the notices that stand at its top."""
-    policy = load_policy(policy_name) if policy_name else None
+    named = load_policy(policy_name) if policy_name else None
     refuse_overwrite(output, [scores])
-    summary = summarize(read_scores(scores))
+
+    @cache
+    def policy_for(stamp: PolicyStamp) -> Policy | None:
+        return named or _policy_behind(stamp, Path(scores).parent)
+
+    summary = summarize(read_scores(scores), lambda one: _is_sensitive(one, policy_for(one.policy)))
     if not summary.policies:
         raise InputError(f"{scores}: is empty, with no scores to report")
-    policy = policy or _policy_behind(summary.policies.most_common(1)[0][0], Path(scores).parent)
+    policy = policy_for(summary.policies.most_common(1)[0][0])
     notices = list(_notices(summary, policy))
     page = (
         page_environment()
@@ -41,6 +47,8 @@ def write_risk_report(scores: str, policy_name: str | None, output: Path) -> lis
             notices=notices,
             policy=policy,
             matches=policy is not None and _stamps(summary) == {policy.sha256},
+            found=_sensitive_first(summary, policy),
+            sensitive_classes=_sensitive_titles(policy),
             colours=_level_colours(summary, policy),
             axis_top=_axis_top(summary),
             attributes={r.attribute: r for r in describe.attribute_rows(policy)} if policy else {},
@@ -54,6 +62,28 @@ def write_risk_report(scores: str, policy_name: str | None, output: Path) -> lis
     with whole_file(output, [scores, *(policy.files if policy else ())]) as stream:
         stream.write(page)
     return notices
+
+
+def _is_sensitive(score: Score, policy: Policy | None) -> bool:
+    if policy is None:
+        return False
+    classes = [policy.attributes[a].legal_class for a in score.attributes if a in policy.attributes]
+    classes += [policy.conditions[c].legal_class for c in score.rules if c in policy.conditions]
+    return any(policy.classes[name].sensitive for name in classes)
+
+
+def _sensitive_titles(policy: Policy | None) -> list[str]:
+    classes = policy.classes.items() if policy else ()
+    return [one.title or name for name, one in classes if one.sensitive]
+
+
+def _sensitive_first(summary: Summary, policy: Policy | None) -> list[tuple[str, int]]:
+    """Each attribute with its count of records."""
+    attributes = policy.attributes.items() if policy else ()
+    first = {
+        name for name, one in attributes if policy and policy.classes[one.legal_class].sensitive
+    }
+    return sorted(summary.attributes.most_common(), key=lambda pair: pair[0] not in first)
 
 
 def _policy_behind(stamp: PolicyStamp, folder: Path) -> Policy | None:

@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from pri_engine.records.shapes import ID_FIELD
 from pri_engine.scores import PolicyStamp, Score
 
 BINS = 20
@@ -29,15 +30,27 @@ class Summary:
     ignored: Counter[str] = field(default_factory=Counter)
     policies: Counter[PolicyStamp] = field(default_factory=Counter)
     detectors: set[str] = field(default_factory=set)
-    _riskiest: list[tuple[float, float, int, Score]] = field(default_factory=list)
+    sensitive: int = 0
+    """Records that hold data of a class which the law singles out."""
+    _riskiest: dict[bool, list[tuple[float, float, int, Score]]] = field(
+        default_factory=lambda: {True: [], False: []}
+    )
 
     @property
     def riskiest(self) -> list[tuple[str, Score]]:
+        """Sensitive records first, whatever the others score."""
+        return self.riskiest_of(True) + self.riskiest_of(False)
+
+    def riskiest_of(self, sensitive: bool) -> list[tuple[str, Score]]:
         """Each with its label. Ties at a rule's minimum are broken by the formula's value."""
-        ranked = sorted(self._riskiest, reverse=True)
+        ranked = sorted(self._riskiest[sensitive], reverse=True)
         return [(_label(score, -position), score) for _, _, position, score in ranked]
 
-    def add(self, score: Score, position: int) -> None:
+    @property
+    def highest_pri(self) -> float:
+        return max((score.pri or 0 for _, score in self.riskiest), default=0)
+
+    def add(self, score: Score, position: int, sensitive: bool = False) -> None:
         self.policies[score.policy] += 1
         self.detectors.update(score.detectors)
         if score.pri is None:
@@ -61,17 +74,22 @@ class Summary:
             self.combinations[combination] += 1
             highest = self.highest_of_combination.get(combination, 0)
             self.highest_of_combination[combination] = max(highest, score.pri)
-        keep = heapq.heappush if len(self._riskiest) < LISTED else heapq.heappushpop
-        keep(self._riskiest, (score.pri, score.formula_pri or 0, -position, score))
+        self.sensitive += sensitive
+        ranking = self._riskiest[sensitive]
+        keep = heapq.heappush if len(ranking) < LISTED else heapq.heappushpop
+        keep(ranking, (score.pri, score.formula_pri or 0, -position, score))
 
 
-def summarize(scores: Iterable[Score]) -> Summary:
+def summarize(
+    scores: Iterable[Score], is_sensitive: Callable[[Score], bool] = lambda _score: False
+) -> Summary:
     summary = Summary()
     for position, score in enumerate(scores, 1):
-        summary.add(score, position)
+        summary.add(score, position, is_sensitive(score))
     return summary
 
 
 def _label(score: Score, position: int) -> str:
-    """Some data sets use an email address as the id."""
-    return f"record no. {position}" if "@" in score.id else score.id[:80]
+    """Some data sets use an email address, or other personal data, as the id."""
+    is_personal = "@" in score.id or any(one.field == ID_FIELD for one in score.findings)
+    return f"record no. {position}" if is_personal else score.id[:80]

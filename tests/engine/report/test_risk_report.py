@@ -124,3 +124,12 @@ def test_the_papers_curve_rises_and_nears_one_from_five_attributes():
     assert len(means) == 10
     assert means == sorted(means)
     assert means[0] < 0.5 < 0.9 < means[4]
+
+
+def test_special_categories_come_before_records_that_score_higher(report):
+    gdpr = load_policy("gdpr")
+    parcels = [score(gdpr, f"parcel-{n}", 0.84) for n in range(LISTED + 1)]
+    page, _ = report([*parcels, score(gdpr, "asthma-1", 0.8, attributes=["health", "name"])])
+    assert page.index("asthma-1") < page.index("parcel-0")
+    assert page.index("<td>health</td>") < page.index("<td>name</td>")
+    assert "<strong>0.840</strong>highest" in page
