@@ -16,7 +16,7 @@ from pathlib import Path
 import typer
 from faker import Faker
 
-from pri_engine import InputError
+from pri_engine import Engine, InputError, load_policy
 from pri_engine.request import select
 
 _PILES = ("forget", "review", "held", "retain")
@@ -73,7 +73,7 @@ def _ratio(title: str, small: Callable[[], object], large: Callable[[], object])
 
 
 @app.command()
-def speed(records: int = 3000, lines: int = 300) -> None:
+def speed(records: int = 3000, lines: int = 1000) -> None:
     """The corpus has `records` chats of 1,000 customers. The short record has `lines` people."""
     fake, chance = Faker(), random.Random(0)
     fake.seed_instance(0)
@@ -88,16 +88,21 @@ def speed(records: int = 3000, lines: int = 300) -> None:
         turns = [{"role": "user", "content": ask}, {"role": "assistant", "content": reply}]
         return {"messages": turns}
 
-    def dense(count: int) -> list[object]:
-        return [{"text": "\n".join(", ".join(person.values()) for person in people[:count])}]
+    def dense(count: int) -> dict[str, str]:
+        """Every other line is the first person's."""
+        listed = (people[at if at % 2 else 0] for at in range(count))
+        return {"text": "\n".join(", ".join(person.values()) for person in listed)}
 
     chats = [chat(chance.choice(people[:1000])) for _ in range(records)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         one, many = (_write(folder / f"people{n}", people[:n], chats) for n in (1, 100))
         _ratio("100 people against one", one, many)
-        short, long = (_write(folder / f"{n}", people[:1], dense(n)) for n in (lines, 10 * lines))
-        _ratio("A dense record at ten times the length", short, long)
+        rows = dense(lines), dense(10 * lines)
+        short, long = (_write(folder / f"{at}", people[:1], [row]) for at, row in enumerate(rows))
+        _ratio("Selecting a dense record at ten times the length", short, long)
+        short, long = (partial(Engine(load_policy("gdpr")).score, row) for row in rows)
+        _ratio("Scoring a dense record at ten times the length", short, long)
 
 
 if __name__ == "__main__":

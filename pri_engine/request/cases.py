@@ -12,6 +12,7 @@ from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.policy import Policy, load_policy
 from pri_engine.records import Record, read_records, with_other_fields
+from pri_engine.records.shapes import ID_FIELD
 from pri_engine.request.load import load_request
 from pri_engine.request.model import BaseRequest
 from pri_engine.selection import REQUEST_COPY, Selection, read_selection
@@ -62,7 +63,7 @@ def attributes_of(policy: Policy) -> list[str]:
 def row_digest(record: Record) -> str:
     """Tells two people's records apart when their text is the same. Ids may change."""
     texts = with_other_fields(record, ["id", "original_id"]).fields
-    kept = sorted(text for name, text in texts.items() if name != "id.value")
+    kept = sorted(text for name, text in texts.items() if name != ID_FIELD)
     return hashlib.sha256(json.dumps(kept).encode()).hexdigest()
 
 

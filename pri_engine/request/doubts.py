@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from pri_engine.detect.lexicon import derived
-from pri_engine.request.evidence import Evidence, Span, overlap
+from pri_engine.request.evidence import Evidence, Span
 from pri_engine.values import squash, words
 from pri_engine.values.names import Name, is_unspaced, read_name
 
@@ -31,6 +32,7 @@ _LEADS_TO_A_VALUE = frozenset("on at is was to from or and via use try number no
 _LONGEST_BY_CHANCE = 12
 
 
+@lru_cache(maxsize=4096)
 def is_ordinary_word(text: str) -> bool:
     return all(word in derived("english_words") for word in words(text))
 
@@ -38,7 +40,7 @@ def is_ordinary_word(text: str) -> bool:
 def is_doubtful_name(seen: Evidence, span: Span, name: Name) -> bool:
     """For a name that stands whole."""
     text = seen.text_of(span)
-    detected = [one for one in seen.detected_as("name") if overlap(one, span)]
+    detected = seen.detected_at(span)
     if is_unspaced(text):
         return any(len(squash(seen.text_of(one))) > len(squash(text)) for one in detected)
     if not name.given or _NAMED_AFTER.match(seen.after(span)):
@@ -71,7 +73,7 @@ def _may_be_swapped(seen: Evidence, span: Span, name: Name) -> bool:
 
 def is_detected_whole(seen: Evidence, span: Span) -> bool:
     """A name of two Chinese letters has no edges, so the detectors say where it ends."""
-    return any(one[1:] == (span.start, span.end) for one in seen.detected_as("name"))
+    return any(one[1:] == (span.start, span.end) for one in seen.detected_at(span))
 
 
 def may_be_their_name(seen: Evidence, span: Span, names: Sequence[Name]) -> bool:
@@ -81,20 +83,22 @@ def may_be_their_name(seen: Evidence, span: Span, names: Sequence[Name]) -> bool
     """
     text = seen.text_of(span)
     if text.islower() and text.isalpha() and not seen.text.islower() and is_ordinary_word(text):
-        return any(overlap(one, span) for one in seen.detected_as("name"))
+        return bool(seen.detected_at(span))
     part = squash(text)
     if not any(part in map(squash, (name.given, *name.middle)) for name in names):
         return True
     own = {part for name in names for part in name.parts}
-    for one in seen.detected_as("name"):
-        if overlap(one, span) and one.end > span.end:
+    for one in seen.detected_at(span):
+        if one.end > span.end:
             surname = words(seen.text_of(one))[-1]
             return len(surname) < 2 or any(_nearly(surname, part) for part in own)
     return True
 
 
+@lru_cache(maxsize=4096)
 def _nearly(one: str, other: str) -> bool:
-    return abs(len(one) - len(other)) <= 1 and SequenceMatcher(None, one, other).ratio() >= 0.75
+    close = abs(len(one) - len(other)) <= 1 and len(set(one) ^ set(other)) <= 4
+    return close and SequenceMatcher(None, one, other).ratio() >= 0.75
 
 
 def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:

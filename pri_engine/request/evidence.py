@@ -1,7 +1,7 @@
 """All of a record's text as one string, with who said each part and what was detected in it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from pri_engine.engine import Engine
 from pri_engine.records import Record, with_other_fields
+from pri_engine.records.shapes import ID_FIELD
 from pri_engine.scores import Score
 from pri_engine.values import fold
 
@@ -35,10 +36,6 @@ class Detected(NamedTuple):
     attribute: str
     start: int
     end: int
-
-
-def overlap(one: Span, other: Span) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 class Evidence:
@@ -80,14 +77,32 @@ class Evidence:
                 self._engine.score_many([replace(self.record, fields=others)])
             ).findings
         starts = dict(zip(self._names, self._starts, strict=False))
-        return [
+        detected = (
             Detected(one.attribute, starts[one.field] + one.start, starts[one.field] + one.end)
             for one in findings
             if one.field in starts
-        ]
+        )
+        return sorted(detected, key=lambda one: one.start)
+
+    @cached_property
+    def _by_attribute(self) -> dict[str, list[Detected]]:
+        found: dict[str, list[Detected]] = {}
+        for one in self.detected:
+            found.setdefault(one.attribute, []).append(one)
+        return found
 
     def detected_as(self, attribute: str) -> list[Detected]:
-        return [one for one in self.detected if one.attribute == attribute]
+        return self._by_attribute.get(attribute, [])
+
+    def detected_at(self, span: Span, attribute: str = "name") -> list[Detected]:
+        """Those that overlap a span. One attribute's findings do not overlap each other."""
+        found = self.detected_as(attribute)
+        first = bisect_right(found, span.start, key=lambda one: one.end)
+        return found[first : bisect_left(found, span.end, key=lambda one: one.start)]
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        return {turn.content: turn.role for turn in reversed(self.record.prompt)}
 
     def whole_fields(self) -> list[tuple[str, Detected]]:
         return [
@@ -114,13 +129,11 @@ class Evidence:
 
     def speaker(self, span: Span) -> Speaker:
         record, field = self.record, self.field_of(span)
-        if field not in record.fields or field.endswith((".name", ".from", "id.value")):
+        if field not in record.fields or field.endswith((".name", ".from", ID_FIELD)):
             return "metadata"
         if field == record.answer_field and record.prompt:
             return "assistant"
         if "tool_calls" in field or "function_call" in field:
             return "tool"
-        role = next(
-            (turn.role for turn in record.prompt if turn.content == self._fields[field]), ""
-        )
+        role = self._roles.get(self._fields[field], "")
         return "assistant" if "reasoning" in field else _SPEAKERS.get(role, "user")

@@ -68,7 +68,7 @@ class Matcher(Generic[P]):
         sure = [self._is_whole(seen, one) for one in found]
         whole = [one for one, is_whole in zip(found, sure, strict=True) if is_whole]
         parts = [one for one, is_whole in zip(found, sure, strict=True) if not is_whole]
-        self.records.update({one.key for one in found if one.certain or one in whole})
+        self.records.update({one.key for one in found if one.certain} | {one.key for one in whole})
         attributes = {one.attribute for one in found} - {"name"}
         decisive = [one.attribute for one in whole if one.attribute != "name"]
         if not whole:

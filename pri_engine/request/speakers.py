@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pri_engine.request.evidence import Detected, Evidence, Span, overlap
+from pri_engine.request.evidence import Detected, Evidence, Span
 
 _TITLE = r"(?:(?:mrs?|ms|dr|herr|frau)\.? )?"
 _INTRODUCTION = re.compile(
@@ -39,17 +39,16 @@ _CUSTOMER = re.compile(r"\b(?:customer|user|client|speaking (?:with|to))\b[^.\n]
 
 def only_mentions(seen: Evidence, whole: Sequence[Span], parts: Sequence[Span]) -> bool:
     """`whole` are the places where the person surely stands, and `parts` where they may."""
-    theirs = [*whole, *parts]
     if any(_claims(seen, span) for span in whole) or any(_speaks(seen, span) for span in parts):
         return False
     if any(_is_spoken_of(seen, span) for span in whole):
         return True
     first = min(span.start for span in whole)
-    return any(
-        _is_the_customer(seen, other, first)
-        for other in seen.detected
-        if other.attribute in ("name", "email") and not any(overlap(other, one) for one in theirs)
-    )
+    others: set[Detected] = set()
+    for attribute in ("name", "email"):
+        theirs = {one for span in (*whole, *parts) for one in seen.detected_at(span, attribute)}
+        others |= set(seen.detected_as(attribute)) - theirs
+    return any(_is_the_customer(seen, other, first) for other in others)
 
 
 def _claims(seen: Evidence, span: Span) -> bool:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from pri_engine.request.evidence import Detected, Evidence, Span, overlap
+from pri_engine.request.evidence import Detected, Evidence, Span
 from pri_engine.request.matching import CHANGEABLE, SHORTEST_DECISIVE
 from pri_engine.request.typed_values import DESCRIPTIVE
-from pri_engine.values import ValueIndex, canonical, squash
+from pri_engine.values import ValueIndex, canonical
 
 P = TypeVar("P", bound=Hashable)
 
@@ -74,10 +74,12 @@ class Trail(Generic[P]):
         return ValueIndex(values, doubtful=False)
 
     def follow(self, seen: Evidence, position: int) -> None:
-        for one in self._index.find(seen.text):
+        found = self._index.find(seen.text)
+        labelled = {number.start for number in _customer_numbers(seen)} if found else set()
+        for one in found:
             clue = self._clues[one.key]
-            is_short = len(squash(clue.value)) < SHORTEST_DECISIVE and clue.value.isdigit()
-            if is_short and not any(overlap(one, number) for number in _customer_numbers(seen)):
+            is_short = len(clue.value) < SHORTEST_DECISIVE and clue.value.isdigit()
+            if is_short and one.start not in labelled:
                 continue
             clue.only_from_staff &= _is_from_staff(seen, one)
             if clue.positions[-1:] != [position]:
