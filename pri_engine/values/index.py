@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from pri_engine.values.dates import Date, find_dates, read_dates
 from pri_engine.values.escapes import readings
 from pri_engine.values.forms import Form
+from pri_engine.values.inflection import InflectedNames
 from pri_engine.values.kinds import kind_of
 from pri_engine.values.name_search import NameSearch
 from pri_engine.values.names import is_unspaced
 from pri_engine.values.search import Hit, Needles, Text
+from pri_engine.values.unfinished import Beginnings, first_begun, lead_in, token_start
 
 K = TypeVar("K", bound=Hashable)
 
@@ -31,9 +34,14 @@ class Occurrence(Generic[K]):
 class ValueIndex(Generic[K]):
     """Built from (key, attribute, value). The key says whose value it is, or which."""
 
-    def __init__(self, values: Iterable[tuple[K, str, str]], *, doubtful: bool = True) -> None:
-        """Without `doubtful`, only certain occurrences are found. Many people share a surname."""
-        self._doubtful = doubtful
+    def __init__(
+        self, values: Iterable[tuple[K, str, str]], *, doubtful: bool = True, likely: bool = False
+    ) -> None:
+        """Without `doubtful`, only certain occurrences are found. Many people share a surname.
+
+        `likely` then adds those that hold all of a value, such as an inflected name or a user name.
+        """
+        self._doubtful, self._likely = doubtful, likely
         owners: dict[tuple[K, str], int] = {}
         forms: dict[str, list[tuple[int, Form]]] = defaultdict(list)
         names: list[tuple[int, str]] = []
@@ -50,13 +58,14 @@ class ValueIndex(Generic[K]):
                     self._dates[date.in_any_century].append((number, date))
         self._owners = list(owners)
         self._forms, self._names = Needles(forms), NameSearch(names, doubtful)
+        self._inflected = InflectedNames(names if likely else ())
 
     def find(self, text: str) -> list[Occurrence[K]]:
         """In the order of the text. Those of one key and attribute never overlap."""
         hits: dict[int, list[Hit]] = defaultdict(list)
         for reading in map(Text, readings(text)):
-            for number, (start, end, certain) in self._hits(reading):
-                if certain or self._doubtful:
+            for number, (start, end, certain, likely) in self._hits(reading):
+                if certain or self._doubtful or (likely and self._likely):
                     hits[number].append(Hit(*reading.original_span(start, end), certain))
         found = [
             Occurrence(*self._owners[number], hit.start, hit.end, hit.certain)
@@ -65,14 +74,45 @@ class ValueIndex(Generic[K]):
         ]
         return sorted(found, key=lambda one: (one.start, -one.end))
 
+    def settled(self, text: str) -> int:
+        """An offset before which no text that follows can make or unmake an occurrence.
+
+        One that starts before it may still end after it. Doubtful occurrences are not covered.
+        """
+        whole = text[: token_start(text, len(text))]
+        starts = (
+            reading.original_span(start, start + 1)[0]
+            for reading in map(Text, readings(whole))
+            for start in self._unfinished(reading)
+        )
+        return min(
+            (min(start, token_start(whole, start + 1)) for start in starts), default=len(whole)
+        )
+
+    def _unfinished(self, text: Text) -> Iterator[int]:
+        """Where values start that may go on, or that the next word may show to be another's."""
+        at = len(text.folded)
+        if (begun := first_begun(text, *self._beginnings)) is not None:
+            yield (at := begun)
+        yield from self._names.unfinished(text, at)
+        yield from self._inflected.unfinished(text, at)
+        yield from lead_in(text, at, dates=bool(self._dates))
+
+    @cached_property
+    def _beginnings(self) -> tuple[Beginnings, Beginnings]:
+        spellings = self._forms.meanings
+        anywhere = (key for key, own in spellings.items() if any(not f.whole_words for _, f in own))
+        return Beginnings([*spellings, *self._names.spellings]), Beginnings(anywhere)
+
     def _hits(self, text: Text) -> Iterator[tuple[int, Hit]]:
         for forms, start, end in self._forms.find(text):
             whole_words = start in text.edges and end in text.edges
             for number, form in forms:
                 fits = whole_words or not form.whole_words
                 if fits and (hit := form.judge(text, *text.unsquash(start, end))):
-                    yield number, hit if form.certain else hit._replace(certain=False)
+                    yield number, hit if form.certain else Hit(hit.start, hit.end, False)
         yield from self._names.find(text)
+        yield from self._inflected.find(text)
         for date, start, end in find_dates(text.folded) if self._dates else ():
             for number, known in self._dates.get(date.in_any_century, ()):
                 if known.agrees_with(date):

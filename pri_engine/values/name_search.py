@@ -10,21 +10,12 @@ import regex
 
 from pri_engine.values.folding import squash, words
 from pri_engine.values.forms import Form
+from pri_engine.values.inflection import CASE_ENDING, LONGEST_ENDING, stem
 from pri_engine.values.names import Name, generation, is_unspaced, read_name
 from pri_engine.values.search import Hit, Needles, Text
 
 _FARTHEST_APART = 40
-_LONGEST_ENDING = 6
-_SHORTEST_STEM, _SHORTEST_STEM_ALONE = 2, 4
-# What inflection changes at the end of a word: Kowalsk-a, Virta-nen, Mar-ek, Mat-ti, Достоевск-ий.
-_CHANGING_END = re.compile(
-    r"(?:nen|e[kcl]|[aiuy]s|[оеё][кцлв]|(?<=([kpt]))\1[aeiouy]|[aeiouyаеиоуыьэюя]+)$"
-)
-# The case endings of Slavic and Baltic languages, Finnish, Hungarian and German, folded.
-_CASE_ENDING = re.compile(
-    r"[kclкцлв]?(?:[aeiouy]{1,2}|i?e(?:j|go|mu?)|ov[aeiouy]{1,2}|owie?|[iy](?:m|ch)|o[mv]|[аеиоуыюя]{1,2}"
-    r"|[еиоы](?:м|го|му|х))|(?:se|[aeiouy])?(?:ll[ae]|lta|s[st]a|ksi|[aei]?n)|sta|s|n[ae]k|[vr][ae]l"
-)
+_SHORTEST_STEM_ALONE = 4
 _BREAK = re.compile(r"[,.;:!?|/()]")
 _BETWEEN_NAMES = re.compile(r"[\s-]+(?:[\"(]?\w[\w'-]*[.\")]?[\s-]*){0,4}")
 _BETWEEN_REVERSED = re.compile(r"\s*[,/^]\s*|[ \t]+")
@@ -44,6 +35,10 @@ class _Meaning:
     letters: str
     part_of: list[int] = field(default_factory=list)
     stem_of: list[int] = field(default_factory=list)
+    partners: set[str] = field(default_factory=set)
+    """The family names that go with this given name, and the other way round."""
+    middles: list[Name] = field(default_factory=list)
+    """The names with a middle name that have this given name."""
 
 
 class _Word(NamedTuple):
@@ -72,31 +67,39 @@ class NameSearch:
         given, family = squash(name.given), squash("".join(name.family))
         if given and family:
             self._pairs[given, family].append((number, name))
-            self._meaning(given)
-            self._meaning(family)
+            self._meaning(given).partners.add(family)
+            self._meaning(family).partners.add(given)
+            if name.middle:
+                self._meaning(given).middles.append(name)
         if not self._doubtful:
             return
         for part in name.parts:
             self._meaning(part).part_of.append(number)
-        stems = _stem(given), _stem(squash(name.family[-1]))
+        stems = stem(given), stem(squash(name.family[-1]))
         if all(stems):
             self._stem_pairs[stems].append(number)
             self._stem_pairs[stems[::-1]].append(number)
             self._meaning(stems[0])
             self._meaning(stems[1])
-        for stem in stems:
-            if len(stem) >= _SHORTEST_STEM_ALONE:
-                self._meaning(stem).stem_of.append(number)
+        for own in stems:
+            if len(own) >= _SHORTEST_STEM_ALONE:
+                self._meaning(own).stem_of.append(number)
 
     def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
-        found = sorted(self._words(text), key=lambda word: word.start)
+        matches: Iterable[tuple[_Meaning, int, int]] = self._needles.find(text)
+        if not self._doubtful:  # among many people, most short words are someone's name
+            edges = text.edges
+            whole = [match for match in matches if match[1] in edges and match[2] in edges]
+            present = {meaning.letters for meaning, _, _ in whole}
+            matches = [match for match in whole if not match[0].partners.isdisjoint(present)]
+        found = sorted(self._words(text, matches), key=lambda word: word.start)
         for word in found:
             meaning, hit = self._meanings[word.letters], Hit(word.start, word.end, False)
             if not word.ending:
                 # A word that happens to be spelled across two others is not a part of a name.
                 if " " not in text.folded[word.start : word.end]:
                     yield from ((number, hit) for number in meaning.part_of)
-            elif _CASE_ENDING.fullmatch(word.ending):
+            elif CASE_ENDING.fullmatch(word.ending):
                 yield from ((number, hit) for number in meaning.stem_of)
         for at, first in enumerate(found):
             for later in range(at + 1, len(found)):
@@ -105,8 +108,20 @@ class NameSearch:
                 if found[later].start > first.end:
                     yield from self._paired(text, first, found[later])
 
-    def _words(self, text: Text) -> Iterator[_Word]:
-        for meaning, start, end in self._needles.find(text):
+    @property
+    def spellings(self) -> Iterable[str]:
+        return self._meanings
+
+    def unfinished(self, text: Text, at: int) -> Iterator[int]:
+        """Where names start whose other half may still come, at `at` or later."""
+        for word in self._words(text, self._needles.find(text)):
+            if not word.ending and 0 <= at - word.end <= _FARTHEST_APART:
+                gap, middles = text.folded[word.end : at], self._meanings[word.letters].middles
+                if any(_are_middle_names(gap, name) for name in (Name("", (), ()), *middles)):
+                    yield word.start
+
+    def _words(self, text: Text, matches: Iterable[tuple[_Meaning, int, int]]) -> Iterator[_Word]:
+        for meaning, start, end in matches:
             exact = end in text.edges
             if start not in text.edges or not (exact or self._doubtful):
                 continue
@@ -114,7 +129,7 @@ class NameSearch:
             if _BREAK.search(text.folded, start, end):
                 continue
             ending = "" if exact else words(text.after(end))[0]
-            if exact or (len(ending) <= _LONGEST_ENDING and not text.cased(start, end).islower()):
+            if exact or (len(ending) <= LONGEST_ENDING and not text.cased(start, end).islower()):
                 yield _Word(meaning.letters, start, end + len(ending), ending)
 
     def _paired(self, text: Text, first: _Word, second: _Word) -> Iterator[tuple[int, Hit]]:
@@ -128,16 +143,11 @@ class NameSearch:
             if _BETWEEN_NAMES.fullmatch(gap) and _are_middle_names(gap, name):
                 yield number, _whole(text, start, end, name)
             elif gap in "._+":
-                yield number, Hit(start, end, False)
+                yield number, Hit(start, end, False, likely=True)
         for number, name in self._pairs.get((second.letters, first.letters), ()):
             if _BETWEEN_REVERSED.fullmatch(gap):
                 hit = _whole(text, start, end, name)
                 yield number, hit._replace(certain=hit.certain and not _in_a_list(text, hit, name))
-
-
-def _stem(word: str) -> str:
-    stem = _CHANGING_END.sub("", word)
-    return stem if len(stem) >= _SHORTEST_STEM else word[:_SHORTEST_STEM]
 
 
 def _are_middle_names(gap: str, name: Name) -> bool:
@@ -181,8 +191,10 @@ def name_forms(value: str) -> Iterator[Form]:
         yield Form(own[0], _judge_single)
     elif own:
         given, family = own[0], squash("".join(name.family))
-        handles = {given + family, family + given, *([given[:1] + family] * (len(family) > 4))}
-        yield from (Form(one, _judge_handle, whole_words=False, certain=False) for one in handles)
+        for handle in {given + family, family + given}:
+            yield Form(handle, _judge_handle, whole_words=False)
+        if len(family) > 4:
+            yield Form(given[:1] + family, _judge_handle, whole_words=False, certain=False)
 
 
 def _judge_single(text: Text, start: int, end: int) -> Hit | None:
@@ -191,7 +203,7 @@ def _judge_single(text: Text, start: int, end: int) -> Hit | None:
 
 def _judge_handle(text: Text, start: int, end: int) -> Hit | None:
     glued = text.before(start)[-1:].isalpha() or text.after(end)[:1].isalpha()
-    return None if glued or " " in text.folded[start:end] else Hit(start, end, False)
+    return None if glued or " " in text.folded[start:end] else Hit(start, end, False, likely=True)
 
 
 def _unspaced_forms(own: list[str]) -> Iterator[Form]:
@@ -210,4 +222,4 @@ def _judge_unspaced(text: Text, start: int, end: int) -> Hit | None:
         return None
     # Two letters may be an ordinary word, or the start of a longer name.
     alone = not is_unspaced(text.before(start)[-1:] + text.after(end)[:1])
-    return Hit(start, end, alone or len(words(found)) > 2)
+    return Hit(start, end, alone or len(words(found)) > 2, likely=True)

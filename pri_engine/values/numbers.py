@@ -109,7 +109,8 @@ def _judge_long(text: Text, start: int, end: int) -> Hit | None:
         return None
     spaced = " " in found and "-" not in found and found[0] not in "+("
     one_more_group = spaced and (_GROUP_BEFORE.search(before) or _GROUP_AFTER.match(after))
-    return Hit(start, end, not (runs_in or runs_on or one_more_group))
+    alone = not (runs_in or runs_on)
+    return Hit(start, end, alone and not one_more_group, likely=alone)
 
 
 def read_phone(value: str) -> Phone:
@@ -161,7 +162,7 @@ def _judge_phone(country: str, text: Text, start: int, end: int) -> Hit | None:
     elif before.endswith("(") and ")" in text.folded[start:end]:
         start -= 1
     hit = _judge_long(text, start, end)
-    return hit._replace(certain=False) if hit and elsewhere else hit
+    return Hit(hit.start, hit.end, False) if hit and elsewhere else hit
 
 
 def _is_own(prefix: str, country: str) -> bool:

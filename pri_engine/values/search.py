@@ -22,6 +22,8 @@ class Hit(NamedTuple):
     start: int
     end: int
     certain: bool
+    likely: bool = False
+    """Not certain, but all of the value is there and nothing points to someone else."""
 
 
 class Text:
@@ -30,12 +32,12 @@ class Text:
     def __init__(self, reading: Rewritten) -> None:
         self._reading = reading
         self.folded = fold_letters(reading.text)
-        self._words: list[str] = word_pattern(self.folded).findall(self.folded)
-        self.squashed = "".join(self._words)
+        self.words: list[str] = word_pattern(self.folded).findall(self.folded)
+        self.squashed = "".join(self.words)
 
     @cached_property
     def _squashed_starts(self) -> list[int]:
-        return list(accumulate(map(len, self._words), initial=0))
+        return list(accumulate(map(len, self.words), initial=0))
 
     @cached_property
     def edges(self) -> frozenset[int]:
@@ -51,6 +53,9 @@ class Text:
         first, last = bisect_right(squashed, start) - 1, bisect_right(squashed, end - 1) - 1
         return starts[first] + start - squashed[first], starts[last] + end - squashed[last]
 
+    def word_spans(self) -> list[tuple[int, int]]:
+        return [(at, at + len(word)) for at, word in zip(self._starts, self.words, strict=True)]
+
     def before(self, start: int) -> str:
         return self.folded[max(0, start - _CONTEXT) : start]
 
@@ -61,6 +66,14 @@ class Text:
         """A span with its capitals, which tell the name Rose from the flower."""
         start, end = max(start, 0), min(end, len(self.folded))
         return self._reading.text[slice(*self._unfold(start, end))] if start < end else ""
+
+    @property
+    def reading(self) -> str:
+        """The text before it was folded."""
+        return self._reading.text
+
+    def folded_offset(self, in_reading: int) -> int:
+        return in_reading if self._folded_starts is None else self._folded_starts[in_reading]
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         return self._reading.original_span(*self._unfold(start, end))
@@ -88,11 +101,11 @@ class Needles(Generic[T]):
     """Squashed spellings, each with what it stands for."""
 
     def __init__(self, meanings: dict[str, T]) -> None:
-        self._meanings = list(meanings.values())
+        self.meanings, self._in_order = meanings, list(meanings.values())
         self._automaton = AhoCorasick(list(meanings), implementation=Implementation.ContiguousNFA)
 
     def find(self, text: Text) -> Iterator[tuple[T, int, int]]:
         """With squashed offsets, inside words too."""
-        if self._meanings:
+        if self._in_order:
             for at, start, end in self._automaton.find_matches_as_indexes(text.squashed, True):
-                yield self._meanings[at], start, end
+                yield self._in_order[at], start, end
