@@ -13,21 +13,35 @@ from pri_engine.values.names import Name, is_unspaced, read_name
 _ARTICLE = re.compile(r"\b(?:the|an?|its|each|every) $")
 _NAMED_AFTER = re.compile(
     r" (?:ltd|llc|inc|gmbh|& (?:co|sons)|street|st\.|road|avenue|boulevard|drive|hospital|school"
-    r"|university|foundation|library|park|hall|cent(?:er|re)|airport|award|prize)(?!\w)"
+    r"|university|foundation|library|park|hall|cent(?:er|re)|airport|award|prize|bridge|square"
+    r"|museum|memorial|stadium|college|building|tower|hotel|lane|plc|llp|corp)(?!\w)"
 )
+_LOCATIVE = re.compile(r"\b(?:in|at|on|near|into) $")
+_GENERATION = re.compile(r" (?:(Junior|Jnr)|Senior|Snr)\b(?! [A-Z])")
+_PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
 _LIST_GOES_ON = re.compile(r",? [^\W\d]")
 _PHONE_WORD = re.compile(
     r"phone|\btel|mobil|cell|call|dial|fax|\bring|\btext|sms|whatsapp|wa\.me|reach|contact|msisdn"
-    r"|handy|ruf|电话|手机"
+    r"|handy|ruf|voicemail|\brang\b|\bmy (?:new )?number|\bme (?:at|on)\b|电话|手机"
 )
+_OTHER_LABEL = (
+    r"(?:(?<![a-z])(?:(?:order|invoice|tracking|parcel|shipment|ticket|case|ref|reference|sku"
+    r"|serial|item|part|product|booking|transaction|receipt|batch|isbn|total|amount|timestamp"
+    r"|confirmation|policy|claim|voucher|po|commande|pedido)s?(?=id|no|number|[^a-z]|$)"
+    r"|(?:bestell|rechnung|auftrag|sendung)[a-z]*)|订单号?|单号)"
+)
+_OTHER_WORD = re.compile(_OTHER_LABEL)
 _OTHER_NUMBER = re.compile(
-    r"(?:(?<![a-z])(?:order|invoice|tracking|parcel|shipment|ticket|case|ref|reference|sku|serial"
-    r"|item|part|product|booking|transaction|receipt|batch|isbn|total|amount|timestamp|bestell\w*"
-    r"|rechnung\w*|commande|pedido)|订单号?|单号)"
-    r"(?:[\W_]*(?:id|no|nr|number|code|is|was|是|为))*[\W_]*$|[$€£¥#] ?$"
+    rf"{_OTHER_LABEL}(?:[\W_]*(?:id|no|nr|number|code|is|was|是|为))*[\W_]*$|[$€£¥] ?$"
 )
-_LAST_WORD = re.compile(r"([a-z]+) $")
-_LEADS_TO_A_VALUE = frozenset("on at is was to from or and via use try number no".split())
+_SENTENCE_END = re.compile(r"[.!?;] |[\n。]")
+_NAMED_NEXT = re.compile(rf"\)? (?:is|was) (?:\w+ ){{1,2}}{_OTHER_LABEL}")
+_LAST_WORD = re.compile(r"([a-z]+)(?:[ =]|: | ?#)$")
+_NUMBER_WORD = re.compile(r" (?:number|no\.?|id|code)(?::| is)? $")
+_LEADS_TO_A_VALUE = frozenset(
+    "on is was to from or and via use try number numbers no home work office best new my his her "
+    "your their the this s".split()
+)
 # A longer number, such as a card's, is not shared with an order by chance.
 _LONGEST_BY_CHANCE = 12
 
@@ -47,11 +61,22 @@ def is_doubtful_name(seen: Evidence, span: Span, name: Name) -> bool:
         return True
     if any(_is_longer_name(seen.text_of(one), text, name) for one in detected):
         return True
-    if is_ordinary_word(text):  # "the mark price"
+    if _may_be_a_thing(seen, text, name):  # "the mark price"
         capitals = not text.isupper() and all(word[0].isupper() for word in text.split())
-        if _ARTICLE.search(seen.before(span)) or not (capitals or detected):
+        before = seen.before(span)
+        if _ARTICLE.search(before) or not (capitals or detected):
             return True
+        if _LOCATIVE.search(before) and not seen.after(span).startswith("'s"):
+            return True
+    if stated := _GENERATION.match(seen.text, span.end):
+        return name.generation != ("jr" if stated[1] else "sr")
     return _may_be_swapped(seen, span, name)
+
+
+def _may_be_a_thing(seen: Evidence, text: str, name: Name) -> bool:
+    surname = name.family[-1]
+    stands_out = text.islower() and not seen.is_lower_case and is_ordinary_word(surname)
+    return stands_out or is_ordinary_word(text) or bool(_NAMED_AFTER.match(f" {surname}"))
 
 
 def _is_longer_name(detected: str, found: str, name: Name) -> bool:
@@ -63,6 +88,8 @@ def _is_longer_name(detected: str, found: str, name: Name) -> bool:
 def _may_be_swapped(seen: Evidence, span: Span, name: Name) -> bool:
     """Taylor James may not be James Taylor. "Taylor, James" on a form is."""
     text, family = seen.text_of(span), squash("".join(name.family))
+    if any(f" {seen.before(span)}".endswith(f" {middle} ") for middle in name.middle):
+        return True  # Maria Anna Rossi, for Anna Maria Rossi
     if not squash(text).startswith(family) or family == name.given:
         return False
     marked_by_capitals = text.split()[0].isupper() and not text.isupper()
@@ -82,7 +109,7 @@ def may_be_their_name(seen: Evidence, span: Span, names: Sequence[Name]) -> bool
     A surname is never given up: "Bob Okafor" may be Robert, or a relative who mentions him.
     """
     text = seen.text_of(span)
-    if text.islower() and text.isalpha() and not seen.text.islower() and is_ordinary_word(text):
+    if text.islower() and text.isalpha() and not seen.is_lower_case and is_ordinary_word(text):
         return bool(seen.detected_at(span))
     part = squash(text)
     if not any(part in map(squash, (name.given, *name.middle)) for name in names):
@@ -91,6 +118,8 @@ def may_be_their_name(seen: Evidence, span: Span, names: Sequence[Name]) -> bool
     for one in seen.detected_at(span):
         if one.end > span.end:
             surname = words(seen.text_of(one))[-1]
+            if _PATRONYMIC.search(surname):
+                return True
             return len(surname) < 2 or any(_nearly(surname, part) for part in own)
     return True
 
@@ -108,9 +137,38 @@ def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:
     if not digits.isdigit() or len(digits) > _LONGEST_BY_CHANCE or text.startswith("+"):
         return False
     field = " ".join(words(seen.field_of(span)))
-    if _OTHER_NUMBER.search(before or field):
+    if _OTHER_NUMBER.search(before or field) or _NAMED_NEXT.match(seen.after(span)):
         return True
-    if not text.isdigit() or digits != national or _PHONE_WORD.search(before):
+    if not text.isdigit():
         return False
-    label = _LAST_WORD.search(before)
-    return label is not None and label[1] not in _LEADS_TO_A_VALUE
+    # Bare digits are what the nearest label in their sentence says.
+    clause = _SENTENCE_END.split(before)[-1]
+    phone, other = (_last(labels, clause) for labels in (_PHONE_WORD, _OTHER_WORD))
+    if max(phone, other) >= 0:
+        return other > phone and bool(national)
+    if digits != national:
+        return False
+    if seen.fills_its_field(span) and seen.speaker(span) == "metadata":
+        return not _PHONE_WORD.search(field) and _LEADS_TO_A_VALUE.isdisjoint(field.split()[-1:])
+    question = seen.question_before(span)
+    if _last(_OTHER_WORD, question) > _last(_PHONE_WORD, question):
+        return True
+    label = _LAST_WORD.search(_NUMBER_WORD.sub(" ", before))
+    return before.endswith("#") or (
+        label is not None and label[1] not in ("at", *_LEADS_TO_A_VALUE)
+    )
+
+
+def _last(pattern: re.Pattern[str], text: str) -> int:
+    return max((match.start() for match in pattern.finditer(text)), default=-1)
+
+
+def follows_a_number(seen: Evidence, span: Span) -> bool:
+    return seen.before(span).rstrip(" )./-")[-1:].isdigit()
+
+
+def is_detected_phone(seen: Evidence, span: Span) -> bool:
+    """The detectors know where a number ends, as in "415 555 0134 24 hours a day"."""
+    digits = squash(seen.text_of(span))
+    found = (seen.text_of(one) for one in seen.detected_at(span, "phone"))
+    return any(squash(one) == digits and not one.startswith(("+", "00")) for one in found)

@@ -17,7 +17,7 @@ Speaker = Literal["user", "assistant", "system", "tool", "metadata"]
 
 _FIELD_BREAK = "\n|\n"
 _COLUMN_NAME = re.compile(r"#\d+\.key")
-_REACH = 48
+_REACH, _PARAGRAPH = 48, 400
 _SPEAKERS: dict[str, Speaker] = {
     **dict.fromkeys(("assistant", "agent"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
@@ -62,6 +62,10 @@ class Evidence:
     @property
     def was_scanned(self) -> bool:
         return self._score is not None and self._score.error is None
+
+    @cached_property
+    def is_lower_case(self) -> bool:
+        return self.text.islower()
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -126,6 +130,16 @@ class Evidence:
 
     def after(self, span: Span) -> str:
         return fold(self.text[span.end : span.end + _REACH].partition(_FIELD_BREAK)[0])
+
+    def question_before(self, span: Span) -> str:
+        """The end of what a span may answer, folded. It may lie in the turn before."""
+        return fold(self.text[max(0, span.start - 2 * _REACH) : span.start]).rpartition("?")[0]
+
+    def around(self, span: Span) -> str:
+        """A span with a few sentences of its field on either side."""
+        before = self.text[max(0, span.start - _PARAGRAPH) : span.start]
+        after = self.text[span.start : span.end + _PARAGRAPH]
+        return before.rpartition(_FIELD_BREAK)[2] + after.partition(_FIELD_BREAK)[0]
 
     def speaker(self, span: Span) -> Speaker:
         record, field = self.record, self.field_of(span)

@@ -1,5 +1,6 @@
 """Weighs what a record shows of each person. Reasons name attributes, never values."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Generic, Literal, NamedTuple, TypeVar
@@ -7,6 +8,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.request import doubts
 from pri_engine.request.evidence import Evidence
+from pri_engine.request.lookalikes import SimilarNames, damaged_spellings
 from pri_engine.request.speakers import only_mentions
 from pri_engine.request.typed_values import DESCRIPTIVE
 from pri_engine.values import Occurrence, ValueIndex, canonical, squash
@@ -21,6 +23,8 @@ CHANGEABLE = frozenset({"ip_address", "precise_location", "credential"})
 _SHARED = CHANGEABLE | {"street_address", "vehicle_id", "device_id"}
 # Shorter values turn up by chance, as prices and order numbers.
 SHORTEST_DECISIVE = 6
+_DAMAGED = "damaged spelling"
+_BIRTH_YEAR = re.compile(r"\b(?:[Bb]orn(?: in)?|b\.) ((?:19|20)\d\d)\b")
 
 evidence = Evidence
 
@@ -46,23 +50,38 @@ class Matcher(Generic[P]):
             for number, (_, attribute, value) in enumerate(self._values)
             if attribute == "name"
         }
-        self._index = ValueIndex(
+        searched = [
             (number, attribute, value)
             for number, (_, attribute, value) in enumerate(self._values)
             if attribute not in DESCRIPTIVE
-        )
+        ]
+        damaged = [
+            (number, _DAMAGED, spelling)
+            for number, attribute, value in searched
+            for spelling in damaged_spellings(attribute, value)
+        ]
+        self._index = ValueIndex(searched + damaged)
+        self._similar = SimilarNames(self._names.items())
         self.records: Counter[int] = Counter()
         """For each value, by its place among them, how many records have held it in full."""
 
     def is_in(self, text: str) -> bool:
-        return any(one.certain for one in self._index.find(text))
+        return any(one.certain and one.attribute != _DAMAGED for one in self._index.find(text))
 
     def match(self, seen: Evidence) -> dict[P, Match]:
         found: dict[P, list[Occurrence[int]]] = defaultdict(list)
+        alike = set(self._similar.find(seen.text))
         for one in self._index.find(seen.text):
-            found[self._values[one.key][0]].append(one)
-        matches = {person: self._weigh(seen, person, own) for person, own in found.items()}
-        return {person: match for person, match in matches.items() if match}
+            if one.attribute != _DAMAGED:
+                found[self._values[one.key][0]].append(one)
+            elif one.certain and not doubts.follows_a_number(seen, one):
+                alike.add(one.key)
+        matches = {
+            person: Match("review", f"holds what may be their {attribute}, spelled another way")
+            for person, attribute, _ in (self._values[number] for number in sorted(alike))
+        }
+        weighed = ((person, self._weigh(seen, person, own)) for person, own in found.items())
+        return matches | {person: match for person, match in weighed if match}
 
     def _weigh(self, seen: Evidence, person: P, found: list[Occurrence[int]]) -> Match | None:
         sure = [self._is_whole(seen, one) for one in found]
@@ -93,7 +112,8 @@ class Matcher(Generic[P]):
                     one.certain and not doubts.is_doubtful_name(seen, one, self._names[one.key])
                 )
             return one.certain and not doubts.is_doubtful_name(seen, one, self._names[one.key])
-        if not one.certain or attribute in _SHARED or len(squash(value)) < SHORTEST_DECISIVE:
+        certain = one.certain or (attribute == "phone" and doubts.is_detected_phone(seen, one))
+        if not certain or attribute in _SHARED or len(squash(value)) < SHORTEST_DECISIVE:
             return False
         if value.isalpha():
             return not doubts.is_ordinary_word(value)
@@ -120,6 +140,9 @@ def _conflicts(seen: Evidence, known: Mapping[str, list[str]], found: set[str]) 
     own = [date for value in known.get("date_of_birth", ()) for date in read_dates(value)]
     stated = [read_dates(seen.text_of(one)) for one in seen.detected_as("date_of_birth")]
     if own and stated and not any(a.agrees_with(b) for a in own for read in stated for b in read):
+        conflicts.add("date_of_birth")
+    years = {int(year) % 100 for year in _BIRTH_YEAR.findall(seen.text)} if own else set()
+    if years and years.isdisjoint(date.year % 100 for date in own):
         conflicts.add("date_of_birth")
     return sorted(conflicts)
 

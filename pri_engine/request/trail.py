@@ -25,7 +25,7 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_FIELD = re.compile(rf"(?:^|[._])(?:{_WHO})(?:[ ._-]?(?:{_WHAT}))?$", re.IGNORECASE)
-_OF_A_COMPANY = re.compile(
+OF_A_COMPANY = re.compile(
     r"(?:support|help(?:desk)?|info|contact|sales|billing|service|hello|team|admin|office|privacy"
     r"|orders|returns|care|(?:do-?)?not?-?reply)@|(?:\+?1\W*)?\(?8(?:00|33|44|55|66|77|88)\W|0800",
     re.IGNORECASE,
@@ -56,9 +56,9 @@ class Trail(Generic[P]):
         return bool(self._clues)
 
     def collect(self, seen: Evidence, people: Iterable[P]) -> None:
-        for one in (*seen.detected, *_customer_numbers(seen)):
+        for one in (*seen.detected, *customer_numbers(seen)):
             value = seen.text_of(one)
-            if one.attribute in ("name", *DESCRIPTIVE, *CHANGEABLE) or _OF_A_COMPANY.match(value):
+            if one.attribute in ("name", *DESCRIPTIVE, *CHANGEABLE) or OF_A_COMPANY.match(value):
                 continue
             key = one.attribute, canonical(one.attribute, value)
             if key not in self._known:
@@ -75,7 +75,7 @@ class Trail(Generic[P]):
 
     def follow(self, seen: Evidence, position: int) -> None:
         found = self._index.find(seen.text)
-        labelled = {number.start for number in _customer_numbers(seen)} if found else set()
+        labelled = {number.start for number in customer_numbers(seen)} if found else set()
         for one in found:
             clue = self._clues[one.key]
             is_short = len(clue.value) < SHORTEST_DECISIVE and clue.value.isdigit()
@@ -111,7 +111,7 @@ def _is_from_staff(seen: Evidence, span: Span) -> bool:
     return seen.record.is_chat and seen.speaker(span) in ("assistant", "system")
 
 
-def _customer_numbers(seen: Evidence) -> Iterator[Detected]:
+def customer_numbers(seen: Evidence) -> Iterator[Detected]:
     """No detector finds these unless a policy has a pattern, so their labels must do."""
     for match in _LABELLED.finditer(seen.text):
         yield Detected(_CUSTOMER_NUMBER, *match.span(match.lastgroup or 0))

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from ipaddress import ip_address
 from typing import NamedTuple
+from unicodedata import normalize
 
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.values import fold, squash, words
 from pri_engine.values.dates import read_dates
 from pri_engine.values.escapes import unescaped
-from pri_engine.values.names import read_name
+from pri_engine.values.names import generation, is_unspaced, read_name
 from pri_engine.values.numbers import read_phone
 
 # These describe many people. They can cast doubt on a name, but never find a record.
@@ -20,7 +21,9 @@ DESCRIPTIVE = frozenset(
 
 _PLACEHOLDER = re.compile(
     r"(?:is )?(?:unknown|not (?:known|given|provided|available|supplied|applicable|on file|sure)"
-    r"|no (?:idea|email|phone|number)|n a|na|nan|null|nil|tb[acd]|todo|missing|redacted|withheld"
+    r"|(?:i )?(?:don t|do not|doesn t) (?:know|have one|remember)|same as \w+|to be \w+ed"
+    r"|none (?:given|provided|known)|no (?:idea|email|phone|number|account|address)|n a|na|nan"
+    r"|null|nil|tb[acd]|todo|missing|redacted|withheld"
     r"|pending|see (?:above|below|attached|attachment)|unbekannt|k a|keine|inconnue?|未 知|不 详|无"
     r"|x{2,}(?: x+)*|0{3,}(?: 0+)*)"
 )
@@ -29,18 +32,30 @@ _NOTE = re.compile(r"[(\[（][^()\[\]（）]*[^\W\d][^()\[\]（）]*[)\]）]")
 _OR = r"\s+(?:or|and|oder|und|&|/)\s+|[;；|、\n]"
 _LIST = re.compile(rf"{_OR}|[,，]")
 _ADDRESS = re.compile(r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
+_SPELLED_AT = re.compile(r"\s*(?:@|[\[({]at[\])}])\s*|\sat\s(?=[^@]*$)", re.IGNORECASE)
+_SPELLED_DOT = re.compile(r"\s*[\[({]dot[\])}]\s*|\sdot\s", re.IGNORECASE)
 _PHONE = re.compile(r"[+(]{0,2}\d[\d\s()./-]*(?:(?:x|ext\w*\.?|#)\s*\d{1,6})?")
 _PHONES_APART = re.compile(r"\s*/\s*(?=[+(]*(?:\d[\s().-]*){7})")
 _PHONE_DIGITS = range(6, 16)
 _MASKED = re.compile(r"[*•]|x{3}|\b(?:ending|ends|last)\b|\de\+\d", re.IGNORECASE)
 _LABEL = re.compile(
-    r"\b(?:[a-z]{3,}|(?i:ssn|iban|passport|visa|mastercard|amex|card|number|account|n[or]\.))"
-    r"(?:[:\s]+|$)"
+    # The letters after GB82 are a part of the IBAN.
+    r"(?<!\S)(?<!\b[a-z]{2}\d\d )"
+    r"(?:[A-Z]?[a-z]{3,}|(?i:ssn|iban|passport|visa|amex|card|number|account|exp|cvv|id|n[or]))"
+    r"(?:[.:#\s]+|$)"
 )
+_AFTER_CAPITALS = re.compile(r"(?:[A-Z]{2,4} )+((?=\D*\d)[\w-]{7,})")
+_EXPIRY = re.compile(r"(?:\d\d?[/.]){1,2}(?:20)?\d\d|20\d\d(?:-\d\d){0,2}")
 _BIRTH_NAME = re.compile(
     r"[,\s]*\(?\b(?:n[ée]e|né|geb(?:\.|orene?)|born|maiden name:?|formerly(?: known as)?|previously"
+    r"|épouse|verh\.|z domu"
     r"|a\.?k\.?a\.?|also known as)\s+([^()]+)\)?"
+    r"|[,\s]*\((?:N[ée]e|Born|Formerly|Maiden name:?|AKA) ([^()]+)\)"
 )
+_AFTER_A_DASH = re.compile(r"\s+[-–—]\s+[a-z].*")
+# What nameparser takes for a given name. An initial may be Monsieur's.
+_OTHER_TITLE = re.compile(r"^(?:(?:Pani?|Shri|Smt\.?|[A-Z]\.) (?=\S+ \S)|คุณ|นางสาว|นาง|นาย)")
+_GENERATIONS = {"jnr": "Jr.", "snr": "Sr."}
 _NICKNAME = re.compile(r"""\s["“'‘(]([^"”'’()]+)["”'’)](?=\s|$)""")
 
 
@@ -78,6 +93,9 @@ def read_values(attribute: str, typed: str) -> list[Value]:
 
 
 def _emails(typed: str) -> Iterator[Value]:
+    typed = normalize("NFKC", typed)
+    if not _ADDRESS.search(typed):
+        typed = _SPELLED_DOT.sub(".", _SPELLED_AT.sub("@", typed))
     addresses = _ADDRESS.findall(typed)
     if not addresses or len(addresses) < typed.count("@"):
         raise Unreadable("this is not an email address", "write each as name@example.org")
@@ -89,7 +107,9 @@ def _phones(typed: str) -> Iterator[Value]:
     for found in _PHONE.findall(_NOTE.sub(";", fold(typed)).replace("\n", ";")):
         first, *others = _PHONES_APART.split(found)
         # The slash in 030/1234567 only ends an area code.
-        numbers += [first, *others] if len(squash(first)) >= 7 else [found]
+        for number in [first, *others] if len(squash(first)) >= 7 else [found]:
+            numbers += _side_by_side(number)
+    numbers = [one for one in numbers if len(squash(one)) > 2]  # "after 5pm"
     phones = [read_phone(number) for number in numbers]
     if (
         not phones
@@ -101,6 +121,15 @@ def _phones(typed: str) -> Iterator[Value]:
     for number, phone in zip(numbers, phones, strict=True):
         country = f"in +{phone.country}" if phone.country else "in any country"
         yield Value("phone", number.rstrip(" (-/."), f"{len(phone.national)} digits, {country}")
+
+
+def _side_by_side(number: str) -> list[str]:
+    """Two numbers of one length with only a space between them, or else the one."""
+    digits = len(squash(number))
+    for space in re.finditer(" ", number) if digits >= _PHONE_DIGITS.stop else ():
+        if 2 * len(squash(number[: space.start()])) == digits:
+            return [number[: space.start()], number[space.end() :]]
+    return [number]
 
 
 def _birth_dates(typed: str) -> Iterator[Value]:
@@ -116,10 +145,10 @@ def _names(typed: str) -> Iterator[Value]:
         typed = re.sub(r"[<(\[]?\S+@\S+", "", typed).strip(' ",')
     if re.search(r"\s(?:and|und|&)\s", typed):
         raise Unreadable("this names two people", "give each their own entry under 'people:'")
-    former = [name.strip(" ,") for name in _BIRTH_NAME.findall(typed)]
+    former = ["".join(name).strip(" ,") for name in _BIRTH_NAME.findall(typed)]
     for one in _listed_names(_BIRTH_NAME.sub("", typed)):
         aliases = [alias for alias in _NICKNAME.findall(one) if not alias.islower()]
-        plain = _NOTE.sub("", _NICKNAME.sub("", one)).strip()
+        plain = _bare_name(_AFTER_A_DASH.sub("", _NOTE.sub("", _NICKNAME.sub("", one))).strip())
         name = read_name(plain)
         if not any(map(str.isalpha, "".join(name.words))):
             raise Unreadable("this is not a name", "write it in letters, as given name and surname")
@@ -134,6 +163,23 @@ def _names(typed: str) -> Iterator[Value]:
         for other in former:
             whole = len(read_name(other).parts) > 1 and " " in other
             yield _name(other if whole else f"{name.given} {other}", "a former name")
+
+
+def _bare_name(typed: str) -> str:
+    """Without titles and letters such as PhD. Jr. stays, as it tells a son from his father."""
+    from nameparser import Role, parse
+
+    name = _OTHER_TITLE.sub("", typed)
+    for token in reversed(parse(name).tokens):
+        if token.span and token.role in (Role.TITLE, Role.SUFFIX):
+            (start, end), word = token.span, squash(token.text)
+            if not (token.role is Role.SUFFIX and generation(word)):
+                name = name[:start] + _GENERATIONS.get(word, "") + name[end:]
+    name = " ".join(name.strip(" ,").split())
+    first, _, rest = name.partition(" ")
+    if len(first) > 2 and first.isalpha() and first.isupper() and rest.istitle():
+        return f"{first}, {rest}"  # MARSH Helen
+    return name if is_unspaced(name) or " " in name else typed
 
 
 def _listed_names(typed: str) -> Iterator[str]:
@@ -152,6 +198,11 @@ def _name(text: str, what: str) -> Value:
 def _handles(typed: str) -> Iterator[Value]:
     for one in filter(str.strip, _LIST.split(_NOTE.sub("", typed))):
         handle = one.strip().partition("?")[0].rstrip("/").rpartition("/")[2].lstrip("@")
+        handle = handle.rpartition(": ")[2].rpartition(" @")[2].lstrip("@")  # "Instagram: kite7x"
+        if " " in handle:
+            raise Unreadable(
+                "this is not a user name", "give the name alone, or its profile's link"
+            )
         yield Value("online_handle", handle, f"{len(handle)} characters")
 
 
@@ -170,13 +221,17 @@ def _identifiers(attribute: str, typed: str) -> Iterator[Value]:
     for one in filter(squash, _LIST.split(_NOTE.sub("", typed) or typed)):
         if is_official and (_MASKED.search(one) or not re.search(r"\d|[A-Z]{7}", one)):
             raise Unreadable(f"this is not a whole {attribute}", "give it in full, or remove it")
-        text = _without_labels(one) if is_official else one.strip()
-        yield Value(attribute, text, f"{len(squash(text))} letters and digits")
+        for text in _between_labels(one) if is_official else [one.strip()]:
+            yield Value(attribute, text, f"{len(squash(text))} letters and digits")
 
 
-def _without_labels(typed: str) -> str:
-    kept = " ".join(word for word in typed.split() if not _LABEL.fullmatch(word))
-    return kept or typed
+def _between_labels(typed: str) -> list[str]:
+    """The number in "Visa 4539 1870 2645 1135 exp 09/28"."""
+    parts = [part.strip() for part in _LABEL.split(typed) if squash(part)]
+    numbers = [one for one in parts if len(squash(one)) > 4 and not _EXPIRY.fullmatch(one)]
+    # The capitals in "CA DL D1234567" may be a label, or a part of the number.
+    numbers += [bare[1] for one in numbers if (bare := _AFTER_CAPITALS.fullmatch(one))]
+    return numbers or [" ".join(parts) or typed]
 
 
 _AS_TYPED = ("street_address", "precise_location", "credential", "biometric")

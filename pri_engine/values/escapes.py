@@ -14,6 +14,7 @@ _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\{1,4}u[0-9a-fA-F]{4}"
     r"|\\[_.@+*#/\"-]"
     r"|%(?:25)?[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
+    r"|%[c-fC-F][0-9a-fA-F]|\\x[c-f][0-9a-f](?:\\x[89ab][0-9a-f]){0,3}"
     r"|&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
     r"|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
     r"|[ぁ-ヺｦ-ﾝ][\u3099\u309a\uff9e\uff9f]"
@@ -92,8 +93,12 @@ def _unescape(escape: str) -> str:
         case "\\" if "u" in escape:
             units = bytes.fromhex(escape.replace("\\", "").replace("u", ""))
             return units.decode("utf-16-be", "replace")
+        case "\\" if "x" in escape:
+            return _unescape(escape.replace("\\x", "%"))
         case "\\":
             return {"n": "\n", "r": "\n", "t": "\t"}.get(escape[1], escape[1])
+        case "%" if len(escape) == 3:  # one byte is Latin-1, as old links have it
+            return unquote(escape, "latin-1")
         case "%":
             return unquote(unquote(escape))
         case "=":  # quoted-printable, in the source of an email

@@ -139,7 +139,9 @@ def phone_forms(value: str) -> Iterator[Form]:
         yield from number_forms(value)
         return
     readings = [phone]
-    if len(phone.national) > 10 and not fold(value).lstrip("( ").startswith(("+", "0")):
+    if len(phone.country + phone.national) > 10 and not fold(value).lstrip("( ").startswith(
+        ("+", "0")
+    ):
         # Its first digits may be a country's code without the plus, or Russia's 8.
         digits = phone.country + phone.national
         readings += [Phone("", digits), read_phone("+" + re.sub(r"^8(?=\d{10}$)", "7", digits))]

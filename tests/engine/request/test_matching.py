@@ -130,6 +130,10 @@ def test_a_national_phone_number_matches_its_international_form(verdict):
     assert verdict("Tel. +49 (0)30 1234567", {"phone": ["030/1234567"]}) == "forget"
 
 
+def test_a_chinese_mobile_number_matches_with_its_country_code(verdict):
+    assert verdict("电话+86-138-1234-5678", {"phone": ["13812345678"]}) == "forget"
+
+
 def test_fields_that_are_not_scanned_still_say_whose_a_record_is(verdict):
     assert verdict({"text": "Hello.", "meta": {"from": "maya.okafor@example.org"}}) == "forget"
 
@@ -146,6 +150,16 @@ def test_a_name_split_over_two_fields_is_not_lost(verdict):
         ("https://chat.example.org/send/13125550172?text=hi", "forget"),
         ("Text me on 3125550172", "forget"),
         ("Write to maya.okafor&#64;example.org", "forget"),
+        ("Phone #3125550172", "forget"),
+        ("Voicemail left for 3125550172 about invoice 7731", "forget"),
+        ("Ring 555-0172 tonight.", "review"),
+        ("Ring (212) 555-0172 tonight.", "retain"),
+        ("The order number for the lamp is 3125550172", "review"),
+        ("3125550172 is your order number.", "review"),
+        ({"question": "Which order number?", "answer": "It's 3125550172"}, "review"),
+        ("Membership number 3125550172", "review"),
+        ({"text": "Shipped.", "created_at": 3125550172}, "review"),
+        ("Maya Okafor, born in 1961", "review"),
         ("Order number: 3125550172", "review"),
         ("Pallet 3125550172 left the depot.", "review"),
         ("Invoice 536221487 is overdue.", "review"),
@@ -174,6 +188,19 @@ def test_a_number_counts_by_what_stands_around_it(verdict, text, expected):
         ("Anna Kowalska", "Wysłano fakturę do Anny Kowalskiej.", "review"),
         ("Иван Иванов", "Письмо отправлено Ивану Иванову.", "review"),
         ("Liisa Mäki", "Lasku lähetettiin Liisalle.", "review"),
+        ("Paweł Kozioł", "Dzwoniłem do Pawła Kozła.", "review"),
+        ("Jan Kowalski", "faktura dla jana kowalskiego", "review"),
+        ("Лев Белый", "Звонок от Льва Белого.", "review"),
+        ("Иван Петров", "Ivan Petrov asked for the bill.", "review"),
+        ("Satu Lahti", "Tässä on Satun ja Satu Lahden tilaus.", "review"),
+        ("John Smith", "Joan Smart asked for the bill.", "retain"),
+        ("René Côté", "Ren\ufffd C\ufffdt\ufffd called.", "review"),
+        ("René Côté", "?q=Ren%E9%20C%F4t%E9", "forget"),
+        ("Jörg Weiß", r"b'J\xc3\xb6rg Wei\xc3\x9f'", "forget"),
+        ("Ольга Петрова", "Ольга Петрова".encode("cp1251").decode("latin-1"), "review"),
+        ("Anna Maria Rossi", "Maria Anna Rossi paid.", "review"),
+        ("Alan Reed", "Alan Reed Junior renewed.", "review"),
+        ("Victoria Park", "Meet me in Victoria Park.", "review"),
         ("김민준", "김민준은 환불을 요청했다.", "forget"),
     ],
 )
@@ -192,6 +219,11 @@ def chat(*turns, **metadata):
     [
         chat("I'm Tom Reyes. Send it to Maya Okafor, maya.okafor@example.org.", "Done."),
         chat("My neighbour Maya Okafor took the parcel.", "Sorry to hear that."),
+        chat("I want to send flowers to Maya Okafor.", "To which address?"),
+        chat("My plumber, Maya Okafor, said the valve is faulty.", "Sorry."),
+        chat("I'm Maya Lindqvist. Maya Okafor sold me this bike.", "Hi Maya."),
+        chat("I keep getting calls from 312-555-0172.", "I can block it."),
+        {"prompt": "I lent my laptop to Maya Okafor and it broke.", "completion": "Bring it in."},
         chat("Has Maya Okafor paid?", "Hi Tom, I cannot tell you that."),
         chat("Please add a guest. Her email is maya.okafor@example.org.", "Added."),
         chat("Maya Okafor sent me.", "Welcome.", customer_email="tom.reyes@example.net"),
@@ -206,6 +238,9 @@ def test_another_customers_chat_that_mentions_them_goes_to_review(verdict, row):
     [
         chat("I'm Maya Okafor. My neighbour Tom Reyes took the parcel.", "Sorry, Maya."),
         chat("Tom Reyes told me to write. My email is maya.okafor@example.org.", "Thanks."),
+        chat("I booked a table under Maya Okafor for Friday.", "Found it."),
+        chat("I need a refund. Maya Okafor, maya.okafor@example.org", "Refunded."),
+        {"question": "I need to know Maya Okafor's SSN.", "answer": "Her SSN is 536-22-1487."},
         chat("Hello", "I'm Sam Patel. Who is this?", "Maya Okafor", "Thanks, Maya."),
         chat("Hi Sam, it's about maya.okafor@example.org", "Found it.", "Thanks, Sam", "Bye."),
         chat("Tom Reyes has my parcel.", "Sorry.", customer_email="maya.okafor@example.org"),
