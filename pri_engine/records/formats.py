@@ -11,7 +11,16 @@ from pri_engine.records.arrow_rows import ARROW_MAGICS, ArrowTable
 from pri_engine.records.files import Content, Decoded, decode, display_name, suffix_of
 from pri_engine.records.json_rows import json_document, json_lines
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.rows import Edit, Notify, Piece, Row, as_unicode, bounded_lines, line_end
+from pri_engine.records.rows import (
+    Edit,
+    Notify,
+    Piece,
+    Row,
+    as_unicode,
+    bounded_lines,
+    line_end,
+    spelled_like,
+)
 from pri_engine.records.sheet_rows import WORKBOOK_MAGICS, Workbook
 from pri_engine.records.table_rows import is_table, table_rows
 
@@ -105,9 +114,9 @@ class _TextFile:
         for raw, row, respell in self._pieces:
             edited = edit(row) if row else True
             if isinstance(edited, Mapping) and respell:
-                yield respell(edited)
+                yield spelled_like(raw, respell(edited))
             elif isinstance(edited, str) and row:
-                yield raw.replace(str(row.content), edited, 1)
+                yield raw.replace(str(row.content), spelled_like(raw, edited), 1)
             elif edited is True:
                 yield raw
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
@@ -22,7 +23,7 @@ class Row(NamedTuple):
     content: str | dict[str, Any]
     fault: str | None = None
     title: str = ""
-    """On a table's first row, the text above its header."""
+    """On a table's first row, the text above its header, and a workbook's comments."""
 
 
 Edited = bool | Mapping[str, object] | str
@@ -65,6 +66,14 @@ def as_unicode(text: str) -> str:
     if len(strays) > 1 and _HIGH_BYTE_RUN.search(_as_bytes(text)):
         raise InputError("the text is neither UTF-8 nor Windows-1252; give its --encoding")
     return _WINDOWS_1252.sub(lambda run: _as_bytes(run[0]).decode("cp1252", "replace"), text)
+
+
+def spelled_like(raw: str, text: str) -> str:
+    """`text`, to be written in Windows-1252 if `raw` was and it has the letters."""
+    if _UNDECODED.search(raw) and _UNDECODED.sub("", raw).isascii():
+        with suppress(UnicodeEncodeError):
+            return text.encode("cp1252", "surrogateescape").decode("ascii", "surrogateescape")
+    return text
 
 
 def _as_bytes(text: str) -> bytes:

@@ -35,7 +35,7 @@ _SHAPES = (
 # Tried only where no other shape fits: a row that was read as another keeps its hash.
 _INPUT_OUTPUT = _Shape(("system", "input", "output"), frozenset({"input", "output"}))
 _KNOWN_KEYS = frozenset({"chosen"}.union(*(shape.keys for shape in _SHAPES)))
-_TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$")
+_TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$|^[3-6]\d{14,15}$")
 _SYNONYMS = {"conversations": "messages", "conversation": "messages"}
 
 
@@ -96,7 +96,7 @@ def to_record(
 
 
 def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
-    """An id that may be an email address, a name or a formatted number is scanned too."""
+    """An id that may be an email address, a name, a card or a formatted number is scanned too."""
     id = record_id(row, 0)
     return {ID_FIELD: id} if _TELLING_ID.search(id) else {}
 

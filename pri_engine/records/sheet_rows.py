@@ -1,18 +1,26 @@
 """Workbooks. Each sheet is a table, and its rows' numbers stand in for lines."""
 
+import html
+import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import date, datetime, time
+from itertools import islice
 from typing import IO, NamedTuple
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from pri_engine.errors import FileError
 from pri_engine.records.files import Content, display_name
 from pri_engine.records.headers import SEARCHED_LINES, Header, find_header
+from pri_engine.records.limits import MAX_RECORD_CHARS
 from pri_engine.records.rows import Edit, Notify, Row
 from pri_engine.records.values import as_text
 
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_COMMENTS = re.compile(r"xl/(?:threadedComments/|comments).*\.xml$")
+_COMMENT_TEXT = re.compile(r"<text>((?:[^<]|<(?!/?text>))*+)</text>")
 _DATE_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss"}
 
 
@@ -22,14 +30,29 @@ class _Line(NamedTuple):
     keys: Sequence[str] = ()
 
 
+def _comments(file: IO[bytes]) -> str:
+    """The notes on cells, which calamine leaves out."""
+    if not is_zipfile(file):
+        return ""
+    with ZipFile(file) as archive:
+        parts = [archive.open(name) for name in archive.namelist() if _COMMENTS.match(name)]
+        markup = "".join(part.read(MAX_RECORD_CHARS).decode(errors="replace") for part in parts)
+    texts = (re.sub(r"<[^<>]*>", "", one) for one in _COMMENT_TEXT.findall(markup))
+    return html.unescape("\n".join(texts))
+
+
 class Workbook:
     suffix = ".xlsx"
 
     def __init__(self, content: Content, fields: Sequence[str], notify: Notify) -> None:
         self._content, self._fields, self._notify = content, fields, notify
+        self._comments = ""
 
     def rows(self) -> Iterator[Row]:
-        return (line.row for _, lines in self._sheets() for line in lines if line.row)
+        rows = (line.row for _, lines in self._sheets() for line in lines if line.row)
+        for first in islice(rows, 1):
+            yield first._replace(title=f"{first.title}\n{self._comments}".strip())
+        yield from rows
 
     def copy(self, out: IO[bytes], edit: Edit) -> None:
         """Values only. A formula, a comment or a pivot table could hold what was erased."""
@@ -55,11 +78,14 @@ class Workbook:
 
         try:
             with ExitStack() as stack:
-                book = CalamineWorkbook.from_filelike(self._content.seekable(stack))
+                file = self._content.seekable(stack)
+                self._comments = _comments(file)
+                file.seek(0)
+                book = CalamineWorkbook.from_filelike(file)
                 for number, name in enumerate(book.sheet_names, 1):
                     table = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                     yield name, self._lines(table, number)
-        except CalamineError:
+        except (CalamineError, BadZipFile, zlib.error):
             cause = "this is an archive or an Office file, but no Excel workbook that can be read"
             raise FileError(self._content.path, f"{cause}; unpack or export it") from None
 

@@ -9,10 +9,12 @@ from os import PathLike
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.records.files import STDIN, suffix_of
+from pri_engine.records.files import STDIN, open_text, suffix_of
 from pri_engine.records.formats import SUFFIXES
+from pri_engine.records.json_rows import parse_json
 from pri_engine.records.names import listed
 from pri_engine.records.rows import Notify, ignore
+from pri_engine.records.shapes import names_a_shape
 
 Sources = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -21,6 +23,8 @@ _ABOUT_THE_DATA = re.compile(
     r"|dataset_(?:infos?|dict)\.json|croissant\.json|_success|.*\.(?:crc|md5|sha\d+)",
     re.IGNORECASE,
 )
+_DESCRIPTION = re.compile(r"(?:(?:dataset[-_])?metadata|datapackage)\.json", re.IGNORECASE)
+_LARGEST_DESCRIPTION = 1 << 16
 _LEFT_BY_TOOLS = re.compile(
     r"\.(?:git\w*|cache|hg|svn|dvc\w*|venv|ds_store|_.*|.*\.crc)|__macosx|__pycache__|thumbs\.db"
     r"|desktop\.ini|~\$.*|_(?:common_)?metadata",
@@ -96,7 +100,19 @@ def _walk(folder: Path) -> Iterator[Path]:
 def _is_metadata(path: Path) -> bool:
     if path.name == "state.json":
         return path.with_name("dataset_info.json").exists()
+    if _DESCRIPTION.fullmatch(path.name):
+        return _is_one_small_object(path)
     return bool(_ABOUT_THE_DATA.fullmatch(path.name))
+
+
+def _is_one_small_object(path: Path) -> bool:
+    """A file called metadata.json may also be a table, with a row for each image."""
+    try:
+        with open_text(path) as text:
+            value = parse_json(text.read(_LARGEST_DESCRIPTION))
+    except InputError:
+        return False
+    return isinstance(value, dict) and not names_a_shape(value, ())
 
 
 def _is_excluded(path: Path, inner: Path, patterns: Sequence[str]) -> bool:

@@ -69,7 +69,7 @@ class Search:
 
     def _check_header(self, placed: PlacedRow) -> None:
         if placed.row.title and self.matcher.is_in(placed.row.title):
-            self._notify(f"{placed.file}: the text above the header names a person; remove it")
+            self._notify(f"{placed.file}: a title or a comment names a person; remove it")
         columns = tuple(placed.row.content) if _in_table(placed) else ()
         if columns not in self._columns and self.matcher.is_in("\n|\n".join(columns)):
             raise InputError(

@@ -121,3 +121,9 @@ def test_json_text_takes_a_rows_place_and_keeps_its_line_end(tmp_path):
     (tmp_path / "in.jsonl").write_text(FIRST + SECOND, newline="")
     copy(tmp_path / "in.jsonl", tmp_path / "out", lambda at: at.row.content.replace("drop", "x"))
     assert (tmp_path / "out").read_bytes().decode() == FIRST + '{"text": "x"}\r\n'
+
+
+def test_an_edited_row_keeps_windows_1252(tmp_path):
+    (tmp_path / "in.csv").write_bytes("text\nJosé\nRené\n".encode("cp1252"))
+    copy(tmp_path / "in.csv", tmp_path / "out.csv", lambda at: at.position == 1 or {"text": "Zoë"})
+    assert (tmp_path / "out.csv").read_bytes() == "text\nJosé\nZoë\n".encode("cp1252")

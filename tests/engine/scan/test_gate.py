@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import xlsxwriter
 
 SSN = "Her SSN is 536-22-1487"
 TOOL = {
@@ -76,3 +77,20 @@ def test_a_parent_policy_is_never_overwritten(cli, tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}')
     where = ["--policy", tmp_path / "child.yaml", "-o", tmp_path / "parent.yaml"]
     assert "also an input" in cli("score", tmp_path / "a.jsonl", *where).err
+
+
+def test_a_metadata_file_passes_only_if_it_holds_no_records(gate):
+    assert gate({"a.jsonl": HARMLESS, "metadata.json": {"name": "chats", "rows": 1}}).code == 0
+    assert gate({"metadata.json": {"text": SSN}}).code == 1
+
+
+def test_a_card_number_as_an_id_fails(gate):
+    assert gate({"a.jsonl": {"id": "4539187026451135", "text": "Hello."}}).code == 1
+
+
+def test_a_comment_on_a_cell_fails(gate, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "Hello."])
+        sheet.write_comment(1, 0, SSN)
+    assert json.loads(gate({}).out)["attributes"] == ["us_ssn"]
