@@ -15,7 +15,10 @@ from pri_engine.values import ValueIndex, canonical
 P = TypeVar("P", bound=Hashable)
 
 _CUSTOMER_NUMBER = "customer number"
-_WHO = r"customer|cust|client|account|acct|member(?:ship)?|patient|user|subscriber|employee|kunden?"
+_WHO = (
+    r"customer|cust|client|account|acct|member(?:ship)?|patient|user|subscriber|employee|student"
+    r"|loyalty(?:[ _-]?card)?|policy(?=[ _-]?n)|kunden?"
+)
 _WHAT = r"id|no|nr|num|number|nummer|ref|reference"
 _LABELLED = re.compile(
     rf"(?:(?<![a-z])(?:{_WHO})[ _-]?(?:(?:{_WHAT})\b\.?)?|客户号|会员号)"
@@ -25,6 +28,10 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_FIELD = re.compile(rf"(?:^|[._])(?:{_WHO})(?:[ ._-]?(?:{_WHAT}))?$", re.IGNORECASE)
+_STAFF_FIELD = re.compile(
+    r"(?:^|[._])(?:agent|assignee|operator|staff)[ ._]?(?:e-?mail|phone|(?:user_?)?id)?$",
+    re.IGNORECASE,
+)
 OF_A_COMPANY = re.compile(
     r"(?:support|help(?:desk)?|info|contact|sales|billing|service|hello|team|admin|office|privacy"
     r"|orders|returns|care|(?:do-?)?not?-?reply)@|(?:\+?1\W*)?\(?8(?:00|33|44|55|66|77|88)\W|0800",
@@ -61,7 +68,7 @@ class Trail(Generic[P]):
             if one.attribute in ("name", *DESCRIPTIVE, *CHANGEABLE) or OF_A_COMPANY.match(value):
                 continue
             key = one.attribute, canonical(one.attribute, value)
-            if key not in self._known:
+            if key not in self._known and not _STAFF_FIELD.search(seen.field_of(one)):
                 clue = self._clues.setdefault(
                     key, _Clue(one.attribute, value, seen.record.location)
                 )

@@ -3,6 +3,7 @@ import pytest
 from pri_engine import Engine, load_policy
 from pri_engine.records import to_record
 from pri_engine.request.matching import PersonMatcher, evidence
+from pri_engine.request.trail import Trail
 
 MAYA = {
     "name": ["Maya Okafor"],
@@ -248,3 +249,18 @@ def test_another_customers_chat_that_mentions_them_goes_to_review(verdict, row):
 )
 def test_their_own_chat_is_theirs_whoever_else_it_names(verdict, row):
     assert verdict(row) == "forget"
+
+
+@pytest.mark.parametrize(
+    ("other", "leads"),
+    [
+        (chat("How many points are on LC-55821937?", "Forty."), True),
+        (chat("Hello", "Hello", agent_email="sam.patel@example.com"), False),
+    ],
+)
+def test_the_trail_follows_their_numbers_but_not_their_agent(other, leads):
+    own = chat("My loyalty card is LC-55821937.", "Thanks.", agent_email="sam.patel@example.com")
+    engine, trail = Engine(load_policy("gdpr")), Trail([])
+    trail.collect(evidence(to_record(own), engine.score(own), engine), [1])
+    trail.follow(evidence(to_record(other)), 2)
+    assert bool(trail.leads()) == leads
