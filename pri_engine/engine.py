@@ -18,6 +18,7 @@ from pri_engine.policy import Policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
 from pri_engine.records.shapes import record_id
 from pri_engine.records.sources import Sources
+from pri_engine.records.speakers import speaker_of
 from pri_engine.risk import assess, qualified, sift
 from pri_engine.scores import Finding, PolicyStamp, Score
 
@@ -151,6 +152,7 @@ def score_findings(
         findings=counted,
         ignored=ignored,
         answer_field=record.answer_field,
+        speakers={one.field: speaker_of(record, one.field) for one in counted},
         policy=_stamp(policy),
         detectors=list(detectors),
     )

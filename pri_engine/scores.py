@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from pri_engine.errors import InputError
 from pri_engine.records.files import open_text
+from pri_engine.records.speakers import Speaker
 from pri_engine.stored import why_invalid
 
 __all__ = ["Finding", "Score", "read_scores"]
@@ -59,6 +60,9 @@ class Score(BaseModel):
     ignored: list[IgnoredFinding] = Field(default_factory=list)
     answer_field: str | None = Field(
         default=None, description="The field that holds the answer to forget."
+    )
+    speakers: dict[str, Speaker] = Field(
+        default_factory=dict, description="Who wrote each field that has a finding."
     )
     policy: PolicyStamp
     detectors: list[str] = Field(default_factory=list)

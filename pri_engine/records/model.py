@@ -35,6 +35,8 @@ class Record:
     """The record as it was read."""
     location: str = ""
     """`file:line`, for messages."""
+    roles: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The role of each field that is a turn."""
 
     @property
     def answer(self) -> str:

@@ -92,6 +92,7 @@ def to_record(
         unscanned=tuple(dict.fromkeys(reading.unscanned)),
         row=row,
         location=location,
+        roles={one.field: one.role for one in reading.passages + others if one.role},
     )
 
 

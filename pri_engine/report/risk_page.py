@@ -13,6 +13,7 @@ from pri_engine.errors import InputError
 from pri_engine.output import refuse_overwrite, whole_file
 from pri_engine.policy import PRESETS, Policy, load_policy
 from pri_engine.policy.model import NO_RISK
+from pri_engine.records.speakers import SPEAKER_TITLES
 from pri_engine.report.curve import DRAWS, risk_curve
 from pri_engine.report.page import page_environment
 from pri_engine.report.summary import BINS, LISTED, Summary, summarize
@@ -49,6 +50,7 @@ def write_risk_report(scores: str, policy_name: str | None, output: Path) -> lis
             matches=policy is not None and _stamps(summary) == {policy.sha256},
             found=_sensitive_first(summary, policy),
             sensitive_classes=_sensitive_titles(policy),
+            speakers={k: title for k, title in SPEAKER_TITLES.items() if summary.speakers[k]},
             colours=_level_colours(summary, policy),
             axis_top=_axis_top(summary),
             attributes={r.attribute: r for r in describe.attribute_rows(policy)} if policy else {},

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from pri_engine.records.shapes import ID_FIELD
+from pri_engine.records.speakers import Speaker
 from pri_engine.scores import PolicyStamp, Score
 
 BINS = 20
@@ -26,6 +27,11 @@ class Summary:
     attributes: Counter[str] = field(default_factory=Counter)
     combinations: Counter[tuple[str, ...]] = field(default_factory=Counter)
     highest_of_combination: dict[tuple[str, ...], float] = field(default_factory=dict)
+    speakers: Counter[Speaker] = field(default_factory=Counter)
+    """Records, by who wrote their personal data. A record may count for several."""
+    attributes_by_speaker: Counter[tuple[str, Speaker]] = field(default_factory=Counter)
+    without_speakers: int = 0
+    """Records scored by a release that did not note speakers."""
     rules: Counter[str] = field(default_factory=Counter)
     ignored: Counter[str] = field(default_factory=Counter)
     policies: Counter[PolicyStamp] = field(default_factory=Counter)
@@ -70,6 +76,7 @@ class Summary:
         self.bins[min(int(round(score.pri * BINS, 6)), BINS - 1), level] += 1
         self.attributes.update(score.attributes)
         self.rules.update(score.rules)
+        self._add_speakers(score)
         if len(combination := tuple(sorted(score.attributes))) > 1:
             self.combinations[combination] += 1
             highest = self.highest_of_combination.get(combination, 0)
@@ -78,6 +85,12 @@ class Summary:
         ranking = self._riskiest[sensitive]
         keep = heapq.heappush if len(ranking) < LISTED else heapq.heappushpop
         keep(ranking, (score.pri, score.formula_pri or 0, -position, score))
+
+    def _add_speakers(self, score: Score) -> None:
+        self.without_speakers += not score.speakers
+        self.speakers.update(set(score.speakers.values()))
+        written = (one for one in score.findings if one.field in score.speakers)
+        self.attributes_by_speaker.update({(f.attribute, score.speakers[f.field]) for f in written})
 
 
 def summarize(

@@ -133,3 +133,24 @@ def test_special_categories_come_before_records_that_score_higher(report):
     assert page.index("asthma-1") < page.index("parcel-0")
     assert page.index("<td>health</td>") < page.index("<td>name</td>")
     assert "<strong>0.840</strong>highest" in page
+
+
+def test_records_are_split_by_who_wrote_the_data(cli, report):
+    call = {"function": {"name": "find", "arguments": '{"ip": "81.2.69.142"}'}}
+    messages = [
+        {"role": "user", "content": "I am at a.lund@example.org."},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "assistant", "content": "Done, a.lund@example.org."},
+        {"role": "user", "content": "Or b.lund@example.org."},
+    ]
+    rows = [{"messages": messages}, {"text": "Mail c.lund@example.org."}]
+    Path("data.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("score", "data.jsonl", "-o", "real.jsonl")
+    page, _ = report([*read_scores("real.jsonl"), score(load_policy("unpii"))])
+    table = page.partition('id="speakers"')[2].partition("</table>")[0]
+    cells = {
+        row[0]: row[1:] for row in (re.findall(r">([^<>]+)</", r) for r in table.split("<tr>")[1:])
+    }
+    assert cells["Attribute"] == ["User", "Assistant", "Tool", "Plain text"]
+    assert (cells["email"], cells["ip_address"]) == (list("1101"), list("0010"))
+    assert "an earlier release made them: 1." in page
