@@ -1,0 +1,229 @@
+"""Cuts each text into stretches, each about one person.
+
+A stretch runs from a word that says whom it is about (a name, "my", "my sister", "she") to the next
+such word, or to the end of the sentence. In a tool's JSON it is an object.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from pri_engine.conversation import is_json
+from pri_engine.ownership import wording
+from pri_engine.ownership.people import Mention, Owner, People, only
+from pri_engine.ownership.wording import stands_before
+from pri_engine.records import Record
+from pri_engine.records.speakers import speaker_of
+from pri_engine.scores import Finding
+from pri_engine.values import canonical
+
+_BRACE = regex.compile(r'"(?:[^"\\]|\\.)*"|([{}])')
+# People often give other people's, with no word to say so.
+_CONTACTS = ("email", "phone", "online_handle")
+
+
+class Stretch(NamedTuple):
+    """It runs from `start` to the next one."""
+
+    start: int
+    owner: Owner
+    is_stated: bool = False
+    """The wording makes it another's, or likely so. Otherwise only its values are in doubt."""
+    owns: bool = True
+
+
+class Ownership:
+    """One record, read for whom it speaks of."""
+
+    def __init__(
+        self, record: Record, findings: Sequence[Finding], identifiers: Iterable[tuple[str, str]]
+    ) -> None:
+        self._record, self._findings = record, findings
+        self._people = People(record, findings, identifiers)
+        self._asked_about: Owner | None = None
+        self._voice = self._people.customer
+        self._stretches = {field: self._read(field) for field in record.fields}
+
+    def owners(self) -> list[Owner]:
+        """A value that stands twice has one owner, and the requester's claim comes first."""
+        values = [canonical(one.attribute, self._people.text_of(one)) for one in self._findings]
+        said: dict[str, set[Owner]] = defaultdict(set)
+        for finding, value in zip(self._findings, values, strict=True):
+            said[value].add(self._owner_here(finding))
+        return [next(owner for owner in Owner if owner in said[value]) for value in values]
+
+    def about_others(self, field: str) -> Iterator[tuple[int, int]]:
+        """The passages about someone else, whether or not a value was found in them."""
+        stretches = self._stretches[field]
+        ends = [*(one.start for one in stretches[1:]), len(self._record.fields[field])]
+        for one, end in zip(stretches, ends, strict=True):
+            if one.is_stated and one.owner is not Owner.REQUESTER and one.start < end:
+                yield one.start, end
+
+    def _owner_here(self, finding: Finding) -> Owner:
+        if finding.attribute == "name":
+            return self._people.owner_of_name(finding)
+        if self._people.is_known(finding):
+            return Owner.REQUESTER
+        stretches = self._stretches[finding.field]
+        here = stretches[bisect_right(stretches, finding.start, key=lambda one: one.start) - 1]
+        return here.owner if here.owns or finding.attribute not in _CONTACTS else Owner.UNCLEAR
+
+    def _read(self, field: str) -> list[Stretch]:
+        text = self._record.fields[field]
+        if is_json(text):
+            stretches = self._objects(text, self._people.mentions[field])
+            stated = [one.owner for one in stretches if one.is_stated]
+            self._asked_about = only(stated) if stated else self._asked_about
+            return stretches
+        if speaker_of(self._record, field) == "metadata":
+            if wording.RELATIVES_FIELD.search(field):
+                return [Stretch(0, Owner.UNCLEAR, is_stated=True)]
+            if not self._people.mentions[field]:
+                owner = Owner.UNCLEAR if self._people.has_others else Owner.REQUESTER
+                return [Stretch(0, owner, owns=bool(wording.CONTACT_FIELD.search(field)))]
+        return self._prose(field)
+
+    def _unstated(self, start: int) -> Stretch:
+        """For words that do not say whom they are about."""
+        if self._asked_about:
+            is_anothers = Owner.OTHER in self._people.spoken_of
+            return Stretch(start, self._asked_about, is_stated=is_anothers)
+        if self._record.is_chat and self._people.customer is Owner.OTHER:
+            return Stretch(start, Owner.UNCLEAR, is_stated=True)
+        owner = Owner.UNCLEAR if self._people.has_others else Owner.REQUESTER
+        return Stretch(start, owner, owns=False)
+
+    def _objects(self, text: str, mentions: Sequence[Mention]) -> list[Stretch]:
+        """An object is about those it names itself, or else those in it, or else its parent's."""
+        starts, opened = [(0, 0)], [0]
+        parents = {0: 0}
+        for brace in filter(lambda token: token[1], _BRACE.finditer(text)):
+            if brace[1] == "{":
+                parents[brace.end()] = opened[-1]
+                opened.append(brace.end())
+            else:
+                opened.pop()
+            starts.append((brace.end(), opened[-1]))
+        direct: dict[int, set[Owner]] = defaultdict(set)
+        within: dict[int, set[Owner]] = defaultdict(set)
+        for one in mentions:
+            part = starts[bisect_right(starts, one.start, key=lambda pair: pair[0]) - 1][1]
+            direct[part].add(one.owner)
+            while part:
+                part = parents[part]
+                within[part].add(one.owner)
+        about: dict[int, set[Owner]] = {}
+        for part, parent in parents.items():
+            about[part] = direct[part] or within[part] or about.get(parent, set())
+        return [
+            Stretch(start, only(about[part]), is_stated=True)
+            if about[part]
+            else self._unstated(start)
+            for start, part in starts
+        ]
+
+    def _prose(self, field: str) -> list[Stretch]:
+        text = self._record.fields[field]
+        mentions = self._with_pronouns(field)
+        ends = sorted({0, *(end.end() for end in wording.SENTENCE_END.finditer(text)), len(text)})
+        self._voice = self._people.customer
+        stretches: list[Stretch] = []
+        last: list[Stretch] = []
+        for start, end in pairwise(ends):
+            first, after = (bisect_left(mentions, at, key=lambda m: m.start) for at in (start, end))
+            stated = list(self._sentence(text, mentions[first:after], end))
+            opening = self._unstated(start)
+            if stated:
+                last, self._asked_about = stated, None
+                if {one.owner for one in stated} != {opening.owner}:
+                    opening = opening._replace(owner=Owner.UNCLEAR)
+            stretches += _doubting_what_points_back(text, [opening, *stated])
+        # A question says whom the next message is about.
+        if not text.rstrip().endswith(("?", "？")):
+            self._asked_about = None
+        elif last:
+            self._asked_about = only(one.owner for one in last)
+        return stretches or [self._unstated(0)]
+
+    def _with_pronouns(self, field: str) -> list[Mention]:
+        text, speaker = self._record.fields[field], speaker_of(self._record, field)
+        named = self._people.mentions[field]
+        taken = {at for one in named for at in range(one.start, one.end)}
+        is_typed = speaker in ("user", "document")
+        pronouns = [
+            Mention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
+            for word in (wording.FIRST_PERSON if is_typed else wording.SECOND_PERSON).finditer(text)
+        ]
+        pronouns += (
+            Mention(*word.span(), only(self._people.spoken_of), "pronoun")
+            for word in wording.THIRD_PERSON.finditer(text)
+        )
+        greeted = [one.owner for one in named if stands_before(wording.GREETING, text, one.start)]
+        if speaker == "document" and greeted:  # a letter
+            pronouns += (
+                Mention(*word.span(), only(greeted), "addressee", bool(word["owns"]))
+                for word in wording.SECOND_PERSON.finditer(text)
+            )
+        return sorted([*named, *(one for one in pronouns if one.start not in taken)])
+
+    def _sentence(self, text: str, mentions: Sequence[Mention], end: int) -> Iterator[Stretch]:
+        named: set[Owner] = set()
+        after_another = False
+        ends = [*(one.start for one in mentions[1:]), end]
+        for one, until in zip(mentions, ends, strict=False):
+            stretch = self._stretch(text, one, named)
+            if after_another and stretch.owner is Owner.REQUESTER:
+                # "Tom from my office has HIV", "Tom, I think, has HIV"
+                if not stands_before(wording.CLAUSE_START, text, one.start):
+                    stretch = Stretch(one.start, Owner.UNCLEAR, is_stated=True)
+                elif comma := wording.COMMA.search(text, one.end, until):
+                    yield stretch
+                    stretch = Stretch(comma.start(), Owner.UNCLEAR)
+            yield stretch
+            if one.kind in ("name", "relation"):
+                named.add(one.owner)
+                after_another |= stretch.owner is Owner.OTHER
+                # After "Tom wrote:", "I" is no longer the customer.
+                if one.owner is Owner.REQUESTER and text.startswith(":", one.end):
+                    self._voice = Owner.REQUESTER
+                elif stretch.owner is Owner.OTHER and wording.QUOTES.search(text, one.end, until):
+                    self._voice = Owner.UNCLEAR
+
+    def _stretch(self, text: str, one: Mention, named: set[Owner]) -> Stretch:
+        """`named` are those whom the sentence has named so far."""
+        if one.kind == "speaker":
+            is_anothers = self._voice is Owner.OTHER or self._voice is not self._people.customer
+            return Stretch(one.start, self._voice, is_anothers, one.owns)
+        if one.kind == "pronoun":
+            is_plain = named == {Owner.OTHER} or named == self._people.spoken_of
+            owner = only(named) if is_plain else one.owner
+            return Stretch(one.start, owner, is_stated=Owner.OTHER in self._people.spoken_of)
+        if one.kind == "name" and one.owner is not Owner.REQUESTER and not _is_topic(text, one):
+            return Stretch(one.start, Owner.UNCLEAR)
+        return Stretch(one.start, one.owner, one.owner is not Owner.UNCLEAR, one.owns)
+
+
+def _is_topic(text: str, name: Mention) -> bool:
+    """Not so in "I told Tom about the diabetes"."""
+    return bool(
+        stands_before(wording.CLAUSE_START, text, name.start)
+        or wording.IS_SUBJECT.match(text, name.end)
+        or wording.VALUE_FOLLOWS.match(text, name.end)
+        or text.endswith((" of ", " for "), 0, name.start)
+    )
+
+
+def _doubting_what_points_back(text: str, sentence: Sequence[Stretch]) -> Iterator[Stretch]:
+    """In "I ordered insulin for my son", the insulin stands before its owner."""
+    for one, following in pairwise(sentence):
+        yield one
+        is_theirs = one.owner is Owner.REQUESTER and following.owner is not Owner.REQUESTER
+        if is_theirs and stands_before(wording.POINTS_BACK, text, following.start):
+            clause = wording.LAST_CLAUSE.match(text, one.start, following.start)
+            yield Stretch(clause.start() if clause else one.start, Owner.UNCLEAR)
+    yield sentence[-1]
