@@ -1,5 +1,6 @@
-"""selection.json: what `select` found for one erasure request. It holds no personal value."""
+"""selection.json: what `select` found for one request. It holds no personal value."""
 
+import datetime
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,10 @@ from pri_engine.stored import read_stored
 
 SELECTION_FILE = "selection.json"
 REQUEST_COPY = "request.copy.yaml"
+MATCHES_FILE = "matches.jsonl"
+
+RequestType = Literal["erasure", "access"]
+Verdict = Literal["forget", "retain", "hold", "disclose"]
 
 
 class Deadline(BaseModel):
@@ -29,6 +34,7 @@ class SelectedPerson(BaseModel):
     forget: list[str] = Field(default_factory=list)
     review: list[str] = Field(default_factory=list)
     held: list[str] = Field(default_factory=list)
+    access: list[str] = Field(default_factory=list)
 
 
 class SearchedValue(BaseModel):
@@ -50,6 +56,31 @@ class AppliedHold(BaseModel):
     records: int
 
 
+class AppliedDecision(BaseModel):
+    """What counsel decided about one record. Its reason may name people, so it is left out."""
+
+    record: str
+    decision: Verdict
+    by: str | None
+    date: datetime.date | None
+    has_reason: bool = Field(description="Whether request.copy.yaml gives one.")
+    overruled: bool = Field(description="The search took it for theirs, and counsel kept it.")
+
+
+class FoundRecord(BaseModel):
+    """A line of matches.jsonl: a record that the search found, or that counsel decided."""
+
+    version: Literal[1] = 1
+    id: str
+    fingerprint: str | None = Field(description="Null for a line that could not be read.")
+    matched: Literal["forget", "review", "retain"] = Field(description="By the search alone.")
+    reason: str
+    people: list[int] = Field(description="Counted from 1.")
+    decided: Verdict | None = Field(description="Counsel's decision, when `select` ran.")
+    pile: str = Field(description="The file that it went to, without .jsonl.")
+    offset: int = Field(description="Where its line starts in that file, in bytes.")
+
+
 class HashedFile(BaseModel):
     """A file as it was when `select` ran."""
 
@@ -62,9 +93,10 @@ class Selection(BaseModel):
     """The manifest of a folder that `select` wrote."""
 
     version: Literal[1] = 1
+    type: RequestType = "erasure"
     reference: str
     law: str
-    right: str = Field(description="Citation of the right to erasure under that law.")
+    right: str = Field(description="Citation of the right to erasure, or access, under that law.")
     received: date
     deadline: Deadline
     policy: PolicyStamp
@@ -73,11 +105,13 @@ class Selection(BaseModel):
     people: list[SelectedPerson]
     values: list[SearchedValue] = Field(default_factory=list)
     holds: list[AppliedHold] = Field(default_factory=list)
+    decisions: list[AppliedDecision] = Field(default_factory=list)
     previous: list[str] = Field(
         default_factory=list, description="References of the earlier cases that were applied."
     )
     unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
     failed: int = Field(default=0, description="Records that could not be read or scanned.")
+    warnings: list[str] = Field(default_factory=list, description="As `select` printed them.")
     request: HashedFile
     corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
     outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FILES = {
     "forget.jsonl": "theirs, to unlearn",
+    "access.jsonl": "theirs, as they stand; access.html is the copy to send",
     "review.jsonl": "may be theirs; a person must decide",
     "held.jsonl": "kept under a legal hold",
     "retain.jsonl": "not theirs",
@@ -26,7 +27,7 @@ _FILES = {
 @options.with_detectors
 def select(
     sources: options.Sources,
-    request: Annotated[Path, typer.Option(help="The erasure request, in YAML.")],
+    request: Annotated[Path, typer.Option(help="The request, in YAML.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write.")],
     policy: Annotated[
         str | None, typer.Option(metavar="NAME|PATH", help="Default: the request's law.")
@@ -47,7 +48,7 @@ def select(
     *,
     detectors: options.Detectors,
 ) -> None:
-    """Find the records of the people in an erasure request."""
+    """Find the records of the people in an erasure or access request."""
     from pri_engine.request import select as select_records
 
     with progress("Searching") as advance:
@@ -103,9 +104,10 @@ def _print_selection(selection: "Selection", out: Path, values: dict[str, list[s
     )
     when = f"Due {due.due}, or {due.extended} if extended." if due.due else "No due date."
     stdout.print(f"{when} {due.explanation} ({due.citation})", style="bold")
+    verb = "disclose" if selection.type == "access" else "forget"
     for person in selection.people:
-        found = len(person.forget), len(person.review), len(person.held)
-        piles = "{} to forget, {} to review, {} held".format(*found)
+        found = len(person.forget or person.access), len(person.review), len(person.held)
+        piles = "{} to {verb}, {} to review, {} held".format(*found, verb=verb)
         stdout.print(f"  {person.pseudonym}: {piles if any(found) else 'no record matched'}")
         for line in values.get(person.pseudonym, ()):
             stdout.print(f"    {line}")
@@ -117,18 +119,26 @@ def _print_selection(selection: "Selection", out: Path, values: dict[str, list[s
             files[name], counts[name] = "the same, in the format read", counts["corpus.jsonl"]
     for name, meaning in files.items():
         stdout.print(f"  {name:<{max(map(len, files))}}{counts[name]:>10,}  {meaning}")
-    if not any(person.forget or person.review or person.held for person in selection.people):
+    _print_next_steps(selection, out, counts, verb)
+
+
+def _print_next_steps(selection: "Selection", out: Path, counts: dict[str, int], verb: str) -> None:
+    if not any(one.forget or one.access or one.review or one.held for one in selection.people):
+        work = "disclose" if selection.type == "access" else "unlearn"
         stdout.print(
-            "Nobody matched, so there is nothing to unlearn. Check the spelling of the request's "
+            f"Nobody matched, so there is nothing to {work}. Check the spelling of the request's "
             "names and identifiers, and that this is the corpus the model was trained on.",
             style="bold",
         )
     if counts["review.jsonl"] > selection.failed or any(one.review for one in selection.people):
+        where = "out of access.html" if selection.type == "access" else "in corpus.jsonl"
         stdout.print(
-            "Records in review stay in corpus.jsonl until decided. Read review.jsonl, add each "
+            f"Records in review stay {where} until decided. Read review.jsonl, add each "
             "verdict to the request file, and run this again:\n"
             "  decisions:\n"
-            "    - {record: ID, fingerprint: REVIEW_FINGERPRINT, decision: forget}  # or retain"
+            f"    - {{record: ID, fingerprint: REVIEW_FINGERPRINT, decision: {verb}}}  # or retain"
         )
-    if counts["forget.jsonl"]:
+    if selection.type == "access":
+        stdout.print(f"Next: read {out / 'access.html'} before you send it. Detectors miss things.")
+    elif counts["forget.jsonl"]:
         stdout.print(f"Next: pri-unlearn run --model MODEL --forget {out} --out RUN_FOLDER")

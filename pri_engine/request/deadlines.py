@@ -3,7 +3,7 @@
 import calendar
 from datetime import date, timedelta
 
-from pri_engine.request.model import Law
+from pri_engine.request.model import BaseRequest, Law
 from pri_engine.selection import Deadline
 
 RIGHTS: dict[Law, str] = {
@@ -11,6 +11,15 @@ RIGHTS: dict[Law, str] = {
     "ccpa": "Cal. Civ. Code §1798.105",
     "pipl": "PIPL Arts. 47 and 50",
 }
+ACCESS_RIGHTS: dict[Law, str] = {
+    "gdpr": "GDPR Art. 15",
+    "ccpa": "Cal. Civ. Code §1798.110",
+    "pipl": "PIPL Art. 45",
+}
+
+
+def right_of(request: BaseRequest) -> str:
+    return (ACCESS_RIGHTS if request.type == "access" else RIGHTS)[request.law]
 
 
 def deadline(law: Law, received: date) -> Deadline:

@@ -1,5 +1,6 @@
-"""From a request and a corpus to an erasure folder."""
+"""From a request and a corpus to a case folder."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -21,26 +22,29 @@ from pri_engine.policy import load_policy
 from pri_engine.records import BrokenRecord, Corpus, parse_row
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.sources import Sources
+from pri_engine.request.access import write_access_pages
 from pri_engine.request.cases import Case, attributes_of, load_case
-from pri_engine.request.deadlines import RIGHTS, deadline
+from pri_engine.request.deadlines import deadline, right_of
 from pri_engine.request.load import PlacedValue, read_request_file
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.piles import Piles
 from pri_engine.request.replacing import keep_request, remove_outputs, selection_to_replace
-from pri_engine.request.routing import Router, Subject, pseudonym
+from pri_engine.request.routing import Router, Subject, as_matched, pseudonym
 from pri_engine.request.search import Search
 from pri_engine.request.typed_values import DESCRIPTIVE
 from pri_engine.scores import PolicyStamp, Score
 from pri_engine.selection import (
     REQUEST_COPY,
     SELECTION_FILE,
-    AppliedHold,
     HashedFile,
     SearchedValue,
     Selection,
 )
 
-_OUTPUTS = ("forget", "retain", "review", "held", "corpus", "scores")
+_OUTPUTS = {
+    "erasure": ("forget", "retain", "review", "held", "corpus", "scores", "matches"),
+    "access": ("access", "retain", "review", "held", "scores", "matches"),
+}
 
 
 def select(
@@ -63,7 +67,13 @@ def select(
     """
     own_policy = load_policy(policy) if policy else None
     own_attributes = attributes_of(own_policy) if own_policy else []
+    # Counsel may decide more while the search runs, and the folder must not claim those decisions.
     request, values = read_request_file(request_path, own_attributes)
+    content = Path(request_path).read_bytes()
+    if read_request_file(request_path, own_attributes).request.model_dump() != request.model_dump():
+        raise InputError(f"{request_path}: changed while it was being read; run this again")
+    warnings: list[str] = []
+    notify = _also_to(warnings, notify)
     policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy or request.law
     engine = Engine(own_policy or load_policy(policy), **detectors)
     earlier = [load_case(path, own_attributes) for path in previous]
@@ -76,7 +86,7 @@ def select(
         corpus = stack.enter_context(
             Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=notify)
         )
-        names = [*_OUTPUTS, *(["erased_before"] if earlier else [])]
+        names = [*_OUTPUTS[request.type], *(["erased_before"] if earlier else [])]
         paths = {name: folder / f"{name}.jsonl" for name in names}
         next_corpus = folder / f"corpus{corpus.suffix()}"
         inputs = [*corpus.files, *engine.policy.files, *previous]
@@ -105,15 +115,19 @@ def select(
         # Until the new manifest lands, the folder must not pass for a finished one.
         (folder / SELECTION_FILE).unlink(missing_ok=True)
         remove_outputs(folder, replaced, [*inputs, request_path])
-        copies = corpus.write(next_corpus, lambda placed: placed.position not in piles.dropped)
-        keep_request(Path(request_path), folder / REQUEST_COPY)
+        if request.type == "access":
+            copies = write_access_pages(folder, request, piles, router.holds, engine)
+        else:
+            copies = corpus.write(next_corpus, lambda placed: placed.position not in piles.dropped)
+        keep_request(Path(request_path), content, folder / REQUEST_COPY)
 
     counts = {path: piles.counts[name] for name, path in paths.items()}
     counts |= {paths["scores"]: search.tally.records, next_corpus: piles.counts["corpus"]}
     selection = Selection(
+        type=request.type,
         reference=request.reference,
         law=request.law,
-        right=RIGHTS[request.law],
+        right=right_of(request),
         received=request.received,
         deadline=deadline(request.law, request.received),
         policy=PolicyStamp(name=engine.policy.name, sha256=engine.policy.sha256),
@@ -121,14 +135,15 @@ def select(
         fields=list(fields),
         people=piles.people,
         values=[_reported(value, search.matcher.records[at]) for at, value in enumerate(values)],
-        holds=[
-            AppliedHold(exemption=hold.exemption, records=count)
-            for hold, count in zip(request.holds, router.held, strict=True)
-        ],
+        holds=router.holds,
+        decisions=router.decisions,
         previous=[case.request.reference for case in earlier],
         unread_files=len(corpus.unread),
         failed=search.tally.failed,
-        request=_hashed(request_path),
+        warnings=warnings,
+        request=HashedFile(
+            path=os.path.abspath(request_path), sha256=hashlib.sha256(content).hexdigest()
+        ),
         corpus=[_hashed(file) for file in corpus.files if os.path.isfile(file)],
         outputs=[
             HashedFile(
@@ -143,6 +158,14 @@ def select(
     with whole_file(folder / SELECTION_FILE) as stream:
         stream.write(selection.model_dump_json(indent=2) + "\n")
     return selection
+
+
+def _also_to(warnings: list[str], notify: Notify) -> Notify:
+    def note(warning: str) -> None:
+        warnings.append(warning)
+        notify(warning)
+
+    return note
 
 
 def _searched(values: list[PlacedValue], earlier: list[Case]) -> list[tuple[Subject, str, str]]:
@@ -164,13 +187,21 @@ def _sort(corpus: Corpus, search: Search, router: Router, piles: Piles, scores: 
             piles.add_unreadable(placed, record)
         else:
             matches = search.matches.get(placed.position, {})
-            piles.add(
-                placed, record, router.route(record, Score.model_validate_json(line), matches)
-            )
+            route = router.route(record, Score.model_validate_json(line), matches)
+            matched = as_matched(matches)
+            if not matched.people and route.pile == "review":  # an earlier case's doubt
+                matched = route
+            piles.add(placed, record, route, matched, router.verdict(record))
 
 
 def _check_earlier(request: BaseRequest, earlier: list[Case]) -> Iterator[str]:
     given = [case.request.reference for case in earlier]
+    for case in earlier:
+        if case.request.type == "access":
+            reference = case.request.reference
+            raise InputError(f"{reference} is an access request, so it erased nobody; leave it out")
+    if earlier and request.type == "access":
+        raise InputError("an access request erases nothing, so it takes no --previous")
     if request.reference in given:
         raise InputError(f"{request.reference} is this request, so it cannot be an earlier case")
     for missing in sorted({one for case in earlier for one in case.previous} - set(given)):

@@ -66,6 +66,9 @@ def _faults(
         if not set(as_list(hold.attributes or [])) <= set(attributes):
             fix = f"choose from {', '.join(attributes)}"
             yield ("holds", index, "attributes"), "one of these is not an attribute", fix
+    for index, decision in enumerate(request.decisions):
+        if decision.exemption:
+            reported["decisions", index, "exemption"] = decision.exemption
     telling = [
         (person, attribute, text)
         for person, _, (attribute, text, _) in values

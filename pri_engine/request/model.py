@@ -1,13 +1,15 @@
-"""The request file: who asked to be erased, under which law, and what counsel has decided."""
+"""The request file: who asked for what, under which law, and what counsel has decided."""
 
+import datetime
 from collections.abc import Iterable
-from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.request.typed_values import DESCRIPTIVE, read_values
+from pri_engine.selection import RequestType, Verdict
 
 Law = Literal["gdpr", "ccpa", "pipl"]
 
@@ -74,25 +76,53 @@ class Hold(_Strict):
 
 
 class Decision(_Strict):
-    """Whether a record that needed review belongs to the person."""
+    """What counsel decided about one record. A dated one replaces those above it."""
 
     record: Text = Field(description="The record's id.")
-    decision: Literal["forget", "retain"]
+    decision: Verdict = Field(description="`disclose` is an access request's word for `forget`.")
     fingerprint: str | None = Field(
         default=None, description="From review.jsonl. Ties the decision to the text that was read."
     )
     person: int | None = Field(default=None, ge=1, description="Whose it is: 1 is the first.")
+    exemption: Text | None = Field(default=None, description="For `hold`: the provision relied on.")
+    by: Text | None = Field(default=None, description="Who decided.")
+    date: datetime.date | None = Field(default=None, description="When, as YYYY-MM-DD.")
     reason: str | None = Field(default=None, description="For your file. Never reported.")
+
+    @model_validator(mode="after")
+    def _holds_under_an_exemption(self) -> Self:
+        if self.decision == "hold" and not self.exemption:
+            raise ValueError("a hold needs its ground; add 'exemption:' with the provision")
+        if self.decision != "hold" and self.exemption:
+            raise ValueError("only a hold has an exemption; write 'decision: hold', or remove it")
+        return self
 
 
 class BaseRequest(_Strict):
     version: Literal[1] = 1
+    type: RequestType = Field(default="erasure", description="What the person asks for.")
     reference: Text = Field(description="Your own case number. It appears in the report.")
     law: Law
-    received: date = Field(description="The day the request arrived, as YYYY-MM-DD.")
+    received: datetime.date = Field(description="The day the request arrived, as YYYY-MM-DD.")
+    extended: datetime.date | None = Field(
+        default=None, description="The day the person was told of the longer deadline."
+    )
+    answered: datetime.date | None = Field(default=None, description="The day the reply was sent.")
     people: list[BasePerson] = Field(min_length=1)
     holds: list[Hold] = Field(default_factory=list)
     decisions: list[Decision] = Field(default_factory=list)
+    mask: list[Text] = Field(
+        default_factory=list, description="More words to mask in the copy for an access request."
+    )
+
+    @property
+    def standing_decisions(self) -> dict[int, Decision]:
+        """Those that no later one replaces, by their number from 1."""
+        standing: dict[tuple[str, str | None], dict[int, Decision]] = {}
+        for number, one in enumerate(self.decisions, 1):
+            key = one.record, one.fingerprint
+            standing[key] = ({} if one.date else standing.get(key, {})) | {number: one}
+        return dict(sorted(item for group in standing.values() for item in group.items()))
 
     @model_validator(mode="after")
     def _refers_to_its_people(self) -> Self:
@@ -103,18 +133,34 @@ class BaseRequest(_Strict):
                 f"use a number from 1 to {len(self.people)}"
             )
         verdicts: dict[tuple[str, str | None], str] = {}
-        for number, one in enumerate(self.decisions, 1):
+        for number, one in self.standing_decisions.items():
             if verdicts.setdefault((one.record, one.fingerprint), one.decision) != one.decision:
                 raise ValueError(f"decision {number} contradicts an earlier one; keep one of them")
         return self
 
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        discloses = any(one.decision == "disclose" for one in self.decisions)
+        if self.type == "erasure" and (discloses or self.mask):
+            raise ValueError(
+                "'disclose' and 'mask' are for access requests; add 'type: access', or remove them"
+            )
+        if any(day and day < self.received for day in (self.extended, self.answered)):
+            raise ValueError("it was extended or answered before it was received; check the dates")
+        return self
+
 
 def request_model(own_attributes: Iterable[str] = ()) -> type[BaseRequest]:
-    person: Any = _person_model(dict.fromkeys([*ATTRIBUTES, *own_attributes]))
+    return _request_model(tuple(dict.fromkeys([*ATTRIBUTES, *own_attributes])))
+
+
+@lru_cache(maxsize=16)
+def _request_model(attributes: tuple[str, ...]) -> type[BaseRequest]:
+    person: Any = _person_model(attributes)
     return create_model(
         "Request",
         __base__=BaseRequest,
-        __doc__="A request to erase the personal data of one or more people.",
+        __doc__="A request to erase, or to see, the personal data of one or more people.",
         people=(list[person], Field(min_length=1)),
     )
 

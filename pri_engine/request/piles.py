@@ -1,4 +1,4 @@
-"""The JSON Lines files of an erasure folder."""
+"""The JSON Lines files of a case folder."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,22 +10,40 @@ from pri_engine.records.names import fold
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.values import as_text
 from pri_engine.request.routing import Route, fingerprint, pseudonym
-from pri_engine.selection import SelectedPerson
+from pri_engine.selection import FoundRecord, SelectedPerson, Verdict
 
 
 class Piles:
     def __init__(self, streams: Mapping[str, IO[bytes]], people: int) -> None:
-        """Without a stream named `corpus`, its records are only counted."""
+        """Without a stream named `corpus`, its records are only counted.
+
+        With one named `access`, the people's own records go there, as none is to be forgotten.
+        """
         self._streams = streams
         self.counts: Counter[str] = Counter()
         self.people = [SelectedPerson(pseudonym=pseudonym(n)) for n in range(1, people + 1)]
         self.dropped: set[int] = set()
         """The positions of the rows that the next corpus lacks."""
+        self.disclosed: list[tuple[Record, tuple[int, ...]]] = []
+        """For an access request: each of their records, and whose it is."""
 
-    def add(self, placed: PlacedRow, record: Record, route: Route) -> None:
-        self._write(route.pile, as_json(_with_id(record) | _notes(record, route)))
+    def add(
+        self,
+        placed: PlacedRow,
+        record: Record,
+        route: Route,
+        matched: Route,
+        decided: Verdict | None,
+    ) -> None:
+        """`matched` is what the search alone said, and `decided` what counsel did."""
+        pile = "access" if route.pile == "forget" and "access" in self._streams else route.pile
+        if pile == "access":
+            self.disclosed.append((record, route.people))
+        if decided or matched.pile != "retain":
+            self._note(record.id, fingerprint(record), matched, decided, pile)
+        self._write(pile, as_json(_with_id(record) | _notes(record, route)))
         for person in route.people:
-            getattr(self.people[person - 1], route.pile).append(record.id)
+            getattr(self.people[person - 1], pile).append(record.id)
         if route.pile in ("forget", "erased_before"):
             self.dropped.add(placed.position)
         elif isinstance(source := placed.row.content, str):
@@ -37,8 +55,24 @@ class Piles:
     def add_unreadable(self, placed: PlacedRow, record: BrokenRecord) -> None:
         """It may be theirs, and it cannot be trained on."""
         row = {"id": record.id, "unreadable": record.raw, "review_reason": record.message}
+        self._note(record.id, None, Route("review", (), record.message), None, "review")
         self._write("review", as_json(row))
         self.dropped.add(placed.position)
+
+    def _note(
+        self, id: str, fingerprint: str | None, matched: Route, decided: Verdict | None, pile: str
+    ) -> None:
+        found = FoundRecord(
+            id=id,
+            fingerprint=fingerprint,
+            matched=matched.pile,
+            reason=matched.reason,
+            people=list(matched.people),
+            decided=decided,
+            pile=pile,
+            offset=self._streams[pile].tell(),
+        )
+        self._write("matches", as_json(found.model_dump()))
 
     def _write(self, name: str, line: str) -> None:
         if name in self._streams:

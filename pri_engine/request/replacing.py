@@ -23,6 +23,11 @@ def selection_to_replace(
     old = read_selection(folder)
     if old.reference != request.reference:
         raise InputError(f"{folder}: holds the request {old.reference}; choose another --out")
+    if old.type != request.type and any(person.forget for person in old.people):
+        raise InputError(
+            f"{folder}: holds the records to erase under {old.reference}; "
+            "give the access request its own reference, and choose another --out"
+        )
     before = None
     with suppress(InputError):
         before = request_of(folder, old, own_attributes)
@@ -56,8 +61,8 @@ def remove_outputs(folder: Path, old: Selection | None, inputs: Inputs) -> None:
                 path.unlink()
 
 
-def keep_request(request: Path, copy: Path) -> None:
+def keep_request(request: Path, content: bytes, copy: Path) -> None:
     """The folder must know its people after the request file has been edited for the next."""
     if not (copy.exists() and copy.samefile(request)):
         with whole_binary_file(copy) as stream:
-            stream.write(request.read_bytes())
+            stream.write(content)

@@ -12,6 +12,7 @@ from pri_engine.request.cases import Case, row_digest
 from pri_engine.request.matching import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
 from pri_engine.scores import Score
+from pri_engine.selection import AppliedDecision, AppliedHold, Verdict
 
 Pile = Literal["forget", "retain", "review", "held", "erased_before"]
 
@@ -45,28 +46,39 @@ class Router:
     def __init__(self, request: BaseRequest, earlier: Sequence[Case] = ()) -> None:
         self._request, self._earlier = request, earlier
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
-        for decision in request.decisions:
+        for decision in request.standing_decisions.values():
             self._decisions[decision.record].append(decision)
         self._decided: Counter[Decision] = Counter()
         self._missing_held_ids = {
             id for hold in request.holds for id in as_list(hold.records or [])
         }
-        self.held = [0] * len(request.holds)
-        """How many records each hold has kept."""
+        self._held = [0] * len(request.holds)
+        self.decisions: list[AppliedDecision] = []
+
+    @property
+    def holds(self) -> list[AppliedHold]:
+        """How many records each hold has kept, and then each exemption of a decision."""
+        decided: Counter[str] = Counter()
+        for decision, count in self._decided.items():
+            if decision.exemption:
+                decided[decision.exemption] += count
+        given = zip((hold.exemption for hold in self._request.holds), self._held, strict=True)
+        return [AppliedHold(exemption=name, records=n) for name, n in (*given, *decided.items())]
 
     def owners(self, record: Record, matches: Mapping[Subject, Match]) -> list[Subject]:
         """Whose the record is known to be."""
-        route = self._as_decided(self._decision(record), _as_matched(_in_case(matches, 0)))
-        own = [Subject(0, person) for person in route.people if route.pile == "forget"]
+        route = self._as_decided(self._decision(record), as_matched(matches))
+        own = [Subject(0, person) for person in route.people if route.pile != "review"]
         return own + [
             one for one, match in matches.items() if one.case and match.verdict == "forget"
         ]
 
     def route(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
         self._missing_held_ids.discard(record.id)
+        matched = as_matched(matches)
         if decision := self._decision(record):
             self._decided[decision] += 1
-        matched = _as_matched(_in_case(matches, 0))
+            self.decisions.append(_applied(decision, matched))
         before = self._before(record, score, matches)
         if decision and before.pile == "review":
             if decision.decision == "forget" and not (decision.person or matched.people):
@@ -80,14 +92,18 @@ class Router:
         return route
 
     def _as_held(self, route: Route, score: Score) -> Route:
-        if route.pile == "retain":
+        if route.pile in ("retain", "held"):
             return route
         holds = [i for i, hold in enumerate(self._request.holds) if _covers(hold, route, score)]
         for index in holds:
-            self.held[index] += 1
+            self._held[index] += 1
         if holds:
             return Route("held", route.people, self._request.holds[holds[0]].exemption)
         return route
+
+    def verdict(self, record: Record) -> Verdict | None:
+        decision = self._decision(record)
+        return decision.decision if decision else None
 
     def _decision(self, record: Record) -> Decision | None:
         # One with a fingerprint is the more exact, so it goes first.
@@ -101,9 +117,10 @@ class Router:
             others = tuple(set(matched.people) - {decision.person}) if decision.person else ()
             return matched._replace(people=others) if others else Route("retain")
         everyone = tuple(range(1, len(self._request.people) + 1))
-        return Route(
-            "forget", (decision.person,) if decision.person else matched.people or everyone
-        )
+        people = (decision.person,) if decision.person else matched.people or everyone
+        if decision.exemption:
+            return Route("held", people, decision.exemption)
+        return Route("forget", people)
 
     def _before(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
         routes = (
@@ -118,17 +135,30 @@ class Router:
         for number, hold in enumerate(self._request.holds, 1):
             if self._missing_held_ids.intersection(as_list(hold.records or [])):
                 yield f"hold {number} names a record that is not in the corpus; check its ids"
-        for number, decision in enumerate(self._request.decisions, 1):
+        for number, decision in self._request.standing_decisions.items():
             if self._decided[decision] > 1 and not decision.fingerprint:
                 yield f"decision {number} fits several records with one id; add its fingerprint"
 
     def warnings(self) -> Iterator[str]:
-        for number, count in enumerate(self.held, 1):
+        for number, count in enumerate(self._held, 1):
             if not count:
                 yield f"hold {number} covers none of the records found"
-        for number, decision in enumerate(self._request.decisions, 1):
+        for number, decision in self._request.standing_decisions.items():
             if not self._decided[decision]:
                 yield f"decision {number} was not applied: its record is gone, or its text changed"
+
+
+def _applied(decision: Decision, matched: Route) -> AppliedDecision:
+    return AppliedDecision(
+        **decision.model_dump(include={"record", "decision", "by", "date"}),
+        has_reason=bool(decision.reason),
+        overruled=matched.pile == "forget" and decision.decision in ("retain", "hold"),
+    )
+
+
+def as_matched(matches: Mapping[Subject, Match]) -> Route:
+    """Where the search alone would put a record, for this request's people."""
+    return _as_matched(_in_case(matches, 0))
 
 
 def _in_case(matches: Mapping[Subject, Match], case: int) -> dict[int, Match]:
@@ -136,12 +166,12 @@ def _in_case(matches: Mapping[Subject, Match], case: int) -> dict[int, Match]:
 
 
 def _as_matched(matches: Mapping[int, Match]) -> Route:
+    reasons = "; ".join(f"{pseudonym(person)}: {match.reason}" for person, match in matches.items())
     if any(match.verdict == "forget" for match in matches.values()):
         sure = (
             one for one, match in matches.items() if match.verdict == "forget" or match.is_mention
         )
-        return Route("forget", tuple(sure))
-    reasons = "; ".join(f"{pseudonym(person)}: {match.reason}" for person, match in matches.items())
+        return Route("forget", tuple(sure), reasons)
     return Route("review", tuple(matches), reasons) if matches else Route("retain")
 
 
@@ -153,8 +183,10 @@ def _route_earlier(case: Case, record: Record, score: Score, matches: Mapping[in
         return erased
     if matches and case.held and text in case.held:
         return Route("held", (), case.held[text])
-    for decision in request.decisions:
+    for decision in request.standing_decisions.values():
         same_text = decision.fingerprint == fingerprint(record)
+        if same_text and decision.exemption and (matches or decision.record == record.id):
+            return Route("held", (), decision.exemption)
         if same_text and decision.decision == "retain" and len(matches) < 2:
             return Route("retain")
         if (
