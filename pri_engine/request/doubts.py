@@ -9,6 +9,7 @@ from pri_engine.detect.lexicon import derived
 from pri_engine.request.evidence import Evidence, Span
 from pri_engine.values import squash, words
 from pri_engine.values.names import Name, is_unspaced, read_name
+from pri_engine.values.numbers import read_phone
 
 _ARTICLE = re.compile(r"\b(?:the|an?|its|each|every) $")
 _NAMED_AFTER = re.compile(
@@ -36,7 +37,9 @@ _OTHER_NUMBER = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!?;] |[\n。]")
 _NAMED_NEXT = re.compile(rf"\)? (?:is|was) (?:\w+ ){{1,2}}{_OTHER_LABEL}")
-_LAST_WORD = re.compile(r"([a-z]+)(?:[ =]|: | ?#)$")
+_CALLED_A_PHONE = re.compile(rf" (?:is \w+ |\()(?:{_PHONE_WORD.pattern})")
+_NORTH_AMERICAN = re.compile(r"\(?[2-9]\d\d\W{1,2}\d{3}\W\d{4}")
+_LAST_WORD = re.compile(r"([a-z]+)(?:[ =_-]|: | ?#)$")
 _NUMBER_WORD = re.compile(r" (?:number|no\.?|id|code)(?::| is)? $")
 _LEADS_TO_A_VALUE = frozenset(
     "on is was to from or and via use try number numbers no home work office best new my his her "
@@ -61,6 +64,8 @@ def is_doubtful_name(seen: Evidence, span: Span, name: Name) -> bool:
         return True
     if any(_is_longer_name(seen.text_of(one), text, name) for one in detected):
         return True
+    if text[0].isupper() and (last := text.split()[-1]).islower() and is_ordinary_word(last):
+        return True  # "April sales rose"
     if _may_be_a_thing(seen, text, name):  # "the mark price"
         capitals = not text.isupper() and all(word[0].isupper() for word in text.split())
         before = seen.before(span)
@@ -150,6 +155,8 @@ def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:
         return False
     if seen.fills_its_field(span) and seen.speaker(span) == "metadata":
         return not _PHONE_WORD.search(field) and _LEADS_TO_A_VALUE.isdisjoint(field.split()[-1:])
+    if _CALLED_A_PHONE.match(seen.after(span)):
+        return False
     question = seen.question_before(span)
     if _last(_OTHER_WORD, question) > _last(_PHONE_WORD, question):
         return True
@@ -161,6 +168,11 @@ def is_doubtful_number(seen: Evidence, span: Span, national: str) -> bool:
 
 def _last(pattern: re.Pattern[str], text: str) -> int:
     return max((match.start() for match in pattern.finditer(text)), default=-1)
+
+
+def is_in_another_country(found: str, typed: str) -> bool:
+    """A number that is typed as (206) 555-0147 is most likely in +1."""
+    return bool(_NORTH_AMERICAN.fullmatch(typed)) and read_phone(found).country not in ("", "1")
 
 
 def follows_a_number(seen: Evidence, span: Span) -> bool:

@@ -25,7 +25,7 @@ _OTHER_ALPHABET = regex.compile(r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}
 _ENGLISH = re.compile(r"\b(?:the|and|is|you|your|was|for|with|that|this|have|has|of|from|please)\b")
 _ONE_SOUND = str.maketrans({"j": "i", "y": "i", "w": "v", "x": "ks", "c": "k", "h": "", "'": ""})
 _NO_CONSONANT = re.compile(r"[aeiou]|(.)(?=\1)")
-_LONGEST_ENDING = 5
+_LONGEST_ENDING, _FIRM_CONSONANTS = 5, 2
 # The share of a name's letters that two words must hold, in order.
 _INFLECTED, _RESPELLED = 0.6, 0.8
 
@@ -61,7 +61,7 @@ def _sound(word: str) -> _Sound:
 class SimilarNames:
     """Finds a name in another alphabet, or inflected within its stem: Kozioł, Kozła.
 
-    Both change vowels and endings, and leave the consonants before the last alone.
+    Both change vowels and endings, and leave the first consonants alone.
     """
 
     def __init__(self, names: Iterable[tuple[int, Name]]) -> None:
@@ -105,6 +105,6 @@ def _share(own: _Sound, word: _Sound) -> float:
     fits = 0 < len(own.letters) >= len(word.letters) - _LONGEST_ENDING
     if own.is_latin == word.is_latin and own.letters[:1] != word.letters[:1]:
         return 0
-    if not (fits and word.consonants.startswith(own.consonants[:-1])):
+    if not (fits and word.consonants.startswith(own.consonants[:-1][:_FIRM_CONSONANTS])):
         return 0
     return LCSseq.similarity(own.letters, word.letters) / len(own.letters)

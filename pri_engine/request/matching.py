@@ -117,6 +117,8 @@ class Matcher(Generic[P]):
             return False
         if value.isalpha():
             return not doubts.is_ordinary_word(value)
+        if attribute == "phone" and doubts.is_in_another_country(seen.text_of(one), value):
+            return False
         national = canonical(attribute, value) if attribute == "phone" else ""
         # A company's own identifier may well be an order's number.
         return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(seen, one, national)

@@ -11,17 +11,18 @@ _INTRODUCTION = re.compile(
     r"(?:\b(?:i'?m|i am|my name(?: is|'s)|this is|it'?s|ich bin|ich heisse|mein name ist|hier ist"
     rf"|je suis|je m'appelle|soy|me llamo)[ :]+{_TITLE}|我是|我叫)$"
 )
-_HERE = re.compile(r" (?:here|speaking)\b")
+_HERE = re.compile(r" (?:here|speaking|writing|calling)\b")
 _SIGN_OFF = re.compile(r"\b(?:regards|sincerely|cheers|best|thanks|thank you|grusse)[,.!]?\s+$")
 _GREETING = re.compile(
     rf"\b(?:hi|hello|hey|dear|thanks|thank you|sorry|welcome|morning|hallo|danke),? {_TITLE}$"
 )
 _MINE = re.compile(
     r"\b(?:my|mein\w*) (?:(?:new|old|own|work|home) )?(?:e-?mail|phone|mobile|cell|number|card|ssn"
-    r"|account|passport)[^.?!']{0,20}$|\bme (?:at|on) $"
+    r"|account|passport)[^.?!']{0,20}$|\b(?:me|i'?m|i am) (?:at|on) $|\bme, $"
+    r"|\bi (?:sent|wrote|am writing)[^.?!]* from $"
 )
 _RELATION = re.compile(
-    r"(?:\b(?:my|our|her|his|their|meine?[mnr]?) (?:[\w-]+ )?"
+    r"(?:\b(?:my|y?our|her|his|their|meine?[mnr]?) (?:[\w-]+ )?"
     r"(?:neighbou?r|friend|colleague|co-?worker"
     r"|boss|manager|landlord|landlady|tenant|(?:room|flat|house)mate|partner|wife|husband"
     r"|ex|(?:girl|boy)friend|sister|brother|mother|father|m[ou]m|dad|daughter|son|aunt|uncle"
@@ -40,8 +41,9 @@ _FIRST_PERSON = re.compile(
     r"\b(?:i|my|we|our|ich|meine?[mnr]?|je|j'|mon|ma|mes|mi|mijn|ik)\b|我", re.IGNORECASE
 )
 _LEADS_TO_OWN_NAME = re.compile(
-    r"\b(?:names?|namen|nom|nombre|under|account|holder|booking|reservation|am|bin)\b"
-    rf"[^.?!\n]*$|\b(?:as|is|me) {_TITLE}$"
+    r"\b(?:names?|namen|nom|nombre)\b[^.?!\n]*$"
+    r"|\b(?:as|is|me|under|am called|holder|(?:account|booking|reservation)(?: for| of)?|card says)"
+    rf" {_TITLE}$"
 )
 _IN_A_SENTENCE = re.compile(r"[^\W\d] ?$")
 _SENTENCE_GOES_ON = re.compile(r"'s | ?[^\W\d]+ [^\W\d]")
@@ -86,9 +88,8 @@ def _answers_with_data(seen: Evidence) -> bool:
 def _claims(seen: Evidence, span: Span) -> bool:
     if seen.speaker(span) == "metadata":
         return _is_owner_field(seen, span)
-    return seen.speaker(span) == "user" and (
-        _speaks(seen, span) or bool(_MINE.search(seen.before(span)))
-    )
+    mine = _MINE.search(seen.before(span)) and not seen.after(span).startswith("'s")
+    return seen.speaker(span) == "user" and (_speaks(seen, span) or bool(mine))
 
 
 def _speaks(seen: Evidence, name: Span) -> bool:
@@ -114,6 +115,8 @@ def _is_anothers(seen: Evidence, span: Span) -> bool:
     """The speaker says so: "my neighbour", "her email"."""
     before = seen.before(span)
     in_chat = seen.record.is_chat and (_THIRD_PERSON.search(before) or _OTHER_PARTY.search(before))
+    if seen.speaker(span) == "assistant":
+        return (relation := _RELATION.search(before)) is not None and relation[0].startswith("your")
     return seen.speaker(span) == "user" and bool(in_chat or _RELATION.search(before))
 
 

@@ -32,9 +32,12 @@ _NOTE = re.compile(r"[(\[（][^()\[\]（）]*[^\W\d][^()\[\]（）]*[)\]）]")
 _OR = r"\s+(?:or|and|oder|und|&|/)\s+|[;；|、\n]"
 _LIST = re.compile(rf"{_OR}|[,，]")
 _ADDRESS = re.compile(r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
-_SPELLED_AT = re.compile(r"\s*(?:@|[\[({]at[\])}])\s*|\sat\s(?=[^@]*$)", re.IGNORECASE)
+_SPELLED_AT = re.compile(
+    r"\s*(?:@|[\[({]at[\])}])\s*|\sat\s(?=[\w-]+(?:\.[\w-]+)++(?!@))", re.IGNORECASE
+)
 _SPELLED_DOT = re.compile(r"\s*[\[({]dot[\])}]\s*|\sdot\s", re.IGNORECASE)
 _PHONE = re.compile(r"[+(]{0,2}\d[\d\s()./-]*(?:(?:x|ext\w*\.?|#)\s*\d{1,6})?")
+_AFTER_A_PHONE = re.compile(r"\n|(?<=\d{3}) ?\([^()]*\)(?! ?\d)")  # such as hours: (9-5)
 _PHONES_APART = re.compile(r"\s*/\s*(?=[+(]*(?:\d[\s().-]*){7})")
 _PHONE_DIGITS = range(6, 16)
 _MASKED = re.compile(r"[*•]|x{3}|\b(?:ending|ends|last)\b|\de\+\d", re.IGNORECASE)
@@ -93,9 +96,7 @@ def read_values(attribute: str, typed: str) -> list[Value]:
 
 
 def _emails(typed: str) -> Iterator[Value]:
-    typed = normalize("NFKC", typed)
-    if not _ADDRESS.search(typed):
-        typed = _SPELLED_DOT.sub(".", _SPELLED_AT.sub("@", typed))
+    typed = _SPELLED_AT.sub("@", _SPELLED_DOT.sub(".", normalize("NFKC", typed)))
     addresses = _ADDRESS.findall(typed)
     if not addresses or len(addresses) < typed.count("@"):
         raise Unreadable("this is not an email address", "write each as name@example.org")
@@ -104,7 +105,7 @@ def _emails(typed: str) -> Iterator[Value]:
 
 def _phones(typed: str) -> Iterator[Value]:
     numbers = []
-    for found in _PHONE.findall(_NOTE.sub(";", fold(typed)).replace("\n", ";")):
+    for found in _PHONE.findall(_AFTER_A_PHONE.sub(";", _NOTE.sub(";", fold(typed)))):
         first, *others = _PHONES_APART.split(found)
         # The slash in 030/1234567 only ends an area code.
         for number in [first, *others] if len(squash(first)) >= 7 else [found]:

@@ -16,6 +16,7 @@ _ESCAPE = re.compile(
     r"|%(?:25)?[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
     r"|%[c-fC-F][0-9a-fA-F]|\\x[c-f][0-9a-f](?:\\x[89ab][0-9a-f]){0,3}"
     r"|&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
+    r"|\x1b\[[0-9;]{0,16}m"
     r"|[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
     r"|[ぁ-ヺｦ-ﾝ][\u3099\u309a\uff9e\uff9f]"
 )
@@ -103,6 +104,8 @@ def _unescape(escape: str) -> str:
             return unquote(unquote(escape))
         case "=":  # quoted-printable, in the source of an email
             return "" if escape.endswith("\n") else unquote(escape.replace("=", "%"))
+        case "\x1b":  # a terminal's colour
+            return " "
         case "&":
             return html.unescape(html.unescape(escape))
         case "+":  # the tag of an email address

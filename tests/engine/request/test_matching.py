@@ -37,6 +37,7 @@ def verdict():
         "Máya Ọkafor's order",
         "Ma\u200bya\xa0Okafor",
         "Okafor, Maya",
+        "\x1b[32mmaya.okafor@example.org\x1b[0m",
         "Patient: OKAFOR, Maya Phone: none",
         "Maya R. Okafor",
         '{"body": "Regards,\\nMaya Okafor"}',
@@ -135,6 +136,12 @@ def test_a_chinese_mobile_number_matches_with_its_country_code(verdict):
     assert verdict("电话+86-138-1234-5678", {"phone": ["13812345678"]}) == "forget"
 
 
+def test_a_number_typed_the_american_way_is_doubtful_in_another_country(verdict):
+    person = {"phone": ["(312) 555-0172"]}
+    assert verdict("Call +39 312 555 0172", person) == "review"
+    assert verdict("Call +1 312 555 0172", person) == "forget"
+
+
 def test_fields_that_are_not_scanned_still_say_whose_a_record_is(verdict):
     assert verdict({"text": "Hello.", "meta": {"from": "maya.okafor@example.org"}}) == "forget"
 
@@ -158,6 +165,7 @@ def test_a_name_split_over_two_fields_is_not_lost(verdict):
         ("The order number for the lamp is 3125550172", "review"),
         ("3125550172 is your order number.", "review"),
         ({"question": "Which order number?", "answer": "It's 3125550172"}, "review"),
+        ("See ORD-3125550172", "review"),
         ("Membership number 3125550172", "review"),
         ({"text": "Shipped.", "created_at": 3125550172}, "review"),
         ("Maya Okafor, born in 1961", "review"),
@@ -200,6 +208,7 @@ def test_a_number_counts_by_what_stands_around_it(verdict, text, expected):
         ("Jörg Weiß", r"b'J\xc3\xb6rg Wei\xc3\x9f'", "forget"),
         ("Ольга Петрова", "Ольга Петрова".encode("cp1251").decode("latin-1"), "review"),
         ("Anna Maria Rossi", "Maria Anna Rossi paid.", "review"),
+        ("April Sales", "April sales rose by a tenth.", "review"),
         ("Alan Reed", "Alan Reed Junior renewed.", "review"),
         ("Victoria Park", "Meet me in Victoria Park.", "review"),
         ("김민준", "김민준은 환불을 요청했다.", "forget"),
@@ -225,6 +234,8 @@ def chat(*turns, **metadata):
         chat("I'm Maya Lindqvist. Maya Okafor sold me this bike.", "Hi Maya."),
         chat("I keep getting calls from 312-555-0172.", "I can block it."),
         {"prompt": "I lent my laptop to Maya Okafor and it broke.", "completion": "Bring it in."},
+        chat("Where is my parcel?", "It was left with your neighbour, Maya Okafor."),
+        chat("My account shows Maya Okafor's address, not mine.", "Sorry."),
         chat("Has Maya Okafor paid?", "Hi Tom, I cannot tell you that."),
         chat("Please add a guest. Her email is maya.okafor@example.org.", "Added."),
         chat("Maya Okafor sent me.", "Welcome.", customer_email="tom.reyes@example.net"),
@@ -242,6 +253,7 @@ def test_another_customers_chat_that_mentions_them_goes_to_review(verdict, row):
         chat("I booked a table under Maya Okafor for Friday.", "Found it."),
         chat("I need a refund. Maya Okafor, maya.okafor@example.org", "Refunded."),
         {"question": "I need to know Maya Okafor's SSN.", "answer": "Her SSN is 536-22-1487."},
+        chat("I sent an email from maya.okafor@example.org last week.", "Sorry."),
         chat("Hello", "I'm Sam Patel. Who is this?", "Maya Okafor", "Thanks, Maya."),
         chat("Hi Sam, it's about maya.okafor@example.org", "Found it.", "Thanks, Sam", "Bye."),
         chat("Tom Reyes has my parcel.", "Sorry.", customer_email="maya.okafor@example.org"),

@@ -27,6 +27,8 @@ from pri_engine.request.typed_values import Unreadable, read_values
         ("religion", "none", ["none"]),
         ("email", "a [at] example [dot] org", ["a@example.org"]),
         ("phone", "312-555-0199 312-555-0172 after 5pm", ["312-555-0199", "312-555-0172"]),
+        ("email", "a@example.org or b at example.net", ["a@example.org", "b@example.net"]),
+        ("phone", "312 555 0172 (9-5)", ["312 555 0172"]),
         ("name", "The Hon. Helen Marsh KC", ["Helen Marsh"]),
         ("name", "Capt. Alan Reed Snr, M.D.", ["Alan Reed Sr."]),
         ("name", "MARSH Helen", ["MARSH, Helen"]),
