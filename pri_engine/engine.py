@@ -16,6 +16,7 @@ from pri_engine.detect.presidio import PresidioDetector
 from pri_engine.errors import InputError, ScanError
 from pri_engine.policy import Policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
+from pri_engine.records.long_records import collector_paused
 from pri_engine.records.shapes import record_id
 from pri_engine.records.sources import Sources
 from pri_engine.records.speakers import speaker_of
@@ -115,14 +116,20 @@ class Engine:
 
     def _score_stream(self, records: Iterator[Record | BrokenRecord]) -> Iterator[Score]:
         while batch := list(islice(records, _BATCH_RECORDS)):
-            results = iter(self._scanner.scan([r.fields for r in batch if isinstance(r, Record)]))
-            for record in batch:
-                if isinstance(record, BrokenRecord):
-                    yield self._failure(record, record.cause)
-                elif isinstance(found := next(results), ScanError):
-                    yield self._failure(record, str(found))
-                else:
-                    yield score_findings(self.policy, record, found, self._scanner.names)
+            texts = (text for r in batch if isinstance(r, Record) for text in r.fields.values())
+            with collector_paused(texts):
+                scores = list(self._score_batch(batch))
+            yield from scores
+
+    def _score_batch(self, batch: list[Record | BrokenRecord]) -> Iterator[Score]:
+        results = iter(self._scanner.scan([r.fields for r in batch if isinstance(r, Record)]))
+        for record in batch:
+            if isinstance(record, BrokenRecord):
+                yield self._failure(record, record.cause)
+            elif isinstance(found := next(results), ScanError):
+                yield self._failure(record, str(found))
+            else:
+                yield score_findings(self.policy, record, found, self._scanner.names)
 
     def _failure(self, record: Record | BrokenRecord, cause: str) -> Score:
         return Score(

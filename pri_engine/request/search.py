@@ -8,6 +8,7 @@ from typing import IO
 from pri_engine.engine import Engine
 from pri_engine.errors import InputError
 from pri_engine.records import Corpus, Record, parse_row
+from pri_engine.records.long_records import collector_paused
 from pri_engine.records.reader import PlacedRow, no_records
 from pri_engine.records.rows import Notify
 from pri_engine.request.evidence import Evidence
@@ -60,12 +61,16 @@ class Search:
             if isinstance(record, Record):
                 self.tally.note_unscanned(record.unscanned)
                 seen = Evidence(record, score, local, in_table=_in_table(placed))
-                if matches := self.matcher.match(seen):
-                    self.matches[placed.position] = matches
-                if owners := self._router.owners(record, matches):
-                    self._owned.add(placed.position)
-                    self._trail.collect(seen, owners)
+                with collector_paused([seen.text]):
+                    self._weigh(seen, placed.position)
             on_progress(placed.position)
+
+    def _weigh(self, seen: Evidence, position: int) -> None:
+        if matches := self.matcher.match(seen):
+            self.matches[position] = matches
+        if owners := self._router.owners(seen.record, matches):
+            self._owned.add(position)
+            self._trail.collect(seen, owners)
 
     def _check_header(self, placed: PlacedRow) -> None:
         if placed.row.title and self.matcher.is_in(placed.row.title):

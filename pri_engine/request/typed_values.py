@@ -171,7 +171,8 @@ def _bare_name(typed: str) -> str:
     from nameparser import Role, parse
 
     name = _OTHER_TITLE.sub("", typed)
-    for token in reversed(parse(name).tokens):
+    may_have_titles = is_unspaced(name) or len(name.split()) > 2
+    for token in reversed(parse(name).tokens) if may_have_titles else ():
         if token.span and token.role in (Role.TITLE, Role.SUFFIX):
             (start, end), word = token.span, squash(token.text)
             if not (token.role is Role.SUFFIX and generation(word)):
