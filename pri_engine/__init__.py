@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pri_engine.detect.presidio import PresidioDetector, presidio_recognizer
     from pri_engine.engine import Engine
     from pri_engine.errors import InputError, ScanError
+    from pri_engine.guard import Guard
     from pri_engine.policy import load_policy
     from pri_engine.scores import Finding, Score, read_scores
 
@@ -16,6 +17,7 @@ __all__ = [
     "Detector",
     "Engine",
     "Finding",
+    "Guard",
     "InputError",
     "LLMSettings",
     "PresidioDetector",
@@ -31,6 +33,7 @@ _HOMES = {
     "Detector": "detect",
     "Engine": "engine",
     "Finding": "scores",
+    "Guard": "guard",
     "InputError": "errors",
     "LLMSettings": "detect.llm",
     "PresidioDetector": "detect.presidio",

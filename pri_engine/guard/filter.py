@@ -1,0 +1,103 @@
+"""The filter, for a whole reply or one that comes in pieces."""
+
+import re
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from os import PathLike
+
+from pri_engine.errors import InputError
+from pri_engine.guard.cases import guarded_values
+from pri_engine.policy import load_policy
+from pri_engine.request.cases import attributes_of
+from pri_engine.request.doubts import is_ordinary_word
+from pri_engine.values import Occurrence, ValueIndex
+
+# How much of what was already sent is searched again, as it can show whose a value is.
+_LOOK_BACK = 200
+_AFTER_AN_ARTICLE = re.compile(r"(?<=\bthe )|(?<=\ban )|(?<=\ba )", re.IGNORECASE)
+
+_Span = tuple[int, int]
+
+
+class Guard:
+    """Built from request files, or folders from `select`. Threads may share one."""
+
+    def __init__(
+        self,
+        cases: Iterable[str | PathLike[str]] | str | PathLike[str],
+        *,
+        policy: str | PathLike[str] | None = None,
+        mask: str = "[removed]",
+    ) -> None:
+        """`policy` is needed only for a request file that uses a policy's own attributes."""
+        paths = [cases] if isinstance(cases, str | PathLike) else list(cases)
+        if not paths:  # most likely a pattern that matched no file
+            raise InputError("Guard was given no request or case folder, so it would mask nothing")
+        own_attributes = attributes_of(load_policy(policy)) if policy else []
+        values = {pair for path in paths for pair in guarded_values(path, own_attributes)}
+        self._index = ValueIndex(
+            ((None, *pair) for pair in sorted(values)), doubtful=False, likely=True
+        )
+        self._mask = mask
+
+    def filter(self, reply: str) -> str:
+        """The reply, with those people's values masked."""
+        return self._masked(reply, self._spans(reply, 0), 0, len(reply))
+
+    def stream(self, chunks: Iterable[str | None]) -> Iterator[str]:
+        """The same text as `filter` gives, each part as soon as nothing later can change it."""
+        text, sent = "", 0
+        for chunk in chunks:
+            ready, text, sent = self._advance(text + (chunk or ""), sent)
+            if ready:
+                yield ready
+        if sent < len(text):
+            yield self._masked(text, self._spans(text, sent), sent, len(text))
+
+    async def astream(self, chunks: AsyncIterable[str | None]) -> AsyncIterator[str]:
+        """`stream`, for an asynchronous client."""
+        text, sent = "", 0
+        async for chunk in chunks:
+            ready, text, sent = self._advance(text + (chunk or ""), sent)
+            if ready:
+                yield ready
+        if sent < len(text):
+            yield self._masked(text, self._spans(text, sent), sent, len(text))
+
+    def _advance(self, text: str, sent: int) -> tuple[str, str, int]:
+        """What can be sent now, the text to keep, and how much of that has then been sent."""
+        cut = self._index.settled(text)
+        if cut <= sent:
+            return "", text, sent
+        spans = self._spans(text, sent)
+        cut = next((start for start, end in spans if start < cut < end), cut)
+        dropped = max(0, cut - _LOOK_BACK)
+        return self._masked(text, spans, sent, cut), text[dropped:], cut - dropped
+
+    def _spans(self, text: str, first: int) -> list[_Span]:
+        """Values that overlap share one mask."""
+        spans: list[_Span] = []
+        for found in self._index.find(text):
+            if _is_plain_wording(text, found):
+                continue
+            if spans and found.start < spans[-1][1]:
+                spans[-1] = spans[-1][0], max(found.end, spans[-1][1])
+            elif found.end > first:
+                spans.append((max(first, found.start), found.end))
+        return spans
+
+    def _masked(self, text: str, spans: Iterable[_Span], first: int, last: int) -> str:
+        kept = []
+        for start, end in spans:
+            if end <= last:
+                kept.append(text[first:start])
+                first = end
+        return self._mask.join([*kept, text[first:last]])
+
+
+def _is_plain_wording(text: str, found: Occurrence[None]) -> bool:
+    """Neither "the mark price" nor "rose" is a person."""
+    spelling = text[found.start : found.end]
+    if found.attribute != "name" or not spelling.islower():
+        return False
+    is_noun = spelling.isalpha() or bool(_AFTER_AN_ARTICLE.match(text, found.start))
+    return is_noun and is_ordinary_word(spelling)
