@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli import options, reading
+from pri_engine.cli import options, reading, scale
 from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn, warn_unscanned
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.policy import Policy
-    from pri_engine.scan.run import Executor
     from pri_engine.scan.tally import Tally
-
-_SCALE = "Scale"
 
 
 @options.with_detectors
@@ -34,20 +31,15 @@ def score(
             help="Exit with 1 if any record, with all its fields, is above this.",
         ),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Processes to scan with.", rich_help_panel=_SCALE)
-    ] = None,
+    workers: scale.Workers = None,
     resume: Annotated[
         bool,
-        typer.Option("--resume", help="Go on where a scan to -o stopped.", rich_help_panel=_SCALE),
+        typer.Option(
+            "--resume", help="Go on where a scan to -o stopped.", rich_help_panel=scale.PANEL
+        ),
     ] = False,
-    ray: Annotated[
-        bool, typer.Option("--ray", help="Scan on a local Ray.", rich_help_panel=_SCALE)
-    ] = False,
-    ray_address: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Scan on this Ray cluster.", rich_help_panel=_SCALE),
-    ] = None,
+    ray: scale.Ray = False,
+    ray_address: scale.RayAddress = None,
     encoding: reading.Encoding = None,
     exclude: reading.Exclude = None,
     exclude_field: reading.ExcludeField = None,
@@ -77,7 +69,7 @@ def score(
     )
     job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
     destination = Destination(out, resume, detectors.fingerprint)
-    executor = _executor(workers, ray_address or ("local" if ray else None))
+    executor = scale.executor(workers, ray, ray_address)
     try:
         with progress("Scoring", live=bool(out) or not sys.stdout.isatty()) as advance:
             tally = scan(job, listing.files, destination, executor, warn, advance)
@@ -96,16 +88,6 @@ def score(
             style="red",
         )
     raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above or unread else 0)
-
-
-def _executor(workers: int | None, ray_address: str | None) -> "Executor":
-    if ray_address:
-        from pri_engine.ray_data import on_ray
-
-        return on_ray(ray_address, workers)
-    from pri_engine.scan.run import on_this_machine
-
-    return on_this_machine(workers or 1)
 
 
 def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> None:
