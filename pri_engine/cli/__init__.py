@@ -11,6 +11,7 @@ from pri_engine.cli import policy
 from pri_engine.cli.calc import calc
 from pri_engine.cli.evaluate import evaluate
 from pri_engine.cli.explain import explain
+from pri_engine.cli.redact import redact
 from pri_engine.cli.report import report
 from pri_engine.cli.score import score
 from pri_engine.cli.select import select
@@ -20,7 +21,7 @@ from pri_engine.console import new_app, run
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.\[\]:-]+:\d+")
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
-for command in (score, calc, explain, report, select, evaluate, synth):
+for command in (score, calc, explain, report, select, redact, evaluate, synth):
     app.command()(command)
 app.add_typer(policy.app, name="policy")
 

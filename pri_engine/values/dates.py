@@ -6,22 +6,32 @@ from typing import NamedTuple
 
 from pri_engine.values.folding import fold, squash
 
-# English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian.
-_MONTH_NAMES = (
-    "january jan januar jänner janvier janv enero ene gennaio janeiro januari stycznia января",
-    "february feb februar février févr febrero febbraio fevereiro februari lutego февраля",
-    "march mar märz maerz mär mrz mars marzo março maart marca марта",
-    "april apr avril avr abril abr aprile kwietnia апреля",
-    "may mai mayo maggio maio mei maja мая",
-    "june jun juni juin junio giugno junho czerwca июня",
-    "july jul juli juillet juil julio luglio julho lipca июля",
-    "august aug août agosto augustus sierpnia августа",
-    "september sep sept septembre septiembre settembre setembro września сентября",
-    "october oct oktober okt octobre octubre ottobre outubro października октября",
-    "november nov novembre noviembre novembro listopada ноября",
-    "december dec dezember dez décembre diciembre dic dicembre dezembro grudnia декабря",
+MONTH_NAMES = [
+    names.split()
+    for names in (
+        "january february march april may june july august september october november december",
+        "januar februar märz april mai juni juli august september oktober november dezember",
+        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+        "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre "
+        "dicembre",
+        "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+        "januari februari maart april mei juni juli augustus september oktober november december",
+        "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października "
+        "listopada grudnia",
+        "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+    )
+]
+"""In English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian."""
+_OTHER_SPELLINGS = (
+    *("jan janv jänner ene", "feb févr", "mar maerz mrz", "apr avr abr", "", "jun"),
+    *("jul juil", "aug", "sep sept", "oct okt", "nov", "dec dez dic"),
 )
-MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in fold(names).split()}
+MONTHS = {
+    name: number
+    for number, spellings in enumerate(zip(*MONTH_NAMES, _OTHER_SPELLINGS, strict=True), 1)
+    for name in fold(" ".join(spellings)).split()
+}
 """The number of each month, by its folded name or abbreviation."""
 
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|o)?"

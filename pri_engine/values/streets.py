@@ -31,6 +31,8 @@ _OTHER_WORDS = (
     *("apartment apt", "suite ste", "ulica ul", "улица ул"),
 )
 _SPELLINGS = {word: row.split() for row in _STREET_TYPES + _OTHER_WORDS for word in row.split()}
+STREET_WORDS = frozenset(_SPELLINGS)
+"""Words such as "road", "north" and "apt", which are no part of a street's own name."""
 _TYPE_WORDS = frozenset(" ".join(_STREET_TYPES).split())
 _UNIT = re.compile(r"(?:\b(?:apartment|apt|flat|floor|room|suite|ste|unit)\b\.?|#)\s*#?\w{1,5}\b")
 _HOUSE_NUMBER = re.compile(r"\s*\d+\w?\s*")

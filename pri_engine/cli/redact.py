@@ -1,0 +1,135 @@
+"""pri-engine redact"""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from pri_engine.cli import options, reading, scale
+from pri_engine.cli.progress import progress
+from pri_engine.console import BAD_INPUT, stderr, warn
+from pri_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from pri_engine.redact.leftovers import Leftovers
+    from pri_engine.redact.run import Outcome
+
+_KEY_VARIABLE = "UNPII_REDACT_KEY"
+
+
+@options.with_detectors
+def redact(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Any file that `score` reads, or a folder."),
+    ],
+    out: Annotated[
+        Path,
+        typer.Option("--out", "-o", help="The copy, in the same format. A folder for a folder."),
+    ],
+    policy_name: options.PolicyName = "unpii",
+    method: Annotated[
+        Literal["label", "mask", "surrogate"] | None,
+        typer.Option("--with", help="Replace every value this way, whatever the policy says."),
+    ] = None,
+    key_file: Annotated[
+        Path | None,
+        typer.Option(
+            help="A secret that keeps surrogates the same across records and runs. "
+            f"Or set {_KEY_VARIABLE}.",
+        ),
+    ] = None,
+    fields: options.Fields = None,
+    workers: scale.Workers = None,
+    ray: scale.Ray = False,
+    ray_address: scale.RayAddress = None,
+    encoding: reading.Encoding = None,
+    exclude: reading.Exclude = None,
+    exclude_field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="An extra field to leave as it is; repeat for more."),
+    ] = None,
+    *,
+    detectors: options.Detectors,
+) -> None:
+    """Copy a corpus, with labels, masks or surrogates in place of its personal data."""
+    from pri_engine.policy import load_policy
+    from pri_engine.records import Corpus
+    from pri_engine.redact import run
+    from pri_engine.redact.rows import Redactor
+    from pri_engine.scan.batches import Job
+
+    policy, excluded = load_policy(policy_name), exclude_field or ()
+    redactor = Redactor(policy, method, _key(key_file), excluded)
+    corpus = Corpus(sources, fields or (), encoding=encoding, exclude=exclude or (), notify=warn)
+    job = Job(detectors.engine(policy), fields or (), encoding=encoding, excluded_fields=excluded)
+    job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
+    executor = scale.executor(workers, ray, ray_address)
+    with progress("Redacting") as advance:
+        outcome = run.redact(job, redactor, corpus, out, executor, warn, advance)
+
+    _print_summary(outcome, policy.name, out, detectors.summary())
+    _print_leftovers(outcome.leftovers)
+    stderr.print("What detection missed is still there. Treat the copy as personal data.")
+    _print_failures(outcome)
+    raise typer.Exit(BAD_INPUT if outcome.failed else 0)
+
+
+def _key(file: Path | None) -> bytes | None:
+    given = os.environ.get(_KEY_VARIABLE)
+    key = file.read_bytes() if file else None if given is None else os.fsencode(given)
+    if key is not None and not key.strip():
+        raise InputError(f"{file or _KEY_VARIABLE}: the key is empty")
+    return key and key.strip()
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
+
+
+def _print_summary(outcome: "Outcome", policy: str, out: Path, detectors: list[str]) -> None:
+    total = outcome.scanned.records
+    stderr.print(
+        f"Wrote {outcome.written:,} of {total:,} records to {out}, under {policy}.", style="bold"
+    )
+    lines = {
+        "Changed": f"{outcome.changed:,} records",
+        "Replaced": _counted(outcome.replaced) or "nothing",
+        "Kept": outcome.kept and f"{_counted(outcome.kept)}, as the policy says",
+        "Allowed": outcome.scanned.allowed
+        and f"{outcome.scanned.allowed:,} findings, by the policy's allow-list",
+        "Labelled": outcome.labelled
+        and f"{', '.join(sorted(outcome.labelled))}, for want of a surrogate",
+        "Detectors": ", ".join(detectors),
+    }
+    for title, text in lines.items():
+        if text:
+            stderr.print(f"  {title:<11} {text}")
+    if unscanned := [*outcome.scanned.unscanned, *outcome.not_scanned]:
+        warn(f"copied without a scan, as no record's text: {', '.join(unscanned)}")
+
+
+def _print_leftovers(left: "Leftovers") -> None:
+    which = "the" if left.is_complete else "the first"
+    searched = (
+        f"Searched the copy for {which} {left.sought:,} replaced values that identify someone"
+    )
+    if not left.records:
+        stderr.print(f"{searched}: none is left.")
+        return
+    stderr.print(f"{searched}.")
+    warn(
+        f"{left.records:,} of the records still hold one ({_counted(left.attributes)}), which was "
+        f"kept or not detected there. See {', '.join(left.first_places)}."
+    )
+
+
+def _print_failures(outcome: "Outcome") -> None:
+    for error in outcome.first_errors:
+        stderr.print(f"error: {error}", style="red")
+    for file in outcome.not_written:
+        stderr.print(f"error: {file}: could not be read to its end, so it has no copy", style="red")
+    if outcome.failed:
+        stderr.print(f"{outcome.failed:,} failed, and are left out of the copy.", style="red")

@@ -1,0 +1,97 @@
+"""The other places in a record where a detected value stands, in any spelling or in part."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+from pri_engine.redact.leaves import Leaf, Mention, Value, spliced
+from pri_engine.request.doubts import is_ordinary_word
+from pri_engine.values import Occurrence, ValueIndex, squash, words
+from pri_engine.values.distinctive import TRAITS, is_distinctive
+from pri_engine.values.escapes import readings
+from pri_engine.values.names import is_unspaced
+
+_BREAK = "\n|\n"
+_CLUE = 4
+_LABEL_KEYS = frozenset({"role", "from", "type"})
+_TOOL_NAME = ("function", "name")
+_VERB_OR_MONTH = re.compile(r"(?:Will|May) (?:I|you|s?he|it|we|they|the|this|that|my|\d+)\b")
+_IN_A_HANDLE = re.compile(r"(?<=[/@_\d])|(?<=\w\.)|[^\W\d_]++(?:[@_\d]|\.[a-z])")
+
+
+def add_recurrences(leaves: Sequence[Leaf], values: Iterable[Value]) -> None:
+    """Give the leaves a mention for each. `values` are attributes with their values."""
+    text = _BREAK.join(map(_undetected, leaves))
+    # An index costs more than scanning a short record, so most records must do without one.
+    letters = " ".join(squash(reading.text) for reading in readings(text))
+    sought = [value for value in values if _may_be_in(letters, *value)]
+    if not sought:
+        return
+    starts = list(accumulate((len(leaf.text) + len(_BREAK) for leaf in leaves), initial=0))
+    mentions: dict[Leaf, list[Mention]] = defaultdict(list)
+    for found in ValueIndex((value, attribute, value) for attribute, value in sought).find(text):
+        at = bisect_right(starts, found.start) - 1
+        leaf, start, end = leaves[at], found.start - starts[at], found.end - starts[at]
+        if end > len(leaf.text) or not _is_the_value(text, found):
+            continue
+        if not _is_label(leaf) or _is_unmistakable(text, found):
+            mentions[leaf].append(Mention(start, end, found.attribute, found.key))
+    for leaf, own in mentions.items():
+        # A name may be a part of an address.
+        own.sort(key=lambda one: (one.attribute == "name", one.start - one.end))
+        leaf.mention(own, around=leaf.kept)
+
+
+def _undetected(leaf: Leaf) -> str:
+    if not leaf.mentions:
+        return leaf.text
+    return spliced(leaf.text, [(a, b, "|" * (b - a)) for a, b, _, _ in leaf.mentions])
+
+
+def _may_be_in(letters: str, attribute: str, value: str) -> bool:
+    """Whether they hold a few letters that each spelling of the value has, one or another."""
+    for reading in readings(value):
+        own = words(reading.text)
+        whole = "".join(own)
+        shortest = 2 if attribute == "name" or is_unspaced(value) else 3
+        if attribute == "age" or len(whole) < shortest:  # a 42 or an F elsewhere is something else
+            return False
+        if attribute == "date_of_birth":
+            clues = [*re.findall(r"(?=(\d\d))", whole), whole]
+        elif attribute in ("name", "street_address") and not is_unspaced(value):
+            clues = [word[: _CLUE - (len(word) <= _CLUE)] for word in own if len(word) > 1]
+        else:
+            middle = max(0, (len(whole) - _CLUE) // 2)
+            clues = [own[0][:_CLUE], whole[middle : middle + _CLUE], whole[-_CLUE:]]
+            clues += own if is_unspaced(value) else ()
+        if any(clue in letters for clue in clues):
+            return True
+    return False
+
+
+def _is_the_value(text: str, found: Occurrence[str]) -> bool:
+    spelling = text[found.start : found.end]
+    if found.attribute not in ("name", "region"):
+        return found.certain or is_distinctive(found.attribute, found.key)
+    if _VERB_OR_MONTH.match(text, found.start) and spelling.isalpha():
+        return False
+    is_inflected = not set(words(spelling)) <= set(words(found.key))
+    is_word = (spelling.islower() and spelling not in found.key) or is_inflected
+    if is_word and spelling.isalpha() and is_ordinary_word(spelling):  # "a rose" is not Rose Adler
+        return bool(_IN_A_HANDLE.match(text, found.start))
+    return True
+
+
+def _is_label(leaf: Leaf) -> bool:
+    """A key, a role or a tool's name, which a program will look for."""
+    return leaf.kind == "key" or leaf.path[-1] in _LABEL_KEYS or leaf.path[-2:] == _TOOL_NAME
+
+
+def _is_unmistakable(text: str, found: Occurrence[str]) -> bool:
+    """Not a password that is "password", nor a diagnosis in the name of a field."""
+    spelling = text[found.start : found.end]
+    if found.attribute in TRAITS:
+        return False
+    return not (spelling.isalpha() and spelling.islower() and is_ordinary_word(spelling))

@@ -1,0 +1,115 @@
+"""One replacement for each value of a record, however it is spelled there."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pri_engine.policy.file import Method
+from pri_engine.redact.leaves import Leaf, Mention, Value
+from pri_engine.redact.surrogates import Speller, surrogate
+from pri_engine.values import canonical, squash, words
+from pri_engine.values.dates import read_dates
+from pri_engine.values.escapes import readings, unescaped
+from pri_engine.values.names import is_unspaced, read_name
+
+# One length for all, as a value's own would tell something of it.
+MASK = "********"
+_MOST_DRAWS = 8
+_PHONE_DIGITS = 10
+
+
+@dataclass
+class _Entity:
+    """What several spellings stand for."""
+
+    attribute: str
+    value: str
+    label: str = ""
+    speller: Speller | None = None
+
+
+class Replacements:
+    def __init__(
+        self, values: Sequence[Value], methods: Mapping[str, Method], key: bytes, text: str
+    ) -> None:
+        """`text` is all of the record's, which may hold labels from an earlier run."""
+        self._methods, self._key, self._text = methods, key, text
+        self._entities = _entities(values)
+        self._numbers: Counter[str] = Counter()
+        self._taken = {squash(value) for _, value in values if "surrogate" in methods.values()}
+        self.surrogates: list[str] = []
+        """Those that were made, squashed."""
+        self.labelled: set[str] = set()
+        """The attributes that were to get a surrogate, and have none."""
+
+    def __call__(self, leaf: Leaf, mention: Mention) -> str:
+        entity = self._entities[mention.attribute, mention.value]
+        method = self._methods[entity.attribute]
+        if method == "mask" and leaf.kind != "key":  # two keys of an object must differ
+            return MASK
+        if method == "surrogate" and not entity.label:
+            entity.speller = entity.speller or self._speller(entity)
+            if entity.speller:
+                return entity.speller(unescaped(leaf.text[mention.start : mention.end]))
+            self.labelled.add(entity.attribute)
+        while not entity.label:
+            self._numbers[entity.attribute] += 1
+            label = f"<{entity.attribute.upper()}_{self._numbers[entity.attribute]}>"
+            entity.label = "" if label in self._text else label
+        return entity.label
+
+    def _speller(self, entity: _Entity) -> Speller | None:
+        """Draws again if the surrogate is one of the record's values, or stands for another."""
+        value = unescaped(entity.value)
+        for attempt in range(_MOST_DRAWS):
+            speller = surrogate(entity.attribute, value, self._key + bytes(attempt))
+            if speller is None:
+                break
+            if (letters := squash(speller(value))) not in self._taken:
+                self._taken.add(letters)
+                self.surrogates.append(letters)
+                return speller
+        return None
+
+
+def _entities(values: Sequence[Value]) -> dict[Value, _Entity]:
+    if len(values) == 1:
+        return {values[0]: _Entity(*values[0])}
+    entities: dict[Value, _Entity] = {}
+    known: dict[object, _Entity] = {}
+    people: dict[str, list[tuple[list[str], _Entity]]] = {}
+    counts = Counter(attribute for attribute, _ in values)
+    for attribute, value in sorted(values, key=lambda one: -len(one[1])):  # a name before its parts
+        # The same text may have been taken for a phone here, and for an account there.
+        keys: list[object] = [value]
+        if counts[attribute] > 1:
+            # A phone's prefix is not always known for what it is.
+            tail = -_PHONE_DIGITS if attribute == "phone" else 0
+            keys += [(attribute, canonical(attribute, one.text)[tail:]) for one in readings(value)]
+            keys += read_dates(value) if attribute == "date_of_birth" else ()
+        entity = next((known[key] for key in keys if key in known), None)
+        if entity is None and attribute == "name" and counts[attribute] > 1:
+            entity = _person(value, people)
+        entity = entities[attribute, value] = entity or _Entity(attribute, value)
+        known.update(dict.fromkeys(keys, entity))
+    return entities
+
+
+def _person(name: str, people: dict[str, list[tuple[list[str], _Entity]]]) -> _Entity:
+    """ "Maya" and "M. Okafor" are Maya Okafor, unless they could be someone else here too.
+
+    `people` lists those met so far under each word of their names.
+    """
+    own = words(name) if is_unspaced(name) else words(" ".join(read_name(name).words))
+    fitting = [
+        entity
+        for theirs, entity in people.get(max(own, key=len, default=""), ())
+        if all(any(word in (other, other[0]) for other in theirs) for word in own)
+        and read_name(name).generation in ("", read_name(entity.value).generation)
+    ]
+    if len(fitting) == 1:
+        return fitting[0]
+    entity = _Entity("name", name)
+    for word in set(own):
+        people.setdefault(word, []).append((own, entity))
+    return entity

@@ -1,0 +1,110 @@
+"""One redaction from start to end: scan, write the corpus again, and search what was written."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import cast
+
+from pri_engine.errors import InputError, ScanError
+from pri_engine.output import refuse_overwrite
+from pri_engine.records import Corpus
+from pri_engine.records.reader import PlacedRow, no_records, read_rows
+from pri_engine.records.rows import Edited, Notify
+from pri_engine.redact.leftovers import Leftovers, ReplacedValues
+from pri_engine.redact.rows import Redacted, Redactor
+from pri_engine.scan.batches import Job, ScoredBatch
+from pri_engine.scan.run import Executor
+from pri_engine.scan.tally import Tally
+
+_ERRORS_KEPT = 5
+
+
+@dataclass
+class Outcome:
+    scanned: Tally = field(default_factory=Tally)
+    written: int = 0
+    changed: int = 0
+    failed: int = 0
+    first_errors: list[str] = field(default_factory=list)
+    replaced: Counter[str] = field(default_factory=Counter)
+    kept: Counter[str] = field(default_factory=Counter)
+    labelled: set[str] = field(default_factory=set)
+    not_written: list[str] = field(default_factory=list)
+    """Files that could not be read to their end."""
+    not_scanned: list[str] = field(default_factory=list)
+    """What was copied and is no record: a data set's README, or the title above a table."""
+    leftovers: Leftovers = field(default_factory=Leftovers)
+
+    def count(self, result: Redacted) -> None:
+        if result.edited is False:
+            self.failed += 1
+            self.first_errors = [*self.first_errors, result.error][:_ERRORS_KEPT]
+        self.changed += bool(result.replaced)
+        for attribute in result.replaced:
+            self.replaced[attribute] += 1
+        for attribute in result.kept:
+            self.kept[attribute] += 1
+        self.labelled.update(result.labelled)
+
+
+def redact(
+    job: Job,
+    redactor: Redactor,
+    corpus: Corpus,
+    out: Path,
+    executor: Executor,
+    notify: Notify,
+    on_progress: Callable[[int], None],
+) -> Outcome:
+    """The executor reads ahead and redacts, while the corpus is copied with its results."""
+    copies = _checked_copies(corpus, out, job)
+    job = job._replace(every_field=True, then=redactor)
+    outcome, values, rows_of = Outcome(), ReplacedValues(), Counter[str]()
+
+    def results_of(batches: Iterator[ScoredBatch]) -> Iterator[Redacted]:
+        for batch in batches:
+            outcome.scanned.add(batch.tally)
+            on_progress(outcome.scanned.records)
+            yield from cast("list[Redacted]", batch.results)
+
+    def edit(placed: PlacedRow) -> Edited:
+        result = next(results, None)
+        if result is None or result.position != placed.position:
+            raise ScanError(f"{placed.file}: changed while it was being read; run this again")
+        outcome.count(result)
+        rows_of[placed.file] += result.edited is not False
+        values.add(result.values, result.surrogates)
+        if placed.row.title:
+            outcome.not_scanned.append(f"the text above the header of {placed.file}")
+        return result.edited
+
+    with closing(executor(job, corpus.files, 0, notify)) as batches:
+        # Workers start before the output is opened, and an empty input writes nothing.
+        if (first := next(batches, None)) is None:
+            raise no_records(corpus.files)
+        results = results_of(chain([first], batches))
+        written = set(corpus.write(out, edit))
+    outcome.not_written = [file for file in corpus.files if copies[file] not in written]
+    outcome.written = sum(rows for file, rows in rows_of.items() if copies[file] in written)
+    outcome.not_scanned += [file for file in copies if file not in corpus.files]
+    outputs = [str(copies[file]) for file in corpus.files if copies[file] in written]
+    outcome.leftovers = values.left_in(read_rows(outputs, job.fields, encoding=job.encoding))
+    return outcome
+
+
+def _checked_copies(corpus: Corpus, out: Path, job: Job) -> dict[str, Path]:
+    """Whatever is wrong with the paths is said before the scan, and not after it."""
+    if not all(map(os.path.isfile, corpus.files)):
+        raise InputError("redact reads its input twice, so it needs files rather than a pipe")
+    if corpus.is_one_file and out.exists() and not (out.is_file() or out.is_dir()):
+        raise InputError(f"{out}: redact reads its output back, so it needs a file")
+    if not corpus.is_one_file and out.exists() and not out.is_dir():
+        raise InputError(f"{out}: is a file; name a folder for the copies of several files")
+    copies = corpus.copies(out)
+    for copy in copies.values():
+        refuse_overwrite(copy, [*copies, *job.engine.policy.files])
+    return copies

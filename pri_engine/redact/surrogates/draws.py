@@ -1,0 +1,34 @@
+"""Choices that look random, and are fixed by a key and a value."""
+
+import hashlib
+import hmac
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+Speller = Callable[[str], str]
+"""Takes any spelling of a value, or of a part of it, and spells its surrogate the same way."""
+
+
+def draws(key: bytes, about: str, count: int) -> Sequence[int]:
+    """That many numbers below 2**16."""
+    stream = hashlib.shake_256(hmac.digest(key, about.encode(), "sha256")).digest(2 * count)
+    return [high << 8 | low for high, low in zip(stream[::2], stream[1::2], strict=True)]
+
+
+def pick(key: bytes, about: str, choices: Sequence[T], avoid: Callable[[T], bool]) -> T:
+    at = int.from_bytes(hmac.digest(key, about.encode(), "sha256")[:4])
+    in_turn = (choices[(at + step) % len(choices)] for step in range(len(choices)))
+    return next((one for one in in_turn if not avoid(one)), choices[at % len(choices)])
+
+
+def in_case_of(old: str, new: str) -> str:
+    if old.islower():
+        return new.lower()
+    return new.upper() if old.isupper() else new[:1].upper() + new[1:]
+
+
+def fits(new: str, old: str) -> bool:
+    """What was ASCII stays so, for the sake of files and programs that take nothing else."""
+    return new.isascii() or not old.isascii()
