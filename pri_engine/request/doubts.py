@@ -17,6 +17,7 @@ _NAMED_AFTER = re.compile(
     r"|university|foundation|library|park|hall|cent(?:er|re)|airport|award|prize|bridge|square"
     r"|museum|memorial|stadium|college|building|tower|hotel|lane|plc|llp|corp)(?!\w)"
 )
+_INTRODUCED = re.compile(r"(?:\b(?:i'?m|am|is|it'?s)|:) $|^$")
 _LOCATIVE = re.compile(r"\b(?:in|at|on|near|into) $")
 _GENERATION = re.compile(r" (?:(Junior|Jnr)|Senior|Snr)\b(?! [A-Z])")
 _PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
@@ -71,6 +72,8 @@ def is_doubtful_name(seen: Evidence, span: Span, name: Name) -> bool:
         before = seen.before(span)
         if _ARTICLE.search(before) or not (capitals or detected):
             return True
+        if text.islower() and not seen.is_lower_case and not _INTRODUCED.search(before):
+            return True  # its writer uses capitals, but not here
         if _LOCATIVE.search(before) and not seen.after(span).startswith("'s"):
             return True
     if stated := _GENERATION.match(seen.text, span.end):

@@ -209,6 +209,8 @@ def test_a_number_counts_by_what_stands_around_it(verdict, text, expected):
         ("Ольга Петрова", "Ольга Петрова".encode("cp1251").decode("latin-1"), "review"),
         ("Anna Maria Rossi", "Maria Anna Rossi paid.", "review"),
         ("April Sales", "April sales rose by a tenth.", "review"),
+        ("Frank Reply", "Thanks for your frank reply.", "review"),
+        ("John Smith", "Hello, my name is john smith.", "forget"),
         ("Alan Reed", "Alan Reed Junior renewed.", "review"),
         ("Victoria Park", "Meet me in Victoria Park.", "review"),
         ("김민준", "김민준은 환불을 요청했다.", "forget"),
