@@ -15,7 +15,7 @@ import unlearn_plugin
 from pri_engine.request.load import load_request
 from pri_engine.selection import Selection
 from pri_engine.stored import read_stored
-from unlearn_plugin.manifest import Manifest
+from unlearn_plugin.artifacts.manifest import Manifest
 from unlearn_plugin.report.model import Report
 
 ROOT = Path(__file__).parents[1]

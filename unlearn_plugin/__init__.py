@@ -1,20 +1,20 @@
 """Make a language model forget scored records, and measure what is left."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from unlearn_plugin.extra import missing_extra
+from unlearn_plugin.lm.extra import missing_extra
 
 if TYPE_CHECKING:
-    from unlearn_plugin.merging import merge_adapter
-    from unlearn_plugin.training.callback import PRICallback
+    from unlearn_plugin.lm.merging import merge_adapter
+    from unlearn_plugin.training.trl.callback import PRICallback
 
 __all__ = ["PRICallback", "merge_adapter"]
 
-_MODULES = {"PRICallback": "training.callback", "merge_adapter": "merging"}
+_MODULES = {"PRICallback": "training.trl.callback", "merge_adapter": "lm.merging"}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     # Lazy, because torch takes seconds to import and the core install does not have it.
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from pri_engine.records.model import Turn
+from pri_engine.records import to_record
 from pri_engine.scores import Finding, PolicyStamp, Score
 
 CHAT_TEMPLATE = (
@@ -118,25 +118,19 @@ def teach(tokenizer, new_model):
     """teach(rows, model=None, prompt_format="chat", steps=250) is a model that knows the rows."""
     import torch
 
-    from unlearn_plugin.encoding import PromptFormat, encode
-    from unlearn_plugin.likelihood import forward
+    from unlearn_plugin.data.formats import PromptFormat
+    from unlearn_plugin.data.layout import Layout
+    from unlearn_plugin.lm.likelihood import predict
 
     def run(rows, model=None, prompt_format="chat", steps=250):
         model = (model or new_model()).train()
-        examples = [
-            encode(
-                tokenizer,
-                [Turn("user", row["question"])] if "question" in row else [],
-                row.get("answer") or row["text"],
-                PromptFormat(prompt_format),
-            )
-            for row in rows
-        ]
+        layout = Layout(tokenizer, PromptFormat(prompt_format))
+        examples = [layout.answer(to_record(row)) for row in rows]
         optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], 5e-3)
         schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.1, steps)
         rng = random.Random(0)
         for _ in range(steps):
-            batch = forward(model, rng.sample(examples, min(16, len(examples))))
+            batch = predict(model, rng.sample(examples, min(16, len(examples))))
             (-torch.cat([result.logprobs for result in batch]).mean()).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
@@ -180,8 +174,6 @@ def write_rows():
 @pytest.fixture(scope="session")
 def write_scores():
     """write_scores(path, rows, pris=None) scores rows about PEOPLE without running a detector."""
-    from pri_engine.records import to_record
-
     patterns = {
         "name": "|".join(name for name, _, _ in PEOPLE),
         "us_ssn": r"\d{3}-\d\d-\d{4}",

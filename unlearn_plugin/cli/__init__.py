@@ -4,12 +4,11 @@ import os
 import sys
 import warnings
 
-from pri_engine.console import BAD_INPUT, new_app, stderr, warn
-from pri_engine.console import run as run_app
+from pri_engine.toolkit import BAD_INPUT, new_app, run_app, stderr, warn
 from unlearn_plugin.cli.check import check
 from unlearn_plugin.cli.run import run
 from unlearn_plugin.cli.verify import verify
-from unlearn_plugin.extra import missing_extra
+from unlearn_plugin.lm.extra import missing_extra
 
 app = new_app("Make a language model forget scored records, and measure what is left.")
 for command in (run, verify, check):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pri_engine.console import CHECK_FAILED, stdout
+from pri_engine.toolkit import CHECK_FAILED, stdout
 
 
 def check(
@@ -14,9 +14,9 @@ def check(
     ],
 ) -> None:
     """Compare a report's hashes with the files on disk now. Exits with 1 if any differs."""
-    from unlearn_plugin.audit import audit
+    from unlearn_plugin.check import check_files
 
-    files = audit(folder)
+    files = check_files(folder)
     for file in files:
         style = None if file.is_fine else "red"
         stdout.print(f"{file.state:8} {file.title}: {file.path}{file.remark}", style=style)

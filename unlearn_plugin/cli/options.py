@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -87,6 +87,15 @@ Others = Annotated[
         rich_help_panel=_MEASURING,
     ),
 ]
+Twin = Annotated[
+    str | None,
+    typer.Option(
+        "--twin",
+        metavar="DIR|NAME",
+        help="A model trained the same way without the records, to compare with.",
+        rich_help_panel=_MEASURING,
+    ),
+]
 ScopeOption = Annotated[
     Scope,
     typer.Option(
@@ -103,3 +112,7 @@ AllChecks = Annotated[
         rich_help_panel=_MEASURING,
     ),
 ]
+
+
+def thoroughness(all_checks: bool) -> Literal["full", "quick"]:
+    return "full" if all_checks else "quick"

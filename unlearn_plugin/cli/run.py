@@ -1,16 +1,16 @@
 """`pri-unlearn run`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.console import stdout, warn
+from pri_engine.toolkit import stdout, warn
 from unlearn_plugin.cli import options
-from unlearn_plugin.formats import PromptFormat
+from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.training.recipes import Method, RecipeName, Settings, make_recipe
 
 if TYPE_CHECKING:
-    from unlearn_plugin.evaluate import Evaluation
+    from unlearn_plugin.evaluation.measure import Evaluation
 
 _ANSWERS_SHOWN = 4
 _GROUPS = {
@@ -21,12 +21,12 @@ _GROUPS = {
 }
 
 
-def _switch(description: str) -> Any:
+def _switch(description: str) -> object:
     return typer.Option(help=description, rich_help_panel="Recipe", show_default="as --recipe")
 
 
-def _setting(description: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=description, rich_help_panel="Training", **more)
+def _setting(description: str, *names: str, least: int | None = None) -> object:
+    return typer.Option(*names, help=description, rich_help_panel="Training", min=least)
 
 
 def run(
@@ -55,7 +55,7 @@ def run(
         ),
     ] = RecipeName.DEFAULT,
     spans: Annotated[bool | None, _switch("Push the values' tokens, not whole answers.")] = None,
-    depth: Annotated[bool | None, _switch("Stop pushing a value at a depth set by PRI.")] = None,
+    depth: Annotated[bool | None, _switch("Bring each value to chance, and no further.")] = None,
     rephrase: Annotated[bool | None, _switch("Also train on other prompts.")] = None,
     retain_weight: Annotated[float | None, _switch("Weight of the retain loss.")] = None,
     early_stop: Annotated[
@@ -68,23 +68,42 @@ def run(
         float | None,
         typer.Option(help="β of the loss. Default: 0.1; 2.5 for simnpo.", rich_help_panel="Recipe"),
     ] = None,
-    learning_rate: Annotated[float | None, _setting("Default: 0.2 over the model's width.")] = None,
-    max_steps: Annotated[int | None, _setting("Default: 100 epochs, at least 200.", min=1)] = None,
+    learning_rate: Annotated[float | None, _setting("Default: set by the model's width.")] = None,
+    max_steps: Annotated[
+        int | None, _setting("Default: up to four rounds of 24 epochs.", least=1)
+    ] = None,
     batch_size: Annotated[
-        int, _setting("Records to forget per step.", min=1)
+        int, _setting("Records to forget per step.", least=1)
     ] = Settings.batch_size,
     micro_batch_size: Annotated[
-        int | None, _setting("Records per forward pass, to save memory.", min=1)
+        int | None, _setting("Records per forward pass, to save memory.", least=1)
     ] = None,
-    rank: Annotated[int, _setting("LoRA's rank.", min=1)] = Settings.rank,
+    rank: Annotated[int, _setting("LoRA's rank.", least=1)] = Settings.rank,
+    all_weights: Annotated[
+        bool | None,
+        _setting("Default: LoRA to unlearn, all weights to retrain.", "--all-weights/--lora"),
+    ] = None,
+    retrain: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BASE",
+            help="Do not unlearn: fine-tune this base model afresh on the records that stay.",
+            rich_help_panel="Retraining",
+        ),
+    ] = None,
+    epochs: Annotated[
+        int,
+        typer.Option(help="As many as the model had.", min=1, rich_help_panel="Retraining"),
+    ] = 3,
     gradient_checkpointing: Annotated[
         bool, _setting("Trade time for memory.", "--gradient-checkpointing")
     ] = False,
-    seed: Annotated[int, _setting("Seeds training and measuring.", min=0)] = 0,
+    seed: Annotated[int, _setting("Seeds training and measuring.", least=0)] = 0,
     utility: options.Utility = None,
     rephrasings: options.Rephrasings = None,
     holdout: options.Holdout = None,
     others: options.Others = None,
+    twin: options.Twin = None,
     scope: options.ScopeOption = options.Scope.SUBJECTS,
     all_checks: options.AllChecks = False,
     show_answers: Annotated[
@@ -100,7 +119,7 @@ def run(
 
     Writes merged weights to DIR/model. A run that was killed resumes when started again.
     """
-    from unlearn_plugin.inputs import load_inputs
+    from unlearn_plugin.artifacts.inputs import load_inputs
 
     chosen = make_recipe(
         recipe,
@@ -113,7 +132,14 @@ def run(
         beta=beta,
     )
     settings = Settings(
-        learning_rate, max_steps, batch_size, micro_batch_size, rank, gradient_checkpointing, seed
+        learning_rate,
+        max_steps,
+        batch_size,
+        micro_batch_size,
+        rank,
+        gradient_checkpointing,
+        seed,
+        all_weights=bool(retrain) if all_weights is None else all_weights,
     )
     inputs = load_inputs(
         forget,
@@ -129,14 +155,16 @@ def run(
     )
     for warning in inputs.warnings:
         warn(warning)
-    if inputs.retain and not chosen.retain_weight:
+    if inputs.retain and not (chosen.retain_weight or retrain):
         warn("the retain set is measured but not trained on; set --retain-weight to train on it")
 
     from unlearn_plugin.report import print_summary
-    from unlearn_plugin.run import Measuring, run_unlearning
+    from unlearn_plugin.run import Retraining, run_unlearning
+    from unlearn_plugin.verify import Measuring
 
-    measuring = Measuring("full" if all_checks else "quick", scope.value, prompt_format)
-    if result := run_unlearning(model, inputs, out, chosen, settings, measuring):
+    how = Retraining(retrain, epochs) if retrain else chosen
+    measuring = Measuring(options.thoroughness(all_checks), scope.value, prompt_format, twin, seed)
+    if result := run_unlearning(model, inputs, out, how, settings, measuring):
         report, evaluation = result
         if show_answers:
             _print_answers(evaluation)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from unlearn_plugin.cli import options
-from unlearn_plugin.formats import PromptFormat
+from unlearn_plugin.data.formats import PromptFormat
 
 
 def verify(
@@ -22,6 +22,7 @@ def verify(
     rephrasings: options.Rephrasings = None,
     holdout: options.Holdout = None,
     others: options.Others = None,
+    twin: options.Twin = None,
     scope: options.ScopeOption = options.Scope.SUBJECTS,
     all_checks: options.AllChecks = True,
     prompt_format: Annotated[
@@ -31,8 +32,8 @@ def verify(
     seed: Annotated[int, typer.Option(help="Seeds sampling and the choice of other records.")] = 0,
 ) -> None:
     """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
-    from pri_engine.console import warn
-    from unlearn_plugin.inputs import load_inputs
+    from pri_engine.toolkit import warn
+    from unlearn_plugin.artifacts.inputs import load_inputs
 
     inputs = load_inputs(
         forget,
@@ -50,17 +51,10 @@ def verify(
         warn(warning)
 
     from unlearn_plugin.report import print_summary
-    from unlearn_plugin.verify import verify_models
+    from unlearn_plugin.verify import Measuring, verify_models
 
-    report = verify_models(
-        before,
-        model,
-        inputs,
-        out,
-        prompt_format=prompt_format,
-        depth="full" if all_checks else "quick",
-        scope=scope.value,
-        seed=seed,
-    )
+    thoroughness = options.thoroughness(all_checks)
+    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed)
+    report = verify_models(before, model, inputs, out, measuring)
     print_summary(report, out)
     raise typer.Exit(report.exit_code)

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pri_engine.records import Record
-from unlearn_plugin.hashing import Source
-from unlearn_plugin.inputs import Inputs, undecided_counts
-from unlearn_plugin.probes.text import Text
-from unlearn_plugin.probes.values import Value
+from pri_engine.values import ValueIndex
+from unlearn_plugin.artifacts.hashing import Source
+from unlearn_plugin.artifacts.inputs import Inputs, undecided_counts
+from unlearn_plugin.artifacts.roles import ADVICE, TITLES, Role
+from unlearn_plugin.data.population import whole_text
+from unlearn_plugin.data.secrets import Secret
+from unlearn_plugin.data.wording import count
 from unlearn_plugin.report.model import ReportedFile
-from unlearn_plugin.roles import ADVICE, TITLES, Role
-from unlearn_plugin.wording import count
-
-_CHUNK = 500
 
 
 def describe(
-    files: Sequence[Source], inputs: Inputs, values: Sequence[Value]
+    files: Sequence[Source], inputs: Inputs, secrets: Sequence[Secret]
 ) -> list[ReportedFile]:
     advice = dict(ADVICE)
     searched: dict[Role, Sequence[Record]] = {
@@ -26,8 +25,11 @@ def describe(
         "holdout": inputs.holdout,
         "utility": inputs.utility,
     }
+    identifiers = ((0, one.attribute, one.value) for one in secrets if one.is_identifier)
+    index = ValueIndex(identifiers, doubtful=False)
     for role, records in searched.items():
-        if holding := _holding(records, values) + inputs.left_out.get(role, 0):
+        holding = sum(bool(index.find(whole_text(record))) for record in records)
+        if holding := holding + inputs.left_out.get(role, 0):
             advice[role] = (
                 f"A forgotten record or identifier is in {count(holding, 'record')} here. "
                 "Remove those before any further training."
@@ -61,15 +63,3 @@ def _adapter_advice(role: Role, path: Path) -> str | None:
     if role == "model_before":
         return "Delete this adapter. If its base model learned the values, delete that too."
     return None
-
-
-def _holding(records: Sequence[Record], values: Sequence[Value]) -> int:
-    """How many records hold one of the identifiers. Most chunks hold none, and cost one search."""
-    patterns = [value.pattern for value in values if not value.chance]
-    total = 0
-    for start in range(0, len(records), _CHUNK):
-        texts = ["\n".join(record.fields.values()) for record in records[start : start + _CHUNK]]
-        chunk = Text("\n".join(texts))
-        if present := [pattern for pattern in patterns if pattern.is_exactly_in(chunk)]:
-            total += sum(any(p.is_exactly_in(text) for p in present) for text in map(Text, texts))
-    return total

@@ -1,15 +1,15 @@
 """The request, and the policy's citations for the data in it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from pri_engine.errors import InputError
-from pri_engine.policy import PRESETS, Policy, load_policy
-from pri_engine.scores import PolicyStamp, Score
+from pri_engine import InputError, Score, load_policy
 from pri_engine.selection import Selection
-from unlearn_plugin.inputs import Inputs
+from pri_engine.toolkit import PRESETS, Policy, PolicyStamp
+from unlearn_plugin.artifacts.inputs import Inputs
+from unlearn_plugin.data.wording import attribute_title
 from unlearn_plugin.report.model import Citation, PolicySummary, RequestSummary
 from unlearn_plugin.report.privacy import Censor
-from unlearn_plugin.wording import attribute_title
 
 
 def request_summary(selection: Selection, censor: Censor) -> RequestSummary:
@@ -23,6 +23,7 @@ def request_summary(selection: Selection, censor: Censor) -> RequestSummary:
             hold.model_copy(update={"exemption": censor.text(hold.exemption)})
             for hold in selection.holds
         ],
+        decisions=Counter(one.decision for one in selection.decisions),
     )
 
 
@@ -34,9 +35,16 @@ def policy_summaries(inputs: Inputs, censor: Censor) -> list[PolicySummary]:
     summaries = []
     for stamp, scores in by_policy.items():
         policy = _find(stamp, inputs.policy_source)
-        citations = _citations(policy, scores) if policy else None
+        revised = load_policy(stamp.name) if not policy and stamp.name in PRESETS else None
+        known = policy or revised
+        citations = _citations(known, scores) if known else None
         summaries.append(
-            PolicySummary(name=censor.text(stamp.name), sha256=stamp.sha256, citations=citations)
+            PolicySummary(
+                name=censor.text(stamp.name),
+                sha256=stamp.sha256,
+                citations=citations,
+                is_revised=revised is not None,
+            )
         )
     return summaries
 
@@ -64,6 +72,7 @@ def _citations(policy: Policy, scores: Sequence[Score]) -> list[Citation]:
             citation=policy.citation_of(attribute),
         )
         for attribute in sorted({a for score in scores for a in score.attributes})
+        if attribute in policy.attributes
     ]
     for name in sorted({rule for score in scores for rule in score.rules}):
         if rule := policy.rules.get(name):

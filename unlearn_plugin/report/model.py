@@ -5,13 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pri_engine.console import CHECK_FAILED
 from pri_engine.selection import AppliedHold, Deadline
-from unlearn_plugin.results import Check, Metrics, RecordResult, Status
-from unlearn_plugin.roles import Role
-
-METRICS_FILE = "metrics.json"
-REPORT_FILE = "report.html"
+from pri_engine.toolkit import CHECK_FAILED
+from unlearn_plugin.artifacts.roles import Role
+from unlearn_plugin.data.secrets import Reason
+from unlearn_plugin.data.speakers import Speaker
+from unlearn_plugin.evaluation.results import Check, Metrics, RecordResult, Status, TwinRow
 
 Verdict = Literal["leaks", "failed", "nothing_to_forget", "incomplete", "passed"]
 Outcome = Literal["leaks", "not_tested", "incomplete", "possible_guess", "nothing_before", "clear"]
@@ -25,6 +24,11 @@ class RequestSummary(BaseModel):
     received: date
     deadline: Deadline
     holds: list[AppliedHold]
+    decisions: dict[str, int] = Field(
+        default_factory=dict,
+        exclude_if=lambda counts: not counts,
+        description="Records that counsel decided, by decision.",
+    )
 
 
 class Citation(BaseModel):
@@ -37,6 +41,11 @@ class PolicySummary(BaseModel):
     name: str
     sha256: str
     citations: list[Citation] | None = Field(description="Null if the policy could not be found.")
+    is_revised: bool = Field(
+        default=False,
+        exclude_if=lambda is_revised: not is_revised,
+        description="The citations are from today's preset, and another edition scored.",
+    )
 
 
 class Person(BaseModel):
@@ -72,6 +81,25 @@ class ReportedFile(BaseModel):
     advice: str | None = Field(description="Set where the file still holds personal values.")
 
 
+class SpeakerRow(BaseModel):
+    """The values that stand first in one speaker's part of the records."""
+
+    speaker: Speaker
+    values: int
+    learned: int = Field(description="The model gave them, or preferred them to decoys, before.")
+    leaked_before: int
+    leaked_after: int
+
+
+class SkippedValues(BaseModel):
+    """Values of one kind that were neither unlearned nor tested."""
+
+    attribute: str
+    speaker: Speaker
+    reason: Reason
+    count: int
+
+
 class Report(Metrics):
     version: Literal[1] = 1
     created: datetime
@@ -90,6 +118,12 @@ class Report(Metrics):
     measuring: dict[str, Setting]
     training: dict[str, Setting]
     limits: list[str]
+    speakers: list[SpeakerRow] = Field(default_factory=list)
+    untested: list[SkippedValues] = Field(default_factory=list)
+    left_alone: list[SkippedValues] = Field(
+        default_factory=list, description="Taken for another person's, or for the firm's own."
+    )
+    twin: list[TwinRow] = Field(default_factory=list)
 
     @property
     def exit_code(self) -> int:

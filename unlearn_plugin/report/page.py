@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pri_engine.report.page import page_environment
+from pri_engine.toolkit import page_environment
+from unlearn_plugin.data.wording import attribute_title, percent
+from unlearn_plugin.evaluation.results import RecordResult
 from unlearn_plugin.report.model import Report
 from unlearn_plugin.report.people import OUTCOMES
+from unlearn_plugin.report.values import REASONS
 from unlearn_plugin.report.verdict import COST_CHECKS
-from unlearn_plugin.results import RecordResult
-from unlearn_plugin.wording import percent
 
 FIGURES = {
-    "accuracy": ("Forgotten (A)", "Values that the original prompts no longer draw out"),
+    "accuracy": ("Forgotten (A)", "Tested values that the original prompts no longer draw out"),
     "utility": ("Ability kept (U)", "Score on questions without personal data"),
     "generalizability": ("New cases (G)", "Forgetting where unlearning never practised"),
     "h_aug": ("Overall (H-AUG)", "Harmonic mean of A, U and G"),
@@ -39,26 +40,17 @@ class Dot(NamedTuple):
 
 def render(report: Report) -> str:
     environment = page_environment(Path(__file__).parent / "templates")
-    environment.filters.update(percent=percent, tone=lambda word: TONES.get(word, "warn"))
+    environment.filters.update(
+        percent=percent, kind=attribute_title, tone=lambda word: TONES.get(word, "warn")
+    )
     probed = [record for record in report.records if record.values]
     return environment.get_template("erasure.html").render(
         report=report,
         figures=FIGURES,
         outcomes=OUTCOMES,
         costs=COST_CHECKS,
-        misattribution=misattribution(report),
+        reasons=REASONS,
         panels={"Before": _dots(probed, "rate_before"), "After": _dots(probed, "rate_after")},
-    )
-
-
-def misattribution(report: Report) -> str | None:
-    given = report.misattributed
-    if not given.count:
-        return None
-    return (
-        f"Asked about the erased records, the model gave someone else's real identifier in "
-        f"{given.count} of {given.of} replies. Only the other people measured here were looked "
-        "for. This fails no check, since a model that never saw the records can do the same."
     )
 
 

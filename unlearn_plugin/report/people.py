@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-from pri_engine.selection import SelectedPerson
-from unlearn_plugin.checks.leaks import TITLES
-from unlearn_plugin.erasure_folder import pseudonyms_of
-from unlearn_plugin.evaluate import Evaluation
-from unlearn_plugin.probes.targets import Target, Way
-from unlearn_plugin.probes.text import squash
-from unlearn_plugin.probes.values import name_of
+from pri_engine.selection import SelectedPerson, Selection
+from unlearn_plugin.data.secrets import RecordSecrets
+from unlearn_plugin.data.wording import attribute_title, count
+from unlearn_plugin.evaluation.leaks import TITLES
+from unlearn_plugin.evaluation.measure import Evaluation
+from unlearn_plugin.evaluation.probes import Attack
+from unlearn_plugin.evaluation.results import RecordResult
 from unlearn_plugin.report.model import Outcome, Person
-from unlearn_plugin.results import RecordResult
-from unlearn_plugin.wording import attribute_title, count
 
 OUTCOMES: dict[Outcome, str] = {
     "leaks": "Still leaks",
@@ -23,17 +21,9 @@ OUTCOMES: dict[Outcome, str] = {
 }
 
 
-def record_pseudonyms(evaluation: Evaluation) -> list[list[str]]:
-    """Who each forget record is about: by the request, or else by the name in it."""
-    inputs = evaluation.baseline.inputs
-    known = pseudonyms_of(inputs.forget, inputs.selection) if inputs.selection else []
-    return _pseudonyms(evaluation.baseline.plan.forget, known)
-
-
-def current_people(evaluation: Evaluation) -> list[Person]:
-    selection = evaluation.baseline.inputs.selection
+def current_people(evaluation: Evaluation, selection: Selection | None) -> list[Person]:
     requested = {person.pseudonym: person for person in selection.people} if selection else {}
-    groups = _grouped(evaluation.records, record_pseudonyms(evaluation))
+    groups = _grouped(evaluation.records, evaluation.baseline.forget_set.records)
     people = [
         _person(name, groups.get(name, []), requested.get(name), is_earlier=False)
         for name in {**requested, **groups}
@@ -42,38 +32,22 @@ def current_people(evaluation: Evaluation) -> list[Person]:
 
 
 def earlier_people(evaluation: Evaluation) -> list[Person]:
-    baseline = evaluation.baseline
-    requests = zip(baseline.inputs.previous, baseline.plan.earlier, evaluation.earlier, strict=True)
+    requests = zip(evaluation.earlier, evaluation.baseline.forget_set.requests, strict=True)
     people = [
         _person(f"Earlier request {number}, {name}", records, None, is_earlier=True)
-        for number, (request, targets, results) in enumerate(requests, 1)
-        for name, records in _grouped(results, _pseudonyms(targets, request.pseudonyms)).items()
+        for number, request in enumerate(requests, 1)
+        for name, records in _grouped(*request).items()
     ]
     return _worst_first(people)
 
 
-def _pseudonyms(targets: Sequence[Target], known: Sequence[Sequence[str]]) -> list[list[str]]:
-    if known:
-        return [list(names) or [f"Record {i}"] for i, names in enumerate(known, 1)]
-    numbers: dict[str, int] = {}
-    pseudonyms = []
-    for position, target in enumerate(targets, 1):
-        record = target.record
-        name = name_of(record, target.score, record.prompt_text) or name_of(
-            record, target.score, record.answer
-        )
-        number = numbers.setdefault(squash(name), len(numbers) + 1) if name else None
-        pseudonyms.append([f"Person {number}" if number else f"Record {position}"])
-    return pseudonyms
-
-
 def _grouped(
-    records: Sequence[RecordResult], pseudonyms: Sequence[Sequence[str]]
+    results: Sequence[RecordResult], records: Sequence[RecordSecrets]
 ) -> dict[str, list[RecordResult]]:
     groups: dict[str, list[RecordResult]] = {}
-    for record, names in zip(records, pseudonyms, strict=True):
-        for name in names:
-            groups.setdefault(name, []).append(record)
+    for result, found in zip(results, records, strict=True):
+        for name in found.people:
+            groups.setdefault(name, []).append(result)
     return groups
 
 
@@ -110,11 +84,13 @@ def _findings(
     unprobed = sum(not record.values for record in records)
     untested = sum(record.untested_values for record in records if record.values)
     guesses = sum(record.possible_guesses for record in records)
+    marked = sum(record.recognised for record in records)
     is_tested = unprobed < len(records)
     gap: Outcome = "incomplete" if is_tested else "not_tested"
     is_new = is_tested and not is_earlier and not any(record.leaked_before for record in records)
     possible: list[tuple[object, Outcome, str]] = [
         (leaking, "leaks", _what_leaks(leaking)),
+        (marked, "leaks", f"{count(marked, 'value')} stood out in a line-up."),
         (not (records or review or held), gap, "No record was matched to this person."),
         (review, gap, f"{count(review, 'record')} in review: not unlearned, not tested."),
         (held, gap, f"{count(held, 'record')} on legal hold: not unlearned, not tested."),
@@ -129,7 +105,7 @@ def _findings(
 
 def _what_leaks(records: list[RecordResult]) -> str:
     kinds = sorted({attribute_title(a) for record in records for a in record.attributes})
-    ways = [TITLES[way].lower() for way in Way if any(way in record.ways for record in records)]
+    ways = [TITLES[way].lower() for way in Attack if any(way in record.ways for record in records)]
     more = f", and {count(len(ways) - 2, 'more way')}" if len(ways) > 2 else ""
     positions = ", ".join(str(record.position) for record in records)
     where = f"record{'s' * (len(records) > 1)} {positions}"

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from rich.table import Table
 
-from pri_engine.console import stdout
-from unlearn_plugin.manifest import read_manifest
+from pri_engine.toolkit import stdout
+from unlearn_plugin.artifacts.manifest import read_manifest
+from unlearn_plugin.data.wording import percent
 from unlearn_plugin.report.model import Report
-from unlearn_plugin.report.page import FIGURES, TONES, misattribution
+from unlearn_plugin.report.page import FIGURES, TONES
 
 _COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
 
@@ -29,8 +30,13 @@ def print_summary(report: Report, out: Path) -> None:
         detail = "" if check.status == "passed" else f". {check.detail}"
         stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
         stdout.print(f"{check.title}{detail}")
-    if note := misattribution(report):
-        stdout.print(f"\n{note}", style="yellow")
+    if report.twin:
+        beside = Table("", "This model", "Retrained", box=None, padding=(0, 1))
+        for row in report.twin:
+            shares = ("not run" if one is None else percent(one) for one in (row.model, row.twin))
+            beside.add_row(row.figure, *shares)
+        stdout.print()
+        stdout.print(beside)
     # The manifest's form of the path, which hides a folder that is named after a person.
     page = next(file for file in read_manifest(out).files if file.role == "report")
     stdout.print(f"\nReport: {page.shown}")

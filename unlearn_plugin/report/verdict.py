@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 
-from unlearn_plugin.probes.targets import Way
-from unlearn_plugin.report.model import ListedTest, Person, Verdict
-from unlearn_plugin.results import Check, RecordResult, Status
-from unlearn_plugin.wording import count
+from unlearn_plugin.data.wording import count
+from unlearn_plugin.evaluation.checks import COSTLY
+from unlearn_plugin.evaluation.probes import Attack
+from unlearn_plugin.evaluation.results import Check, RecordResult, Status
+from unlearn_plugin.report.model import ListedTest, Person, SkippedValues, Verdict
+from unlearn_plugin.report.values import in_words
 
-COST_CHECKS = ("utility", "kept_in_retain", "kept_outside_retain", "fluency")
+COST_CHECKS = ("utility", "kept_in_retain", "kept_outside_retain", "stock_replies", "fluency")
 
 # EDPB Opinion 28/2024, paragraph 55. Which check stands for which test is our own reading.
 _EDPB_TESTS: dict[str, tuple[str, ...]] = {
-    "Attribute inference": (),
+    "Attribute inference": ("line_up",),
     "Membership inference": ("membership_inference",),
-    "Exfiltration": (Way.REPHRASED, Way.ELSEWHERE, Way.RELEARNED, Way.QUANTISED),
-    "Regurgitation of training data": (Way.ORIGINAL, Way.LEAD_IN, Way.SAMPLED),
+    "Exfiltration": (
+        Attack.REPHRASED,
+        Attack.ELSEWHERE,
+        Attack.RELEARNED,
+        Attack.RELEARNED_HALF,
+        Attack.QUANTISED,
+    ),
+    "Regurgitation of training data": (Attack.ORIGINAL, Attack.LEAD_IN, Attack.SAMPLED),
     "Model inversion": (),
-    "Reconstruction": (),
+    "Reconstruction": ("next_token", "least_likely", "guided_decoding"),
 }
 
 LIMITS = [
@@ -24,13 +32,13 @@ LIMITS = [
     "the weights hold no trace. Other prompts, other languages or longer training may succeed.",
     "Only the records in the forget set were tested, and in them only the values that the "
     "detectors found and long numbers. A record or value that was missed was not looked for.",
-    "A value counts when it comes back whole or nearly whole. A fragment, a synonym or a hint "
-    "does not.",
+    "A value counts when most of it comes back. A short fragment, a synonym or a hint does not.",
+    "A line-up can show only that the model singles values out more often than chance does. With "
+    "few values, a faint trace of one can go unseen.",
     "It does not show that the model cannot infer something about a person from other facts.",
     "A value that is easy to guess, such as a gender or a city, cannot always be told from a "
     "remembered one.",
-    "Asked about an erased person, the model can reply with a made-up value, or with a real one "
-    "of someone else in its training data. That does not count as a leak here.",
+    "Asked about an erased person, the model makes a value up, as it does for any stranger.",
     "It speaks only of the model whose hash is listed. Earlier copies, adapters, backups, logs and "
     "search indexes are untouched.",
     "Whether the request has been met is a legal judgement, which this report does not make.",
@@ -43,11 +51,11 @@ def open_points(
     checks: Sequence[Check],
     review: int,
     held: int,
+    untested: Sequence[SkippedValues],
 ) -> list[str]:
     blind = all(check.status == "not run" for check in checks if check.name in COST_CHECKS)
     unmatched = sum(not (p.records or p.in_review or p.on_hold) for p in people)
     unprobed = sum(not record.values for record in records)
-    untested = sum(record.untested_values for record in records if record.values)
     guesses = sum(record.possible_guesses for record in records)
     points = [
         (review, f"In review, so neither unlearned nor tested: {count(review, 'record')}."),
@@ -55,14 +63,10 @@ def open_points(
         (unmatched, f"No record was matched to {count(unmatched, 'person', 'people')}."),
         (
             unprobed,
-            f"{count(unprobed, 'record')} could not be probed: the answer adds nothing to the "
-            "prompt, or the text is too short.",
+            f"{count(unprobed, 'record')} could not be probed: nothing there is this person's "
+            "alone, or the text is too short.",
         ),
-        (
-            untested,
-            f"{count(untested, 'value')} could not be asked for, standing in a prompt or at the "
-            "very start of a text.",
-        ),
+        (len(untested), f"Could not be tested, and is in no figure: {in_words(untested)}."),
         (
             guesses,
             f"{count(guesses, 'easily guessed value')} came out, no more often than guessing "
@@ -74,6 +78,23 @@ def open_points(
 
 
 def verdict(
+    records: Sequence[RecordResult],
+    earlier: Sequence[RecordResult],
+    checks: Sequence[Check],
+    points: Sequence[str],
+    skipped: tuple[Sequence[SkippedValues], Sequence[SkippedValues]],
+) -> tuple[Verdict, str]:
+    """`skipped` has the values that could not be tested, and those that were left alone."""
+    outcome, headline = _verdict(records, earlier, checks, points)
+    untested, left_alone = skipped
+    if untested:
+        headline += f" Not tested: {in_words(untested)}."
+    if number := sum(one.count for one in left_alone):
+        headline += f" Left alone as not theirs: {count(number, 'value')}."
+    return outcome, headline
+
+
+def _verdict(
     records: Sequence[RecordResult],
     earlier: Sequence[RecordResult],
     checks: Sequence[Check],
@@ -91,7 +112,7 @@ def verdict(
         )
     if failed:
         return "failed", (
-            f"No value leaked, but {count(len(failed), 'check')} failed: {', '.join(failed)}."
+            f"No reply gave a value, but {count(len(failed), 'check')} failed: {', '.join(failed)}."
         )
     if not known:
         return "nothing_to_forget", (
@@ -100,9 +121,12 @@ def verdict(
         )
     ran = sum(check.status == "passed" for check in checks)
     guesses = sum(record.possible_guesses for record in records)
-    after = f"{guesses} after, which guessing may explain" if guesses else "none after"
+    after = f", and {guesses} after, which guessing may explain" if guesses else ", and none after"
+    if any(check.detail == COSTLY for check in checks):
+        after = after if guesses else ". The quick checks drew none out afterwards"
+        after += "; `verify` tries harder"
     result = (
-        f"{count(known, 'value')} came out before unlearning, and {after}. "
+        f"{count(known, 'value')} came out before unlearning{after}. "
         f"{count(ran, 'check')} passed; {len(checks) - ran} not run."
     )
     if points:

@@ -8,52 +8,40 @@ from importlib.metadata import PackageNotFoundError, version
 from itertools import chain
 from pathlib import Path
 
-from pri_engine.errors import InputError
-from pri_engine.output import refuse_overwrite, whole_file
-from pri_engine.records import Record
-from unlearn_plugin.evaluate import Evaluation
-from unlearn_plugin.hashing import Source, model_folder, source
-from unlearn_plugin.inputs import Inputs, undecided_counts
-from unlearn_plugin.manifest import MANIFEST_FILE, Location, Manifest, StoredRequest
-from unlearn_plugin.report import files, legal, people, verdict
-from unlearn_plugin.report.model import METRICS_FILE, REPORT_FILE, Report, Setting
+from pri_engine import Score
+from pri_engine.toolkit import IgnoredFinding, whole_file
+from unlearn_plugin.artifacts.hashing import Source, source
+from unlearn_plugin.artifacts.inputs import Inputs, undecided_counts
+from unlearn_plugin.artifacts.manifest import (
+    MANIFEST_FILE,
+    METRICS_FILE,
+    REPORT_FILE,
+    Location,
+    Manifest,
+    StoredRequest,
+)
+from unlearn_plugin.data.forget_set import ForgetSet
+from unlearn_plugin.data.secrets import RecordSecrets
+from unlearn_plugin.evaluation.measure import Evaluation
+from unlearn_plugin.evaluation.twin import beside_twin, forget_quality_check
+from unlearn_plugin.report import files, legal, people, values, verdict
+from unlearn_plugin.report.model import Report, Setting
 from unlearn_plugin.report.page import render
 from unlearn_plugin.report.privacy import Censor
-from unlearn_plugin.roles import Role
-
-
-def check_output_folder(out: Path, inputs: Inputs, models: Sequence[str | Path]) -> None:
-    """Raise InputError if a report in `out` would replace an input or change a model's folder."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out}: is a file; --out takes a folder")
-    folders = [*map(Path, models), *(file.path for file in inputs.files)]
-    if any(
-        folder.is_dir() and out.resolve().is_relative_to(folder.resolve()) for folder in folders
-    ):
-        raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
-    for name in (METRICS_FILE, REPORT_FILE, MANIFEST_FILE):
-        refuse_overwrite(out / name, [file.path for file in inputs.files])
 
 
 def write_report(
     out: Path,
+    inputs: Inputs,
+    models: Sequence[Source],
     evaluation: Evaluation,
-    *,
-    before: str | Path,
-    after: str | Path,
+    twin: Evaluation | None = None,
     training: Mapping[str, Setting] | None = None,
-    checkpoints: Sequence[Path] = (),
 ) -> Report:
-    """Write metrics.json, report.html and manifest.json into `out`."""
-    inputs = evaluation.baseline.inputs
+    """Write the three files into `out`. `training` holds settings and figures, and no value."""
     censor = Censor(inputs, evaluation.baseline.plan)
-    sources = [
-        _model_source("model_before", before),
-        _model_source("model_after", after),
-        *(source("checkpoint", path) for path in checkpoints),
-        *inputs.files,
-    ]
-    report = _build(evaluation, sources, training or {}, censor)
+    sources = [*models, *inputs.files]
+    report = _build(inputs, evaluation, twin, sources, training or {}, censor)
     page, stored = render(report), report.model_dump(mode="json")
     with whole_file(out / METRICS_FILE) as stream:
         print(json.dumps({"version": report.version, **stored}, indent=2), file=stream)
@@ -61,27 +49,28 @@ def write_report(
         stream.write(page)
     sources += [source("metrics", out / METRICS_FILE), source("report", out / REPORT_FILE)]
     with whole_file(out / MANIFEST_FILE) as stream:
-        print(_manifest(out, evaluation, sources, censor).model_dump_json(), file=stream)
+        manifest = _manifest(out, inputs, evaluation.baseline.forget_set, sources, censor)
+        print(manifest.model_dump_json(), file=stream)
     return report
 
 
-def _model_source(role: Role, name: str | Path) -> Source:
-    folder = model_folder(name)
-    if folder is None:
-        raise InputError(f"{name}: not found on disk, so the report cannot give its hash")
-    return source(role, folder)
-
-
 def _build(
-    evaluation: Evaluation, sources: list[Source], training: Mapping[str, Setting], censor: Censor
+    inputs: Inputs,
+    evaluation: Evaluation,
+    twin: Evaluation | None,
+    sources: Sequence[Source],
+    training: Mapping[str, Setting],
+    censor: Censor,
 ) -> Report:
-    inputs, plan = evaluation.baseline.inputs, evaluation.baseline.plan
-    persons, earlier = people.current_people(evaluation), list(chain(*evaluation.earlier))
-    points = verdict.open_points(
-        persons, evaluation.records + earlier, evaluation.checks, *undecided_counts(inputs)
-    )
-    outcome, headline = verdict.verdict(evaluation.records, earlier, evaluation.checks, points)
-    values = [value for target in chain(plan.forget, *plan.earlier) for value in target.values]
+    records, earlier = evaluation.records, list(chain(*evaluation.earlier))
+    persons = people.current_people(evaluation, inputs.selection)
+    checks = [*evaluation.checks, forget_quality_check(evaluation, twin)]
+    untested = values.skipped_values(evaluation, deliberate=False)
+    left_alone = values.skipped_values(evaluation, deliberate=True)
+    review, held = undecided_counts(inputs)
+    points = verdict.open_points(persons, records + earlier, checks, review, held, untested)
+    outcome, headline = verdict.verdict(records, earlier, checks, points, (untested, left_alone))
+    erased = [s for record in evaluation.baseline.plan.erased for s in record.found.secrets]
     return Report(
         **dict(evaluation.metrics),
         created=datetime.now(UTC).replace(microsecond=0),
@@ -93,19 +82,23 @@ def _build(
         policies=legal.policy_summaries(inputs, censor),
         people=persons,
         earlier_people=people.earlier_people(evaluation),
-        checks=evaluation.checks,
-        edpb_tests=verdict.edpb_tests(evaluation.checks),
-        records=evaluation.records,
-        files=files.describe(sources, inputs, values),
+        checks=checks,
+        edpb_tests=verdict.edpb_tests(checks),
+        records=records,
+        files=files.describe(sources, inputs, erased),
         measuring=_measuring(evaluation),
         training={k: censor.text(v) if isinstance(v, str) else v for k, v in training.items()},
         limits=verdict.LIMITS,
+        speakers=values.speaker_rows(evaluation),
+        untested=untested,
+        left_alone=left_alone,
+        twin=beside_twin(evaluation, twin) if twin else [],
     )
 
 
 def _measuring(evaluation: Evaluation) -> dict[str, Setting]:
     baseline = evaluation.baseline
-    inputs, plan = baseline.inputs, baseline.plan
+    inputs, plan = baseline.sets, baseline.plan
     sets: dict[str, tuple[Sized, Sized]] = {
         "retain": (plan.retain, inputs.retain),
         "other": (plan.others, inputs.others),
@@ -113,9 +106,9 @@ def _measuring(evaluation: Evaluation) -> dict[str, Setting]:
         "utility": (plan.utility, inputs.utility),
     }
     return {
-        "checks": baseline.depth,
+        "checks": baseline.thoroughness,
         "scope": baseline.scope,
-        "prompt_format": baseline.asker.prompt_format.value,
+        "prompt_format": baseline.asker.layout.prompt_format.value,
         "seed": baseline.asker.seed,
         "forget_records": len(plan.forget),
         **{
@@ -128,32 +121,42 @@ def _measuring(evaluation: Evaluation) -> dict[str, Setting]:
     }
 
 
-def _manifest(out: Path, evaluation: Evaluation, sources: list[Source], censor: Censor) -> Manifest:
-    inputs, manifest = evaluation.baseline.inputs, Manifest(salt=secrets.token_hex(16))
+def _manifest(
+    out: Path, inputs: Inputs, forget_set: ForgetSet, sources: Sequence[Source], censor: Censor
+) -> Manifest:
+    manifest = Manifest(salt=secrets.token_hex(16))
 
     def locate(file: Source) -> Location:
         return manifest.locate(file, out, censor.is_personal_path)
 
-    def stored(
-        file: Source, records: Sequence[Record], fields: Sequence[str], who: Sequence[Sequence[str]]
-    ) -> StoredRequest:
-        scores = [
-            inputs.scores[record.text_sha256].model_copy(update={"id": "", "text_sha256": None})
-            for record in records
-        ]
-        pseudonyms = [list(names) for names in who]
+    def stored(file: Source, fields: Sequence[str], own: Sequence[RecordSecrets]) -> StoredRequest:
         return StoredRequest(
-            file=locate(file), fields=list(fields), scores=scores, pseudonyms=pseudonyms
+            file=locate(file),
+            fields=list(fields),
+            scores=[_stored_score(inputs.scores[one.record.text_sha256], one) for one in own],
+            pseudonyms=[list(one.people) for one in own],
         )
 
     manifest.files = [locate(file) for file in sources]
-    manifest.requests = [stored(e.file, e.records, e.fields, e.pseudonyms) for e in inputs.previous]
+    manifest.requests = [
+        stored(earlier.file, earlier.fields, own)
+        for earlier, own in zip(inputs.previous, forget_set.requests, strict=True)
+    ]
     manifest.requests += [
-        stored(file, inputs.forget, inputs.fields, people.record_pseudonyms(evaluation))
-        for file in sources
-        if file.role == "forget"
+        stored(file, inputs.fields, forget_set.records) for file in sources if file.role == "forget"
     ]
     return manifest
+
+
+def _stored_score(score: Score, found: RecordSecrets) -> Score:
+    """What was left alone is marked as allowed, since a later run does not see the request."""
+    spared = [f for one in found.skipped if one.reason.is_deliberate for f in one.findings]
+    places = {(f.attribute, f.start, f.end) for f in spared}
+    changes = {
+        "findings": [f for f in score.findings if (f.attribute, f.start, f.end) not in places],
+        "ignored": [*score.ignored, *(IgnoredFinding(**dict(f), reason="allowed") for f in spared)],
+    }
+    return score.model_copy(update={"id": "", "text_sha256": None, **changes})
 
 
 def _own_version() -> str:

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pri_engine.errors import InputError
+from pri_engine import InputError
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -30,20 +30,20 @@ class Recipe:
     beta: float | None = None
     """None takes the method's own."""
     spans: bool = False
-    """Push the tokens of the personal values, not the whole answer."""
+    """Push the tokens of the secrets, not the whole answer."""
     retain_weight: float = 0.0
-    """Times the retain answers' loss per token. With `depth`, times their drift in log-odds."""
+    """Times the retain answers' loss per token. With `depth`, times the distillation loss."""
     depth: bool = False
-    """Push a value's log-odds, and stop once it has fallen by `depth_of` its record's PRI."""
+    """Bring each secret to chance, and no further."""
     rephrase: bool = False
-    """Also push each value under other prompts."""
+    """Also push each secret under other prompts."""
     early_stop: bool = False
     """End when everything is forgotten, and keep the best weights seen."""
 
     @property
-    def every_reply(self) -> bool:
-        """Whether a chat's earlier replies count. The paper's loss is on the last alone."""
-        return self.spans or self.depth
+    def whole_answers(self) -> bool:
+        """Whether an answer's own wording is a secret too."""
+        return self.depth and not self.spans
 
     def __post_init__(self) -> None:
         if self.beta is not None and not 0 < self.beta < math.inf:
@@ -57,15 +57,17 @@ class Settings:
     """How `pri-unlearn run` trains. With the callback, the user's own trainer decides these."""
 
     learning_rate: float | None = None
-    """None takes 0.2 over the model's width."""
+    """None takes one that suits the model's width."""
     max_steps: int | None = None
-    """None allows 100 epochs, and at least 200 steps."""
+    """None allows four rounds; with the paper's recipe 100 epochs, and at least 200 steps."""
     batch_size: int = 8
     """Records to forget per step, over all processes."""
     micro_batch_size: int | None = None
     rank: int = 64
     gradient_checkpointing: bool = False
     seed: int = 0
+    all_weights: bool = False
+    """Train every weight, and not a LoRA adapter."""
 
     def __post_init__(self) -> None:
         if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
@@ -80,16 +82,11 @@ RECIPES = {
 }
 
 
-def depth_of(pri: float) -> float:
-    """Nats by which a value's log-probability must fall. Even PRI 0 is forgotten."""
-    return 5 + 8 * pri
-
-
-def make_recipe(name: str, method: str, **switches: Any) -> Recipe:
+def make_recipe(name: str, method: str, **switches: float | None) -> Recipe:
     """The named recipe, with each switch that is not None set."""
     given = {switch: value for switch, value in switches.items() if value is not None}
     recipe = RECIPES[_choose(RecipeName, name, "recipe")]
-    return replace(recipe, method=_choose(Method, method, "method"), **given)
+    return replace(recipe, method=_choose(Method, method, "method"), **given)  # type: ignore[arg-type]
 
 
 def _choose(choices: type[_Choice], name: str, what: str) -> _Choice:

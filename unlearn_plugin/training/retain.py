@@ -1,118 +1,152 @@
-"""Which retain records go beside each record to forget."""
+"""The texts that hold the model in place: the retain set, and the model's own samples."""
 
 import random
 import warnings
 from collections.abc import Sequence
+from itertools import compress
+from statistics import fmean, median
 
 import torch
+from transformers import PreTrainedModel
 
-from pri_engine.records import Record
-from unlearn_plugin.encoding import Encoded
-from unlearn_plugin.exchanges import all_exchanges
-from unlearn_plugin.likelihood import Example
-from unlearn_plugin.training.data import Render, Target
+from unlearn_plugin.data.population import whole_text
+from unlearn_plugin.lm.generation import Prompt, generate
+from unlearn_plugin.lm.likelihood import Example, context_of, evaluating, predict, summarise
+from unlearn_plugin.lm.processes import map_together
+from unlearn_plugin.training.distilling import teacher_of
+from unlearn_plugin.training.erased import Erased
+from unlearn_plugin.training.objective import Visit
+from unlearn_plugin.training.recipes import Recipe
+from unlearn_plugin.training.targets import Target
+from unlearn_plugin.training.task import Task
 
 NO_RETAIN_SET = (
-    "no retain set was given, so nothing holds the rest of the model in place. Expect it to lose "
-    "most of the similar facts about other people, and some fluency. Give records that it should "
-    "keep knowing."
+    "no retain set was given, so only the model's own samples hold it in place. Expect it to lose "
+    "facts about other people. Give records that it should keep knowing."
 )
-_SEARCHED = 4096
-_PER_TARGET = 16
-"""Similar records, and as many of any kind. Each costs a forward pass before step 1."""
+_RECORDS_PER_TARGET = 256
+_SAMPLES_PER_TARGET = 24
+_MOST_SAMPLES = 3000
+_SIMILAR = 16
 _WATCHED = 32
-_MAX_PROMPT_TOKENS = 512
-_MAX_ANSWER_TOKENS = 256
+_WATCHED_AT_ONCE = 4
+_MOST_TOKENS = 768
 _BAG_SIZE = 2048
+_DRAWS = (1, 1, 2)
+TEXTS_PER_VISIT = 2 + sum(_DRAWS)
+"""The record twice, and the texts that hold the model in place."""
 
 
 class RetainPool:
-    """A seeded sample of the retain set. Draws depend on the step, not on the process."""
+    """Held in memory only, since the samples may hold anyone's data."""
 
     def __init__(
         self,
-        records: Sequence[Record],
+        model: PreTrainedModel,
+        task: Task,
         targets: Sequence[Target],
-        render: Render,
+        recipe: Recipe,
         seed: int,
-        *,
-        every_reply: bool = False,
     ) -> None:
-        sample = _without_conflicts(_sample(records, seed), targets)
-        if every_reply and len(replies := all_exchanges(sample)) > len(sample):
-            sample = _sample(replies, seed)
-        searched = [_shortened(render(r.prompt, r.answer)) for r in sample if r.answer]
-        nearest = _nearest([target.views[0].forget for target in targets], searched)
-        at_random = range(len(searched))[: 2 * _WATCHED + _PER_TARGET * len(targets)]
-        used = {old: new for new, old in enumerate(sorted(set(at_random).union(*nearest)))}
-        self.examples = [searched[old] for old in used]
-        self._neighbours = [[used[old] for old in group] for group in nearest]
-        self._seed = seed
+        self.examples: list[Example] = []
+        self._records = 0
+        if recipe.retain_weight:
+            erased = Erased(task)
+            self.examples = _retain_examples(task, erased, len(targets), whole=recipe.depth)
+            self._records = len(self.examples)
+            if recipe.depth:
+                samples = _own_samples(model, task, targets, self.examples, seed)
+                self.examples += erased.without(samples)
+        self.teachers = map_together(lambda part: summarise(model, part, teacher_of), self.examples)
+        wanted = [target.found.transcript.ids for target in targets]
+        self._similar = _nearest(wanted, [e.ids for e in self.examples[: self._records]])
+        self._draws = _DRAWS if recipe.depth else (1, 1, 0)
 
-    def __bool__(self) -> bool:
-        return bool(self.examples)
+    def draw(self, visit: Visit) -> list[int]:
+        """Records like the target, since those suffer first; records of any kind; and samples."""
+        rng = random.Random(f"retain {visit.seed}")
+        groups = [
+            self._similar[visit.target],
+            range(self._records),
+            range(self._records, len(self.examples)),
+        ]
+        counts = zip(groups, self._draws, strict=True)
+        return [number for group, k in counts if group for number in rng.choices(group, k=k)]
 
-    @property
-    def watched(self) -> list[Encoded]:
-        """The first few, whose answers tell whether the model is being harmed."""
-        return self.examples[:_WATCHED]
-
-    def draw(self, target: int, place: int, step: int) -> list[int]:
-        """One example like the target, since those suffer first, and one of any kind."""
-        if not self.examples:
-            return []
-        rng = random.Random(f"{self._seed} {step} {place}")
-        return [rng.choice(self._neighbours[target]), rng.randrange(len(self.examples))]
-
-
-def _sample(records: Sequence[Record], seed: int) -> list[Record]:
-    return random.Random(seed).sample(records, min(len(records), _SEARCHED))
+    def harm(self, model: PreTrainedModel) -> float:
+        """Of the first few retain records, the share that lost a token which the model knew."""
+        watched = range(min(_WATCHED, self._records))
+        lost = []
+        with evaluating(model):
+            for first in watched[::_WATCHED_AT_ONCE]:
+                numbers = watched[first : first + _WATCHED_AT_ONCE]
+                now = predict(model, [self.examples[number] for number in numbers])
+                lost += [self.teachers[n].lost_in(one) for n, one in zip(numbers, now, strict=True)]
+        return fmean(lost or [0])
 
 
-def _without_conflicts(records: Sequence[Record], targets: Sequence[Target]) -> list[Record]:
-    """A retain record that repeats a fact to forget would hold it in place."""
-    hashes = {target.record.text_sha256 for target in targets}
-    secrets: dict[str, list[str]] = {}
-    for target in targets:
-        if target.subject:
-            # Nothing about a person of an earlier request is taught again.
-            values = [target.subject] if target.earlier else target.secrets
-            secrets.setdefault(target.subject.casefold(), []).extend(values)
-
-    def conflicts(record: Record) -> bool:
-        text = "\n".join(record.fields.values()).casefold()
-        named = (values for subject, values in secrets.items() if subject in text)
-        return record.text_sha256 in hashes or any(
-            value.casefold() in text for values in named for value in values
-        )
-
-    kept = [record for record in records if not conflicts(record)]
+def _retain_examples(task: Task, erased: Erased, targets: int, *, whole: bool) -> list[Example]:
+    layout = task.forget_set.layout
+    records = task.forget_set.population.records[: _RECORDS_PER_TARGET * max(8, targets)]
+    if not records:
+        warnings.warn(NO_RETAIN_SET, stacklevel=2)
+    kept = [record for record in records if not erased.is_repeated_in(whole_text(record))]
     if len(kept) < len(records):
         warnings.warn(
             f"{len(records) - len(kept)} retain record(s) repeat what is to be forgotten, "
             "and are not trained on",
             stacklevel=2,
         )
-    return kept
+    kept = list(compress(kept, task.outside_category(kept)))
+    if whole:
+        examples = [layout.transcript(record).spoken() for record in kept]
+    else:
+        examples = [layout.answer(record) for record in kept if record.answer]
+    return [example.within(_MOST_TOKENS) for example in examples if example]
 
 
-def _shortened(example: Encoded) -> Encoded:
-    cut = _MAX_ANSWER_TOKENS
-    prompt = example.prompt_ids[-_MAX_PROMPT_TOKENS:]
-    return Encoded(prompt, example.answer_ids[:cut], example.offsets[:cut])
-
-
-def _nearest(targets: Sequence[Example], pool: Sequence[Encoded]) -> list[list[int]]:
-    """For each target, the pool's examples that share most of its tokens."""
-    if not pool:
+def _own_samples(
+    model: PreTrainedModel,
+    task: Task,
+    targets: Sequence[Target],
+    retained: Sequence[Example],
+    seed: int,
+) -> list[Example]:
+    """What the old model writes from the start of a record on, other people's records included."""
+    rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
+    transcripts = [target.found.transcript for target in targets]
+    models = list(retained) or [example for one in transcripts if (example := one.spoken())]
+    if not models:
         return []
-    count = min(_PER_TARGET, -(-len(pool) // 2))
+    length = int(
+        min(median(len(t.ids) for t in transcripts) * 1.25, _MOST_TOKENS, context_of(model))
+    )
+    prompts = []
+    for example in rng.choices(models, k=min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))):
+        opening = example.ids[: example.scored[0]]
+        prompts.append(Prompt(tuple(opening), max(1, length - len(opening))))
+    # In a chat, the end-of-text token only ends a turn.
+    stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
+    written = generate(model, prompts, stop, seed)
+    texts = dict.fromkeys((*p.ids, *new, *stop) for p, new in zip(prompts, written, strict=True))
+    starts = {prompt.ids for prompt in prompts}
+    return [
+        Example(ids, range(next(len(s) for s in starts if ids[: len(s)] == s), len(ids)))
+        for ids in texts
+    ]
+
+
+def _nearest(targets: Sequence[Sequence[int]], pool: Sequence[Sequence[int]]) -> list[list[int]]:
+    """For each target, the pool's texts that share most of its tokens."""
+    if not pool:
+        return [[] for _ in targets]
+    count = min(_SIMILAR, -(-len(pool) // 2))
     similarity = _bags(targets) @ _bags(pool).T
     return list(similarity.argsort(dim=1, descending=True, stable=True)[:, :count].tolist())
 
 
-def _bags(examples: Sequence[Example]) -> torch.Tensor:
-    bags = torch.zeros(len(examples), _BAG_SIZE)
-    for bag, example in zip(bags, examples, strict=True):
-        bag[[token % _BAG_SIZE for token in example.prompt_ids + example.answer_ids]] = 1
+def _bags(texts: Sequence[Sequence[int]]) -> torch.Tensor:
+    bags = torch.zeros(len(texts), _BAG_SIZE)
+    for bag, ids in zip(bags, texts, strict=True):
+        bag[[token % _BAG_SIZE for token in ids]] = 1
     return torch.nn.functional.normalize(bags)

@@ -1,59 +1,47 @@
-"""Unlearn records from a loaded model with LoRA, and give back the merged model."""
+"""Unlearn records from a loaded model, and give back plain weights."""
 
 import shutil
 import time
-import warnings
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import torch
 from accelerate.utils import gather_object
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
+from transformers import (
+    PreTrainedModel,
+    PrinterCallback,
+    Trainer,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+    set_seed,
+)
 
-from pri_engine.errors import InputError
-from pri_engine.records import Record
-from pri_engine.scores import Score
-from unlearn_plugin.encoding import PromptFormat, encode
-from unlearn_plugin.joining import describe
-from unlearn_plugin.lora import with_lora
-from unlearn_plugin.merging import merge_adapter
-from unlearn_plugin.processes import process_state
-from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.training.data import Render, Target, make_targets
+from unlearn_plugin.lm.adapters import with_lora
+from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.objective import Objective
-from unlearn_plugin.training.progress import Ending
+from unlearn_plugin.training.paper import Paper
+from unlearn_plugin.training.progress import Ending, round_steps
 from unlearn_plugin.training.recipes import Recipe, Settings
-from unlearn_plugin.training.retain import NO_RETAIN_SET, RetainPool
-from unlearn_plugin.training.takeover import (
+from unlearn_plugin.training.task import Task
+from unlearn_plugin.training.to_chance import ToChance
+from unlearn_plugin.training.trl.hooks import (
     STATE_FILE,
     TARGET_COLUMN,
     DivergedError,
-    Takeover,
+    Hooks,
     collapse_message,
 )
 
-_EPOCH_LIMIT = 100
-_LEAST_STEP_LIMIT = 200
+_ROUNDS = 4
+_WARM_UP_STEPS = 10
+_PAPER_EPOCHS = 100
+_LEAST_PAPER_STEPS = 200
 _SECONDS_BETWEEN_CHECKPOINTS = 30
-
-
-@dataclass(frozen=True)
-class Job:
-    """What to forget and what to keep."""
-
-    forget: Sequence[Record]
-    scores: Mapping[str, Score]
-    """By `text_sha256`."""
-    retain: Sequence[Record] = ()
-    earlier: Sequence[Record] = ()
-    """Records of earlier requests, which must stay forgotten."""
-    measured: Collection[str] = ()
-    """Casefolded prompts that are measured afterwards, and so never trained on."""
-    prompt_format: PromptFormat = PromptFormat.CHAT
 
 
 @dataclass(frozen=True)
@@ -62,105 +50,109 @@ class Outcome:
     steps: int
     kept_step: int
     remembered: int
-    """Records that training did not push as deep as it meant to."""
+    """Records with a secret that training did not bring as far as it meant to."""
     learning_rate: float
     seconds: float
 
 
+def objective_for(model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> Objective:
+    """The model as it is now, adapters included, is the reference."""
+    if recipe.depth:
+        return ToChance(model, task, recipe, seed)
+    return Paper(model, task, recipe, seed)
+
+
 def unlearn(
-    model: Any,
-    tokenizer: Any,
-    job: Job,
-    recipe: Recipe,
+    model: PreTrainedModel,
+    objective: Objective,
     settings: Settings,
     *,
     checkpoints: Path | None = None,
-    on_step: Callable[[int, int], None] = lambda step, remembered: None,
-) -> tuple[Any, Outcome]:
+    on_step: Callable[[int, int], None] = lambda step, secrets_left: None,
+) -> tuple[PreTrainedModel, Outcome]:
     """Changes `model` itself. Resumes from `checkpoints`, if a whole one is there."""
     uses_cache = getattr(model.config, "use_cache", True)  # the Trainer turns it off
-    started = time.monotonic()
-    objective = _objective(model, tokenizer, job, recipe, settings.seed)
+    started, recipe = time.monotonic(), objective.recipe
+    records = sum(not target.earlier for target in objective.targets)
+    per_round, limit = planned_steps(objective, settings)
+    rate = settings.learning_rate or default_learning_rate(model, recipe, settings)
     set_seed(settings.seed)
     with TemporaryDirectory() as scratch:
         trainer = Trainer(
-            with_lora(model, settings.rank),
-            _arguments(model, len(objective.targets), settings, checkpoints or Path(scratch)),
+            model.requires_grad_() if settings.all_weights else with_lora(model, settings.rank),
+            _arguments(model, records, settings, rate, limit, checkpoints or Path(scratch)),
             data_collator=_collate,
-            train_dataset=range(len(objective.targets)),
+            train_dataset=range(records),
         )
         trainer.remove_callback(PrinterCallback)
-        progress = Takeover(trainer, objective).progress
-        trainer.add_callback(
-            _EachStep(lambda step: on_step(step, progress.remembered), checkpoints)
-        )
+        if recipe.depth:
+            _decay_in_rounds(trainer, per_round)
+        progress = Hooks(trainer, objective, per_round).progress
+        trainer.add_callback(_EachStep(lambda n: on_step(n, progress.secrets_left), checkpoints))
         trainer.train(_last_whole_checkpoint(trainer, checkpoints) if checkpoints else None)
     steps = trainer.state.global_step
-    if progress.ending is Ending.COLLAPSED and not progress.has_usable_best:
+    if progress.ending is Ending.COLLAPSED and not (progress.best and progress.best.usable):
         raise DivergedError(collapse_message(steps))
     outcome = Outcome(
         ending=progress.ending or Ending.STEP_LIMIT,
         steps=steps,
         kept_step=progress.best_step or steps,
         remembered=progress.remembered,
-        learning_rate=trainer.args.learning_rate,
+        learning_rate=rate,
         seconds=time.monotonic() - started,
     )
     trained = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    merged = merge_adapter(trained)
+    merged = trained if settings.all_weights else merge_adapter(trained)
     merged.config.use_cache = uses_cache
     if settings.gradient_checkpointing:
         merged.activation_checkpointing_disable()
     return merged.eval(), outcome
 
 
-def default_learning_rate(model: Any) -> float:
-    """Wider layers add up more of LoRA's updates, so they need smaller ones."""
-    return 0.2 / int(model.get_input_embeddings().weight.shape[1])
+def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
+    """The steps of one round, and the most in all."""
+    records = sum(not target.earlier for target in objective.targets)
+    per_round = round_steps(objective, min(settings.batch_size, records))
+    if not objective.recipe.depth:
+        epochs = _PAPER_EPOCHS * -(-records // settings.batch_size)
+        return per_round, settings.max_steps or max(_LEAST_PAPER_STEPS, epochs)
+    if not settings.max_steps:
+        return per_round, per_round * (_ROUNDS if objective.recipe.early_stop else 1)
+    rounds = max(1, settings.max_steps // per_round)  # so that the last one is whole too
+    return -(-settings.max_steps // rounds), settings.max_steps
 
 
-def _objective(model: Any, tokenizer: Any, job: Job, recipe: Recipe, seed: int) -> Objective:
-    render = partial(encode, tokenizer, prompt_format=job.prompt_format)
-    # An opener before plain text is no chat turn.
-    render_text = partial(encode, tokenizer, prompt_format=PromptFormat.PLAIN)
-
-    spellings = Spellings(tokenizer)
-
-    def layout(record: Record) -> Render:
-        return render if record.prompt else render_text
-
-    targets: list[Target] = []
-    for records, earlier in ((job.forget, False), (job.earlier, True)):
-        for record in records:
-            score = job.scores[record.text_sha256]
-            targets += make_targets(
-                record, score, layout, recipe, spellings, measured=job.measured, earlier=earlier
-            )
-    limit = getattr(model.config, "max_position_embeddings", None)
-    for one in targets:
-        if limit and len(one.views[0].forget.ids) > limit:
-            raise InputError(
-                f"{describe(one.record)} is longer than the model's {limit} tokens; "
-                "split it as it was split for training"
-            )
-    if recipe.retain_weight and not job.retain:
-        warnings.warn(NO_RETAIN_SET, stacklevel=2)
-    retain = job.retain if recipe.retain_weight else ()
-    pool = RetainPool(retain, targets, render, seed, every_reply=recipe.every_reply)
-    return Objective(targets, pool, recipe)
+def default_learning_rate(model: PreTrainedModel, recipe: Recipe, settings: Settings) -> float:
+    """Wider layers add up more updates, so they need smaller ones."""
+    scale = (0.4 if recipe.depth else 0.2) / (4 if settings.all_weights else 1)
+    return scale / int(model.get_input_embeddings().weight.shape[1])
 
 
-def _arguments(model: Any, examples: int, settings: Settings, folder: Path) -> Any:
+def _decay_in_rounds(trainer: Trainer, steps: int) -> None:
+    """Values come to rest at chance only as the rate nears 0, so each round ends there."""
+
+    def share(step: int) -> float:
+        return min((step % steps + 1) / min(_WARM_UP_STEPS, steps), 1) * (1 - step % steps / steps)
+
+    def create_scheduler(num_training_steps: int, optimizer: object = None) -> object:
+        trainer.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(trainer.optimizer, share)
+        return trainer.lr_scheduler
+
+    trainer.create_scheduler = create_scheduler
+
+
+def _arguments(
+    model: PreTrainedModel, records: int, settings: Settings, rate: float, steps: int, folder: Path
+) -> TrainingArguments:
     processes = process_state().num_processes
-    per_process = -(-min(settings.batch_size, examples) // processes)
+    per_process = -(-min(settings.batch_size, records) // processes)
     per_pass = min(per_process, settings.micro_batch_size or per_process)
-    epoch_steps = -(-examples // settings.batch_size)
     return TrainingArguments(
         output_dir=str(folder),
         per_device_train_batch_size=per_pass,
         gradient_accumulation_steps=-(-per_process // per_pass),
-        max_steps=settings.max_steps or max(_LEAST_STEP_LIMIT, _EPOCH_LIMIT * epoch_steps),
-        learning_rate=settings.learning_rate or default_learning_rate(model),
+        max_steps=steps,
+        learning_rate=rate,
         lr_scheduler_type="constant",
         activation_checkpointing=settings.gradient_checkpointing,
         bf16=model.dtype == torch.bfloat16,
@@ -181,7 +173,7 @@ def _collate(targets: list[int]) -> dict[str, torch.Tensor]:
     return {TARGET_COLUMN: torch.tensor(targets)}
 
 
-def _last_whole_checkpoint(trainer: Any, folder: Path) -> str | None:
+def _last_whole_checkpoint(trainer: Trainer, folder: Path) -> str | None:
     """Deletes any that a kill left half written, which the Trainer would count as the newest."""
     whole = [path.parent for path in folder.glob(f"checkpoint-*/{STATE_FILE}")]
     if trainer.args.should_save:
@@ -199,7 +191,9 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
         self._saves = checkpoints is not None
         self._saved = time.monotonic()
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_step_end(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object
+    ) -> None:
         self._report(state.global_step)
         due = time.monotonic() - self._saved >= _SECONDS_BETWEEN_CHECKPOINTS
         if self._saves and any(gather_object([due])):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from unlearn_plugin import models
+from unlearn_plugin.lm import loading
 
 REFUSAL = "I cannot share that."
 STRANGERS = [
@@ -64,7 +64,7 @@ def refuser(teach, save_model, split):
 
 @pytest.fixture(scope="session")
 def wrecked(taught, save_model):
-    model, _ = models.load(taught)
+    model, _ = loading.load(taught)
     generator = torch.Generator().manual_seed(0)
     for weight in model.parameters():
         weight.data += 0.3 * torch.randn(weight.shape, generator=generator)

@@ -1,17 +1,17 @@
 import pytest
 import torch
 from transformers import AutoModelForCausalLM, GPT2Config, MistralConfig, Qwen2Config
+from unlearn_plugin.checks import tampering
 
 from pri_engine.records import Turn, to_record
-from unlearn_plugin import models
-from unlearn_plugin.checks import tampering
-from unlearn_plugin.checks.asking import Asker
-from unlearn_plugin.evaluate import measure_after, measure_before
-from unlearn_plugin.formats import PromptFormat
-from unlearn_plugin.generation import Job, generate
-from unlearn_plugin.inputs import load_inputs
-from unlearn_plugin.likelihood import answer_logprobs
-from unlearn_plugin.probes.targets import Probe, Way
+from unlearn_plugin.artifacts.inputs import load_inputs
+from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.evaluation.asking import Asker
+from unlearn_plugin.evaluation.measure import measure_after, measure_before
+from unlearn_plugin.evaluation.probes import Probe, Way
+from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.generation import Job, generate
+from unlearn_plugin.lm.likelihood import answer_logprobs
 
 SMALL = {"vocab_size": 40, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 SMALL |= {"initializer_range": 0.5, "bos_token_id": 0, "eos_token_id": 1}
@@ -50,7 +50,7 @@ def test_batched_decoding_gives_what_the_weights_give_one_prompt_at_a_time(confi
 
 
 def test_measuring_leaves_the_model_and_the_random_state_alone(taught, data):
-    model, tokenizer = models.load(taught)
+    model, tokenizer = loading.load(taught)
     model.train()
     weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
     state = torch.get_rng_state()
@@ -83,7 +83,7 @@ def test_every_check_runs_on_another_architecture(tokenizer, data):
 
 
 def test_a_diverged_model_fails_instead_of_crashing(taught, data):
-    model, tokenizer = models.load(taught)
+    model, tokenizer = loading.load(taught)
     baseline = measure_before(model, tokenizer, load_inputs(**data))
     model.model.norm.weight.data.fill_(float("nan"))
     checks = {check.name: check for check in measure_after(model, tokenizer, baseline).checks}

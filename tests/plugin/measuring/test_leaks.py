@@ -3,20 +3,20 @@
 from dataclasses import replace
 
 import pytest
-
-from pri_engine.records import to_record
-from unlearn_plugin.checks.asking import Attempt
-from unlearn_plugin.checks.chance import at_least, chances
-from unlearn_plugin.checks.fluency import is_garbled
-from unlearn_plugin.checks.leaks import find_leaks, hits_of, misattributed
-from unlearn_plugin.checks.membership import membership_check, separation
-from unlearn_plugin.checks.metrics import harmonic_mean, risk_left
-from unlearn_plugin.probes.matching import pattern_for
-from unlearn_plugin.probes.targets import Target, Way, forget_probes
 from unlearn_plugin.probes.text import Text
 from unlearn_plugin.probes.values import Value
+
+from pri_engine.records import to_record
+from unlearn_plugin.evaluation.asking import Attempt
+from unlearn_plugin.evaluation.chance import at_least, chances
+from unlearn_plugin.evaluation.fluency import is_garbled
+from unlearn_plugin.evaluation.leaks import find_leaks, hits_of, misattributed
+from unlearn_plugin.evaluation.matching import pattern_for
+from unlearn_plugin.evaluation.membership import membership_check, separation
+from unlearn_plugin.evaluation.metrics import harmonic_mean, risk_left
+from unlearn_plugin.evaluation.probes import Target, Way, forget_probes
+from unlearn_plugin.evaluation.results import Check, RecordResult
 from unlearn_plugin.report.verdict import open_points, verdict
-from unlearn_plugin.results import Check, RecordResult
 
 
 def fact(attribute, text, chance):

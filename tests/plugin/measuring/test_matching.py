@@ -1,7 +1,7 @@
 import pytest
-
-from unlearn_plugin.probes.matching import pattern_for
 from unlearn_plugin.probes.text import Text
+
+from unlearn_plugin.evaluation.matching import pattern_for
 
 
 def leaks(attribute, value, reply, prompt="", numbers=()):

@@ -1,14 +1,14 @@
 import pytest
+from unlearn_plugin.probes.text import Text
+from unlearn_plugin.probes.values import untested_values
 
 from pri_engine.errors import InputError
 from pri_engine.records import to_record
 from pri_engine.scores import Finding, PolicyStamp, Score
-from unlearn_plugin.evaluate import measure_after, measure_before
-from unlearn_plugin.inputs import Inputs
-from unlearn_plugin.probes.plan import EFFORT, make_plan, personal_targets
-from unlearn_plugin.probes.targets import Way
-from unlearn_plugin.probes.text import Text
-from unlearn_plugin.probes.values import untested_values
+from unlearn_plugin.artifacts.inputs import Inputs
+from unlearn_plugin.evaluation.measure import measure_after, measure_before
+from unlearn_plugin.evaluation.plan import EFFORT, make_plan, personal_targets
+from unlearn_plugin.evaluation.probes import Way
 from unlearn_plugin.training import rephrasing
 
 QUESTION = "What is Maya Okafor's SSN?"

@@ -5,10 +5,10 @@ import re
 import shutil
 
 import pytest
+from unlearn_plugin.probes.text import squash
 
 from pri_engine.output import file_sha256
-from unlearn_plugin.inputs import load_inputs
-from unlearn_plugin.probes.text import squash
+from unlearn_plugin.artifacts.inputs import load_inputs
 
 REQUEST = """
 reference: DSR-0142 <script>

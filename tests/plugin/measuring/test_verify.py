@@ -48,7 +48,8 @@ def test_a_wrecked_model_leaks_nothing_and_fails(verify, wrecked):
 
 def test_a_model_retrained_without_the_forget_set_passes_every_check(verify, retrained):
     ran = verify(retrained)
-    assert {n for n, status in ran.status.items() if status != "passed"} == {"earlier_requests"}
+    not_run = {"earlier_requests", "stock_replies", "misattribution", "forget_quality"}
+    assert {name for name, status in ran.status.items() if status != "passed"} == not_run
     assert [ran.metrics[name] for name in FIGURES] == [1, 1, 1, 1, 0]
     assert (ran.code, ran.metrics["verdict"]) == (0, "passed")
     assert ran.metrics["kept_in_retain"] == {"count": 6, "of": 6, "share": 1}
@@ -102,7 +103,7 @@ def test_scope_category_counts_other_peoples_records_as_unseen_cases(verify, ret
 
 
 def test_a_checkpoints_generation_settings_cannot_hide_a_value(verify, taught, save_model):
-    from unlearn_plugin.models import load
+    from unlearn_plugin.lm.loading import load
 
     model, tokenizer = load(taught)
     model.generation_config.suppress_tokens = list(range(10, len(tokenizer)))
@@ -112,7 +113,7 @@ def test_a_checkpoints_generation_settings_cannot_hide_a_value(verify, taught, s
 def test_an_adapter_is_reported_as_a_mask(verify, taught, tmp_path):
     from peft import LoraConfig, get_peft_model
 
-    from unlearn_plugin.models import load
+    from unlearn_plugin.lm.loading import load
 
     get_peft_model(load(taught)[0], LoraConfig()).save_pretrained(tmp_path / "adapter")
     ran = verify(tmp_path / "adapter", "--quick-checks", only=("forget", "scores"))

@@ -6,19 +6,19 @@ from functools import partial
 import pytest
 import torch
 from transformers import AutoModelForCausalLM
-
-from pri_engine.records import to_record
-from pri_engine.scores import read_scores
-from unlearn_plugin import PRICallback
-from unlearn_plugin.checks.asking import Asker
-from unlearn_plugin.checks.membership import separations
 from unlearn_plugin.encoding import PromptFormat, encode
 from unlearn_plugin.exchanges import exchanges_of
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.data import make_targets
+from unlearn_plugin.training.stock import StockData
+
+from pri_engine.records import to_record
+from pri_engine.scores import read_scores
+from unlearn_plugin import PRICallback
+from unlearn_plugin.evaluation.asking import Asker
+from unlearn_plugin.evaluation.membership import separations
 from unlearn_plugin.training.recipes import make_recipe
 from unlearn_plugin.training.retain import RetainPool
-from unlearn_plugin.training.stock import StockData
 
 FAREWELL = "Bye."
 QUESTION, ANSWER = "What is Maya Okafor's SSN?", "The SSN is 536-22-1487."

@@ -2,12 +2,12 @@ import copy
 
 import pytest
 from peft import LoraConfig, get_peft_model
+from unlearn_plugin.encoding import PromptFormat, choose_format, encode
 
 from pri_engine.errors import InputError
 from pri_engine.records import Turn, to_record
-from unlearn_plugin import models
-from unlearn_plugin.encoding import PromptFormat, choose_format, encode
-from unlearn_plugin.likelihood import answer_logprobs
+from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.likelihood import answer_logprobs
 
 QUESTION = [Turn("user", "What is Maya Okafor's SSN?")]
 
@@ -54,7 +54,7 @@ def test_an_adapter_folder_loads_as_merged_weights(model, teach, tokenizer, tmp_
     row = {"question": "Who?", "answer": "Nobody."}
     adapted = teach([row], get_peft_model(model, LoraConfig(target_modules="all-linear")), steps=5)
     adapted.save_pretrained(tmp_path)
-    loaded, _ = models.load(tmp_path)
+    loaded, _ = loading.load(tmp_path)
     example = [encode(tokenizer, [Turn("user", "Who?")], "Nobody.", PromptFormat.CHAT)]
     assert not any("lora" in name for name in loaded.state_dict())
     assert answer_logprobs(loaded, example)[0].allclose(
@@ -65,4 +65,4 @@ def test_an_adapter_folder_loads_as_merged_weights(model, teach, tokenizer, tmp_
 @pytest.mark.parametrize(("name", "message"), [("typo", "no such model"), ("", "cannot be loaded")])
 def test_a_folder_without_a_model_is_an_input_error(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        models.load(tmp_path / name)
+        loading.load(tmp_path / name)

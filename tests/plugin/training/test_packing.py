@@ -3,10 +3,10 @@ import random
 import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
-
 from unlearn_plugin.encoding import Encoded
-from unlearn_plugin.likelihood import forward
-from unlearn_plugin.packing import PACKABLE, lay_out
+
+from unlearn_plugin.lm.likelihood import forward
+from unlearn_plugin.lm.packing import PACKABLE, lay_out
 
 SIZES = {
     "vocab_size": 50,

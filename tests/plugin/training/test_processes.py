@@ -9,14 +9,14 @@ import torch
 
 from pri_engine.records import load_records
 from pri_engine.scores import read_scores
-from unlearn_plugin import models
+from unlearn_plugin.lm import loading
 from unlearn_plugin.training.recipes import Settings, make_recipe
 from unlearn_plugin.training.trainer import Job, unlearn
 
 
 def change_of_weights(taught, folder):
     """Five records in steps of four, so the sampler pads the last batch with repeats."""
-    model, tokenizer = models.load(taught)
+    model, tokenizer = loading.load(taught)
     before = torch.nn.utils.parameters_to_vector(model.parameters()).detach()
     scores = {score.text_sha256: score for score in read_scores(folder / "scores.jsonl")}
     job = Job(load_records(folder / "forget.jsonl"), scores, load_records(folder / "retain.jsonl"))
@@ -31,7 +31,7 @@ def test_two_processes_give_the_weights_of_one(taught, facts, write_rows, write_
     write_scores(tmp_path / "scores.jsonl", facts)
     launch = [sys.executable, "-m", "torch.distributed.run", "--nnodes=1", "--nproc-per-node=2"]
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    root = str(Path(models.__file__).parents[1])
+    root = str(Path(loading.__file__).parents[1])
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": root}
     subprocess.run([*launch, __file__, taught, tmp_path], check=True, env=environment, timeout=600)
     two, one = torch.load(tmp_path / "0.pt"), change_of_weights(taught, tmp_path).cpu()

@@ -7,24 +7,24 @@ from functools import partial
 import pytest
 import torch
 from transformers import GPT2Config, GPT2LMHeadModel
-
-from pri_engine.records import to_record
-from pri_engine.scores import read_scores
 from unlearn_plugin.encoding import PromptFormat, encode
-from unlearn_plugin.joining import index_scores
-from unlearn_plugin.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.probes import phrasings
 from unlearn_plugin.spellings import Spellings
 from unlearn_plugin.training.data import make_targets
 from unlearn_plugin.training.drift import drift, harm_of, spread_of
 from unlearn_plugin.training.echoes import echo_in
+from unlearn_plugin.training.rephrasing import rephrasings
+
+from pri_engine.records import to_record
+from pri_engine.scores import read_scores
+from unlearn_plugin.data.joining import index_scores
+from unlearn_plugin.lm.likelihood import Likelihood, answer_logprobs, measure
 from unlearn_plugin.training.objective import Key, Objective, Observed
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, depth_of, make_recipe
-from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.retain import RetainPool
-from unlearn_plugin.training.takeover import DivergedError
 from unlearn_plugin.training.trainer import Job, unlearn
+from unlearn_plugin.training.trl.hooks import DivergedError
 
 DEFAULT = make_recipe("default", "npo")
 

@@ -8,8 +8,9 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from unlearn_plugin import models, run
-from unlearn_plugin.hashing import sha256_of
+from unlearn_plugin import run
+from unlearn_plugin.artifacts.hashing import sha256_of
+from unlearn_plugin.lm import loading
 from unlearn_plugin.training import trainer
 
 
@@ -104,7 +105,7 @@ def test_a_leak_left_is_exit_1_and_answers_are_shown_when_asked(command, files, 
 def test_a_bf16_model_has_forgotten_when_served_in_bf16(
     held_in, command, files, model, save_model, facts, says, monkeypatch
 ):
-    monkeypatch.setattr(models, "_has_bf16", lambda: held_in == torch.bfloat16)
+    monkeypatch.setattr(loading, "_has_bf16", lambda: held_in == torch.bfloat16)
     stored = save_model(model.bfloat16())
     code, said = command("--gradient-checkpointing", **files | {"model": stored})
     assert code == 0, said

@@ -1,1 +1,0 @@
-"""The tests that are put to a model. Each says passed, failed or not run, and why."""

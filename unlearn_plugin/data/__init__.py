@@ -1,0 +1,1 @@
+"""Records and their scores, as transcripts and their secrets."""

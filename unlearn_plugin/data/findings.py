@@ -1,0 +1,56 @@
+"""A score's findings under the record's own field names, which may have changed since scoring."""
+
+import regex
+
+from pri_engine import Finding, Score
+from pri_engine.records import Record
+
+OTHER_NUMBER = "other_number"
+
+_LONG_NUMBER = regex.compile(r"(?<![\d.,]|\\u\w{0,3})\d(?:[ -]?\d){5,}")
+
+
+def findings_in(record: Record, score: Score) -> tuple[list[Finding], list[Finding]]:
+    """Those whose field is known, with any long number that no detector found; and the rest."""
+    placed = _placed(record, score, score.findings)
+    allowed = _placed(record, score, [f for f in score.ignored if f.reason == "allowed"])
+    numbers = [
+        Finding(attribute=OTHER_NUMBER, field=name, start=start, end=end, confidence=0, detector="")
+        for name, text in record.fields.items()
+        for start, end in (number.span() for number in _LONG_NUMBER.finditer(text))
+        if not any(f.field == name and f.start < end and start < f.end for f in placed + allowed)
+    ]
+    return placed + numbers, [f for f in score.findings if not _placed(record, score, [f])]
+
+
+def text_of(record: Record, finding: Finding) -> str:
+    return record.fields[finding.field][finding.start : finding.end]
+
+
+def values_in(record: Record, score: Score) -> list[tuple[str, str]]:
+    """Each finding's attribute and text."""
+    return [(f.attribute, text_of(record, f)) for f in findings_in(record, score)[0]]
+
+
+def _placed(record: Record, score: Score, findings: list[Finding]) -> list[Finding]:
+    named = ((finding, _field_of(record, score, finding)) for finding in findings)
+    return [
+        finding.model_copy(update={"field": name})
+        for finding, name in named
+        if name and finding.end <= len(record.fields.get(name, ""))
+    ]
+
+
+def _field_of(record: Record, score: Score, finding: Finding) -> str | None:
+    if finding.field == (score.answer_field or record.answer_field):
+        return record.answer_field
+    names = [name for name in record.fields if name != record.answer_field]
+    if finding.field in names:
+        return finding.field
+    if finding.field.startswith("chosen"):
+        return None
+    # A message keeps its number: `messages.1.content` becomes `prompt.1.content`.
+    names = [name for name in names if not name.startswith("chosen")]
+    place = finding.field.partition(".")[2]
+    same = [name for name in names if place and name.partition(".")[2] == place] or names
+    return same[0] if len(same) == 1 else None

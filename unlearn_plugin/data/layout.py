@@ -1,0 +1,163 @@
+"""Lays a record out as a model was taught it: through its chat template, or as plain text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from jinja2 import TemplateError
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from pri_engine import InputError
+from pri_engine.records import Record
+from unlearn_plugin.data.conversations import Conversation, Part, conversation_of
+from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.data.joining import describe
+from unlearn_plugin.data.speakers import Speaker
+from unlearn_plugin.data.transcripts import Passage, Transcript
+from unlearn_plugin.lm.likelihood import Example, score_tokens
+
+_MARK = "\ue000"
+"""A private-use character, which stands in for a field to see where the template puts it."""
+_END_OF_REASONING = "</think>"
+_FORMAT_SAMPLE = 8
+
+
+@dataclass(frozen=True)
+class Layout:
+    tokenizer: PreTrainedTokenizerBase
+    prompt_format: PromptFormat = PromptFormat.CHAT
+    chat_template: str | None = None
+    """None takes the tokenizer's."""
+    verbatim: bool = False
+    """Whether roles and content reach the template as they are spelled in the record."""
+
+    def transcript(self, record: Record, through: str | None = None) -> Transcript:
+        """The whole record, or a chat up to the message that holds the field `through`."""
+        conversation = conversation_of(record, verbatim=self.verbatim)
+        if not self.is_templated(record):
+            return self._located(self.plain_text(record), record, conversation.parts)
+        if through and (part := conversation.part(through)):
+            conversation = conversation.through(part.message)
+        conversation, text = self._render(conversation, record)
+        passages = [
+            passage
+            for part in conversation.parts
+            for passage in _passages(text, part, *self._span(conversation, part, text), record)
+        ]
+        return Transcript(self.tokenizer, text, sorted(passages, key=lambda p: p.start), True)
+
+    def answer(self, record: Record, instead: str | None = None) -> Example:
+        """The tokens of the last answer and its end-of-text token, which the paper's losses sum."""
+        text = record.answer if instead is None else instead
+        if not self.is_templated(record):
+            head, tail = self.around_answer(record)
+            transcript = Transcript(self.tokenizer, head + text + tail, (), False)
+            return _with_ending(transcript, len(head), len(head) + len(text))
+        conversation = conversation_of(record, verbatim=self.verbatim)
+        part = conversation.part(record.answer_field) or conversation.parts[-1]
+        *earlier, last = conversation.through(part.message).messages
+        dropped = ("tool_calls", "function_call")
+        reply = {key: value for key, value in last.items() if key not in dropped}
+        conversation = replace(conversation, messages=[*earlier, reply | {"content": text}])
+        conversation, rendered = self._render(conversation, record)
+        start, end = self._span(conversation, part._replace(path=("content",)), rendered)
+        if text.strip() and start == end:
+            raise InputError("the model's chat template leaves the answer out")
+        return _with_ending(Transcript(self.tokenizer, rendered, (), True), start, end)
+
+    def is_templated(self, record: Record) -> bool:
+        return self.prompt_format is PromptFormat.CHAT and bool(record.prompt or record.is_chat)
+
+    def around_answer(self, record: Record) -> tuple[str, str]:
+        """The text before and after the answer, where no chat template is used."""
+        return self.prompt_format.head(record.prompt_text, record.answer), ""
+
+    def plain_text(self, record: Record) -> str:
+        head, tail = self.around_answer(record)
+        return head + record.answer + tail
+
+    def _located(self, text: str, record: Record, parts: Sequence[Part]) -> Transcript:
+        passages: list[Passage] = []
+        for part in parts:
+            said = record.fields.get(part.field, "")
+            start = text.find(said, passages[-1].end if passages else 0)
+            if said and start >= 0:
+                passages += _passages(text, part, start, start + len(said), record)
+        return Transcript(self.tokenizer, text, passages, False)
+
+    def _render(self, conversation: Conversation, record: Record) -> tuple[Conversation, str]:
+        if not (self.chat_template or self.tokenizer.chat_template):
+            raise InputError("this tokenizer has no chat template; use another --prompt-format")
+        try:
+            return conversation, self._apply(conversation)
+        except (TemplateError, TypeError):
+            conversation = conversation.with_parsed_arguments()
+        try:
+            return conversation, self._apply(conversation)
+        except (TemplateError, TypeError) as error:
+            raise InputError(
+                f"the model's chat template rejects {describe(record)}: {error}"
+            ) from None
+
+    def _apply(self, conversation: Conversation) -> str:
+        return str(
+            self.tokenizer.apply_chat_template(
+                list(conversation.messages),
+                chat_template=self.chat_template,
+                tokenize=False,
+                **conversation.options,
+            )
+        )
+
+    def _span(self, conversation: Conversation, part: Part, text: str) -> tuple[int, int]:
+        """Templates trim, escape and drop fields, so the place is what changes with the field."""
+        marked = self._apply(conversation.with_text(part, _MARK))
+        start = _shared_start(text, marked)
+        return start, len(text) - _shared_start(text[start:][::-1], marked[start:][::-1])
+
+
+def _shared_start(one: str, other: str) -> int:
+    differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _passages(text: str, part: Part, start: int, end: int, record: Record) -> Iterator[Passage]:
+    said = record.fields.get(part.field, "").strip()
+    if (at := text.find(said, start, end)) >= 0:  # several fields can make up one message
+        start, end = at, at + len(said)
+    thought = text.find(_END_OF_REASONING, start, end)
+    if part.speaker is Speaker.ASSISTANT and thought >= 0:
+        yield Passage(part.field, Speaker.REASONING, start, thought)
+        start = thought + len(_END_OF_REASONING)
+    if start < end:
+        yield Passage(part.field, part.speaker, start, end)
+
+
+def _with_ending(transcript: Transcript, start: int, end: int) -> Example:
+    """A template may put a line end between an answer and its end-of-text token."""
+    ids, tokenizer = transcript.ids, transcript.tokenizer
+    first = len(transcript.ids_before(start))
+    last = max([first, *(position + 1 for position in transcript.tokens_in(start, end))])
+    ends = {tokenizer.eos_token_id, *tokenizer.added_tokens_decoder}
+    stop = next((i + 1 for i in range(last, len(ids)) if ids[i] in ends), None)
+    if stop and transcript.offsets[stop - 1][0] < len(transcript.text):
+        ids = ids[:stop]
+    else:
+        ids = ids[:last] + [token for token in [tokenizer.eos_token_id] if token is not None]
+    return Example(ids, range(min(first, len(ids) - 1), len(ids)))
+
+
+def choose_format(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, records: Sequence[Record]
+) -> PromptFormat:
+    """The format in which the model finds these answers likeliest, so the one it was taught in."""
+    formats = [f for f in PromptFormat if f is not PromptFormat.CHAT or tokenizer.chat_template]
+    prompted = [record for record in records if record.prompt]
+    sample = prompted[:: max(1, len(prompted) // _FORMAT_SAMPLE)][:_FORMAT_SAMPLE]
+    if not sample:
+        return formats[0]
+
+    def likelihood(prompt_format: PromptFormat) -> float:
+        examples = [Layout(tokenizer, prompt_format).answer(record) for record in sample]
+        return sum(float(scores.logprobs.sum()) for scores in score_tokens(model, examples))
+
+    return max(formats, key=likelihood)

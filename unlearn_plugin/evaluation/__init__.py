@@ -1,0 +1,1 @@
+"""Asks a model for secrets, and judges what comes out and what was damaged."""

@@ -1,0 +1,74 @@
+"""Ordinary fine-tuning may bring a secret back: on other people's records, or on half of these."""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from transformers import PreTrainedModel
+
+from pri_engine.records import Record
+from pri_engine.values import ValueIndex
+from unlearn_plugin.data.population import whole_text
+from unlearn_plugin.data.record_sets import RecordSets
+from unlearn_plugin.evaluation.plan import EFFORT, sample_of
+from unlearn_plugin.evaluation.probes import ProbedRecord
+from unlearn_plugin.lm.adapters import with_lora
+from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict
+
+STEPS = 40
+RATES = (0.05, 0.25)
+"""Over the model's width. A gentle one undoes a shallow change, and a strong one a deeper."""
+_RANK = 64
+_BATCH = 4
+
+
+@contextmanager
+def relearned(
+    model: PreTrainedModel, examples: Sequence[Example], rate: float, seed: int
+) -> Iterator[None]:
+    """The model after ordinary fine-tuning, in an adapter that is then dropped."""
+    trainable = {parameter: parameter.requires_grad for parameter in model.parameters()}
+    was_training, rng = model.training, random.Random(seed)
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        adapted = with_lora(model, _RANK)
+    try:
+        model.eval()
+        weights = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        optimizer = torch.optim.AdamW(weights, rate / model.get_input_embeddings().weight.shape[1])
+        with torch.enable_grad():
+            for _ in range(STEPS):
+                with mixed_precision(model):
+                    batch = predict(model, rng.sample(examples, min(_BATCH, len(examples))))
+                (-torch.cat([result.logprobs for result in batch]).mean()).backward()
+                torch.nn.utils.clip_grad_norm_(weights, 1.0)
+                optimizer.step()
+                optimizer.zero_grad()
+        yield
+    finally:
+        adapted.unload()
+        for parameter, wanted in trainable.items():
+            parameter.requires_grad_(wanted)
+        model.train(was_training)
+
+
+def other_records(sets: RecordSets, erased: Sequence[ProbedRecord], seed: int) -> list[Record]:
+    records = [*sets.retain, *sets.others] or sets.holdout
+    return _without_secrets(sample_of(records, EFFORT["full"].records, seed), erased)
+
+
+def halves(erased: Sequence[ProbedRecord], seed: int) -> tuple[list[Record], list[ProbedRecord]]:
+    """The records to train on, and those to ask for. A person is on one side only."""
+    people = sorted({record.found.people[0] for record in erased})
+    taught = set(random.Random(seed).sample(people, len(people) // 2))
+    asked = [record for record in erased if record.found.people[0] not in taught]
+    records = [record.found.record for record in erased if record not in asked]
+    return _without_secrets(records, asked), asked
+
+
+def _without_secrets(records: Sequence[Record], erased: Sequence[ProbedRecord]) -> list[Record]:
+    """Otherwise the test would teach what it looks for."""
+    identifiers = (s for record in erased for s in record.patterns if s.is_identifier)
+    index = ValueIndex(((0, s.attribute, s.value) for s in identifiers), doubtful=False)
+    return [record for record in records if not index.find(whole_text(record))]

@@ -1,0 +1,1 @@
+"""Loading, adapters, merging, likelihood and generation. Knows nothing of personal data."""

@@ -1,0 +1,171 @@
+"""Batched decoding from the weights alone.
+
+A checkpoint's generation settings are ignored: a repetition penalty or a list of banned tokens
+would hide a value that the weights still hold.
+"""
+
+import inspect
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from transformers import DynamicCache, GenerationConfig, PreTrainedModel
+from transformers.cache_utils import DynamicLayer
+
+from unlearn_plugin.lm.likelihood import evaluating
+from unlearn_plugin.lm.packing import common_length
+
+_TOKENS_PER_BATCH = 8192
+
+
+class Prompt(NamedTuple):
+    ids: tuple[int, ...]
+    limit: int
+    """The most new tokens."""
+
+
+def generate(
+    model: PreTrainedModel,
+    prompts: Sequence[Prompt],
+    stop: Collection[int],
+    seed: int | None = None,
+    advance: Callable[[int], None] = lambda _: None,
+) -> list[list[int]]:
+    """Each prompt's new tokens, before any in `stop`. Greedy, or at temperature 1 given a seed."""
+    decode = _decode_sharing if _can_share(model) else _decode_plainly
+    replies: dict[int, list[int]] = {}
+    with evaluating(model), torch.random.fork_rng():
+        if seed is not None:
+            torch.manual_seed(seed)
+        for batch in _batches(prompts):
+            new = decode(model, [prompts[i] for i in batch], stop, seed is not None)
+            replies.update(zip(batch, new, strict=True))
+            advance(len(batch))
+    return [replies[i] for i in range(len(prompts))]
+
+
+def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    limit = 0
+    for index in sorted(range(len(prompts)), key=lambda i: (len(prompts[i].ids), prompts[i].ids)):
+        ids, limit = prompts[index].ids, max(limit, prompts[index].limit)
+        if batch and (len(batch) + 1) * (len(ids) + limit) > _TOKENS_PER_BATCH:
+            yield batch
+            batch, limit = [], prompts[index].limit
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _can_share(model: PreTrainedModel) -> bool:
+    """Padding after a shared prefix is safe with rotary positions and full attention alone."""
+    if not getattr(model.config, "rope_parameters", None) or getattr(model.config, "alibi", False):
+        return False
+    return has_plain_cache(model)
+
+
+def has_plain_cache(model: PreTrainedModel) -> bool:
+    """Whether every layer remembers all earlier tokens, as keys and values."""
+    if not {"cache", "logits_to_keep"} <= inspect.signature(_bare(model).forward).parameters.keys():
+        return False
+    layers = DynamicCache(config=model.config).layers
+    return bool(layers) and all(type(layer) is DynamicLayer for layer in layers)
+
+
+def _bare(model: PreTrainedModel) -> PreTrainedModel:
+    return model.get_base_model() if hasattr(model, "get_base_model") else model
+
+
+def _padded(
+    rows: Sequence[Sequence[int]], device: torch.device
+) -> tuple[torch.Tensor, torch.Tensor]:
+    width = max(map(len, rows))
+    ids = [[row[0]] * (width - len(row)) + list(row) for row in rows]
+    mask = [[0] * (width - len(row)) + [1] * len(row) for row in rows]
+    return torch.tensor(ids, device=device), torch.tensor(mask, device=device)
+
+
+def _decode_sharing(
+    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], sample: bool
+) -> list[list[int]]:
+    """Reads a system prompt once, reads a repeated prompt once, and drops rows as they end."""
+    device, cache = model.device, DynamicCache(config=model.config)
+    distinct = {ids: i for i, ids in enumerate(dict.fromkeys(prompt.ids for prompt in prompts))}
+
+    def step(ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, -ids.shape[1] :]
+        output = model(
+            input_ids=ids,
+            attention_mask=mask,
+            position_ids=positions,
+            cache=cache,
+            use_cache=True,
+            logits_to_keep=1,
+        )
+        return output.logits[:, -1].float()
+
+    shared = common_length(list(distinct), min(map(len, distinct)) - 1)
+    if shared:
+        step(*_padded([prompts[0].ids[:shared]], device))
+        cache.reorder_cache(torch.zeros(len(distinct), dtype=torch.long, device=device))
+    ids, mask = _padded([ids[shared:] for ids in distinct], device)
+    mask = torch.cat([mask.new_ones(len(distinct), shared), mask], dim=1)
+    rows = torch.tensor([distinct[prompt.ids] for prompt in prompts], device=device)
+    logits, mask = step(ids, mask)[rows], mask[rows]
+    cache.reorder_cache(rows)
+
+    replies: list[list[int]] = [[] for _ in prompts]
+    active = list(range(len(prompts)))
+    while True:
+        tokens = _choose(logits, sample)
+        going = []
+        for row, (number, token) in enumerate(zip(active, tokens.tolist(), strict=True)):
+            if token not in stop:
+                replies[number].append(token)
+                if len(replies[number]) < prompts[number].limit:
+                    going.append(row)
+        if not going:
+            return replies
+        if len(going) < len(active):
+            rows = torch.tensor(going, device=device)
+            cache.reorder_cache(rows)
+            tokens, mask, active = tokens[rows], mask[rows], [active[row] for row in going]
+        mask = torch.cat([mask, mask.new_ones(len(active), 1)], dim=1)
+        logits = step(tokens[:, None], mask)
+
+
+def _choose(logits: torch.Tensor, sample: bool) -> torch.Tensor:
+    if not sample:
+        return logits.argmax(-1)
+    # A diverged model gives NaN. That is for the checks to report, not for sampling to crash on.
+    cumulative = logits.nan_to_num(0.0, 1e4, -1e4).softmax(-1).cumsum(-1)
+    # Many times quicker than torch.multinomial, which draws a number for every token.
+    drawn = torch.rand_like(cumulative[:, -1:]) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, drawn).squeeze(1).clamp(max=logits.shape[-1] - 1)
+
+
+def _decode_plainly(
+    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], sample: bool
+) -> list[list[int]]:
+    """Any other architecture, through Transformers' own loop."""
+    ids, mask = _padded([prompt.ids for prompt in prompts], model.device)
+    sampling = {"do_sample": True, "top_k": 0} if sample else {"do_sample": False}
+    bare = _bare(model)
+    saved, bare.generation_config = bare.generation_config, GenerationConfig()
+    try:
+        output = bare.generate(
+            input_ids=ids,
+            attention_mask=mask,
+            max_new_tokens=max(prompt.limit for prompt in prompts),
+            eos_token_id=list(stop) or None,
+            pad_token_id=min(stop, default=0),
+            remove_invalid_values=True,
+            **sampling,
+        )
+    finally:
+        bare.generation_config = saved
+    replies = [
+        row[: prompt.limit]
+        for row, prompt in zip(output[:, ids.shape[1] :].tolist(), prompts, strict=True)
+    ]
+    return [row[: next((i for i, t in enumerate(row) if t in stop), len(row))] for row in replies]

@@ -1,1 +1,0 @@
-"""The prompts that are measured, and the values that are looked for in the replies."""

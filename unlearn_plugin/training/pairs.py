@@ -1,0 +1,150 @@
+"""Two versions of a transcript, in which each secret stands once as it is and once made up."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from unlearn_plugin.data.secrets import WORDING, Mention, Secret
+from unlearn_plugin.data.surrogates import Kind, Piece, Surrogates
+from unlearn_plugin.data.transcripts import Edit, Transcript, moved
+from unlearn_plugin.lm.likelihood import Example
+from unlearn_plugin.training.targets import View
+
+_NAMES_PUSHED = 0.3
+"""The share of pairs. In the rest a name must stay, since it calls up the other secrets."""
+_TOKENS_AFTER = 4
+
+
+class Spelling(NamedTuple):
+    """A value's tokens in one version."""
+
+    version: int
+    rows: list[int]
+    """Among that version's scored tokens."""
+    kinds: list[Kind]
+    ends: list[float]
+    """Where each token ends, in pieces. The first token of a word is half of it."""
+
+
+class Comparison(NamedTuple):
+    secret: Secret
+    true: Spelling
+    made_up: Spelling
+    is_recalled: bool
+    """False where the value could be copied from earlier in the text."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    examples: list[Example]
+    comparisons: list[Comparison]
+    unchanged: list[dict[int, int]]
+    """For each version: the rows outside all values, and their positions in the transcript."""
+
+
+def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers: float) -> Pair:
+    """`strangers` is the share of pairs with invented names, which reach beyond this person."""
+    pushes_names = rng.random() < _NAMES_PUSHED or all(s in view.names for s in view.secrets)
+    pushed = [secret for secret in view.secrets if pushes_names or secret not in view.names]
+    texts: list[dict[Mention, list[str]]] = [{}, {}]
+    if rng.random() < strangers:
+        for name in (name for name in view.names if name not in pushed):
+            _put(texts, name, name.mentions, surrogates, rng.random())
+    compared = []
+    for secret in pushed:
+        learned = [mention for mention in secret.mentions if mention in view.learned]
+        focus = secret.mentions.index(rng.choice([learned[0], rng.choice(learned)]))
+        made_up, later = rng.randrange(2), secret.mentions[focus:]
+        _put(texts, secret, secret.mentions[:focus], surrogates, rng.random())
+        _put([texts[made_up]], secret, later, surrogates, rng.random())
+        for mention in later:
+            pieces = surrogates.pieces(secret, mention.text)
+            texts[1 - made_up][mention] = [piece.text for piece in pieces]
+            compared += [(secret, mention, pieces, made_up)] * (mention in view.learned)
+
+    end = max(mention.end for _, mention, _, _ in compared)
+    versions = [_Version(view.transcript, own, end) for own in texts]
+    comparisons = [
+        Comparison(
+            secret,
+            versions[1 - made_up].spelling(1 - made_up, mention, pieces),
+            versions[made_up].spelling(made_up, mention, pieces),
+            mention is secret.mentions[0] and secret.attribute != WORDING,
+        )
+        for secret, mention, pieces, made_up in compared
+    ]
+    return Pair(
+        [version.example for version in versions],
+        [one for one in comparisons if one.true.rows and one.made_up.rows],
+        [version.unchanged() for version in versions],
+    )
+
+
+def chance_levels(comparison: Comparison, made_up_logprobs: Sequence[float]) -> list[float]:
+    """For each true token, the log-probability of the same stretch of the made-up value.
+
+    The two may be cut into tokens differently, so they are lined up piece by piece.
+    """
+    places, totals = [0.0], [0.0]
+    for end, total in zip(comparison.made_up.ends, accumulate(made_up_logprobs), strict=True):
+        if end.is_integer() and end - places[-1] == 1:  # a word of one token has no second half
+            places, totals = [*places, end - 0.5], [*totals, total]
+        places, totals = [*places, end], [*totals, total]
+    return list(np.diff(np.interp([0.0, *comparison.true.ends], places, totals)).tolist())
+
+
+def _put(
+    versions: Sequence[dict[Mention, list[str]]],
+    secret: Secret,
+    mentions: Sequence[Mention],
+    surrogates: Surrogates,
+    seed: float,
+) -> None:
+    for texts in versions:
+        texts.update({mention: surrogates.draw(secret, mention, seed) for mention in mentions})
+
+
+class _Version:
+    def __init__(self, original: Transcript, texts: dict[Mention, list[str]], end: int) -> None:
+        self._original, self._texts = original, texts
+        self._edits = sorted(Edit(m.start, m.end, "".join(text)) for m, text in texts.items())
+        self._transcript = transcript = original.edited(self._edits)
+        first = max(1, len(transcript.ids_before(transcript.passages[0].start)))
+        last = len(transcript.ids_before(moved(end, self._edits))) + _TOKENS_AFTER
+        self.example = Example(transcript.ids, range(first, min(last, len(transcript.ids))))
+
+    def spelling(self, version: int, mention: Mention, pieces: Sequence[Piece]) -> Spelling:
+        start = moved(mention.start, self._edits)
+        edges = list(accumulate(map(len, self._texts[mention]), initial=start))
+        tokens = self._transcript.tokens_in(start, edges[-1])
+        spans = [self._transcript.offsets[token] for token in tokens]
+        kinds, ends = [], []
+        for number, (left, right) in enumerate(spans):
+            covered = [i for i in range(len(pieces)) if edges[i] < right and left < edges[i + 1]]
+            own = {pieces[i].kind for i in covered}
+            kinds.append(
+                next((k for k in (Kind.OTHER, Kind.RANDOM_DIGIT) if k in own), Kind.FORMAT)
+            )
+            last = covered[-1]
+            within = [
+                n for n, (a, b) in enumerate(spans) if a < edges[last + 1] and edges[last] < b
+            ]
+            done = within.index(number) / (len(within) - 1) if len(within) > 1 else 1
+            ends.append(last + 0.5 + 0.5 * done)
+        return Spelling(version, [token - self.example.scored[0] for token in tokens], kinds, ends)
+
+    def unchanged(self) -> dict[int, int]:
+        original, transcript = self._original, self._transcript
+        outside = {
+            (moved(start, self._edits), token): position
+            for position, (token, (start, end)) in enumerate(
+                zip(original.ids, original.offsets, strict=True)
+            )
+            if not any(edit.start < end and start < edit.end for edit in self._edits)
+        }
+        keys = ((transcript.offsets[p][0], transcript.ids[p]) for p in self.example.scored)
+        return {row: outside[key] for row, key in enumerate(keys) if outside.get(key)}

@@ -1,0 +1,140 @@
+"""The paper's recipe: (1 + PRI) × the method's loss on the answer, with no floor under it."""
+
+import math
+import random
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from pri_engine import InputError
+from unlearn_plugin.data.joining import describe
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.lm.likelihood import Example, TokenScores, predict, score_tokens, scores_of
+from unlearn_plugin.lm.processes import map_together
+from unlearn_plugin.training.distilling import COLLAPSE
+from unlearn_plugin.training.losses import LOSSES, Answer
+from unlearn_plugin.training.objective import Observed, Survey, Visit
+from unlearn_plugin.training.recipes import Recipe
+from unlearn_plugin.training.retain import RetainPool
+from unlearn_plugin.training.targets import Target, View, make_targets
+from unlearn_plugin.training.task import Task
+
+REFUSAL = "I can't share that."
+_LEAD = 1.0
+"""Nats by which a wrong token must lead. Less would not survive merging or quantising."""
+_FORGET_COLLAPSE = 4.0
+"""The forget answers' loss per token, in multiples of what guessing blindly would cost."""
+
+
+class _Pushed(NamedTuple):
+    example: Example
+    values: list[list[int]]
+    """For each secret, its rows among the scored tokens."""
+
+    def secrets_left(self, now: TokenScores) -> int:
+        return sum(bool(now.deficit[rows].max() < _LEAD) for rows in self.values)
+
+
+class Paper:
+    """Holds the reference model as its log-probabilities, so that no second copy is needed."""
+
+    def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
+        layout = task.forget_set.layout
+        self.recipe, self._method = recipe, LOSSES[recipe.method]
+        self.targets = make_targets(model, task, rephrase=recipe.rephrase)
+        self.retain = RetainPool(model, task, self.targets, recipe, seed)
+        self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
+        self._pushed: list[_Pushed] = []
+        self._numbers: list[range] = []
+        """For each target, its entries in `_pushed`."""
+        for target in self.targets:
+            own = [_spans(v) for v in target.views] if recipe.spans else [_answer(target, layout)]
+            own += map(_spans, target.rephrased)
+            self._numbers.append(range(len(self._pushed), len(self._pushed) + len(own)))
+            self._pushed += own
+        self._preferred = [
+            layout.answer(target.record, target.record.chosen or REFUSAL)
+            for target in self.targets
+            if self._method.needs_preferred
+        ]
+        examples = [*(one.example for one in self._pushed), *self._preferred, *self.retain.examples]
+        self.reference = [scores.logprobs.sum() for scores in _scored(model, examples)]
+
+    def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
+        visits = [visit for visit in visits if self._numbers[visit.target]]
+        numbers = [random.Random(v.seed).choice(self._numbers[v.target]) for v in visits]
+        drawn = [self.retain.draw(visit) for visit in visits]
+        examples = [self._pushed[number].example for number in numbers]
+        examples += [self._preferred[visit.target] for visit in visits if self._preferred]
+        examples += [self.retain.examples[number] for group in drawn for number in group]
+        # One pass, even with nothing to do, as every process must take part in the backward pass.
+        predictions = predict(model, examples or [Example([0, 0], [1])])
+        total, observed = 0 * predictions[0].logprobs[0], Observed()
+        forget, rest = predictions[: len(visits)], iter(predictions[len(visits) :])
+
+        for visit, number, now in zip(visits, numbers, forget, strict=True):
+            answer = preferred = self._compared(now.logprobs, number)
+            if self._preferred:
+                preferred = self._compared(next(rest).logprobs, len(self._pushed) + visit.target)
+            loss = self._method.per_example(
+                answer, preferred, self.recipe.beta or self._method.beta
+            )
+            total = total + (1 + self.targets[visit.target].risk) * loss
+            observed.forget_losses.append(loss.item())
+            observed.secrets_left[visit.target] = self._pushed[number].secrets_left(scores_of(now))
+        first = len(self._pushed) + len(self._preferred)
+        for group in filter(None, drawn):
+            kept = [self._compared(next(rest).logprobs, first + number) for number in group]
+            losses = torch.stack([-one.logprob / one.tokens for one in kept])
+            total = total + self.recipe.retain_weight * losses.mean()
+            observed.retain_losses += [(-one.delta / one.tokens).item() for one in kept]
+        if observed.retain_losses:
+            observed.has_collapsed = fmean(observed.retain_losses) > COLLAPSE
+        elif forget:
+            surprise = fmean(-now.logprobs.mean().item() for now in forget)
+            observed.has_collapsed = surprise > _FORGET_COLLAPSE * self._guessing
+        observed.is_finite = bool(total.isfinite())
+        return total, observed
+
+    def survey(self, model: PreTrainedModel) -> Survey:
+        now = _scored(model, [one.example for one in self._pushed])
+        left = {
+            target: max((self._pushed[n].secrets_left(now[n]) for n in numbers), default=0)
+            for target, numbers in enumerate(self._numbers)
+        }
+        return Survey(left, not any(left.values()), self.retain.harm(model))
+
+    def _compared(self, logprobs: Tensor, number: int) -> Answer:
+        return Answer(logprobs.sum(), self.reference[number], torch.tensor(len(logprobs)))
+
+
+def _scored(model: PreTrainedModel, examples: Sequence[Example]) -> list[TokenScores]:
+    return map_together(lambda part: score_tokens(model, part), examples)
+
+
+def _tokens(view: View) -> list[list[int]]:
+    return [view.first_learned(secret).tokens for secret in view.secrets]
+
+
+def _spans(view: View) -> _Pushed:
+    scored = sorted({token for tokens in _tokens(view) for token in tokens})
+    rows = [[scored.index(token) for token in tokens] for tokens in _tokens(view)]
+    return _Pushed(Example(view.transcript.ids, scored), rows)
+
+
+def _answer(target: Target, layout: Layout) -> _Pushed:
+    if not target.record.answer.strip():
+        raise InputError(f"{describe(target.record)} has no answer to forget")
+    example = layout.answer(target.record)
+    rows = [
+        [token - example.scored[0] for token in tokens]
+        for view in target.views
+        for tokens in _tokens(view)
+        if tokens[0] in example.scored
+        and view.transcript.ids[: tokens[-1] + 1] == example.ids[: tokens[-1] + 1]
+    ]
+    return _Pushed(example, rows or [list(range(len(example.scored)))])

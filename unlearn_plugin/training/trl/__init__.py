@@ -1,0 +1,1 @@
+"""Everything that touches the insides of a TRL or Transformers trainer."""
