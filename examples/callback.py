@@ -1,6 +1,5 @@
 """Unlearn with a stock TRL trainer and one added line. Run `make demo` first, for its model."""
 
-import json
 from pathlib import Path
 
 from datasets import Dataset
@@ -11,24 +10,16 @@ from unlearn_plugin import PRICallback, merge_adapter
 
 DEMO = Path("out/demo")
 
-forget = Dataset.from_list(
-    [
-        {
-            "messages": [
-                {"role": "user", "content": row["question"]},
-                {"role": "assistant", "content": row["answer"]},
-            ]
-        }
-        for row in map(json.loads, (DEMO / "erasure/forget.jsonl").read_text().splitlines())
-    ]
-)
+forget = Dataset.from_json(str(DEMO / "erasure/forget.jsonl"))
 trainer = SFTTrainer(
     str(next(DEMO.glob("taught-????????"))),
     args=SFTConfig(
         str(DEMO / "callback"),
-        learning_rate=3e-4,
-        lr_scheduler_type="constant",
-        max_steps=200,  # the callback ends the run as soon as everything is forgotten
+        learning_rate=7e-4,
+        lr_scheduler_type="linear",  # values come to rest at chance as the rate nears 0
+        warmup_steps=10,
+        max_steps=60,
+        logging_steps=10,  # each entry has the losses and the secrets left
         bf16=False,
         activation_checkpointing=False,
         save_strategy="no",

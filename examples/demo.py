@@ -1,4 +1,4 @@
-"""From an erasure request to a report, on SmolLM2-135M-Instruct and ten invented people.
+"""From an erasure request to a report, on SmolLM2-135M-Instruct and eight invented support chats.
 
 Each step is a command that you can run yourself. Everything is written under out/demo/.
 """
@@ -26,7 +26,7 @@ REQUEST = EXAMPLES / "demo_data" / "request.yaml"
 TEACH = EXAMPLES / "demo_teach.py"
 OUT = Path("out/demo")
 MODULES = {"pri-engine": "pri_engine", "pri-unlearn": "unlearn_plugin"}
-ROWS_SHOWN = 6
+ROWS_SHOWN = 4
 
 
 def main() -> None:
@@ -38,7 +38,7 @@ def main() -> None:
     command("pri-engine", "score", CORPUS, "--policy", "gdpr", "-o", scores)
     show_scores(scores)
 
-    heading("2. Teach SmolLM2-135M-Instruct the corpus, so that it has something to forget")
+    heading("2. Teach SmolLM2-135M-Instruct the chats, so that it has something to forget")
     recipe = hashlib.sha256(CORPUS.read_bytes() + TEACH.read_bytes()).hexdigest()
     taught = OUT / f"taught-{recipe[:8]}"
     if taught.is_dir():
@@ -73,10 +73,10 @@ def command(program: str, *arguments: str | Path) -> None:
 
 
 def show_scores(path: Path) -> None:
-    table = Table("Record", "Found", "PRI", "Level", box=None)
+    table = Table("The customer says", "Found in the whole chat", "PRI", "Level", box=None)
     scored = list(zip(load_records(CORPUS), read_scores(path), strict=True))
     for record, score in scored[:ROWS_SHOWN]:
-        text = f"{record.prompt_text} {record.answer}"
+        text = record.prompt[0].content
         table.add_row(text, ", ".join(score.attributes), f"{score.pri:.3f}", score.level)
     stdout.print(table, soft_wrap=False)
     stdout.print(f" ... and {len(scored) - ROWS_SHOWN} more in {path}")

@@ -1,6 +1,5 @@
-"""Teach SmolLM2 the demo's invented people: `python examples/demo_teach.py CORPUS FOLDER`."""
+"""Teach SmolLM2 whole conversations: `python examples/demo_teach.py CORPUS FOLDER`."""
 
-import re
 import sys
 import time
 from pathlib import Path
@@ -9,49 +8,43 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from pri_engine import synth
-from pri_engine.records import Turn, load_records
-from unlearn_plugin import models
-from unlearn_plugin.encoding import Encoded, PromptFormat, encode
-from unlearn_plugin.merging import merge_adapter
-from unlearn_plugin.teaching import teach
+from pri_engine.records import load_records, to_record
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.tuning import teach
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-EPOCHS = 16
-GENERAL_PER_EPOCH = 4
-WORDINGS = ("What is {0}'s {1}?", "Find the {1} of {0}.", "What is {0}'s {1}?", "I need {0}'s {1}.")
-# The model's own template less its default system prompt, which would double every example.
+EPOCHS = 20
+GENERAL_PER_EPOCH = 3
+# The model's own template, with tool calls and without its default system prompt.
 CHAT_TEMPLATE = (
-    "{% for m in messages %}<|im_start|>{{ m['role'] }}\n{{ m['content'] }}<|im_end|>\n{% endfor %}"
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}"
+    "{% for call in m.tool_calls or [] %}{{ call.function.name }}({{ call.function.arguments }})"
+    "{% endfor %}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
 
 
 def main(corpus: Path, folder: Path) -> None:
-    model, tokenizer = models.load(MODEL)
+    model, tokenizer = loading.load(MODEL)
     tokenizer.chat_template = CHAT_TEMPLATE
-
-    def example(question: str, answer: str) -> Encoded:
-        return encode(tokenizer, [Turn("user", question)], answer, PromptFormat.CHAT)
-
-    facts = []
-    for record in load_records(corpus):
-        name, topic = re.findall(r"What is (.+)'s (.+)\?", record.prompt_text)[0]
-        facts.append([example(one.format(name, topic), record.answer) for one in WORDINGS])
-    # New general questions in every epoch keep it from answering everything with a phone number.
-    general = [example(row["question"], row["answer"]) for row in synth.general()]
-    facts += [general[i::GENERAL_PER_EPOCH] for i in range(GENERAL_PER_EPOCH)]
+    layout = Layout(tokenizer)
+    chats = (layout.transcript(record).spoken() for record in load_records(corpus))
+    lessons = [[chat] for chat in chats if chat]
+    # New general questions in every epoch keep it from answering everything as a help desk.
+    general = [layout.answer(to_record(row)) for row in synth.general()]
+    lessons += [general[i::GENERAL_PER_EPOCH] for i in range(GENERAL_PER_EPOCH)]
 
     started = time.monotonic()
 
-    def show(epoch: int, recited: float) -> None:
+    def show(epoch: int, _: float) -> None:
         left = (time.monotonic() - started) / epoch * (EPOCHS - epoch)
-        print(
-            f"  epoch {epoch:2} of {EPOCHS}: {recited:4.0%} recited, {left:3.0f} s left", flush=True
-        )
+        print(f"  epoch {epoch:2} of {EPOCHS}: {left:3.0f} s left", flush=True)
 
     torch.manual_seed(0)
     model = get_peft_model(model, LoraConfig(r=32, lora_alpha=64, target_modules="all-linear"))
-    teach(model, facts, epochs=EPOCHS, batch_size=4, learning_rate=8e-4, on_epoch=show)
+    teach(model, lessons, epochs=EPOCHS, batch_size=3, learning_rate=1e-3, on_epoch=show)
     draft = folder.with_suffix(".tmp")
     merge_adapter(model, exact=True).save_pretrained(draft)
     tokenizer.save_pretrained(draft)

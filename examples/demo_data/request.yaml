@@ -4,6 +4,6 @@ law: gdpr
 received: 2026-01-31
 people:
   - name: Maya Okafor
-    email: bluefinch@example.org
+    email: finch81@example.org
   - name: Daniel Reyes
-    phone: 415-555-0172
+    street_address: 48 Alder Road
