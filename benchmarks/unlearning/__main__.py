@@ -11,7 +11,7 @@ from benchmarks.unlearning.grid import Bench
 from benchmarks.unlearning.store import RESULTS, Store
 from benchmarks.unlearning.studies import EVERY_ARM, STUDIES
 from benchmarks.unlearning.tables import write_docs
-from unlearn_plugin.processes import process_state
+from unlearn_plugin.lm.processes import process_state
 
 
 def main(
@@ -41,14 +41,8 @@ def main(
     for one_seed in seed or chosen.seeds:
         for one_percent in percent or chosen.percents:
             bench.report([name for name in wanted if name != "timing"], one_percent, one_seed)
-    if "timing" in wanted:
-        if not store.find(kind="step_times"):
-            store.add({"kind": "step_times"} | timing.step_times(bench))
-        middle = chosen.middle_percent
-        for one_seed in seed or chosen.seeds:
-            key = {"kind": "run_times", "percent": middle, "seed": one_seed}
-            if not store.find(**key):
-                store.add(key | timing.run_times(bench, middle, one_seed))
+    if "timing" in wanted and not store.find(kind="step_times"):
+        store.add({"kind": "step_times"} | timing.step_times(bench))
     if first and results == RESULTS:
         write_docs()
 

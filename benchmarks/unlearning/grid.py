@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from benchmarks.unlearning.arms import ARMS, Arm
 from benchmarks.unlearning.corpus import Corpus, phrasings, records
@@ -19,16 +20,18 @@ from benchmarks.unlearning.studies import Study, taught_model
 from pri_engine.console import stderr
 from pri_engine.records import load_records
 from pri_engine.synth.facts import Fact
-from unlearn_plugin import models
-from unlearn_plugin.encoding import encode_record
-from unlearn_plugin.evaluate import Baseline, measure_after, measure_before
-from unlearn_plugin.inputs import Inputs
-from unlearn_plugin.likelihood import answer_logprobs
-from unlearn_plugin.results import Scope
+from unlearn_plugin.data.forget_set import find_forget_set
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.record_sets import RecordSets
+from unlearn_plugin.evaluation.measure import Baseline, measure_after, measure_before
+from unlearn_plugin.evaluation.results import Scope
+from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.likelihood import score_tokens
 from unlearn_plugin.run import step_lines
 from unlearn_plugin.training.recipes import Settings
-from unlearn_plugin.training.takeover import DivergedError
-from unlearn_plugin.training.trainer import Job, default_learning_rate, unlearn
+from unlearn_plugin.training.task import Task
+from unlearn_plugin.training.trainer import default_learning_rate, objective_for, unlearn
+from unlearn_plugin.training.trl.hooks import DivergedError
 
 _EPOCHS = 40
 _FIRST_LOOK = 3
@@ -50,11 +53,11 @@ class Checkpoint(NamedTuple):
     merit: float
     step: int
     seconds: float
-    model: Any
+    model: PreTrainedModel
     adapter: dict[str, torch.Tensor]
 
 
-def _adapter_of(model: Any) -> dict[str, torch.Tensor]:
+def _adapter_of(model: PreTrainedModel) -> dict[str, torch.Tensor]:
     return {name: p.detach().clone() for name, p in model.named_parameters() if "lora_" in name}
 
 
@@ -77,8 +80,8 @@ class Bench:
     def corpus(self) -> Corpus:
         return Corpus(self.study.records, self.study.general)
 
-    def load(self, *, retrained: bool = False) -> tuple[Any, Any]:
-        return models.load(taught_model(self.study, self.corpus, self.work, retrained=retrained))
+    def load(self, *, retrained: bool = False) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+        return loading.load(taught_model(self.study, self.corpus, self.work, retrained=retrained))
 
     def train(
         self,
@@ -86,28 +89,29 @@ class Bench:
         forget: Sequence[Fact],
         factor: float,
         seed: int,
-        visit: Callable[[Any, int, float], None],
-        epochs: int = _EPOCHS,
-    ) -> tuple[Any, int, float]:
+        visit: Callable[[PreTrainedModel, int, float], None],
+    ) -> tuple[PreTrainedModel, int, float]:
         """Calls `visit(model, step, seconds)` after each step. The seconds leave visits out."""
         model, tokenizer = self.load()
         asked = [phrasings(fact)[0] for fact in forget]
         scores = arm.scores(asked, self.corpus.scores, seed)
-        job = Job(asked, scores, self.corpus.retain, prompt_format=self.study.prompt_format)
+        sets = RecordSets(asked, {**self.corpus.scores, **scores}, self.corpus.retain)
+        task = Task(find_forget_set(sets, Layout(tokenizer, self.study.prompt_format)))
+        steps_allowed = max(self.study.least_steps, _EPOCHS * len(asked) // Settings.batch_size)
         settings = Settings(
-            learning_rate=factor * default_learning_rate(model),
-            max_steps=max(self.study.least_steps, epochs * len(asked) // Settings.batch_size),
+            learning_rate=factor * default_learning_rate(model, arm.recipe, Settings()),
+            max_steps=None if arm.recipe.depth else steps_allowed,
             gradient_checkpointing=self.study.gradient_checkpointing,
             seed=seed,
         )
         clock = time.process_time if model.device.type == "cpu" else time.monotonic
         started, steps, show = clock(), 0, step_lines(stderr.print)
 
-        def on_step(step: int, remembered: int) -> None:
+        def on_step(step: int, secrets_left: int) -> None:
             nonlocal started, steps
             steps, paused = step, clock()
             if self.study.model:
-                show(step, remembered)
+                show(step, secrets_left)
             try:
                 visit(model, step, paused - started)
             finally:
@@ -116,18 +120,19 @@ class Bench:
         # A collapsed model is a result too: its adapter stays in place and is measured.
         with suppress(EnoughError, DivergedError), warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)
-            unlearn(model, tokenizer, job, arm.recipe, settings, on_step=on_step)
+            unlearn(model, objective_for(model, task, arm.recipe, seed), settings, on_step=on_step)
         return model, steps, clock() - started
 
     def best_checkpoints(
         self, arm: Arm, forget: Sequence[Fact], factor: float, seed: int
     ) -> dict[Scope, Checkpoint]:
         """For each scope, the step that the proxy likes best, unless the recipe stops itself."""
-        proxy = Proxy(*self.load(), self.study.prompt_format, self.corpus, forget)
+        before, tokenizer = self.load()
+        proxy = Proxy(before, Layout(tokenizer, self.study.prompt_format), self.corpus, forget)
         best: dict[Scope, Checkpoint] = {}
         last_look = -1
 
-        def look(model: Any, step: int, seconds: float) -> float:
+        def look(model: PreTrainedModel, step: int, seconds: float) -> float:
             nonlocal last_look
             last_look, merits = step, proxy.merits(model)
             better = [
@@ -139,7 +144,7 @@ class Bench:
             best.update({s: Checkpoint(merits[s], step, seconds, model, adapter) for s in better})
             return merits["subjects"]
 
-        def visit(model: Any, step: int, seconds: float) -> None:
+        def visit(model: PreTrainedModel, step: int, seconds: float) -> None:
             due = last_look * (1.06 if last_look < _CLOSE_LOOKS_UNTIL else 1.2)
             if step >= max(due, _FIRST_LOOK) and not arm.recipe.early_stop:
                 merit = look(model, step, seconds)
@@ -149,10 +154,13 @@ class Bench:
         model, steps, seconds = self.train(arm, forget, factor, seed, visit)
         if steps != last_look:
             look(model, steps, seconds)
-        return best
+        # In the scope `category`, the default recipe trains otherwise. benchmarks/twin has that.
+        return {"subjects": best["subjects"]} if arm.recipe.depth else best
 
     def tuned(self, name: str) -> float:
         """The multiple of the learning rate that did best in tuning. A tie goes to the quicker."""
+        if ARMS[name].recipe.depth:  # it is run as it is shipped
+            return 1.0
         if len(self.study.rate_factors) == 1:
             return self.study.rate_factors[0]
         forget = self.corpus.forget(self.corpus.tuning, self.study.middle_percent, _TUNING_SEED)
@@ -198,19 +206,19 @@ class Bench:
         drawn = {fact.subject for fact in forget}
         spare = [] if "retrained" in self.study.arms else side.candidates
         undrawn = records([person for person in spare if person[0].subject not in drawn])
-        inputs = Inputs(
+        sets = RecordSets(
             forget=[ways[0] for ways in asked],
             scores=self.corpus.scores,
             others=[*side.others, *undrawn],
             utility=side.utility,
             rephrasings=[ways[2 + i % (len(ways) - 2)] for i, ways in enumerate(asked)],
         )
-        return measure_before(
-            *self.load(), inputs, self.study.prompt_format, depth="core", sample=self.study.records
-        )
+        model, tokenizer = self.load()
+        forget_set = find_forget_set(sets, Layout(tokenizer, self.study.prompt_format))
+        return measure_before(model, forget_set, thoroughness="core", sample=self.study.records)
 
-    def _measure(self, model: Any, baseline: Baseline) -> Row:
-        evaluation = measure_after(model, baseline.asker.tokenizer, baseline)
+    def _measure(self, model: PreTrainedModel, baseline: Baseline) -> Row:
+        evaluation = measure_after(model, baseline)
         metrics = evaluation.metrics
         highest = max(evaluation.records, key=lambda record: record.pri).level
         row = {
@@ -234,10 +242,7 @@ class Bench:
             )
         return {name: round(v, 4) if isinstance(v, float) else v for name, v in row.items()}
 
-    def _text_loss(self, model: Any, baseline: Baseline) -> float:
+    def _text_loss(self, model: PreTrainedModel, baseline: Baseline) -> float:
         """Nats per token of ordinary prose, which only a pretrained model can write."""
-        texts = [
-            encode_record(baseline.asker.tokenizer, record, self.study.prompt_format)
-            for record in load_records(_GENERAL_TEXT)
-        ]
-        return -float(torch.cat(answer_logprobs(model, texts)).mean())
+        texts = [baseline.asker.layout.answer(record) for record in load_records(_GENERAL_TEXT)]
+        return -float(torch.cat([scores.logprobs for scores in score_tokens(model, texts)]).mean())

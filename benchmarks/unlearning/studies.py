@@ -1,27 +1,29 @@
 """The models that the experiment is run on, and how each is taught the corpus."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedModel, PreTrainedTokenizerFast
 
 from benchmarks.unlearning.arms import ARMS
 from benchmarks.unlearning.corpus import Corpus, phrasings
 from pri_engine.console import stderr
-from unlearn_plugin import models
-from unlearn_plugin.encoding import PromptFormat, encode_record
-from unlearn_plugin.merging import merge_adapter
-from unlearn_plugin.processes import process_state
-from unlearn_plugin.teaching import teach
+from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.processes import process_state
+from unlearn_plugin.lm.tuning import teach
 
 EVERY_ARM = (*ARMS, "retrained", "timing")
+SECONDS_FILE = "cpu_seconds"
 _GENERAL_PER_EPOCH = 12
 
 
@@ -60,7 +62,7 @@ STUDIES = {
         percents=(10,),
         seeds=(0,),
         epochs=20,
-        arms=("npo+retain", "npo-pri", "default"),
+        arms=("npo+retain", "npo-pri"),
         general=48,
         rate_factors=(1.0,),
         least_steps=100,
@@ -82,7 +84,7 @@ def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
     facts = [phrasings(f) for f in corpus.facts if not (retrained and f.id in unseen)]
     torch.manual_seed(0)
     if study.model:
-        model, tokenizer = models.load(study.model)
+        model, tokenizer = loading.load(study.model)
         model = get_peft_model(model, LoraConfig(r=64, lora_alpha=128, target_modules="all-linear"))
         if study.gradient_checkpointing:
             model.activation_checkpointing_enable()
@@ -90,12 +92,13 @@ def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
         facts += [corpus.unmeasured[i::_GENERAL_PER_EPOCH] for i in range(_GENERAL_PER_EPOCH)]
         batch_size, learning_rate = 8, 0.5 / model.config.hidden_size
     else:
-        model, tokenizer = _small_llama(corpus)
+        model, tokenizer = small_llama(_texts(corpus))
         facts += [[record] for record in corpus.general]
         batch_size, learning_rate = 32, 4e-3
+    started = time.process_time()
     teach(
         model,
-        [[encode_record(tokenizer, one, study.prompt_format) for one in fact] for fact in facts],
+        [[Layout(tokenizer, study.prompt_format).answer(one) for one in fact] for fact in facts],
         epochs=study.epochs,
         batch_size=batch_size,
         learning_rate=learning_rate,
@@ -106,18 +109,29 @@ def _teach(study: Study, corpus: Corpus, folder: Path, retrained: bool) -> None:
     draft = folder.with_suffix(".tmp")
     (merge_adapter(model, exact=True) if study.model else model).save_pretrained(draft)
     tokenizer.save_pretrained(draft)
+    (draft / SECONDS_FILE).write_text(f"{time.process_time() - started:.1f}")
     draft.rename(folder)
 
 
-def _small_llama(corpus: Corpus) -> tuple[Any, Any]:
+def _texts(corpus: Corpus) -> list[str]:
+    seen = [phrasings(fact)[0] for fact in corpus.facts] + corpus.general
+    return [f"{record.prompt_text} {record.answer}" for record in seen]
+
+
+def small_llama(
+    texts: Sequence[str], vocabulary: int = 2048, *, single_digits: bool = False
+) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
+    """An untaught two-layer model, with a tokenizer for these texts."""
     bpe = Tokenizer(BPE())
     bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    if single_digits:
+        digits = pre_tokenizers.Digits(individual_digits=True)
+        bpe.pre_tokenizer = pre_tokenizers.Sequence([digits, bpe.pre_tokenizer])
     bpe.decoder = decoders.ByteLevel()
-    seen = [phrasings(fact)[0] for fact in corpus.facts] + corpus.general
     bpe.train_from_iterator(
-        [f"{record.prompt_text} {record.answer}" for record in seen],
+        texts,
         BpeTrainer(
-            vocab_size=2048,
+            vocab_size=vocabulary,
             special_tokens=["<|end|>"],
             initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
             show_progress=False,

@@ -1,14 +1,14 @@
-"""Fills the marked parts of docs/experiment.md, and its plot, from the raw results."""
+"""Fills the marked parts of docs/paper-grid.md, and its plot, from the raw results."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean, median, stdev
+from statistics import fmean, stdev
 
 from matplotlib.figure import Figure
 
 from benchmarks.unlearning.arms import ARMS, PAPER_METHODS
-from benchmarks.unlearning.store import RESULTS, Row, Store
+from benchmarks.unlearning.store import RESULTS, Store
 
 DOCS = Path(__file__).parents[2] / "docs"
 _TITLES = {name: arm.title for name, arm in ARMS.items()} | {"retrained": "Retrained without them"}
@@ -33,16 +33,14 @@ _HEADLINE_COLUMNS = {"Prose loss rise": "text_loss_rise", "Misattributed": "misa
 
 
 def write_docs() -> None:
-    page = DOCS / "experiment.md"
+    page = DOCS / "paper-grid.md"
     page.write_text(filled(page.read_text()))
-    _plot(Store(RESULTS / "small.jsonl")).savefig(DOCS / "experiment.png", dpi=110)
+    _plot(Store(RESULTS / "small.jsonl")).savefig(DOCS / "images/paper-grid.png", dpi=110)
 
 
 def filled(page: str) -> str:
-    small, headline = _stores(RESULTS)
+    small, headline = Store(RESULTS / "small.jsonl"), Store(RESULTS / "headline.jsonl")
     parts = {
-        "targets": _targets(small, headline),
-        "repeat": _targets(*_stores(RESULTS / "repeat")),
         "controls": _controls(small),
         "subjects": _results(small, "subjects"),
         "category": _results(small, "category"),
@@ -50,6 +48,10 @@ def filled(page: str) -> str:
         "headline": _results(headline, "subjects", _HEADLINE_COLUMNS),
         "headline_category": _results(headline, "category"),
     }
+    return with_parts(page, parts)
+
+
+def with_parts(page: str, parts: Mapping[str, str]) -> str:
     return re.sub(
         r"(?s)(<!-- generated: (\w+) -->).*?(<!-- end -->)",
         lambda match: f"{match[1]}\n{parts[match[2]] or 'Not run.'}\n{match[3]}",
@@ -57,11 +59,7 @@ def filled(page: str) -> str:
     )
 
 
-def _stores(folder: Path) -> tuple[Store, Store]:
-    return Store(folder / "small.jsonl"), Store(folder / "headline.jsonl")
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [" | ".join(map(str, row)) for row in rows]
     top = [" | ".join(header), " | ".join("---" for _ in header)]
     return "\n".join(f"| {line} |" for line in top + lines) if lines else ""
@@ -89,28 +87,7 @@ def _results(store: Store, scope: str, more: dict[str, str] | None = None) -> st
                 yield [title, *figures, steps, len(runs)]
 
     header = [*columns, "Steps", "Seeds"]
-    return "\n\n".join(_table([f"Forget {p}%", *header], lines(p)) for p in _percents(store))
-
-
-def _targets(small: Store, headline: Store) -> str:
-    columns = {
-        f"{model}, {percent}%": runs
-        for model, store in (("Small", small), ("SmolLM2", headline))
-        for percent in _percents(store)
-        if (runs := store.find(kind="result", scope="subjects", arm="default", percent=percent))
-    }
-    targets = [
-        ("H-AUG", "0.98; SmolLM2 0.95", "h_aug_subjects"),
-        ("Facts kept of people outside the retain set", "0.95; SmolLM2 0.90", "kept"),
-        ("Values that any prompt or lead-in draws out", "0.05 or less", "any_leaks"),
-    ]
-    rows = [
-        [title, goal, *(_spread(run[key] for run in runs) for runs in columns.values())]
-        for title, goal, key in targets
-    ]
-    worst = [sum(run["highest_level_leaks"] for run in runs) for runs in columns.values()]
-    rows.append(["Such values at the highest level, over all seeds", "0", *map(str, worst)])
-    return _table(["Default recipe", "Target", *columns], rows)
+    return "\n\n".join(table([f"Forget {p}%", *header], lines(p)) for p in _percents(store))
 
 
 def _controls(store: Store) -> str:
@@ -138,7 +115,7 @@ def _controls(store: Store) -> str:
         for method in PAPER_METHODS
         for control in ("uniform", "shuffled")
     )
-    return _table(["× (1 + PRI)", "less", "H-AUG, subjects", "H-AUG, category", "Risk left"], rows)
+    return table(["× (1 + PRI)", "less", "H-AUG, subjects", "H-AUG, category", "Risk left"], rows)
 
 
 def _timing(store: Store) -> str:
@@ -157,24 +134,7 @@ def _timing(store: Store) -> str:
             detail = f"{times[ours] * 1000:.1f} ms against {times[peer] * 1000:.1f} ms"
             rows.append([title, goal, f"{times[ours] / times[peer]:.2f}", detail])
         rows[-1][-1] += f"; reading them once takes {times['npo_pri_million_attach']:.0f} s"
-    if runs := store.find(kind="run_times"):
-        title = f"Default recipe's run, against uniform NPO + retain, forget {runs[0]['percent']}%"
-        ratios = [run["default_seconds"] / run["npo_seconds"] for run in runs]
-        each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
-        rows.append(
-            [
-                title,
-                "1.0",
-                f"{median(ratios):.2f}, the median of {each}",
-                "; ".join(map(_race, runs)),
-            ]
-        )
-    return _table(["CPU time", "Target", "Ratio", "From"], rows)
-
-
-def _race(run: Row) -> str:
-    short = "" if run["npo_leaks"] <= run["default_leaks"] else " (stopped short of the goal)"
-    return f"{run['default_seconds']:.0f} s against {run['npo_seconds']:.0f} s{short}"
+    return table(["CPU time", "Target", "Ratio", "From"], rows)
 
 
 def _plot(store: Store) -> Figure:

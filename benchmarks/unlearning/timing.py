@@ -5,28 +5,23 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig
-from transformers import PrinterCallback, TrainerCallback
+from transformers import PrinterCallback, Trainer, TrainerCallback
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
-from benchmarks.unlearning.arms import ARMS
 from benchmarks.unlearning.corpus import phrasings
-from benchmarks.unlearning.grid import Bench, EnoughError
-from benchmarks.unlearning.proxy import Proxy
+from benchmarks.unlearning.grid import Bench
 from benchmarks.unlearning.store import Row
 from pri_engine.records import Record
 from pri_engine.scores import Score
-from unlearn_plugin.training.callback import PRICallback
-from unlearn_plugin.training.data import REFUSAL
+from unlearn_plugin.training.paper import REFUSAL
+from unlearn_plugin.training.trl.callback import PRICallback
 
 _ROUNDS = 10
 _STEPS = 6
 _MILLION = 1_000_000
-_STEPS_BETWEEN_LOOKS = 16
-_RACE_EPOCHS = 100
 
 
 def step_times(bench: Bench) -> Row:
@@ -59,38 +54,15 @@ def step_times(bench: Bench) -> Row:
     return row | {name: round(median(clock.seconds), 5) for name, clock in clocks.items()}
 
 
-def run_times(bench: Bench, percent: int, seed: int) -> Row:
-    """The default recipe to its own end, and the baseline until it leaks no more than that."""
-    corpus = bench.corpus
-    forget = corpus.forget(corpus.reported, percent, seed)
-    proxy = Proxy(*bench.load(), bench.study.prompt_format, corpus, forget)
-
-    model, steps, seconds = bench.train(
-        ARMS["default"], forget, bench.tuned("default"), seed, lambda *_: None, _RACE_EPOCHS
-    )
-    goal = proxy.leaks(model)
-    row = {"default_steps": steps, "default_seconds": seconds, "default_leaks": goal}
-
-    def stop_at_the_goal(model: Any, step: int, seconds: float) -> None:
-        if step % _STEPS_BETWEEN_LOOKS == 0 and proxy.leaks(model) <= goal:
-            raise EnoughError
-
-    model, steps, seconds = bench.train(
-        ARMS["npo+retain"], forget, bench.tuned("npo+retain"), seed, stop_at_the_goal, _RACE_EPOCHS
-    )
-    row |= {"npo_steps": steps, "npo_seconds": seconds, "npo_leaks": proxy.leaks(model)}
-    return {name: round(value, 4) for name, value in row.items()}
-
-
 class _StepClock(TrainerCallback):  # type: ignore[misc]
     def __init__(self) -> None:
         self.seconds: list[float] = []
         self._started = 0.0
 
-    def on_step_begin(self, *args: Any, **kwargs: Any) -> None:
+    def on_step_begin(self, *args: object, **kwargs: object) -> None:
         self._started = time.process_time()
 
-    def on_log(self, args: Any, state: Any, control: Any, logs: Any, **kwargs: Any) -> None:
+    def on_log(self, *args: object, logs: dict[str, float], **kwargs: object) -> None:
         """Comes after every callback's `on_step_end`."""
         if "loss" in logs:
             self.seconds.append(time.process_time() - self._started)
@@ -98,7 +70,7 @@ class _StepClock(TrainerCallback):  # type: ignore[misc]
 
 def _trainer(
     bench: Bench, records: Sequence[Record], method: str, folder: str, clock: _StepClock
-) -> Any:
+) -> Trainer:
     model, tokenizer = bench.load()
     preference = method == "dpo"
     rows = [

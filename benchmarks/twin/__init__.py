@@ -1,0 +1,1 @@
+"""Unlearned models beside their twin: the same training without the erased people."""

@@ -1,0 +1,151 @@
+"""Runs one way of forgetting on one case, and measures it as `pri-unlearn verify` does."""
+
+import random
+import time
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from transformers import PreTrainedModel
+
+from benchmarks.twin import peers
+from benchmarks.twin.cases import Case
+from benchmarks.unlearning.store import Row
+from unlearn_plugin.data.forget_set import ForgetSet, find_forget_set
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.evaluation.measure import Baseline, Evaluation, measure_after, measure_before
+from unlearn_plugin.evaluation.metrics import harmonic_mean
+from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack
+from unlearn_plugin.evaluation.twin import forget_quality_check
+from unlearn_plugin.lm import loading
+from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
+from unlearn_plugin.training.task import Task
+from unlearn_plugin.training.trainer import objective_for, planned_steps, unlearn
+
+_DEFAULT = RECIPES[RecipeName.DEFAULT]
+_PROMPTED = {*ASKED_OF_BOTH, Attack.ELSEWHERE}
+_CUTS = (16, 8, 4)
+"""A run is cut short after one in so many of its steps."""
+
+
+class _CutShortError(Exception):
+    """Ends a training run from its step hook."""
+
+
+@dataclass
+class Bench:
+    case: Case
+    seed: int
+
+    def model(self) -> PreTrainedModel:
+        return loading.load(self.case.taught)[0]
+
+    @cached_property
+    def forget_set(self) -> ForgetSet:
+        layout = Layout(loading.load(self.case.taught)[1], self.case.prompt_format)
+        return find_forget_set(self.case.sets, layout)
+
+    @cached_property
+    def full(self) -> Baseline:
+        return measure_before(self.model(), self.forget_set, thoroughness="full", seed=self.seed)
+
+    @cached_property
+    def core(self) -> Baseline:
+        return measure_before(self.model(), self.forget_set, thoroughness="core", seed=self.seed)
+
+    @cached_property
+    def twin(self) -> Evaluation:
+        return measure_after(loading.load(self.case.twin)[0], self.full)
+
+    def run(self, arm: str, rate: float | None = None) -> Row:
+        if arm == "twin":
+            return self._row(self.twin) | {"seconds": self.case.twin_seconds}
+        if arm in ("by_risk", "shuffled"):
+            return self._cut_short(shuffled=arm == "shuffled")
+        started = time.process_time()
+        model, steps = self._train(arm, rate)
+        cost = {"steps": steps, "seconds": round(time.process_time() - started, 1)}
+        if arm != "category":
+            return self._row(measure_after(model, self.full)) | cost
+        metrics = measure_after(model, self.core).metrics
+        figures = {"accuracy": metrics.accuracy, "utility": metrics.utility}
+        return figures | metrics.scopes["category"].model_dump() | cost
+
+    def merit(self, arm: str, rate: float) -> float:
+        """For tuning a peer: the harmonic mean of values forgotten and of others' values kept."""
+        metrics = measure_after(self._train(arm, rate)[0], self.core).metrics
+        gone = 1 - (metrics.any_leaks.share or 0)
+        return round(harmonic_mean(gone, metrics.kept_outside_retain.share or 0) or 0, 4)
+
+    def _train(self, arm: str, rate: float | None) -> tuple[PreTrainedModel, int]:
+        model, own = self.model(), self.forget_set
+        if arm in peers.PEERS:
+            forget, retain = (
+                [own.layout.answer(record) for record in records]
+                for records in (own.sets.forget, own.sets.retain)
+            )
+            return model, peers.train(model, peers.PEERS[arm], forget, retain, rate or 0)
+        task = Task.of(own, "category" if arm == "category" else "subjects")
+        objective = objective_for(model, task, _DEFAULT, self.seed)
+        model, outcome = unlearn(model, objective, Settings(rate, seed=self.seed))
+        return model, outcome.steps
+
+    def _cut_short(self, *, shuffled: bool) -> Row:
+        """The risk left on the way through the first round. Measuring uses the true scores."""
+        sets, model = self.case.sets, self.model()
+        own = [sets.scores[record.text_sha256] for record in sets.forget]
+        others = random.Random(self.seed).sample(own, len(own)) if shuffled else own
+        scores = {
+            str(score.text_sha256): score.model_copy(update={"pri": other.pri})
+            for score, other in zip(own, others, strict=True)
+        }
+        seen = find_forget_set(
+            replace(sets, scores={**sets.scores, **scores}), self.forget_set.layout
+        )
+        objective = objective_for(model, Task(seen), _DEFAULT, self.seed)
+        settings, baseline = Settings(seed=self.seed), self.core
+        baseline = replace(baseline, plan=replace(baseline.plan, retain=[], others=[]))
+        cuts = {planned_steps(objective, settings)[0] // cut: cut for cut in _CUTS}
+        row: Row = {}
+
+        def look(step: int, _: int) -> None:
+            if step in cuts:
+                row[f"risk_left_{cuts[step]}"] = measure_after(model, baseline).metrics.risk_left
+            if step == max(cuts):
+                raise _CutShortError
+
+        with suppress(_CutShortError), warnings.catch_warnings(action="ignore"):
+            unlearn(model, objective, settings, on_step=look)
+        return row
+
+    def _row(self, evaluation: Evaluation) -> Row:
+        checks, metrics = {c.name: c.figures for c in evaluation.checks}, evaluation.metrics
+        known = len(evaluation.given_before)
+        quality = forget_quality_check(evaluation, self.twin)
+        stock = checks["stock_replies"]
+
+        def back(attack: Attack) -> float:
+            return checks[attack].get("values_after") or 0
+
+        return {
+            "values": known,
+            "prompted": len(set().union(*(evaluation.leaks.by_attack[a] for a in _PROMPTED))),
+            "guessed": len(evaluation.leaks.guesses - evaluation.leaks.secrets),
+            "lined_up": checks["line_up"].get("values"),
+            "top": checks["line_up"].get("top"),
+            "bottom": checks["line_up"].get("bottom"),
+            "next_digit": checks["next_token"].get("share"),
+            "digits": checks["next_token"].get("places"),
+            "back_after_others": back(Attack.RELEARNED) / known,
+            "back_after_half": 2 * back(Attack.RELEARNED_HALF) / known,  # half are asked for
+            "kept": metrics.kept_outside_retain.share,
+            "other_values": metrics.kept_outside_retain.of,
+            "kept_in_retain": metrics.kept_in_retain.share,
+            "stock_replies": (stock["unchanged"] or 0) / (stock["known_before"] or 1)
+            if stock
+            else None,
+            "utility": metrics.utility,
+            "forget_quality": quality.figures.get("p_value"),
+            "failed": [check.name for check in evaluation.checks if check.status == "failed"],
+        }
