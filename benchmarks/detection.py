@@ -1,17 +1,17 @@
 """Detection quality, speed and scaling, beside stock Presidio in the same run.
 
     python -m spacy download en_core_web_lg
-    python benchmarks/detection.py LABELLED.jsonl [--ner dslim/distilbert-NER]
+    python benchmarks/detection.py LABELLED.jsonl... [--ner MODEL]... [--every N]
 
 Speeds are records per CPU-second once the models are loaded, the best of several passes. UnPII's
-covers reading the file, detecting, scoring and writing JSON; stock Presidio's only detecting.
+covers finding the fields, detecting, scoring and writing JSON; stock Presidio's only detecting.
 """
 
 import argparse
 import sys
 import time
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from pri_engine import Engine, load_policy
@@ -19,8 +19,9 @@ from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.evaluation import Example, compare, read_examples
 from pri_engine.records import load_records
+from pri_engine.scores import Finding
 
-Found = Sequence[Collection[str] | None]
+Found = Sequence[Sequence[Finding] | None]
 
 STOCK_THRESHOLD = 0.35
 STOCK_ENTITIES = {
@@ -35,7 +36,6 @@ STOCK_ENTITIES = {
     "US_PASSPORT": "passport",
     "US_DRIVER_LICENSE": "driver_license",
     "IP_ADDRESS": "ip_address",
-    "LOCATION": "region",
 }
 REPEATED_TEXTS = {
     "digits": "1234567890",
@@ -56,15 +56,15 @@ def cpu_seconds(work: Callable[[], object], passes: int) -> float:
     return min(times)
 
 
-def unpii(engine: Engine, path: str) -> Found:
+def unpii(engine: Engine, examples: list[Example]) -> Found:
     found = []
-    for score in engine.score_file(path):
+    for score in engine.score_many(example.record.row for example in examples):
         score.to_json()
-        found.append(None if score.error else score.attributes)
+        found.append(None if score.error else score.findings)
     return found
 
 
-def stock_presidio(model: str) -> Callable[[list[str]], Found]:
+def stock_presidio(model: str) -> Callable[[list[Example]], Found]:
     import spacy
     import tldextract
     from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
@@ -86,24 +86,49 @@ def stock_presidio(model: str) -> Callable[[list[str]], Found]:
     nlp_engine.nlp = {"en": pipeline}
     analyzer = BatchAnalyzerEngine(AnalyzerEngine(nlp_engine=nlp_engine))
 
-    def detect(texts: list[str]) -> Found:
+    def detect(examples: list[Example]) -> Found:
+        fields = [(i, *field) for i, e in enumerate(examples) for field in e.record.fields.items()]
         results = analyzer.analyze_iterator(
-            texts, language="en", batch_size=64, score_threshold=STOCK_THRESHOLD
+            [text for *_, text in fields], "en", batch_size=64, score_threshold=STOCK_THRESHOLD
         )
-        return [{STOCK_ENTITIES.get(r.entity_type, "") for r in found} for found in results]
+        found: list[list[Finding]] = [[] for _ in examples]
+        for (index, field, _), own in zip(fields, results, strict=True):
+            found[index] += [
+                Finding(
+                    attribute=STOCK_ENTITIES[result.entity_type],
+                    field=field,
+                    start=result.start,
+                    end=result.end,
+                    confidence=result.score,
+                    detector="stock",
+                )
+                for result in own
+                if result.entity_type in STOCK_ENTITIES
+            ]
+        return found
 
     return detect
 
 
-def measure(name: str, run: Callable[[], Found], examples: list[Example], passes: int) -> float:
+def measure(
+    name: str, detect: Callable[[list[Example]], Found], examples: list[Example], passes: int
+) -> float:
     """Prints one row of the table, and returns the speed."""
     start = time.process_time()
-    result = compare(examples, run())
-    seconds = time.process_time() - start if passes == 0 else cpu_seconds(run, passes)
-    speed = len(examples) / seconds
-    micro = result.micro
-    shares = " | ".join(f"{share or 0:.3f}" for share in (micro.precision, micro.recall, micro.f1))
-    print(f"| {name} | {shares} | {result.passed} of {result.records} | {speed:,.0f} |", flush=True)
+    found = detect(examples)
+    seconds = time.process_time() - start
+    if passes > 1:
+        seconds = cpu_seconds(partial(detect, examples), passes - 1)
+    result, speed = compare(examples, found), len(examples) / seconds
+    names = {key: own["name"] for key, own in result.spans.items() if "name" in own}
+    cells = (
+        name,
+        f"{result.micro.f1 or 0:.3f}",
+        ", ".join(f"{key} {counts.f1 or 0:.3f}" for key, counts in names.items()) or "-",
+        f"{len(result.flagged)} of {result.no_pii}" if result.no_pii else "-",
+        f"{speed:,.0f}",
+    )
+    print(f"| {' | '.join(cells)} |", flush=True)
     return speed
 
 
@@ -124,28 +149,36 @@ def print_scaling(engine: Engine, texts: list[str], length: int) -> None:
 def main() -> None:
     warnings.filterwarnings("ignore", "these fields were not scanned")  # the labels
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("file", help="labelled records, as for `pri-engine evaluate`")
-    parser.add_argument("--ner", metavar="MODEL", help="also measure with this model, once")
+    parser.add_argument("files", nargs="+", help="labelled records, as for `pri-engine evaluate`")
+    parser.add_argument("--ner", action="append", default=[], help="also measure with this model")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth record")
+    parser.add_argument("--passes", type=int, default=3, help="with --ner there is only one")
     parser.add_argument("--stock-model", default="en_core_web_lg", help="a name or a folder")
     parser.add_argument("--no-stock", action="store_true", help="leave out stock Presidio")
     parser.add_argument("--length", type=int, default=1_000_000, help="0 leaves out scaling")
     arguments = parser.parse_args()
 
-    examples = read_examples(load_records(arguments.file), ATTRIBUTES)
-    texts = ["\n".join(example.record.fields.values()) for example in examples]
+    examples = read_examples(load_records(arguments.files), ATTRIBUTES)[:: arguments.every]
     stock = None if arguments.no_stock else stock_presidio(arguments.stock_model)
     policy = load_policy("unpii")
-    engine = Engine(policy)
-    print("| Detector | Precision | Recall | Micro-F1 | Records right | Records per CPU-second |")
-    print("|---|---|---|---|---|---|")
-    ours = measure("UnPII", partial(unpii, engine, arguments.file), examples, passes=3)
-    if arguments.ner:
-        with_model = Engine(policy, ner=arguments.ner)
-        name = f"UnPII ({', '.join(with_model.detectors)}: {arguments.ner})"
-        measure(name, partial(unpii, with_model, arguments.file), examples, passes=0)
+
+    def loaded(ner: str | None) -> Engine:
+        engine = Engine(policy, ner=ner)
+        engine.score("Maya Okafor, (312) 555-0172, lives in Dayton")
+        return engine
+
+    engine = loaded(None)
+    print(
+        "| Detector | Micro-F1 | Names, span F1 | Clean records flagged | Records per CPU-second |"
+    )
+    print("|---|---|---|---|---|")
+    ours = measure("UnPII", partial(unpii, engine), examples, arguments.passes)
+    for model in arguments.ner:
+        measure(f"UnPII with `--ner {model}`", partial(unpii, loaded(model)), examples, passes=1)
     if stock:
-        theirs = measure("Stock Presidio", partial(stock, texts), examples, passes=3)
+        theirs = measure("Stock Presidio", stock, examples, arguments.passes)
         print(f"\nThe default detector is {ours / theirs:.1f} times as fast as stock Presidio.")
+    texts = ["\n".join(example.record.fields.values()) for example in examples]
     if arguments.length:
         print_scaling(engine, texts, arguments.length)
 

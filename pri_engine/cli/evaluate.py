@@ -13,6 +13,7 @@ from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, stdout
 if TYPE_CHECKING:
     from pri_engine.engine import Engine
     from pri_engine.evaluation import Counts, Evaluation, Example
+    from pri_engine.scores import Finding
 
 _IDS_SHOWN = 8
 
@@ -38,7 +39,7 @@ def evaluate(
     *,
     detectors: options.Detectors,
 ) -> None:
-    """Measure detection on records with "attributes", or "must_find" and "must_not_find"."""
+    """Measure detection on labelled records: by record, and by span in each language."""
     from pri_engine.attributes import ATTRIBUTES
     from pri_engine.evaluation import compare, read_examples
     from pri_engine.policy import load_policy
@@ -52,7 +53,7 @@ def evaluate(
     if as_json:
         print(json.dumps({**result.as_json(), "detectors": engine.detectors}))
     else:
-        _print_table(result, engine.detectors)
+        _print_result(result, engine.detectors)
     if result.failed:
         raise typer.Exit(BAD_INPUT)
     f1 = result.micro.f1
@@ -61,40 +62,58 @@ def evaluate(
         raise typer.Exit(CHECK_FAILED)
 
 
-def _detected(engine: "Engine", examples: "list[Example]") -> Iterator[list[str] | None]:
+def _detected(engine: "Engine", examples: "list[Example]") -> "Iterator[list[Finding] | None]":
     with progress("Scanning", live=True) as advance:
         scores = engine.score_many(example.record for example in examples)
         for done, score in enumerate(scores, 1):
             if score.error:
                 stderr.print(f"error: {score.error}", style="red")
             advance(done)
-            yield None if score.error else score.attributes
+            yield None if score.error else score.findings
 
 
-def _print_table(result: "Evaluation", detectors: list[str]) -> None:
-    width = max(len("Attribute"), *map(len, result.attributes))
+def _print_result(result: "Evaluation", detectors: list[str]) -> None:
+    if result.attributes:
+        _print_table("Records", {**result.attributes, "micro": result.micro})
+    by_span = {
+        f"{language} {name}": counts
+        for language, attributes in result.spans.items()
+        for name, counts in attributes.items()
+    }
+    if by_span:
+        _print_table("Spans by language", by_span)
+    stdout.print(
+        f"{result.passed:,} of {result.records:,} records have no miss and no false alarm. "
+        f"Detectors: {', '.join(detectors)}."
+    )
+    if result.no_pii:
+        stdout.print(
+            f"{len(result.flagged):,} of {result.no_pii:,} records without personal data are "
+            f"flagged ({len(result.flagged) / result.no_pii:.1%})."
+        )
+    for name, counts in result.attributes.items():
+        _print_ids(f"{name}, missed", counts.missed)
+        _print_ids(f"{name}, false alarm", counts.false_alarms)
+    _print_ids("flagged", result.flagged)
 
-    def row(name: str, counts: "Counts") -> str:
+
+def _print_table(title: str, rows: "dict[str, Counts]") -> None:
+    width = max(map(len, (title, *rows)))
+    stdout.print(
+        f"{title:<{width}} Labelled Missed False alarms Precision Recall     F1", style="bold"
+    )
+    for name, counts in rows.items():
         shares = (counts.precision, counts.recall, counts.f1)
         precision, recall, f1 = ("-" if share is None else f"{share:.3f}" for share in shares)
-        return (
+        stdout.print(
             f"{name:<{width}} {counts.labelled:>8} {len(counts.missed):>6} "
             f"{len(counts.false_alarms):>12} {precision:>9} {recall:>6} {f1:>6}"
         )
+    stdout.print()
 
-    stdout.print(
-        f"{'Attribute':<{width}} Labelled Missed False alarms Precision Recall     F1", style="bold"
-    )
-    for name, counts in result.attributes.items():
-        stdout.print(row(name, counts))
-    stdout.print(row("micro", result.micro), style="bold")
-    stdout.print(
-        f"\n{result.passed:,} of {result.records:,} records have no miss and no false alarm. "
-        f"Detectors: {', '.join(detectors)}."
-    )
-    for name, counts in result.attributes.items():
-        for title, ids in (("missed", counts.missed), ("false alarm", counts.false_alarms)):
-            if ids:
-                more = len(ids) - _IDS_SHOWN
-                rest = f" and {more:,} more (--json lists all)" if more > 0 else ""
-                stdout.print(f"  {name}, {title}: {', '.join(ids[:_IDS_SHOWN])}{rest}")
+
+def _print_ids(title: str, ids: list[str]) -> None:
+    if ids:
+        more = len(ids) - _IDS_SHOWN
+        rest = f" and {more:,} more (--json lists all)" if more > 0 else ""
+        stdout.print(f"  {title}: {', '.join(ids[:_IDS_SHOWN])}{rest}")

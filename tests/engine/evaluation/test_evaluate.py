@@ -12,6 +12,10 @@ LABELLED = [
 ]
 
 
+def span(attribute, start, end):
+    return {"attribute": attribute, "start": start, "end": end}
+
+
 @pytest.fixture
 def write(tmp_path):
     def to_file(rows):
@@ -38,6 +42,43 @@ def test_figures_cover_the_attributes_that_the_file_labels(cli, write):
     name, email = result["attributes"]["name"], result["attributes"]["email"]
     assert (name["precision"], name["recall"], name["missed"]) == (1, 0.5, ["miss"])
     assert (email["precision"], email["recall"], email["false_alarms"]) == (0.5, 1, ["alarm"])
+
+
+def test_spans_are_matched_one_to_one_in_each_language(cli, write):
+    text = "Write to ana@example.org or ben@example.org"
+    rows = [
+        {"id": "en", "language": "en", "text": text, "spans": [span("email", 9, 43)]},
+        {"id": "de", "language": "de", "text": text[:24], "spans": [span("email", 9, 12)]},
+        {"id": "none", "text": "Write to me", "spans": [span("email", 9, 11)]},
+    ]
+    spans = json.loads(cli("evaluate", write(rows), "--json").out)["spans"]
+    figures = {
+        key: (own["email"]["precision"], own["email"]["recall"]) for key, own in spans.items()
+    }
+    assert figures == {"de": (1, 1), "en": (0.5, 1), "und": (None, 0)}
+    assert "en email" in cli("evaluate", write(rows)).out
+
+
+def test_a_handle_is_neither_a_missed_name_nor_a_false_one(cli, write):
+    rows = [
+        {"text": "thanks @zq_bot", "spans": [span("name", 8, 14)]},
+        {"text": "Thanks, @Maya Okafor", "spans": []},
+    ]
+    name = json.loads(cli("evaluate", write(rows), "--json").out)["spans"]["und"]["name"]
+    assert (name["missed"], name["false_alarms"]) == ([], [])
+
+
+def test_a_row_is_judged_on_its_labelled_attributes_and_on_any_finding_if_it_has_no_pii(cli, write):
+    email = {"text": "Write to ana@example.org", "attributes": [], "labelled": ["name"]}
+    rows = [
+        {"id": "unjudged", **email},
+        {"id": "flagged", **email, "no_pii": True},
+        {"id": "clean", "text": "Hello", "attributes": [], "labelled": ["email"], "no_pii": True},
+    ]
+    result = json.loads(cli("evaluate", write(rows), "--json").out)
+    assert result["attributes"]["email"]["false_alarms"] == []
+    assert result["no_pii"] == {"records": 2, "flagged": ["flagged"]}
+    assert "1 of 2 records without personal data are flagged" in cli("evaluate", write(rows)).out
 
 
 def test_attributes_can_be_chosen(cli, write):
@@ -97,6 +138,11 @@ def test_a_record_that_fails_counts_as_missed_and_exits_with_2(cli, write, monke
         ({"attributes": ["Maya Okafor"]}, "entry 1 is not an attribute"),
         ({"attributes": [{"name": 1}]}, "must be a list of attribute names"),
         ({"must_find": ["name"], "must_not_find": ["name"]}, "both present and absent"),
+        ({"spans": ["name"]}, '"spans" must be a list of'),
+        ({"spans": [span("name", 2, 60)]}, "entry 1 does not lie inside its field"),
+        ({"spans": [span("Okafor", 0, 5)]}, "entry 1 is not an attribute"),
+        ({"spans": [span("name", 0, 5) | {"field": "body"}]}, 'needs a "field", one of text'),
+        ({"labelled": ["name"]}, "has no labels"),
         ({"attributes": []}, "nothing to measure"),
     ],
 )
