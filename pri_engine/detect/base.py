@@ -8,12 +8,13 @@ from pri_engine.scores import Finding
 
 BUILT_IN = "builtin"
 
-# The confidences of the built-in recognizers. They rank the evidence; they are not probabilities.
+# The confidences of the format rules. They rank the evidence; they are not probabilities.
 CERTAIN = 0.95  # a label and a valid format, or a format that nothing else has
 LABELLED = 0.85  # a label or the wording says what the value is
-LIKELY = 0.7  # the format or a word list says so, and nothing speaks against it
-POSSIBLE = 0.55  # only the position in the sentence says so
+LIKELY = 0.7  # the format says so, and nothing speaks against it
+POSSIBLE = 0.55  # a weak format
 IMPERSONAL = 0.5  # a valid contact that is more often an organisation's
+UNCOUNTED = 0.3  # below the presets' threshold, so it counts only if a policy asks
 
 
 class DetectorWarning(UserWarning):
@@ -42,6 +43,10 @@ class Hit(NamedTuple):
     end: int
     confidence: float
     qualifiers: tuple[str, ...] = ()
+
+
+def child_qualifiers(age: int) -> tuple[str, ...]:
+    return tuple(f"under_{limit}" for limit in (14, 16) if age < limit)
 
 
 def failure(detector: str, error: Exception) -> ScanError:

@@ -1,4 +1,4 @@
-"""The default detector: our own recognizers, and a policy's patterns."""
+"""The default detector: a learned tagger, rules for formats, and a policy's patterns."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -10,6 +10,8 @@ from pri_engine.detect.merge import Coverage, resolve_overlaps
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers import built_in_recognizers
 from pri_engine.detect.recognizers.policy import PolicyRecognizer
+from pri_engine.detect.tagger.hits import tagged_hits
+from pri_engine.detect.tagger.spans import Tag, network, tag
 from pri_engine.errors import ScanError
 from pri_engine.scores import Finding
 
@@ -28,6 +30,7 @@ class BuiltInDetector:
     ) -> None:
         """An attribute in `redefined` is found by its `patterns` alone."""
         self._redefined = redefined
+        network()  # before any fork, so that workers share it
         self._dispatch = Dispatch(built_in_recognizers())
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
@@ -36,21 +39,22 @@ class BuiltInDetector:
 
     def _detect_group(self, group: list[Document]) -> list[list[Finding] | ScanError]:
         try:
-            recognized = self._recognize([document.text for document in group])
+            recognized = self._recognize([Passage(document.text) for document in group])
         except Exception as error:
             if len(group) == 1:
                 return [failure(self.name, error)]
             return [outcome for document in group for outcome in self._detect_group([document])]
         return list(map(self._findings, group, recognized))
 
-    def _recognize(self, texts: Sequence[str]) -> list[list[Hit]]:
-        return self._dispatch.hits([Passage(text) for text in texts])
+    def _recognize(self, passages: Sequence[Passage]) -> list[list[Hit]]:
+        tags = tag(passages)
+        for passage, own in zip(passages, tags, strict=True):
+            passage.name_tokens = {one.token for one in own if one.attribute == "name"}
+        return list(map(_joined, passages, tags, self._dispatch.hits(passages)))
 
     def _findings(self, document: Document, recognized: list[Hit]) -> list[Finding] | ScanError:
         try:
-            hits = [
-                hit for hit in resolve_overlaps(recognized) if hit.attribute not in self._redefined
-            ]
+            hits = [hit for hit in recognized if hit.attribute not in self._redefined]
             if self._policy:
                 hits = self._with_policy_hits(hits, document)
             return document.findings(hits, self.name)
@@ -74,6 +78,17 @@ class BuiltInDetector:
             and (hit.confidence >= LABELLED or not claimed.holds(hit.start, hit.end))
         ]
         return sorted([*own, *kept], key=lambda hit: hit.start)
+
+
+def _joined(passage: Passage, tags: list[Tag], by_format: list[Hit]) -> list[Hit]:
+    """Hits in the original text. Where both claim a stretch of it, a format beats the tagger."""
+    hits = resolve_overlaps(by_format)
+    if tags:
+        hits = resolve_overlaps([*hits, *tagged_hits(passage, tags, hits)])
+    if passage.source.keeps_offsets:
+        return hits
+    restore = passage.source.original_span
+    return resolve_overlaps(Hit(hit.attribute, *restore(*hit[1:3]), *hit[3:]) for hit in hits)
 
 
 def _groups(batch: Sequence[Mapping[str, str]]) -> Iterator[list[Document]]:

@@ -30,5 +30,5 @@ class Dispatch:
             elif not recognizer.triggers and fewest is None:
                 chosen.update(range(len(passages)))
             for index in chosen:
-                found[index] += recognizer.hits(passages[index])
+                found[index] += recognizer.find(passages[index])
         return found

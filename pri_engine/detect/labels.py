@@ -11,6 +11,7 @@ OTHER = "other"
 _NUMBERS = frozenset(
     ("phone", "us_ssn", "passport", "driver_license", "national_id", "state_id", "tax_id")
 ) | {"credit_card", "bank_account", "postal_code", "ip_address", "date_of_birth", OTHER}
+_NUMBERS |= {"medical_record_number", "insurance_id", "vehicle_id", "device_id"}
 _DATES = frozenset(("date_of_birth", "date"))
 _LOOK_BACK = 24  # tokens
 _CLOSE = 7

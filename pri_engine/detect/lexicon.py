@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 HAN = "\u3400-\u9fff"
-# Chinese has no spaces, so each of its characters is a token, and its words are phrases.
-TOKEN = re.compile(rf"([^\W\d_{HAN}]+|\d+|[{HAN}])")
+UNSPACED = HAN + "\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"  # with kana and Hangul
+# These scripts do not set words apart, so each character is a token, and words are phrases.
+TOKEN = re.compile(rf"([^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}])")
 TAGS = ""  # the key, in a node of the phrase tree, of the tags of the phrase that ends there
 
 _FOLDER = Path(__file__).parent / "wordlists"
@@ -52,6 +53,11 @@ def phrase_tree() -> Tree:
     return tree
 
 
+def listed_phrases(tag: str) -> Iterator[str]:
+    for path in sorted((_FOLDER / "phrases").glob("*.txt")):
+        yield from (phrase for tags, phrase in _sections(path) if tag in tags)
+
+
 def _plant(node: Tree, tokens: list[str], tags: list[str]) -> None:
     for token in tokens:
         node = node.setdefault(token, {})
@@ -66,6 +72,19 @@ def _word_classes() -> dict[str, frozenset[str]]:
             for tag in tags:
                 classes[tag].add(word)
     return {tag: frozenset(members) for tag, members in classes.items()}
+
+
+@cache
+def _classes_by_word() -> dict[str, list[str]]:
+    classes = defaultdict(list)
+    for tag, members in _word_classes().items():
+        for word in members:
+            classes[word].append(tag)
+    return classes
+
+
+def classes_of(word: str) -> list[str]:
+    return _classes_by_word().get(word, [])
 
 
 def words(*tags: str) -> frozenset[str]:

@@ -62,7 +62,7 @@ class SpacyModel:
         except Exception as error:
             raise _cannot_load(name, error) from None
         self.labels = frozenset(
-            label.upper() for labels in self._nlp.pipe_labels.values() for label in labels
+            label for labels in self._nlp.pipe_labels.values() for label in labels
         )
 
     def entities(self, texts: Sequence[str]) -> list[list[Entity]]:
@@ -78,9 +78,7 @@ class SpacyModel:
             is_last = offset + _WINDOW_CHARACTERS >= len(texts[index])
             own = range(margin if offset else 0, _WINDOW_CHARACTERS - (0 if is_last else margin))
             found[index] += [
-                Entity(
-                    e.label_.upper(), offset + e.start_char, offset + e.end_char, _SPACY_CONFIDENCE
-                )
+                Entity(e.label_, offset + e.start_char, offset + e.end_char, _SPACY_CONFIDENCE)
                 for e in doc.ents
                 if e.start_char in own
             ]
@@ -114,7 +112,7 @@ class TransformersModel:
             raise _cannot_load(name, error) from None
         accelerator = torch.accelerator.current_accelerator(check_available=True)
         self._model = model.to(accelerator or "cpu").eval()
-        self._tags = {int(i): str(tag).upper() for i, tag in model.config.id2label.items()}
+        self._tags = {int(i): str(tag) for i, tag in model.config.id2label.items()}
         self.labels = frozenset(map(_label_of, self._tags.values()))
         positions = getattr(model.config, "max_position_embeddings", _WINDOW_TOKENS)
         self._window = min(_WINDOW_TOKENS, self._tokenizer.model_max_length, positions)
@@ -170,7 +168,12 @@ class TransformersModel:
 
 
 def _label_of(tag: str) -> str:
-    return re.sub(r"^[BIESLU]-|_", "", tag)
+    return re.sub(r"^[BIESLU]-", "", tag)
+
+
+def plain_label(label: str) -> str:
+    """One spelling for private_person, PRIVATE-PERSON and PrivatePerson."""
+    return re.sub(r"[\W_]", "", label).upper()
 
 
 def _entities(pieces: Iterable[tuple[int, _Piece]]) -> Iterator[Entity]:

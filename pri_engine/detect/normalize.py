@@ -2,26 +2,27 @@
 
 import re
 import unicodedata
-from array import array
-from functools import lru_cache
+
+from pri_engine.detect.number_words import SPOKEN_NUMBER, spoken_digits
+from pri_engine.values.escapes import Rewritten, readings
 
 _INVISIBLE = "\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
 _ACCENTS = "\u0300-\u036f"
-_REWRITES = re.compile(
-    rf"[{_INVISIBLE}]+|[^\W\d_][{_ACCENTS}]{{1,8}}|[\ufb00-\ufb06]|\r\n"
-    r"|\\r\\n|\\u(?!001[bB]\[)[0-9a-fA-F]{4}|\\[nrt\"/]|&(?:nbsp|#160|#64|#39|quot);"
+_MARKS = re.compile(rf"[{_INVISIBLE}]+|[^\W\d_][{_ACCENTS}]{{1,8}}|[\ufb00-\ufb06]")
+_HAS_MARKS = re.compile(rf"[{_INVISIBLE}{_ACCENTS}\ufb00-\ufb06]")
+_LAYOUT = re.compile(
+    r"(?i:\\users|\\home)\\{1,2}[nrt]"  # C:\Users\nancy holds no line break
+    r"|\r\n|\\r\\n|\\{1,2}[nrt]"
     r"|(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;?]{0,20}[A-Za-z]"  # a terminal's colours
 )
-_NEEDS_REWRITE = re.compile(rf"[{_INVISIBLE}{_ACCENTS}\ufb00-\ufb06\r\\&\x1b]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
-_ESCAPES = {
-    **dict.fromkeys(("\r\n", r"\r\n", r"\n", r"\r"), "\n"),
-    **{r"\t": "\t", r"\"": '"', r"\/": "/", "&quot;": '"', "&#39;": "'", "&#64;": "@"},
-    **dict.fromkeys(("&nbsp;", "&#160;"), " "),
-}
-_UNACCENTED = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "ß": "ss", "þ": "th"}
+_HAS_ESCAPES = re.compile(r"[\r\\&%\x1b]")
+# In a link, + is a space, though not in an email address or a key.
+_QUERY_VALUE = re.compile(
+    r"(?:(?<=[?&])|\b(?=\w{1,30}=[^\s&]{0,80}%[0-9A-F]{2}))"
+    r"(?!\w{0,20}(?i:pass|pwd|key|token|secret|sig))\w{1,30}=\+?"
+    r"(?![^\s&]{0,80}(?:@|%40))([^\s&]{1,200})"
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 
 class _PlainForms(dict[int, str]):
@@ -52,59 +53,50 @@ _PLAIN = _PlainForms(
 class Normalized:
     """`text` with plain spaces, dashes, digits and accents, and no escapes or invisible marks."""
 
-    __slots__ = ("_ends", "_starts", "text")
+    __slots__ = ("_steps", "text")
 
     def __init__(self, original: str) -> None:
-        self._starts = array("q")
-        self._ends = array("q")
-        text = self._rewrite(original) if _NEEDS_REWRITE.search(original) else original
-        self.text = text if text.isascii() and not _CONTROL.search(text) else text.translate(_PLAIN)
+        self._steps: list[Rewritten] = []
+        self.text = original
+        if "+" in original:
+            self.text = _QUERY_VALUE.sub(_with_spaces, original)
+        if _HAS_ESCAPES.search(original):
+            self._take(Rewritten(self.text).replace(_LAYOUT, _plain_layout))
+            self._take(readings(self.text)[0])
+        if not self.text.isascii() and _HAS_MARKS.search(self.text):
+            self._take(Rewritten(self.text).replace(_MARKS, _without_marks))
+        if not self.text.isascii() or _CONTROL.search(self.text):
+            self.text = self.text.translate(_PLAIN)
+        if SPOKEN_NUMBER.search(self.text):
+            self._take(Rewritten(self.text).replace(SPOKEN_NUMBER, spoken_digits))
 
     @property
     def keeps_offsets(self) -> bool:
-        return not self._starts
+        return not self._steps
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
-        if not self._starts:
-            return start, end
-        return self._starts[start], self._ends[end - 1]
+        for step in reversed(self._steps):
+            start, end = step.original_span(start, end)
+        return start, end
 
-    def _rewrite(self, original: str) -> str:
-        pieces = []
-        done = 0
-        for match in _REWRITES.finditer(original):
-            start, end = match.span()
-            replacement = _replacement(match.group())
-            pieces += [original[done:start], replacement]
-            self._keep(done, start)
-            self._starts.extend([start] * len(replacement))
-            self._ends.extend([end] * len(replacement))
-            done = end
-        self._keep(done, len(original))
-        return "".join([*pieces, original[done:]])
-
-    def _keep(self, start: int, end: int) -> None:
-        self._starts.extend(range(start, end))
-        self._ends.extend(range(start + 1, end + 1))
+    def _take(self, step: Rewritten) -> None:
+        if step.text != self.text:
+            self._steps.append(step)
+            self.text = step.text
 
 
-def _replacement(piece: str) -> str:
-    if piece in _ESCAPES:
-        return _ESCAPES[piece]
+def _with_spaces(parameter: re.Match[str]) -> str:
+    return parameter[0].removesuffix(parameter[1]) + parameter[1].replace("+", " ")
+
+
+def _plain_layout(piece: str) -> str:
     if "[" in piece:
         return ""
-    if piece.startswith("\\u"):
-        piece = chr(int(piece[2:], 16))
+    if len(piece) > len(r"\r\n"):
+        return piece
+    return "\t" if piece.endswith("t") else "\n"
+
+
+def _without_marks(piece: str) -> str:
     composed = unicodedata.normalize("NFKC", piece)
     return "".join(c for c in composed if unicodedata.category(c) not in ("Cf", "Mn", "Cn"))
-
-
-@lru_cache(maxsize=4096)
-def _unaccented(word: str) -> str:
-    letters = unicodedata.normalize("NFD", word.translate(_UNACCENTED))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def unaccented(word: str) -> str:
-    """A lower-case word as the name and place lists spell it."""
-    return word if word.isascii() else _unaccented(word)

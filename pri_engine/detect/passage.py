@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import wraps
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, pairwise, starmap
 from typing import Any, NamedTuple, TypeVar
 
 from pri_engine.detect.lexicon import TAGS, TOKEN, phrase_tree, words
@@ -50,6 +50,8 @@ class Passage:
         self.tagged: dict[str, list[Term]] = {}
         self.term_at: dict[int, Term] = {}
         self.term_before: dict[int, Term] = {}
+        self.name_tokens: Collection[int] = ()
+        """Set by the tagger, for the rules that ask whose a value is."""
         self.memo: dict[object, Any] = {}
         self._bounds: list[int] = []
         self._match_phrases()
@@ -131,6 +133,10 @@ class Passage:
         bounds = self._bounds = self._bounds or _sentence_bounds(self)
         after = bisect_right(bounds, index, hi=len(bounds) - 1)
         return range(bounds[after - 1], bounds[after])
+
+    def sentences(self) -> Iterator[range]:
+        self._bounds = self._bounds or _sentence_bounds(self)
+        return starmap(range, pairwise(self._bounds))
 
 
 def shared(analysis: Callable[[Passage], T]) -> Callable[[Passage], T]:

@@ -16,8 +16,8 @@ from pri_engine.detect.recognizers.streets import (
     name_before,
     street_at,
 )
-from pri_engine.detect.recognizers.wordkinds import ENGLISH, is_given, word_kinds
 from pri_engine.detect.slots import slots
+from pri_engine.detect.wordkinds import ENGLISH, is_given, word_kinds
 
 Span = tuple[int, int]  # of characters
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from pri_engine.detect.base import Hit
-from pri_engine.detect.merge import resolve_overlaps
 from pri_engine.detect.passage import Passage
 
 
@@ -24,14 +23,3 @@ class Recognizer:
     def find(self, passage: Passage) -> Iterable[Hit]:
         """Hits in the passage's normalised text. They may overlap."""
         raise NotImplementedError
-
-    def hits(self, passage: Passage) -> list[Hit]:
-        """Hits in the original text, without overlaps."""
-        found = resolve_overlaps(self.find(passage))
-        if not found or passage.source.keeps_offsets:
-            return found
-        restore = passage.source.original_span
-        return [
-            Hit(attribute, *restore(start, end), confidence, qualifiers)
-            for attribute, start, end, confidence, qualifiers in found
-        ]

@@ -3,23 +3,35 @@
 import re
 from collections.abc import Iterator
 
-from pri_engine.detect.base import CERTAIN, LABELLED, Hit
+from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
 from pri_engine.detect.lexicon import HAN, derived, words
 from pri_engine.detect.passage import Passage, Term, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, is_filled, slots
 
 _KEY_MARK = re.compile(
-    r"sk-|k_live_|AKIA|gh[pousr]_|github_pat|xox|AIza|eyJ|hf_|glpat-|PRIVATE KEY|Bearer |Basic |://"
+    r"sk-|k_live_|AKIA|gh[pousr]_|github_pat|xox|AIza|eyJ|hf_|glpat-|PRIVATE KEY"
+    r"|Bearer |Basic |://|curl "
 )
 _KEY = re.compile(
     r"(?<![\w/+-])(?:(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|glpat-)"
     r"[A-Za-z0-9_-]{16,250}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"
     r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z0-9+/=\s]{16,}+(?:-----END [A-Z ]{0,31}-----)?"
     r"|(?:Bearer|Authorization: Basic) ([A-Za-z0-9._~+/=-]{16,}+)"
-    r"|://[^\s:/@]{1,64}:([^\s/@]{3,64})@"
+    r"|://[^\s:/]{0,64}:(?!\d{1,5}[/?])([^\s]{3,100})@(?=[\w\[])(?![^\s/]{0,100}@)"
+    r"|://([\w-]{24,100})@|hooks\.slack\.com/services/([\w/]{30,80})"
+    r"|curl [^\n]{0,200}?(?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,64})"
 )
-_SECRET = re.compile(rf"[^\s\"'`,;。{HAN}]{{3,200}}")
+_SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=)[^\s\"'`,;。{HAN}]){{3,200}}")
+_RANDOM = re.compile(r"(?<![\w/+.-])[\w+/-][\w+/.-]{14,250}+=*(?![\w(@])", re.ASCII)
+_IN_PROSE_REACH = 10  # tokens
+# Where a secret is kept, and not the secret: a variable, a setting, a path or a store.
+_REFERENCE = re.compile(
+    r"(?i:[a-z_.-]{0,40}(?:pass(?:word|wd|phrase)|secret|token|key|credential)s?(?:[_.-][a-z_.-]*)?"
+    r"|pass|pwd|(?:env|vault|op|arn|file|ssm|secrets?):.*|(?:~|\.{0,2})/[\w.-]+/[\w./-]+)"
+    r"|(?:[A-Z][A-Z\d]*_)+(?:PASS|PWD?|PASSWORD|SECRET|TOKEN|KEY)(?:_[A-Z\d]+)*"
+    r"|[a-z]\w*(?:\.[a-z]\w*)*\.(?:[A-Z_]{3,}|[a-z]+[A-Z][A-Za-z]+)|\d+\.\d+(?:e-?\d+)?|!\w+"
+)
 _BESIDE = re.compile(r" (?:to|auf|with|is now) [\"'`]?|2? #?|改成|改为|设为|设置为|")
 _SOURCE_CODE = re.compile(
     r"[\w.]+[(\[]|\w+(?:\.[a-z_]+)+$|(?:your|my)[_-]|https?:|\d{1,3}[-+]", re.I
@@ -35,7 +47,7 @@ _ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
 
 
 class CredentialRecognizer(Recognizer):
-    triggers = frozenset(("label:credential", "label:credentials"))
+    triggers = frozenset(("label:credential", "label:credentials", "hint:credential"))
 
     def is_triggered(self, passage: Passage) -> bool:
         return bool(_KEY_MARK.search(passage.text))
@@ -47,11 +59,13 @@ class CredentialRecognizer(Recognizer):
                 yield Hit("credential", start, end, LABELLED, qualifiers)
         for key in _KEY.finditer(passage.text):
             start, end = key.span(key.lastindex or 0)
-            in_url = key.lastindex == 2
+            has_login = key.lastindex in (2, 5)
             value = passage.text[start:end]
-            is_example = value.lower() in ("password", "pass") if in_url else value.isalpha()
+            is_example = _REFERENCE.fullmatch(value) if has_login else value.isalpha()
             if is_filled(passage, start, end) and not is_example and "xxxx" not in value.lower():
-                yield Hit("credential", start, end, CERTAIN, ("with_login",) if in_url else ())
+                yield Hit("credential", start, end, CERTAIN, ("with_login",) if has_login else ())
+        for start, end in _keys_in_prose(passage):
+            yield Hit("credential", start, end, LIKELY)
 
 
 def has_access_code(passage: Passage) -> bool:
@@ -76,18 +90,43 @@ def _labelled_secrets(passage: Passage) -> list[tuple[int, int]]:
     return [span for span in found if span]
 
 
+def _keys_in_prose(passage: Passage) -> Iterator[tuple[int, int]]:
+    """A random string near the word "key", "token" or the like, in whatever order."""
+    if CredentialRecognizer.triggers.isdisjoint(passage.tagged):
+        return
+    for match in _RANDOM.finditer(passage.text):
+        value = match[0].rstrip(".")
+        tokens = passage.tokens_in(match.start(), match.start() + len(value))
+        if not _looks_random(value) or "label:other" in passage.tags_before(tokens.start):
+            continue
+        nearby = passage.terms_in(tokens.start - _IN_PROSE_REACH, tokens.stop + _IN_PROSE_REACH)
+        if any(not CredentialRecognizer.triggers.isdisjoint(term.tags) for term in nearby):
+            yield match.start(), match.start() + len(value)
+
+
+def _looks_random(value: str) -> bool:
+    """Letters and digits take turns often. A UUID names a thing more often than it opens one."""
+    turns = len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value))
+    return turns >= 3 and value.count("-") < 4 and value.count("/") < 3
+
+
 def _secret_at(passage: Passage, start: int) -> str:
     match = _SECRET.match(passage.text, start)
     if not match or _SOURCE_CODE.match(match.group()):
         return ""
     secret = match.group().rstrip(".?:)}")
+    if _REFERENCE.fullmatch(secret):
+        return ""
     return secret if secret and is_filled(passage, start, start + len(secret)) else ""
 
 
 def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
     secret = _secret_at(passage, slot.start)
     span = slot.start, slot.start + len(secret)
-    if not secret:
+    is_variable = passage.text.endswith(" = ", 0, slot.start) and re.fullmatch(
+        r"[a-zA-Z_]+", secret
+    )
+    if not secret or is_variable:
         return None
     if _fits(passage, slot.label, secret):
         return span

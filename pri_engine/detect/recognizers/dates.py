@@ -2,36 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
-from pri_engine.detect.base import CERTAIN, LIKELY, Hit
+from pri_engine.detect.base import CERTAIN, LIKELY, Hit, child_qualifiers
 from pri_engine.detect.labels import date_cues
-from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.ages import child_qualifiers
+from pri_engine.detect.passage import Passage, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.people import person_near
+from pri_engine.detect.slots import slots
+from pri_engine.values import MONTHS, fold
 
-_MONTHS = (
-    "jan(?:uary?)?|jänner", "feb(?:ruary?)?", "mar(?:ch)?|märz|maerz|mrz", "apr(?:il)?", "may|mai",
-    "jun[ei]?", "jul[yi]?", "aug(?:ust)?", "sep(?:t(?:ember)?)?", "o[ck]t(?:ober)?",
-    "nov(?:ember)?", "de[cz](?:ember)?",
-)  # fmt: skip
-_MONTH = rf"(?:{'|'.join(_MONTHS)})(?![a-zäöü])\.?"
+_MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z])\.?"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th|\.)?"
 _SPELLED_DAY = r"(?:twenty|thirty)?[ -]?(?:first|second|third|[a-z]{3,9}th)"
 _YEAR = r"(?:1[89]|20)\d\d"
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 _RANGES = frozenset(("before", "after", "between", "vor", "nach"))
 _CHINESE_NUMBER = "[〇零一二三四五六七八九十]"
 _DATE = re.compile(
-    r"(?<![0-9a-z])(?:"
+    r"(?:(?<![0-9a-z])|(?<=dob)|(?<=born)|(?<=birth))(?:"
     rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d"
     rf"|[0-3]?\d(?:[-/ ]|\. ?)[0-3]?\d(?:[-/ ]|\. ?)(?:{_YEAR}|\d\d)"
-    rf"|(?:{_DAY}|{_SPELLED_DAY})(?: of |[ /-]?){_MONTH}(?:,?[ /-]?{_YEAR}|[ /-]'?\d\d(?![:\d]))?"
+    rf"|(?:{_DAY}|{_SPELLED_DAY})(?: of | de |[ /-]?){_MONTH}"
+    rf"(?:(?: de |,?[ /-]?){_YEAR}|[ /-]'?\d\d(?![:\d]))?"
     rf"|{_MONTH} (?:the )?(?:{_DAY}(?!\d)|{_SPELLED_DAY})(?:,? (?:of )?{_YEAR}|, '?\d\d)?"
     rf"|{_MONTH},? (?:of )?{_YEAR}"
     rf"|(?:\d{{2,4}}|{_CHINESE_NUMBER}{{4}}) ?年(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,2}}) ?月"
     rf"(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,3}}) ?[日号])?)?|\d\d?月\d\d?[日号]"
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?P<partial>{_YEAR}|[0-3]?\d/[0-3]?\d)"
+    r"|(?P<serial>[1-5]\d{4}|[1-9]\d{3})(?:\.0)?"  # a spreadsheet's count of days
     r")(?![0-9]|[-/.]\d)"
 )
 
@@ -42,16 +41,33 @@ class BirthDateRecognizer(Recognizer):
     def find(self, passage: Passage) -> Iterator[Hit]:
         if self.triggers.isdisjoint(passage.tagged):
             return
-        for match in _DATE.finditer(passage.lower):
+        for match in _DATE.finditer(_folded(passage.lower)):
             start, end = match.start(), match.end() - match.group().endswith(".")
             start += match.group().startswith((" ", "-"))
             tokens = passage.tokens_in(start, end)
             if not _is_birth_date(passage, tokens, is_partial=bool(match["partial"])):
                 continue
-            age = _lowest_age(match.group())
+            written = match.group()
+            if match["serial"]:
+                if start not in _keyed_values(passage):
+                    continue
+                written = str(_SPREADSHEET_EPOCH + timedelta(int(match["serial"])))
+            age = _lowest_age(written)
             confidence = LIKELY if match["partial"] else CERTAIN
             qualifiers = child_qualifiers(age) if age is not None else ()
             yield Hit("date_of_birth", start, end, confidence, qualifiers)
+
+
+def _folded(text: str) -> str:
+    """Without accents, letter for letter."""
+    if text.isascii():
+        return text
+    return text.translate({ord(c): plain for c in set(text) if len(plain := fold(c)) == 1})
+
+
+@shared
+def _keyed_values(passage: Passage) -> set[int]:
+    return {slot.start for slot in slots(passage, "date_of_birth") if slot.kind == "key"}
 
 
 def _is_birth_date(passage: Passage, tokens: range, *, is_partial: bool) -> bool:
@@ -82,7 +98,7 @@ def _lowest_age(written: str) -> int | None:
     """The age today. Where the day, or the order of day and month, is unclear: the lowest one."""
     today = date.today()
     numbers = _numbers(written)
-    month = [i for i, name in enumerate(_MONTHS, 1) if re.search(name, written)][:1]
+    month = [MONTHS[word] for word in re.findall(r"[^\W\d]+", written) if word in MONTHS][:1]
     is_year_first = bool(numbers) and numbers[0] > 1000
     if is_year_first:
         year, *rest = numbers

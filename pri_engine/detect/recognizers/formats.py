@@ -1,18 +1,24 @@
-"""The written forms of phone, card, account and government numbers."""
+"""The written forms of phone, card, account, government, vehicle and device numbers."""
 
 import importlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import mul
 
-from pri_engine.detect.base import CERTAIN, LIKELY, POSSIBLE
+from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, POSSIBLE
 from pri_engine.detect.recognizers.localities import POSTAL_CODE
 
 Check = Callable[[str], bool]
 
 _DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
 _CARD_ISSUER = re.compile(r"4|5[0-8]|2[2-7]|3[04-9]|6|1800|2131")
+# What follows a value once a PDF or a form has lost the space: a word, or the next field's label.
+_GLUED_WORD = (
+    r"(?:[A-Za-z][a-z]{2,20}|[A-Z]{3,12}|or|if|to)(?![0-9A-Za-z@]|\.\w)"
+    r"|DOB|SSN|MRN|ZIP|IBAN|Tel|Phone|Mobile|Fax|E-?[Mm]ail|Exp|CV[CV]"
+)
 _PHONE_REGIONS = ("DE", "GB", "FR", "CN", "AU", "NL", "CH", "IT")
 
 
@@ -33,7 +39,7 @@ class Format:
     def regex(self) -> re.Pattern[str]:
         return re.compile(
             rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})"
-            r"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?=(?:[a-z]{4,20}|or|and|if|to|thx|pls|for)(?![0-9A-Za-z@.])))"
+            rf"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?={_GLUED_WORD}))"
         )
 
 
@@ -115,6 +121,32 @@ def _is_german_card(value: str) -> bool:
     return total % 10 == int(value[-1])
 
 
+def _has_vin_check_digit(value: str) -> bool:
+    """As North America and China require. Elsewhere a VIN needs some word of a vehicle."""
+    weights = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
+    worth = ("0123456789.ABCDEFGH..JKLMN.P.R..STUVWXYZ".index(symbol) % 10 for symbol in value)
+    total = sum(map(mul, weights, worth))
+    return value[8] == "0123456789X"[total % 11] and not value.isdigit()
+
+
+def _is_plate(value: str) -> bool:
+    """Or a VIN. A year or a price beside the word "plate" is neither."""
+    size, digits = sum(map(str.isalnum, value)), len(digits_of(value))
+    return (4 <= size <= 10 and 0 < digits < size) or size == 17
+
+
+def _is_one_device(value: str) -> bool:
+    """Not all zeros, the broadcast address or a manual's example."""
+    symbols = "".join(filter(str.isalnum, value.lower()))
+    return len(set(symbols)) > 2 and symbols not in ("001122334455", "0123456789ab")
+
+
+_VIN = r"(?<![A-Za-z])[A-HJ-NPR-Z\d]{13}\d{4}"
+_PROVINCE_SIGNS = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
+_MAC = (
+    r"(?i:(?<![a-z])(?<!\b[\da-f]{2}[:-])(?:[\da-f]{2}(?::[\da-f]{2}){5}|[\da-f]{2}(?:-[\da-f]{2}){5}"
+    r"|(?=[\d.]*[a-f])[\da-f]{4}(?:\.[\da-f]{4}){2})(?![:-][\da-f]{2}\b))"
+)
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
 _GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,11}"
 _CODE = (
@@ -193,12 +225,7 @@ FORMATS: dict[str, tuple[Format, ...]] = {
             lambda value: _validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
             CERTAIN,
         ),
-        Format(r"(?:\d{8}|[XYZ]-?\d{7})-?[A-Z]", 7, stdnum("es.dni", "es.nie"), LIKELY),
-        Format(r"[12](?: ?\d\d){2} ?\d[\dAB](?: ?\d{3}){2} ?\d\d", 14, stdnum("fr.nir"), POSSIBLE),
         Format(r"[A-CEGHJ-PR-TW-Z]{2}(?: ?\d\d){3} ?[A-D]", 6, alone=POSSIBLE),
-        Format(r"\d{6}[-+A]\d{3}[\dA-Y]", 9, stdnum("fi.hetu", "se.personnummer"), POSSIBLE),
-        Format(r"\d\d\.\d\d\.\d\d-\d{3}\.\d\d", 11, stdnum("be.nn"), LIKELY),
-        Format(r"756\.\d{4}\.\d{4}\.\d\d", 13, stdnum("ch.ssn"), LIKELY),
         Format(r"[LMNPRTV-Y][\dCFGHJ-NPRTV-Z]{8}\d", 4, _is_german_card),
         Format(r"\d\d ?\d{6} ?[A-Z] ?\d{3}", 11),
         _any_code(6, 20, 3),
@@ -206,10 +233,6 @@ FORMATS: dict[str, tuple[Format, ...]] = {
     "tax_id": (
         Format(r"9\d\d-\d\d-\d{4}", 9, stdnum("us.itin"), LIKELY),
         Format(r"\d\d ?\d{3} ?\d{3} ?\d{3}", 11, stdnum("de.idnr")),
-        Format(
-            r"[A-Z]{6}\d\d[A-EHLMPR-T]\d\d[A-Z]\d{3}[A-Z]", 7, stdnum("it.codicefiscale"), LIKELY
-        ),
-        Format(r"\d{3}\.\d{3}\.\d{3}-\d\d", 11, stdnum("br.cpf"), LIKELY),
         _any_code(8, 20, 4),
     ),
     "credit_card": (
@@ -226,5 +249,38 @@ FORMATS: dict[str, tuple[Format, ...]] = {
         ),
         Format(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?", 8),
         _any_code(6, 34, 6),
+    ),
+    "medical_record_number": (
+        Format(r"(?<=MRN)\d{5,12}|(?<=MRN-)\d{5,12}", 5, alone=LIKELY),
+        _any_code(4, 20, 3),
+    ),
+    "insurance_id": (
+        Format(r"[1-9][AC-Y][\dAC-Y]\d-?[AC-Y][\dAC-Y]\d-?[AC-Y]{2}\d\d", 2),  # Medicare's
+        _any_code(5, 24, 3),
+    ),
+    "vehicle_id": (
+        Format(_VIN, 3, _has_vin_check_digit, LIKELY),
+        Format(_VIN, 3, lambda value: not value.isdigit()),
+        Format(rf"[{_PROVINCE_SIGNS}][A-Z][ ·]?[A-Z\d]{{4,5}}\d", 1, alone=LIKELY),
+        Format(
+            r"(?<![A-Za-z])(?:[A-Z]{2}\d\d ?[A-Z]{3}|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}[ -]?\d{1,4}[EH]?"
+            r"|[1-9][A-Z]{3}\d{3}|[A-Z]{2}-\d{3}-[A-Z]{2}|[A-Z]{2} ?\d\d ?[A-Z]{1,2} ?\d{4})",
+            1,
+        ),
+        Format(
+            r"(?<![A-Za-z])[A-ZÄÖÜ\d]{1,4}(?:[ -]?[A-Z\d]{1,4}){1,3}", 1, _is_plate, generic=True
+        ),
+        Format(_CODE, 1, _is_plate, generic=True),
+    ),
+    "device_id": (
+        Format(_MAC, 1, _is_one_device, LABELLED),
+        Format(r"(?:35|86)[ -]?\d{6}[ -]?\d{6}[ -]?\d", 15, _passes_luhn, LIKELY),  # an IMEI
+        Format(
+            r"(?<![A-Za-z])(?i:[\da-f]{8,40}(?:-[\da-f]{4,16}){0,4})",
+            1,
+            _is_one_device,
+            generic=True,
+        ),
+        _any_code(8, 40, 2),
     ),
 }

@@ -9,15 +9,13 @@ from pri_engine.detect.passage import Passage, longest_number, numbers
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.credentials import has_access_code
 from pri_engine.detect.recognizers.formats import FORMATS, Format
+from pri_engine.detect.wordkinds import EVERYDAY, NAME, word_kinds
 
 _AMOUNT_AFTER = re.compile(
     r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
     r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
 )
 _LONGEST_PREFIX = 40  # characters of any format before its first digit
-_BEFORE_A_NUMBER = frozenset(
-    ("at", "on", "is", "to", "me", "or", "number", "use", "try", "ist", "unter", "lautet")
-)
 _TOLL_FREE = re.compile(r"(?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\W|\(?080[08]|400[ -]")
 
 
@@ -27,7 +25,7 @@ class IdentifierRecognizer(Recognizer):
     def __init__(self, attribute: str) -> None:
         self._attribute = attribute
         self._formats = FORMATS[attribute]
-        self.triggers = frozenset((f"label:{attribute}", f"hint:{attribute}"))
+        self.triggers = frozenset(f"{role}:{attribute}" for role in ("label", "hint", "topic"))
         self.fewest_digits = min((f.digits for f in self._formats if f.alone), default=None)
 
     def find(self, passage: Passage) -> Iterator[Hit]:
@@ -52,18 +50,20 @@ class IdentifierRecognizer(Recognizer):
             start += match.group().index(" ") + 1
         value = _valid_prefix(form, passage.text[start : match.end()])
         end = start + len(value)
-        if not value or _is_part_of_something_else(passage, start, end):
+        if not value or _is_part_of_something_else(passage, form, start, end):
             return None
         cues = number_cues(passage, start, end)
-        confidence = self._confidence(form, cues)
+        confidence = self._confidence(form, cues, f"topic:{self._attribute}" in passage.tagged)
         if not confidence:
             return None
         if self._attribute == "phone" and _is_switchboard(passage, start, end):
             confidence = IMPERSONAL
         return Hit(self._attribute, start, end, confidence, self._qualifiers(passage, cues))
 
-    def _confidence(self, form: Format, cues: Cues) -> float:
+    def _confidence(self, form: Format, cues: Cues, is_on_topic: bool) -> float:
         if self._attribute in cues.direct:
+            if OTHER in cues.direct and not is_on_topic:  # a gym's "member ID"
+                return form.alone
             # Of several things asked for at once, the format decides which this one is.
             if form.generic:
                 return LABELLED if len(cues.direct - {"state_id"}) == 1 else LIKELY
@@ -72,7 +72,7 @@ class IdentifierRecognizer(Recognizer):
             return 0.0
         if OTHER in cues.direct and cues.adjacent and form.alone < CERTAIN:
             return 0.0
-        if self._attribute in cues.around:
+        if self._attribute in cues.around or is_on_topic:
             return max(form.alone, LIKELY)
         return form.alone
 
@@ -81,6 +81,8 @@ class IdentifierRecognizer(Recognizer):
             return ("with_access_code",)
         if self._attribute == "national_id" and "state_id" in cues.direct:
             return ("state_id",)
+        if self._attribute == "insurance_id" and "health_insurer" in passage.tagged:
+            return ("health_insurer",)
         return ()
 
 
@@ -102,14 +104,14 @@ def _opens_with_label(passage: Passage, match: re.Match[str]) -> bool:
 def _valid_prefix(form: Format, value: str) -> str:
     """The value, less any trailing groups that belong to the next thing in the text."""
     while value and not form.check(value):
-        value = value.rpartition(" ")[0]
+        value = value.rpartition(" ")[0] or value[: -1 if value[-1].isalpha() else 0]
         if not form.regex.fullmatch(value):
             return ""
     return value
 
 
-def _is_part_of_something_else(passage: Passage, start: int, end: int) -> bool:
-    """An amount, or the tail of a longer code. A label may be glued to its value."""
+def _is_part_of_something_else(passage: Passage, form: Format, start: int, end: int) -> bool:
+    """An amount, or the tail of a longer code. A label or a word may be glued to a value."""
     before = passage.lower[max(start - 2, 0) : start]
     if before.endswith(("$", "€", "£", "¥")) or _AMOUNT_AFTER.match(passage.lower, end):
         return True
@@ -118,9 +120,13 @@ def _is_part_of_something_else(passage: Passage, start: int, end: int) -> bool:
     first = passage.tokens_in(start, end).start
     tags = passage.tags_before(first)
     is_lost_space = (  # "text me at206.555.0147"
-        before[-1].isalpha()
-        and passage.word(first - 1) in _BEFORE_A_NUMBER
-        and passage.gaps[first - 1] == " "
+        form.alone
+        and before[-1].isalpha()
+        and (first == 1 or passage.gaps[first - 1][-1:] not in ("", "-", "_", "/"))
+        and word_kinds(passage)[first - 1] & (EVERYDAY | NAME)
+        and len(passage.word(first - 1)) > 1
     )
+    if passage.starts[first] < start:  # "IBANDE89...": only a sure format can start within a word
+        return form.alone < CERTAIN
     is_labelled = any(tag.startswith(("label:", "hint:")) for tag in tags)
     return not (is_labelled or is_lost_space) or "label:other" in tags

@@ -5,7 +5,7 @@ import re
 from pri_engine.detect.base import LABELLED, Hit
 from pri_engine.detect.lexicon import derived, words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.wordkinds import ENGLISH, FREQUENT, NEVER, place_key, word_kinds
+from pri_engine.detect.wordkinds import ENGLISH, FREQUENT, NEVER, place_key, word_kinds
 
 POSTAL_CODE = (
     r"\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}(?= [A-Z])|\d{3} \d\d(?= [A-Z])|\d{4,6}"

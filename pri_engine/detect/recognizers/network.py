@@ -11,17 +11,34 @@ from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.recognizers.base import Recognizer
 
 _LETTER = rf"[^\W_{HAN}]"
-_AT = re.compile(r"@|%40| ?[\[(]at[\])] ?| at (?=[a-z0-9-]{1,40} dot [a-z])")
-_DOT = r"(?:\.| ?[\[(]dot[\])] ?| dot )"
+_AT = re.compile(
+    r"@| ?[\[({]at[\])}] ?"
+    r"| at (?=(?:[a-z0-9-]{1,40} (?:dot|punkt) [a-z]|(?:gmail|hotmail|icloud|gmx)\.[a-z]))"
+)
+_DOT = r"(?:\.| ?[\[(]dot[\])] ?| dot | punkt )"
 _DOMAIN = re.compile(rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,6}}([a-z]{{2,24}})(?![a-z0-9])")
 # Matched against the reversed text before the @, so that a long token is never searched.
-_MAILBOX_BACKWARDS = re.compile(rf"(?:(?:{_LETTER}|[_+-])++(?:[.']| tod )?)++")
+_MAILBOX_BACKWARDS = re.compile(
+    rf"(?:(?:{_LETTER}|[_+-])++(?:[.']| tod | tknup | erocsrednu | hsad )?)++"
+)
 _LONGEST_MAILBOX = 64
+_GLUED_WORD = re.compile(r"(?<=[a-z]{2})[A-Z]")
+_GLUED_LABEL = re.compile(r"(?:(?<=\d)|\b)E-?[Mm]ail(?=[a-z][a-z.])")
+_IN_URL = re.compile(r"://[^/\s?,\"']*\Z")
+_REMOTE_PATH = re.compile(r":(?:[~/]|\.{1,2}/|[\w.-]{1,60}(?:/|\.git\b))")
+_REMOTE_COMMAND = re.compile(
+    r"\b(?:ssh|scp|sftp|rsync|mosh|autossh|sshfs|ssh-copy-id)"
+    r"(?: (?:into|to|as)| -\S++(?: [^\s-]\S*+(?= ))?| [^\s-]\S*[./*]\S*\w| \S*/| \.){0,8}+ ['\"]?\Z"
+)
+_COMMAND_REACH = 160  # characters
 _FILE_TYPES = frozenset(("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service"))
 _SHARED_MAILBOXES = words("shared_mailbox")
 _POSSESSIVES = words("possessive") - {"our", "your", "unsere", "unser"}
 
-_IPV4 = re.compile(r"(?<![0-9A-Za-z])(?<![0-9A-Za-z]\.)\d{1,3}(?:\.\d{1,3}){3}(?![0-9A-Za-z]|\.\d)")
+_IPV4 = re.compile(
+    r"(?:(?<![0-9a-z])|(?<=ip)|(?<=from)|(?<=address))(?<![0-9a-z]\.)\d{1,3}(?:\.\d{1,3}){3}"
+    r"(?!\d|[a-z]{1,2}(?![a-z])|\.\d)"
+)
 _IPV6 = re.compile(
     r"(?<![0-9a-z])(?<![0-9a-f:]:)(?:[0-9a-f]{0,4}:){2,7}(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]{1,4}|(?<=::))"
     r"(?![0-9a-z]|:[0-9a-f])"
@@ -35,7 +52,7 @@ _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.
 class EmailRecognizer(Recognizer):
     def is_triggered(self, passage: Passage) -> bool:
         text = passage.lower
-        return "@" in text or "%40" in text or "at]" in text or "at)" in text or " dot " in text
+        return "@" in text or " at " in text or "at]" in text or "at)" in text or "at}" in text
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         text = passage.lower
@@ -47,11 +64,23 @@ class EmailRecognizer(Recognizer):
                 continue
             name = mailbox.group()[::-1].lstrip(".'-")
             start = at.start() - len(name)
-            is_login_in_url = re.search(r"://[^/\s]*$", before) is not None
-            is_git_remote = name == "git" and text.startswith(":", domain.end())
-            if name and not is_login_in_url and not is_git_remote:
+            if label := _GLUED_LABEL.search(passage.text, start, at.start()):
+                start, name = label.end(), text[label.end() : at.start()]
+            if name and not _is_a_login(text, start, at.start(), domain.end()):
                 confidence = CERTAIN if _is_personal(passage, name, start) else IMPERSONAL
-                yield Hit("email", start, domain.end(), confidence)
+                glued = _GLUED_WORD.search(passage.text, *domain.span(1))
+                yield Hit("email", start, glued.start() if glued else domain.end(), confidence)
+
+
+def _is_a_login(text: str, start: int, at: int, end: int) -> bool:
+    """An account on a server, as a URL, ssh, scp or git writes it."""
+    earlier = max(start - _COMMAND_REACH, 0)
+    return bool(
+        _IN_URL.search(text, earlier, at)
+        or _REMOTE_PATH.match(text, end)
+        or _REMOTE_COMMAND.search(text, earlier, start)
+        or text[start:at] == "git"
+    )
 
 
 def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:

@@ -3,7 +3,7 @@
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import listed_place, place_at, read_locality
-from pri_engine.detect.recognizers.wordkinds import (
+from pri_engine.detect.wordkinds import (
     ENGLISH,
     EVERYDAY,
     FOREIGN,

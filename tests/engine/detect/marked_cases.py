@@ -1,39 +1,8 @@
-"""Reads the cases in cases/, and says how findings differ from one."""
+"""Says how findings differ from a case in cases/."""
 
-import re
-from pathlib import Path
-from typing import NamedTuple
+from tools.tagger.examples import read_cases
 
-MARK = re.compile(r"\[\[([~?]?)(\w+):(.*?)\]\](?!\])", re.DOTALL)
-
-
-class Case(NamedTuple):
-    id: str
-    fields: dict
-    marks: list  # of (mode, attribute, field, start, end)
-
-
-def read_cases(pattern="*"):
-    for path in sorted((Path(__file__).parent / "cases").glob(f"{pattern}.txt")):
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
-            if line and not line.startswith("#"):
-                yield parse_case(line, f"{path.stem}:{number}")
-
-
-def parse_case(line, name=""):
-    line = line.replace("↵", "\n")
-    if line.startswith("@"):
-        marked = dict(part.split("=", 1) for part in re.split(r" @(?=[\w.]+=)", line[1:]))
-    elif " ⇒ " in line:
-        marked = dict(zip(("question", "answer"), line.split(" ⇒ "), strict=True))
-    else:
-        marked = {"text": line}
-    marks = []
-    for field, text in marked.items():
-        for mark in MARK.finditer(text):
-            start = len(MARK.sub(r"\3", text[: mark.start()]))
-            marks.append((mark[1], mark[2], field, start, start + len(mark[3])))
-    return Case(name, {field: MARK.sub(r"\3", text) for field, text in marked.items()}, marks)
+__all__ = ["attribute_faults", "read_cases", "span_faults"]
 
 
 def attribute_faults(case, findings):

@@ -1,6 +1,7 @@
 import pytest
 
-from pri_engine.attributes import ATTRIBUTES, LATER_ATTRIBUTES
+from pri_engine.attributes import ATTRIBUTES
+from pri_engine.detect.base import UNCOUNTED
 from pri_engine.synth import general, generate
 from tests.engine.detect.marked_cases import attribute_faults, read_cases, span_faults
 
@@ -17,13 +18,21 @@ KNOWN_MISTAKE = pytest.mark.xfail(strict=True, reason="a known mistake")
 )
 def test_marked_values_are_found_whole_and_nothing_else(scanner, case):
     (findings,) = scanner.scan([case.fields])
-    assert attribute_faults(case, findings) + span_faults(case, findings) == []
-    assert all(finding.confidence >= 0.5 for finding in findings)
+    counted = [finding for finding in findings if finding.confidence > UNCOUNTED]
+    assert attribute_faults(case, counted) + span_faults(case, counted) == []
+    assert all(finding.confidence >= 0.5 for finding in counted)
+
+
+def test_health_is_told_from_its_mere_mention_in_chats_that_training_never_saw(scanner):
+    cases = list(read_cases("held_out/health"))
+    results = zip(cases, scanner.scan([case.fields for case in cases]), strict=True)
+    wrong = [c.id for c, found in results if any("health" in f for f in attribute_faults(c, found))]
+    assert len(wrong) <= 0.15 * len(cases)
 
 
 def test_every_attribute_has_cases():
     marked = {attribute for case in CASES for mode, attribute, *_ in case.marks if mode != "?"}
-    assert marked == set(ATTRIBUTES) - set(LATER_ATTRIBUTES)
+    assert marked == set(ATTRIBUTES)
 
 
 def test_the_values_in_synthetic_answers_are_found_with_their_exact_spans(scanner):

@@ -1,4 +1,4 @@
-"""Chinese addresses, and the province, city or district where a person lives."""
+"""Chinese street addresses, with the province, city and district before them."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,6 @@ from pri_engine.detect.base import CERTAIN, LABELLED, Hit
 from pri_engine.detect.lexicon import HAN, derived, is_han, words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.base import Recognizer
-from pri_engine.detect.recognizers.people import person_before
-from pri_engine.detect.slots import answer_start, is_prompt, slots
 
 _NUMBER = r"(?:[A-Za-z]?\d{1,5}(?:-\d{1,4})?|[一二三四五六七八九十百零〇]{1,5}|[A-Z])"
 _PART = r"(?:号楼|号院|号|號|弄|栋|幢|座|单元|层|楼|室|组|期|房)"
@@ -27,7 +25,7 @@ _PROVINCES = words("chinese_province")
 _LONGEST_PREFIX = 30
 
 
-class ChinesePlaceRecognizer(Recognizer):
+class ChineseAddressRecognizer(Recognizer):
     def is_triggered(self, passage: Passage) -> bool:
         return not passage.text.isascii() and bool(_HAS_HAN.search(passage.text))
 
@@ -40,15 +38,6 @@ class ChinesePlaceRecognizer(Recognizer):
                 yield Hit("street_address", street, house.end(), CERTAIN)
                 if street > start:
                     yield Hit("region", start, street, LABELLED)
-        for start in _homes(passage):
-            if (end := _region_end(text, start)) > start:
-                yield Hit("region", start, end, LABELLED - 0.01)
-        for index, word in enumerate(passage.words):
-            if word == "是" and person_before(passage, index, 16) is not None:
-                start = passage.ends[index]
-                end = _region_end(text, start)
-                if end > start and text.startswith("人", end):
-                    yield Hit("region", start, end, LABELLED)
 
 
 def _address_start(text: str, street_word: int) -> int:
@@ -95,21 +84,3 @@ def _is_a_name(division: str) -> bool:
         and not is_common_noun
         and not re.search("[路街]", division)
     )
-
-
-def _homes(passage: Passage) -> Iterator[int]:
-    """Offsets at which the wording says that someone's place of residence starts."""
-    for slot in [*slots(passage, "region"), *slots(passage, "street_address")]:
-        if (
-            slot.kind == "key"
-            or person_before(passage, slot.label.first, 8, loosely=True) is not None
-        ):
-            yield slot.start
-    for verb in passage.having("home"):
-        sentence = passage.sentence(verb.first)
-        is_clipped = verb.first == sentence.start or passage.gaps[verb.first] != ""
-        if not is_clipped and person_before(passage, verb.first, 16, loosely=True) is None:
-            continue
-        yield passage.ends[verb.stop - 1]
-        if is_prompt(passage, sentence) and (first := answer_start(passage, sentence)) is not None:
-            yield passage.starts[first] + (passage.words[first] == "在")

@@ -1,0 +1,50 @@
+"""Turns the network's tags into hits, around what the format rules have already claimed."""
+
+from collections.abc import Iterator, Sequence
+
+from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
+from pri_engine.detect.merge import Coverage
+from pri_engine.detect.number_words import number_at
+from pri_engine.detect.passage import Passage
+from pri_engine.detect.recognizers.localities import is_country, read_locality
+from pri_engine.detect.tagger.spans import Span, Tag, spans
+
+_LEAST_CONFIDENCE = 0.5
+_OLDEST = 120
+_INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
+
+
+def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -> Iterator[Hit]:
+    if claimed:
+        taken = Coverage((hit.start, hit.end) for hit in claimed)
+        tags = [tag for tag in tags if not taken.touches(*passage.span(tag.token, tag.token + 1))]
+    for span in spans(passage, tags):
+        confidence = min(max(round(span.probability, 2), _LEAST_CONFIDENCE), CERTAIN)
+        hit = Hit(span.attribute, *passage.span(span.tokens.start, span.tokens.stop), confidence)
+        if span.attribute == "age":
+            yield from _age(passage, span, hit)
+        elif span.attribute != "region":
+            yield hit
+        elif not is_country(passage, span.tokens.start, span.tokens.stop):
+            yield hit
+            yield from _postal_codes(passage, span.tokens)
+
+
+def _age(passage: Passage, span: Span, hit: Hit) -> Iterator[Hit]:
+    first = span.tokens.start
+    count, number = number_at(passage.words[first : first + 3])
+    stop = first + count
+    if number is not None and number <= _OLDEST:
+        years = 0 if passage.next_word(stop) in _INFANT_UNITS else number
+        yield hit._replace(end=passage.ends[stop - 1], qualifiers=child_qualifiers(years))
+
+
+def _postal_codes(passage: Passage, place: range) -> Iterator[Hit]:
+    """ "80331 München", "Dayton, OH 45419"."""
+    before = passage.previous_word(place.start)
+    if before.isdigit() and len(before) == 5:
+        yield Hit("postal_code", *passage.span(place.start - 1, place.start), LABELLED)
+    for hit in read_locality(passage, place.start, is_place=True):
+        is_year = hit.end - hit.start == 4 and passage.text.startswith(("19", "20"), hit.start)
+        if hit.attribute == "postal_code" and not is_year:
+            yield hit
