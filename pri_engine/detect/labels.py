@@ -1,5 +1,6 @@
 """Which label, question or column says what a number or a date is."""
 
+import re
 from typing import NamedTuple
 
 from pri_engine.detect.lexicon import words
@@ -16,6 +17,12 @@ _DATES = frozenset(("date_of_birth", "date"))
 _LOOK_BACK = 24  # tokens
 _CLOSE = 7
 _QUESTION_REACH = 60
+_FIELD_NAME = re.compile(r"[a-z]\w{0,40}(?: [a-z]\w{0,40}){0,4}: ")
+_REPLY_FIELD = re.compile(
+    r"answer|repl[yi]|respon|output|result|target|completion|message|msg|content|text|body|value"
+    r"|turn|utterance|assistant|user\b|human|gpt|bot|model\b|agent|customer\b|caller\b|\ba\b"
+    r"|\bme\b|antwort"
+)
 _CONNECTORS = words("connector")
 _LINKS = words("copula", "possessive", "label_tail") | {"the", "it", "new"}
 
@@ -98,9 +105,17 @@ def _after(passage: Passage, stop: int, wanted: frozenset[str]) -> frozenset[str
     return frozenset()
 
 
+def _opens_other_field(passage: Passage, first: int) -> bool:
+    """A field named created_at answers no question in the field before it. A reply does."""
+    name = "\f" in passage.gaps[first] and _FIELD_NAME.match(passage.text, passage.starts[first])
+    return bool(name and not _REPLY_FIELD.search(name[0].lower()))
+
+
 def _asked(passage: Passage, first: int, wanted: frozenset[str]) -> frozenset[str]:
     """What the latest question asks for, or what the sentence before just named."""
     sentence = passage.sentence(first)
+    if _opens_other_field(passage, sentence.start):
+        return frozenset()
     bare = first - sentence.start <= _CLOSE and all(
         word in _LINKS for word in passage.words[sentence.start : first]
     )

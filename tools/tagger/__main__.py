@@ -15,7 +15,7 @@ from pathlib import Path
 from pri_engine.detect.tagger.network import WEIGHTS
 from tools.tagger.examples import Case, read_cases
 from tools.tagger.generate import Generator
-from tools.tagger.real import read_real, small_talk, source_code, variants
+from tools.tagger.real import NAMES_ONLY, read_real, small_talk, source_code, variants
 from tools.tagger.training import TrainingSet, export, fit
 from tools.tagger.vectors import WordKnowledge
 
@@ -27,7 +27,7 @@ def training_cases(real: list[Case], generated: int, seed: int) -> Iterator[tupl
     rng = random.Random(seed)
     generator = Generator(rng, list(small_talk(real)))
     for case in real:
-        is_english = case.id.startswith("en") and case.labelled == {"name"}
+        is_english = case.id.startswith("en") and case.labelled == NAMES_ONLY
         yield case, 1.25 if is_english else 0.7
         for _ in range(3 if is_english else 1):
             yield from ((variant, 0.4) for variant in variants(case, rng, generator.draw))

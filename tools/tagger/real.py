@@ -12,6 +12,7 @@ from pri_engine.detect.lexicon import derived
 from pri_engine.detect.passage import Passage
 from tools.tagger.examples import Case, Mark
 
+NAMES_ONLY = frozenset(("name",))
 _RENAMED = 0.6  # of the records that hold a name
 _LOWER_CASED = 0.15
 _PRONOUN = {
@@ -64,7 +65,7 @@ def source_code() -> Iterator[Case]:
 def variants(case: Case, rng: random.Random, draw: Callable[[str], str]) -> Iterator[Case]:
     """`draw` fills one of the templates' slots."""
     text, language = case.fields["text"], case.id[:2]
-    if case.labelled != {"name"}:
+    if case.labelled != NAMES_ONLY:
         return
 
     def rename(old: str) -> str:

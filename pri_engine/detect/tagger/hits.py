@@ -1,5 +1,6 @@
 """Turns the network's tags into hits, around what the format rules have already claimed."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
@@ -10,6 +11,7 @@ from pri_engine.detect.recognizers.localities import is_country, read_locality
 from pri_engine.detect.tagger.spans import Span, Tag, spans
 
 _LEAST_CONFIDENCE = 0.5
+_REFERENCE = re.compile(r"\b[A-Z]{1,3}-\d{1,4}\b")  # "client XW-74"
 _OLDEST = 120
 _INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
 
@@ -18,6 +20,14 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
     if claimed:
         taken = Coverage((hit.start, hit.end) for hit in claimed)
         tags = [tag for tag in tags if not taken.touches(*passage.span(tag.token, tag.token + 1))]
+    if codes := [code.span() for code in _REFERENCE.finditer(passage.text)]:
+        inside = Coverage(codes)
+        tags = [
+            tag
+            for tag in tags
+            if tag.attribute not in ("age", "biometric", "genetic")
+            or not inside.touches(*passage.span(tag.token, tag.token + 1))
+        ]
     for span in spans(passage, tags):
         confidence = min(max(round(span.probability, 2), _LEAST_CONFIDENCE), CERTAIN)
         hit = Hit(span.attribute, *passage.span(span.tokens.start, span.tokens.stop), confidence)

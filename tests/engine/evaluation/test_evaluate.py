@@ -62,7 +62,7 @@ def test_spans_are_matched_one_to_one_in_each_language(cli, write):
 def test_a_handle_is_neither_a_missed_name_nor_a_false_one(cli, write):
     rows = [
         {"text": "thanks @zq_bot", "spans": [span("name", 8, 14)]},
-        {"text": "Thanks, @Maya Okafor", "spans": []},
+        {"text": "My name is @Maya.", "spans": []},
     ]
     name = json.loads(cli("evaluate", write(rows), "--json").out)["spans"]["und"]["name"]
     assert (name["missed"], name["false_alarms"]) == ([], [])
