@@ -4,10 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from pri_engine.records import Record
 from pri_engine.records.speakers import SPEAKER_TITLES, Speaker, speaker_of
+
+HIDDEN = "hidden"
+"""The kind of a mark whose text is left out, with the label in its place."""
 
 _JSON_TOKEN = re.compile(r'"(?P<text>(?:[^"\\]|\\.)*)"(?P<colon>\s*:)?|[\[\]{}]|[^\s,\[\]{}"]+')
 _JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
@@ -18,8 +22,10 @@ class Mark(NamedTuple):
     end: int
     kind: str
     label: str = ""
-    hides: bool = False
-    """The text is left out, and the label stands in its place."""
+
+    @property
+    def hides(self) -> bool:
+        return self.kind == HIDDEN
 
 
 class Piece(NamedTuple):
@@ -44,13 +50,21 @@ class Message:
 def conversation(record: Record, marks: Mapping[str, Sequence[Mark]]) -> list[Message]:
     """`marks` are by field. Where two overlap, the one that starts first is kept whole."""
     messages, other_fields = [], []
+    tools = {f"{f.removesuffix('.arguments')}.name" for f in record.fields if ".arguments" in f}
     for field, text in record.fields.items():
         here, speaker = marks.get(field, ()), speaker_of(record, field)
+        if field in tools:
+            continue
         if speaker == "metadata":
             name = field.removesuffix(".value").replace("_", " ").replace(".", " › ")
             other_fields.append(Line(pieces(text, here), [Piece(name)]))
         else:
-            lines = list(_json_lines(text, here)) if is_json(text) else [Line(pieces(text, here))]
+            lines = [Line(pieces(text, here))]
+            if is_json(text):
+                lines = list(_joining_hidden(_json_lines(text, here)))
+            if (tool := f"{field.removesuffix('.arguments')}.name") in record.fields:
+                named = pieces(record.fields[tool], marks.get(tool, ()))
+                lines.insert(0, Line(named, [Piece("tool")]))
             messages.append(Message(speaker, _title(record, field, speaker), lines))
     if other_fields:
         messages.append(Message("metadata", SPEAKER_TITLES["metadata"], other_fields))
@@ -108,6 +122,20 @@ def _json_lines(text: str, marks: Sequence[Mark]) -> Iterator[Line]:
             else:
                 yield Line(cut, key, sum(indents))
                 key = []
+
+
+def _joining_hidden(lines: Iterator[Line]) -> Iterator[Line]:
+    """An object that is hidden whole takes one line."""
+    for is_hidden, run in groupby(lines, _is_hidden):
+        if is_hidden:
+            first = next(run)
+            yield Line(list(first.key), (), first.depth)
+        else:
+            yield from run
+
+
+def _is_hidden(line: Line) -> bool:
+    return bool(line.key) and all(one.kind == HIDDEN for one in (*line.key, *line.pieces))
 
 
 def _unescaped(text: str) -> str:

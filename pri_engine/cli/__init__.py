@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from pri_engine.cli import policy
+from pri_engine.cli import policy, request
 from pri_engine.cli.calc import calc
+from pri_engine.cli.desk import desk
 from pri_engine.cli.evaluate import evaluate
 from pri_engine.cli.explain import explain
 from pri_engine.cli.redact import redact
@@ -21,9 +22,10 @@ from pri_engine.console import new_app, run
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.\[\]:-]+:\d+")
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
-for command in (score, calc, explain, report, select, redact, evaluate, synth):
+for command in (score, calc, explain, report, select, desk, redact, evaluate, synth):
     app.command()(command)
 app.add_typer(policy.app, name="policy")
+app.add_typer(request.app, name="request")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,11 +1,12 @@
 """What a person may see of their records: their own data, and nobody else's."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pri_engine.conversation import Mark, Message, conversation
+from pri_engine.conversation import HIDDEN, Mark, Message, conversation
 from pri_engine.engine import Engine
 from pri_engine.ownership import Owner, Ownership
 from pri_engine.records import Record, with_other_fields
@@ -22,6 +23,7 @@ NAMED_ONLY: dict[Law, frozenset[str]] = {
     )
 }
 _MASKED = "masked"
+_SPACE = re.compile("[ ,]+")
 
 
 @dataclass
@@ -97,7 +99,7 @@ class _Masking:
         # For each character, the label that hides it. Later steps outrank earlier ones.
         labels: list[str | None] = [None] * len(text)
 
-        def paint(spans: Iterator[tuple[int, int]], label: str | None) -> None:
+        def paint(spans: Iterable[tuple[int, int]], label: str | None) -> None:
             for start, end in spans:
                 labels[start:end] = [label] * (end - start)
 
@@ -110,6 +112,9 @@ class _Masking:
         secret += ((one.start, one.end) for one in given if one.attribute in self._named_only)
         paint((span for span in secret if labels[span[0]] is None), "held, not shown")
         paint(((one.start, one.end) for one in repeats if one.key), _MASKED)
+        for gap in _SPACE.finditer(text, 1, len(text) - 1):  # two masks in a row read as one
+            if labels[gap.start() - 1] == labels[gap.end()] == _MASKED:
+                paint([gap.span()], _MASKED)
         yield from _runs(labels)
         for one in own:
             if not any(labels[one.start : one.end]):
@@ -137,5 +142,5 @@ def _runs(labels: Sequence[str | None]) -> Iterator[Mark]:
     for label, run in groupby(labels):
         end = start + len(list(run))
         if label:
-            yield Mark(start, end, "hidden", label, hides=True)
+            yield Mark(start, end, HIDDEN, label)
         start = end

@@ -120,8 +120,9 @@ class BaseRequest(_Strict):
         """Those that no later one replaces, by their number from 1."""
         standing: dict[tuple[str, str | None], dict[int, Decision]] = {}
         for number, one in enumerate(self.decisions, 1):
-            key = one.record, one.fingerprint
-            standing[key] = ({} if one.date else standing.get(key, {})) | {number: one}
+            for fingerprint in (None, one.fingerprint) if one.date else ():
+                standing.pop((one.record, fingerprint), None)
+            standing.setdefault((one.record, one.fingerprint), {})[number] = one
         return dict(sorted(item for group in standing.values() for item in group.items()))
 
     @model_validator(mode="after")

@@ -20,7 +20,7 @@ from pri_engine.yamlfile import load_yaml_model
 
 ROOT = Path(__file__).parents[3]
 POLICY_PAGES = ["docs/policy.md", "docs/policy-reference.md"]
-COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md"]
+COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md", "docs/desk.md"]
 
 
 def blocks(page, language):

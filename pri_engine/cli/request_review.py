@@ -1,0 +1,93 @@
+"""pri-engine request: the commands about one record."""
+
+from collections.abc import Sequence
+from datetime import date
+from enum import StrEnum
+from getpass import getuser
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pri_engine.cli.desk import Folder
+from pri_engine.cli.policy_tables import heading, print_table, shown
+from pri_engine.cli.request_steps import Reference, register_in
+from pri_engine.console import stdout
+
+if TYPE_CHECKING:
+    from pri_engine.conversation import Piece
+
+RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="The record's id.")]
+Fingerprint = Annotated[str | None, typer.Option(help="Where several records have that id.")]
+
+
+class Choice(StrEnum):
+    forget = "forget"
+    disclose = "disclose"
+    keep = "keep"
+    hold = "hold"
+
+
+def review(
+    folder: Folder,
+    reference: Reference,
+    record: Annotated[str | None, typer.Argument(help="Print this record, values and all.")] = None,
+    fingerprint: Fingerprint = None,
+) -> None:
+    """List the records that were found, or print one as a conversation."""
+    from pri_engine.desk import review as reviewing
+
+    matter = register_in(folder)[reference]
+    if record is None:
+        rows = (
+            [shown(r.id), str(r.fingerprint), matter.pile_of(r), reviewing.reason_of(matter, r)]
+            for r in matter.found
+        )
+        print_table(["Record", "Fingerprint", "Goes to", "Why"], rows)
+        return
+    found = reviewing.find_record(matter, record, fingerprint)
+    stdout.print(reviewing.reason_of(matter, found))
+    for message in reviewing.shown(matter, found):
+        heading(message.title)
+        for line in message.lines:
+            key = f"{_plain(line.key)}: " if line.key else ""
+            for text in (key + _plain(line.pieces)).splitlines():
+                stdout.print("  " * (line.depth + 1) + shown(text))
+
+
+def decide(
+    folder: Folder,
+    reference: Reference,
+    record: RecordId,
+    choice: Choice,
+    reason: Annotated[str, typer.Option(help="Why. A hold or an overruling needs it.")] = "",
+    exemption: Annotated[str, typer.Option(help="For a hold: the provision.")] = "",
+    by: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
+    person: Annotated[int | None, typer.Option(help="Whose it is: 1 is the first.")] = None,
+    fingerprint: Fingerprint = None,
+) -> None:
+    """Record a decision in the request file, with who, when and why."""
+    from pri_engine.desk import review as reviewing
+
+    matter = register_in(folder)[reference]
+    who = getuser() if by is None else by
+    ruling = reviewing.Ruling(choice.value, who, date.today(), reason, exemption, person)
+    reviewing.decide(matter, reviewing.find_record(matter, record, fingerprint), ruling)
+    left = register_in(folder)[reference].undecided
+    stdout.print(
+        f"Noted. {f'{left} to review' if left else 'Search again to apply the decisions'}."
+    )
+
+
+def undo(
+    folder: Folder, reference: Reference, record: RecordId, fingerprint: Fingerprint = None
+) -> None:
+    """Take back the newest decision on a record."""
+    from pri_engine.desk import review as reviewing
+
+    matter = register_in(folder)[reference]
+    reviewing.undo(matter, reviewing.find_record(matter, record, fingerprint))
+    stdout.print("Taken back.")
+
+
+def _plain(pieces: Sequence["Piece"]) -> str:
+    return "".join(f"«{p.text}»" if p.kind in ("match", "clue") else p.text for p in pieces)

@@ -1,0 +1,202 @@
+"""One record at a time: showing it, deciding it, and taking a decision back."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from pri_engine.conversation import Mark, Message, conversation
+from pri_engine.desk.files import Conflict, version_of
+from pri_engine.desk.matter import Matter
+from pri_engine.desk.request_file import editing, one_line
+from pri_engine.desk.trying import engine_for
+from pri_engine.errors import InputError
+from pri_engine.policy import load_policy
+from pri_engine.records import Record, to_record, with_other_fields
+from pri_engine.request.evidence import Evidence
+from pri_engine.request.model import BaseRequest, Decision
+from pri_engine.request.trail import customer_numbers
+from pri_engine.request.typed_values import DESCRIPTIVE
+from pri_engine.selection import FoundRecord
+from pri_engine.values import ValueIndex
+
+Choice = Literal["forget", "disclose", "keep", "hold"]
+
+PLAIN_REASONS = {
+    "forget": "Read, and found to be theirs.",
+    "disclose": "Read, and found to be theirs.",
+    "keep": "Read, and found not to be theirs.",
+}
+_NOTES = ("review_reason", "review_fingerprint", "hold_exemption", "erased_under")
+
+
+class Missing(InputError):
+    """A part of a decision was left empty."""
+
+    def __init__(self, part: str, message: str) -> None:
+        super().__init__(message)
+        self.part = part
+
+
+@dataclass(frozen=True)
+class Ruling:
+    choice: Choice
+    by: str
+    day: date
+    reason: str = ""
+    exemption: str = ""
+    person: int | None = None
+
+
+def find_record(matter: Matter, id: str, fingerprint: str | None = None) -> FoundRecord:
+    found = [r for r in matter.found if r.id == id and fingerprint in (None, r.fingerprint)]
+    if not found:
+        raise InputError(f"the last search for {matter.request.reference} found no such record")
+    if len({record.fingerprint for record in found}) > 1:
+        raise InputError("several records have this id; give its fingerprint too")
+    return found[0]
+
+
+def history(request: BaseRequest, record: FoundRecord) -> dict[int, Decision]:
+    """Every decision on it, oldest first, by its place in the file from 0."""
+    return {
+        place: one
+        for place, one in enumerate(request.decisions)
+        if one.record == record.id and one.fingerprint in (None, record.fingerprint)
+    }
+
+
+def history_version(request: BaseRequest, record: FoundRecord) -> str:
+    """Changes whenever someone decides this record."""
+    return version_of("".join(one.model_dump_json() for one in history(request, record).values()))
+
+
+def reason_of(matter: Matter, record: FoundRecord) -> str:
+    """Why the search found it, with no pseudonym where the request has one person."""
+    reason = record.reason or "The search did not choose it. A decision did."
+    if len(matter.request.people) == 1:
+        reason = re.sub("^Person 1: ", "It ", reason)
+    reason = re.sub(r"\(\w+\)|conflicting [\w ]+", lambda kind: kind[0].replace("_", " "), reason)
+    for file in matter.selection.corpus if matter.selection else ():
+        reason = reason.replace(f"{file.path}:", f"{Path(file.path).name}:")
+    return reason.removesuffix(".") + "."
+
+
+def next_undecided(matter: Matter, after: int) -> int | None:
+    """A place in `matter.found`, going round."""
+    places = (*range(after + 1, len(matter.found)), *range(after))
+    return next((at for at in places if matter.pile_of(matter.found[at]) == "review"), None)
+
+
+def last_decided(matter: Matter, today: date) -> int | None:
+    """The place of the record that the file's last decision is about, if that was made today."""
+    last = matter.request.decisions[-1:]
+    keys = {(one.record, one.fingerprint) for one in last if one.date == today}
+    return next((at for at, r in enumerate(matter.found) if (r.id, r.fingerprint) in keys), None)
+
+
+def decide(matter: Matter, record: FoundRecord, ruling: Ruling, seen: str | None = None) -> None:
+    """`seen` is the `history_version` that the decision rests on."""
+    is_theirs = ruling.choice in ("forget", "disclose")
+    if not ruling.by.strip():
+        raise Missing("by", "Say who decides.")
+    if ruling.choice == "hold" and not ruling.exemption.strip():
+        raise Missing("exemption", "A hold needs the provision that it relies on.")
+    if not ruling.reason.strip() and not is_theirs:
+        if ruling.choice == "hold":
+            raise Missing("reason", "Say why the record is held.")
+        if record.matched == "forget":
+            raise Missing("reason", "This overrules the search, so say why.")
+    entry = {
+        "record": record.id,
+        "fingerprint": record.fingerprint,
+        "decision": "retain" if ruling.choice == "keep" else ruling.choice,
+        "person": None if ruling.choice == "keep" else ruling.person,
+        "exemption": ruling.exemption if ruling.choice == "hold" else None,
+        "by": ruling.by,
+        "date": ruling.day,
+        "reason": ruling.reason.strip() or PLAIN_REASONS[ruling.choice],
+    }
+    with editing(matter.path, matter.workspace.own_attributes) as edit:
+        _check_open(edit.request, record, seen)
+        edit.append("decisions", one_line(entry))
+
+
+def undo(matter: Matter, record: FoundRecord, seen: str | None = None) -> None:
+    """Removes the newest decision on the record, so that the one before it stands again."""
+    with editing(matter.path, matter.workspace.own_attributes) as edit:
+        _check_open(edit.request, record, seen)
+        if not (places := history(edit.request, record)):
+            raise InputError("nobody has decided this record")
+        edit.remove_decision(max(places))
+
+
+def _check_open(request: BaseRequest, record: FoundRecord, seen: str | None) -> None:
+    if request.answered:
+        raise InputError(f"{request.reference} has been answered; reopen it first")
+    if seen not in (None, history_version(request, record)):
+        raise Conflict("This record was decided elsewhere in the meantime. Reload to see how.")
+
+
+def shown(matter: Matter, found: FoundRecord) -> list[Message]:
+    """The record, with the person's values marked `match`, and others `clue` or `other`."""
+    record = with_other_fields(_read(matter, found), ["id"], handles=True)
+    people = ValueIndex(
+        (0, attribute, value)
+        for person in matter.request.people
+        for attribute, values in person.identifiers.items()
+        for value in values
+        if attribute not in DESCRIPTIVE
+    )
+    detected: dict[str, list[Mark]] = defaultdict(list)
+    for field, mark in _other_values(matter, record, found.reason):
+        detected[field].append(mark)
+    marks = {}
+    for field, text in record.fields.items():
+        given = sorted(people.find(text), key=lambda one: not one.certain)
+        own = [Mark(one.start, one.end, "match", one.attribute) for one in given]
+        sure = sum(one.certain for one in given)
+        clues = [mark for mark in detected[field] if mark.kind == "clue"]
+        marks[field] = _apart([*own[:sure], *clues, *own[sure:], *detected[field]])
+    return conversation(record, marks)
+
+
+def _apart(marks: list[Mark]) -> list[Mark]:
+    """Of two that overlap, the first."""
+    kept, taken = [], set[int]()
+    for mark in marks:
+        if taken.isdisjoint(range(mark.start, mark.end)):
+            kept.append(mark)
+            taken.update(range(mark.start, mark.end))
+    return kept
+
+
+def _other_values(matter: Matter, record: Record, reason: str) -> Iterator[tuple[str, Mark]]:
+    """Those of a kind that the reason names are marked `clue`."""
+    score = next(engine_for(load_policy(matter.request.law)).score_many([record]))
+    seen = Evidence(record, score)
+    starts = {name: whole.start for name, whole in seen.whole_fields()}
+    for one in (*seen.detected, *customer_numbers(seen)):
+        field = seen.field_of(one)
+        is_named = one.attribute.replace("_", " ") in reason.replace("_", " ")
+        kind = "clue" if one.attribute != "name" and is_named else "other"
+        yield field, Mark(one.start - starts[field], one.end - starts[field], kind, one.attribute)
+
+
+def _read(matter: Matter, found: FoundRecord) -> Record:
+    path = matter.folder / f"{found.pile}.jsonl"
+    try:
+        with path.open("rb") as stream:
+            stream.seek(found.offset)
+            row = json.loads(stream.readline().decode(errors="replace"))
+        row = {key: value for key, value in row.items() if key not in _NOTES}
+        record = to_record(row, fields=matter.selection.fields if matter.selection else ())
+    except (OSError, ValueError, AttributeError):
+        record = None
+    if record is None or record.id != found.id:
+        raise InputError(f"{path}: has changed or is gone since the search; search again")
+    return record

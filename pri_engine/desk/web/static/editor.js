@@ -1,0 +1,54 @@
+// Line numbers and mistakes for a plain text area, and the text that is tried beside it.
+
+import { post, showFailure, valuesOf, whenPaused } from "./forms.js";
+
+export function setUpEditor(form) {
+  const text = form.elements.text;
+  const lines = form.querySelector(".lines");
+  const problems = form.querySelector("#problems");
+
+  const number = () => {
+    const count = text.value.split("\n").length;
+    while (lines.children.length < count) lines.append(document.createElement("div"));
+    while (lines.children.length > count) lines.lastChild.remove();
+  };
+  const check = whenPaused(async (isNewest) => {
+    const answer = await post("/edit/check", valuesOf(form));
+    if (!isNewest()) return;
+    if (answer.error) problems.textContent = answer.error;
+    else problems.innerHTML = answer.html;
+    for (const line of lines.children) line.className = "";
+    for (const problem of problems.querySelectorAll("[data-line]")) {
+      lines.children[problem.dataset.line - 1]?.classList.add(problem.classList[1]);
+    }
+  });
+  problems.addEventListener("click", (event) => {
+    const line = event.target.closest("[data-line]")?.dataset.line;
+    if (!line) return;
+    const start = text.value.split("\n", line - 1).reduce((sum, one) => sum + one.length + 1, 0);
+    text.focus();
+    text.setSelectionRange(start, start);
+    lines.children[line - 1]?.scrollIntoView({ block: "nearest" });
+  });
+  form.addEventListener("input", () => {
+    document.getElementById("preview")?.replaceChildren(); // it was of another text
+    number();
+    check();
+  });
+  number();
+  check();
+}
+
+export function setUpTrial(form, editor) {
+  const run = whenPaused(async (isNewest) => {
+    const answer = await post(form.dataset.post, {
+      ...(editor && valuesOf(editor)),
+      ...valuesOf(form),
+    });
+    if (!isNewest()) return;
+    showFailure(form, answer);
+    form.querySelector("#result").innerHTML = answer.html ?? "";
+  });
+  form.addEventListener("input", run);
+  editor?.addEventListener("input", run);
+}

@@ -1,0 +1,80 @@
+// Forms are sent without leaving the page, so that an error never costs what was typed.
+
+export async function post(url, values = {}) {
+  let response;
+  try {
+    response = await fetch(url, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(values),
+    });
+  } catch {
+    return { error: "The desk is not running, so this was not saved. Start it again." };
+  }
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  return isJson ? response.json() : { error: await response.text() };
+}
+
+export function valuesOf(form) {
+  const values = Object.fromEntries(new FormData(form));
+  if (form.querySelector("[data-rows]")) {
+    values.values = [...form.querySelectorAll("[data-row]")].map((row) =>
+      Object.fromEntries(
+        [...row.children].map((cell) => [
+          cell.dataset.name,
+          cell.type === "checkbox" ? cell.checked : cell.value,
+        ]),
+      ),
+    );
+  }
+  return values;
+}
+
+export function fill(form, values) {
+  for (const [name, value] of Object.entries(values)) {
+    if (Array.isArray(value)) {
+      form.querySelector("[data-rows]").replaceChildren();
+      for (const row of value.length ? value : [{}]) addRow(form, row);
+    } else if (value !== null && form.elements[name]) {
+      form.elements[name].value = value;
+    }
+  }
+  form.dispatchEvent(new Event("input"));
+}
+
+export function addRow(form, values = {}) {
+  const row = form.querySelector("template").content.firstElementChild.cloneNode(true);
+  for (const cell of row.children) {
+    const value = values[cell.dataset.name];
+    if (value !== undefined) cell[cell.type === "checkbox" ? "checked" : "value"] = value;
+  }
+  form.querySelector("[data-rows]").append(row);
+  return row;
+}
+
+export function showFailure(form, answer) {
+  const place = form.querySelector(".failure");
+  place.textContent = answer.error ?? "";
+  if (answer.difference) {
+    const difference = Object.assign(document.createElement("pre"), {
+      textContent: answer.difference,
+    });
+    const replace = Object.assign(document.createElement("button"), {
+      textContent: "Replace the file with my text",
+      onclick: () => (form.elements.version.value = answer.version),
+    });
+    place.append(difference, replace);
+  }
+  form.elements[answer.part]?.focus();
+}
+
+// Calls `work` once typing pauses. It is told whether its answer is still the newest.
+export function whenPaused(work, milliseconds = 300) {
+  let timer;
+  let turn = 0;
+  return () => {
+    const mine = ++turn;
+    clearTimeout(timer);
+    timer = setTimeout(() => work(() => mine === turn), milliseconds);
+  };
+}

@@ -1,0 +1,111 @@
+import io
+import shutil
+import zipfile
+from datetime import date
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from pri_engine.desk.review import Ruling, decide, find_record
+from pri_engine.desk.steps import handover_command, note_day
+from pri_engine.errors import InputError
+
+TODAY = date(2026, 2, 20)
+
+
+def settle(office):
+    for record in "bc":
+        matter = office.matter()
+        decide(matter, find_record(matter, record), Ruling("keep", "Lund", TODAY))
+
+
+def test_the_most_urgent_comes_first_and_the_answered_last(office):
+    office.add("late", received="2026-01-05")
+    office.add("china", law="pipl", received="2025-01-01")
+    office.add("longer", received="2026-01-01", more="extended: 2026-01-20\n")
+    office.add("done", received="2025-01-01", more="answered: 2025-01-20\n")
+    rows = [(row.reference, row.days_left) for row in office.register().rows(TODAY)]
+    assert rows == [("late", -15), ("DSR-1", 8), ("longer", 40), ("china", None), ("done", None)]
+
+
+def test_a_request_that_cannot_be_read_is_listed_and_the_rest_go_on(office):
+    office.add("odd", received="soon")
+    office.add("dsr 1")
+    office.write("notes.yaml", "lunch: soup\n")
+    register = office.register()
+    assert len(register.matters) == 1
+    first, second = (fault.message for fault in register.faults)
+    assert "1.yaml:3" in first
+    assert "has the reference of" in second
+
+
+def test_a_case_without_its_request_is_pointed_out(office):
+    office.search().path.unlink()
+    assert "no readable request here is DSR-1" in office.register().faults[0].message
+
+
+def test_in_the_spreadsheet_text_stays_text(office):
+    references = ["=1+2", "007", "{=A1}", "http://x.example/9"]
+    for reference in references:
+        office.add(reference)
+    book = office.register().spreadsheet(TODAY)
+    header, *rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(book)).get_sheet_by_index(0).to_python()
+    )
+    assert {row[0] for row in rows} == {*references, "DSR-1"}
+    assert rows[0][header.index("Due")] == date(2026, 2, 28)
+    sheet = zipfile.ZipFile(io.BytesIO(book)).read("xl/worksheets/sheet1.xml")
+    assert b"<f" not in sheet
+    assert b"hyperlink" not in sheet
+
+
+def test_the_status_follows_the_files(office):
+    seen = [office.matter().status, office.search().status]
+    settle(office)
+    seen += office.matter().status, office.search().status
+    seen += office.run("leaks").status, office.run().status
+    note_day(office.matter(), "extended", TODAY)
+    seen.append(office.matter().status)
+    note_day(office.matter(), "answered", TODAY)
+    assert [*seen, office.matter().status] == [
+        *("not searched", "in review", "search again", "with the engineer", "unlearning failed"),
+        *("ready to answer", "ready to answer", "answered"),
+    ]
+
+
+def test_a_comment_does_not_outdate_a_search_but_a_value_or_the_corpus_does(office):
+    office.search()
+    office.request.write_text(office.request.read_text() + "# seen\n")
+    assert office.matter().changes == []
+    office.request.write_text(office.request.read_text() + "    passport: X1234567\n")
+    office.corpus.write_text(office.corpus.read_text() + '{"text": "New."}\n')
+    assert [change.split()[1] for change in office.matter().changes] == ["request", "corpus"]
+    assert handover_command(office.matter()) is None
+
+
+def test_a_run_on_other_records_gives_no_verdict(office):
+    office.search()
+    matter = office.run()
+    decide(matter, find_record(matter, "c"), Ruling("forget", "Lund", TODAY))
+    matter = office.search()
+    assert (matter.run, len(matter.runs)) == (None, 1)
+    assert handover_command(matter).endswith("runs/DSR-1-2")
+
+
+def test_a_later_case_keeps_earlier_people_out_of_its_corpus(office):
+    office.add("DSR-2")
+    office.search("DSR-2")
+    office.search()
+    office.run()
+    assert "DSR-1 was erased after this search" in office.matter("DSR-2").changes[0]
+    second = office.search("DSR-2")
+    assert "maya@" not in (second.folder / "corpus.jsonl").read_text()
+    assert handover_command(second).endswith(f"--previous {office.root}/runs/DSR-1")
+
+
+def test_an_erased_case_is_not_searched_in_the_corpus_that_lacks_its_records(office):
+    folder = office.search().folder
+    shutil.copy(folder / "corpus.jsonl", office.corpus)
+    with pytest.raises(InputError, match="has been carried out"):
+        office.search()
+    assert "maya@" in (folder / "forget.jsonl").read_text()
