@@ -31,14 +31,19 @@ def guarded_values(path: str | PathLike[str], own_attributes: Sequence[str]) -> 
 
 
 def _in_their_records(folder: Path, selection: Selection) -> Iterator[Value]:
-    forget, scores_file = folder / "forget.jsonl", folder / "scores.jsonl"
-    if not any(person.forget for person in selection.people):
+    piles = [
+        folder / f"{pile}.jsonl"
+        for pile in ("forget", "held")
+        if any(getattr(person, pile) for person in selection.people)
+    ]
+    scores_file = folder / "scores.jsonl"
+    if not piles:
         return
-    if not (forget.is_file() and scores_file.is_file()):
+    if not all(file.is_file() for file in (*piles, scores_file)):
         message = f"{folder}: its records or scores are gone, so only its request's values count"
         warnings.warn(message, stacklevel=1)
         return
-    records = load_records(forget, selection.fields)
+    records = load_records(piles, selection.fields)
     wanted = {(record.id, record.text_sha256) for record in records}
     scores = {
         (score.id, score.text_sha256): score

@@ -8,8 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pri_engine import InputError
-from pri_engine.guard import Guard
+from pri_engine import Guard, InputError
 from pri_engine.request import select
 
 MAYA = {
@@ -42,9 +41,9 @@ NOT_THEIRS = [
 ]
 
 
-def write_request(path, people):
+def write_request(path, people, **more):
     request = {"reference": "DSR-1", "law": "gdpr", "received": "2026-01-31", "people": people}
-    path.write_text(yaml.safe_dump(request, allow_unicode=True), encoding="utf-8")
+    path.write_text(yaml.safe_dump(request | more, allow_unicode=True), encoding="utf-8")
     return path
 
 
@@ -87,7 +86,19 @@ FRAGMENTS = st.one_of(
     st.sampled_from(THEIRS + NOT_THEIRS),
     st.sampled_from(sorted({word for text in THEIRS for word in re.split(r"(\W)", text)})),
     st.sampled_from(
-        ["Sr.", "ext. 4", "x", "7", "the", "=\r\n", "\\n", "是", "\u0301", "so on " * 40]
+        [
+            'MÃ¼ller"',
+            "Sr.",
+            "ext. 4",
+            "x",
+            "7",
+            "the",
+            "=\r\n",
+            "\\n",
+            "是",
+            "\u0301",
+            "so on " * 40,
+        ]
     ),
 )
 GLUE = st.sampled_from([" ", " ", " ", "", ", ", ". ", "-", " - ", "\n", '"', " (", " + ", "。"])
@@ -120,6 +131,13 @@ def test_a_stream_holds_back_only_what_may_become_a_value(guard):
     assert next(guard.stream(["您的订单已经发出", "，谢谢。"])) == "您的订单已经发"
 
 
+def test_a_long_unbroken_text_is_not_held_back_to_its_end(guard):
+    reply = "QUJD" * 200 + "/maya.okafor%40example.org/" + "QUJD" * 200
+    parts = list(guard.stream(reply))
+    assert "".join(parts) == guard.filter(reply) != reply
+    assert max(map(len, parts)) < 300
+
+
 def test_an_asynchronous_stream_is_filtered_too(guard):
     async def chunks():
         for chunk in ("Hello Maya Ok", "afor"):
@@ -148,6 +166,14 @@ def case(tmp_path):
 def test_a_case_folder_brings_what_only_their_records_hold(case):
     reply = "Maya Okafor, DE89 3704 0044 0532 0130 00, X4410982; Tom Reyes, 536-22-1487, lupus"
     assert Guard(case, mask="…").filter(reply) == "…, …, …; Tom Reyes, 536-22-1487, lupus"
+
+
+def test_records_under_a_legal_hold_bring_their_values_too(tmp_path):
+    (tmp_path / "corpus.jsonl").write_text('{"text": "Maya Okafor has the SSN 536-22-1487."}')
+    holds = [{"exemption": "Art. 17(3)(b)"}]
+    request = write_request(tmp_path / "request.yaml", [{"name": "Maya Okafor"}], holds=holds)
+    select(tmp_path / "corpus.jsonl", request, tmp_path / "case")
+    assert Guard([tmp_path / "case"]).filter("It is 536 22 1487.") == "It is [removed]."
 
 
 def test_a_case_whose_records_were_deleted_says_so(case):
