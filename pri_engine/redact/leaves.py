@@ -7,10 +7,11 @@ So its spacing, escapes and numbers stay, and it stays valid.
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
 from pri_engine.errors import InputError
@@ -33,7 +34,6 @@ _CHARACTER = re.compile(r"\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.", re.DOTALL | re.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _FREE = re.compile(b"\0+")
 _WORDS = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_OPENS_JSON = re.compile(r"\s*[\[{]")
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 
 
@@ -57,7 +57,9 @@ class Leaf:
         self.mentions: list[Mention] = []
         self.kept: list[tuple[int, int]] = []
         """Spans that the policy keeps or allows."""
-        self.children = _tokens(text, path) if _OPENS_JSON.match(text) and _is_json(text) else []
+        self.children: Sequence[Leaf] = (
+            _tokens(text, path) if text[0] in "{[ \n\r\t" and _is_json(text) else ()
+        )
 
     def pieces(self, start: int, end: int) -> Iterator[tuple["Leaf", int, int]]:
         """A span as spans of texts that are not JSON. What is only syntax has none."""
@@ -72,8 +74,11 @@ class Leaf:
             elif span := covered(self.text[child.start : child.end], child.start, start, end):
                 yield from child.pieces(*span)
 
-    def mention(self, mentions: Iterable[Mention], around: Iterable[tuple[int, int]] = ()) -> None:
+    def mention(self, mentions: Sequence[Mention], around: Sequence[tuple[int, int]] = ()) -> None:
         """Each takes, in turn, what is left of its span. `around` are spans to leave alone."""
+        if len(mentions) == 1 and not (self.mentions or around):
+            self.mentions += mentions
+            return
         taken = bytearray(len(self.text))
         for start, end in (*(one[:2] for one in self.mentions), *around):
             taken[start:end] = b"\1" * (end - start)
@@ -120,7 +125,7 @@ Replacement = Callable[[Leaf, Mention], str]
 class JsonRow:
     def __init__(self, text: str) -> None:
         """`text` is known to be valid."""
-        self._root = Leaf("", ())
+        self._root = Leaf("row", ())
         self._root.text, self._root.children = text, _tokens(text, ())
         self.leaves = descendants(self._root.children)
 
@@ -143,7 +148,7 @@ class TableRow:
         return dict(row)
 
 
-def descendants(leaves: list[Leaf]) -> list[Leaf]:
+def descendants(leaves: Sequence[Leaf]) -> Sequence[Leaf]:
     """With all that they hold, in reading order."""
     if not any(leaf.children for leaf in leaves):
         return leaves
@@ -159,7 +164,7 @@ def spliced(text: str, edits: list[Edit]) -> str:
 
 
 def escaped(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
+    return encode_basestring(text)[1:-1]
 
 
 def covered(raw: str, at: int, start: int, end: int) -> tuple[int, int] | None:
@@ -179,6 +184,8 @@ def _offsets(raw: str) -> Sequence[int]:
 
 
 def _is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
     try:
         parse_json(text)
     except InputError:
@@ -204,7 +211,7 @@ def _tokens(text: str, path: Path) -> list[Leaf]:
             value = as_text(json.loads(f'"{raw}"', strict=False)) if "\\" in raw else raw
             if kind == "key":
                 steps[-1] = value
-            if value and not _EMBEDDED_FILE.match(value):
+            if value and not (value.startswith("data:") and _EMBEDDED_FILE.match(value)):
                 leaves.append(Leaf(value, tuple(steps), kind, *token.span("string")))
     return leaves
 

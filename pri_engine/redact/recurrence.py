@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from pri_engine.redact.leaves import Leaf, Mention, Value, spliced
@@ -26,7 +27,7 @@ def add_recurrences(leaves: Sequence[Leaf], values: Iterable[Value]) -> None:
     text = _BREAK.join(map(_undetected, leaves))
     # An index costs more than scanning a short record, so most records must do without one.
     letters = " ".join(squash(reading.text) for reading in readings(text))
-    sought = [value for value in values if _may_be_in(letters, *value)]
+    sought = [value for value in values if any(map(letters.__contains__, _clues(*value)))]
     if not sought:
         return
     starts = list(accumulate((len(leaf.text) + len(_BREAK) for leaf in leaves), initial=0))
@@ -50,25 +51,28 @@ def _undetected(leaf: Leaf) -> str:
     return spliced(leaf.text, [(a, b, "|" * (b - a)) for a, b, _, _ in leaf.mentions])
 
 
-def _may_be_in(letters: str, attribute: str, value: str) -> bool:
-    """Whether they hold a few letters that each spelling of the value has, one or another."""
+@lru_cache(maxsize=1024)
+def _clues(attribute: str, value: str) -> list[str]:
+    """Each spelling of the value holds one of these, when it is squashed."""
+    clues: list[str] = []
+    unspaced = is_unspaced(value)
     for reading in readings(value):
         own = words(reading.text)
         whole = "".join(own)
-        shortest = 2 if attribute == "name" or is_unspaced(value) else 3
+        shortest = 2 if attribute == "name" or unspaced else 3
         if attribute == "age" or len(whole) < shortest:  # a 42 or an F elsewhere is something else
-            return False
-        if attribute == "date_of_birth":
-            clues = [*re.findall(r"(?=(\d\d))", whole), whole]
-        elif attribute in ("name", "street_address") and not is_unspaced(value):
-            clues = [word[: _CLUE - (len(word) <= _CLUE)] for word in own if len(word) > 1]
+            return []
+        if unspaced:
+            clues += own
+        if attribute == "date_of_birth":  # the last of its year
+            clues += [whole, whole[2:4], *(word[-2:] for word in own if word.isdigit())]
+        elif attribute in ("name", "street_address"):
+            clues += (word[: _CLUE - (len(word) <= _CLUE)] for word in own if len(word) > 1)
         else:
+            clues += own[:1] if attribute == "email" else ()
             middle = max(0, (len(whole) - _CLUE) // 2)
-            clues = [own[0][:_CLUE], whole[middle : middle + _CLUE], whole[-_CLUE:]]
-            clues += own if is_unspaced(value) else ()
-        if any(clue in letters for clue in clues):
-            return True
-    return False
+            clues += [whole[:_CLUE], whole[middle : middle + _CLUE], whole[-_CLUE:]]
+    return clues
 
 
 def _is_the_value(text: str, found: Occurrence[str]) -> bool:

@@ -26,6 +26,7 @@ class _Entity:
     value: str
     label: str = ""
     speller: Speller | None = None
+    surrogate: str = ""
 
 
 class Replacements:
@@ -35,8 +36,10 @@ class Replacements:
         """`text` is all of the record's, which may hold labels from an earlier run."""
         self._methods, self._key, self._text = methods, key, text
         self._entities = _entities(values)
-        self._numbers: Counter[str] = Counter()
-        self._taken = {squash(value) for _, value in values if "surrogate" in methods.values()}
+        self._numbers: dict[str, int] = {}
+        self._taken = (
+            {squash(one[1]) for one in values} if "surrogate" in methods.values() else set()
+        )
         self.surrogates: list[str] = []
         """Those that were made, squashed."""
         self.labelled: set[str] = set()
@@ -50,10 +53,15 @@ class Replacements:
         if method == "surrogate" and not entity.label:
             entity.speller = entity.speller or self._speller(entity)
             if entity.speller:
-                return entity.speller(unescaped(leaf.text[mention.start : mention.end]))
+                spelling = leaf.text[mention.start : mention.end]
+                return (
+                    entity.surrogate
+                    if spelling == entity.value
+                    else entity.speller(unescaped(spelling))
+                )
             self.labelled.add(entity.attribute)
         while not entity.label:
-            self._numbers[entity.attribute] += 1
+            self._numbers[entity.attribute] = self._numbers.get(entity.attribute, 0) + 1
             label = f"<{entity.attribute.upper()}_{self._numbers[entity.attribute]}>"
             entity.label = "" if label in self._text else label
         return entity.label
@@ -65,7 +73,8 @@ class Replacements:
             speller = surrogate(entity.attribute, value, self._key + bytes(attempt))
             if speller is None:
                 break
-            if (letters := squash(speller(value))) not in self._taken:
+            entity.surrogate = speller(value)
+            if (letters := squash(entity.surrogate)) not in self._taken:
                 self._taken.add(letters)
                 self.surrogates.append(letters)
                 return speller
@@ -73,8 +82,12 @@ class Replacements:
 
 
 def _entities(values: Sequence[Value]) -> dict[Value, _Entity]:
-    if len(values) == 1:
-        return {values[0]: _Entity(*values[0])}
+    if (
+        len({attribute for attribute, _ in values})
+        == len({text for _, text in values})
+        == len(values)
+    ):
+        return {value: _Entity(*value) for value in values}
     entities: dict[Value, _Entity] = {}
     known: dict[object, _Entity] = {}
     people: dict[str, list[tuple[list[str], _Entity]]] = {}

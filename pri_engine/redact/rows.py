@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pri_engine.policy import Policy
@@ -63,7 +64,8 @@ class Redactor:
             return Redacted(position, False, error)
         texts = [leaf for leaf in row.leaves if not leaf.children]
         values = list({(m.attribute, m.value): None for leaf in texts for m in leaf.mentions})
-        add_recurrences([leaf for leaf in texts if not self._is_excluded(leaf)], values)
+        searched = [*filterfalse(self._is_excluded, texts)] if self.excluded_fields else texts
+        add_recurrences(searched, values)
 
         # Without a key, no surrogate links two records.
         key = self.key or self._secret + position.to_bytes(8)

@@ -14,5 +14,9 @@ SHORTEST_DISTINCTIVE = 6
 def is_distinctive(attribute: str, value: str) -> bool:
     """Not for a trait, a given name alone, or a short number."""
     if attribute == "name":
-        return len(squash(value)) > 1 if is_unspaced(value) else len(read_name(value).parts) > 1
+        return (
+            len(squash(value)) > 1
+            if is_unspaced(value)
+            else sum(len(word) > 1 for word in read_name(value).words) > 1
+        )
     return attribute not in TRAITS and len(squash(value)) >= SHORTEST_DISTINCTIVE

@@ -25,7 +25,9 @@ _MAYBE_ESCAPE = re.compile(
     r"\\[nrt]|\+[\w.-]{1,64}(?=@)|=\r?\n|=[0-7][0-9A-F]|=[C-F][0-9A-F](?:=[89AB][0-9A-F]){1,3}"
 )
 _MOJIBAKE = re.compile("[Â-ô√РС][\x80-\xbfŒœŠšŸŽžƒˆ˜–-›€™∂∫Ђ-Џђ-џ]")
-_CHUNK = re.compile(r"[^ \t\r\n]{2,200}")
+# Every escape above that is ASCII starts with one of these.
+_OPENS_AN_ESCAPE = re.compile(r"[\\%&+=\x1b]")
+_CHUNK = re.compile(r'[^ \t\r\n"]{2,200}')
 _UMLAUT = re.compile("[äöüøåÄÖÜØÅ]|[aouAOU]\u0308")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
@@ -75,11 +77,17 @@ def _shared_start(one: str, other: str) -> int:
 
 
 def unescaped(text: str) -> str:
-    return Rewritten(text).replace(_ESCAPE, _unescape).text
+    return text if _is_plain(text) else Rewritten(text).replace(_ESCAPE, _unescape).text
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and not _OPENS_AN_ESCAPE.search(text)
 
 
 def readings(text: str) -> list[Rewritten]:
     """Every way to read a text. Most texts have one."""
+    if _is_plain(text):
+        return [Rewritten(text)]
     plain = Rewritten(text).replace(_ESCAPE, _unescape)
     repaired = plain.replace(_MAYBE_ESCAPE, _unescape)
     if repaired.text.isascii():

@@ -15,6 +15,7 @@ _WORD = regex.compile(
     regex.V1,
 )
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 # The vowel signs of Indic scripts and Thai, and the voicing marks of kana, are not accents.
 _DROPPED = regex.compile(
     r"[[\p{Cf}[\p{M}&&[\p{Inherited}\p{Cyrillic}\p{Hebrew}\p{Arabic}]]]--[\u3099\u309a]]", regex.V1
@@ -62,7 +63,7 @@ def fold_letters(text: str) -> str:
 
 def fold(text: str) -> str:
     """Without case, accents, invisible marks, foreign digits or traditional Chinese forms."""
-    return unicodedata.normalize("NFC", fold_letters(text))
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", fold_letters(text))
 
 
 def word_pattern(folded: str) -> re.Pattern[str] | regex.Pattern[str]:
@@ -77,4 +78,6 @@ def words(text: str) -> list[str]:
 
 def squash(text: str) -> str:
     """The folded words, joined."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
     return "".join(words(text))

@@ -1,5 +1,6 @@
 """A person's name, in its parts."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -41,13 +42,14 @@ class Name(NamedTuple):
 
 
 def is_unspaced(text: str) -> bool:
-    return bool(_UNSPACED.search(text))
+    return not text.isascii() and bool(_UNSPACED.search(text))
 
 
 def generation(word: str) -> str:
     return _GENERATIONS.get(word, "")
 
 
+@lru_cache(maxsize=1024)
 def read_name(value: str) -> Name:
     """Takes "Dr. Maya R. Okafor Jr." and "Okafor, Maya"."""
     sections = [_WORD.findall(section) for section in fold(value).split(",")]

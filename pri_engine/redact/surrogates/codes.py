@@ -17,11 +17,15 @@ _AMERICAN = re.compile(r"[2-9]\d\d[2-9]\d{6}")
 _PREFIX = re.compile(r"\D{0,6}(?=(?:\D*\d){4})")
 _IBAN = re.compile(r"[a-z]{2}\d\d[a-z\d]{11,30}")
 _CHINESE_ID = re.compile(r"\d{6}(?:19|20)\d{9}[\dx]")
-# The modules of python-stdnum for numbers that end in their check digit.
-_CHECKED = (
-    *("luhn", "in_.aadhaar", "es.dni", "es.nie", "it.codicefiscale", "gb.nhs", "de.idnr"),
-    *("br.cpf", "nl.bsn", "jp.in_"),
-)
+# By their length, the modules of python-stdnum for numbers that end in their check digit.
+_CHECKED = {
+    9: ("es.dni", "es.nie", "ca.sin", "nl.bsn"),
+    10: ("gb.nhs",),
+    11: ("de.idnr", "pl.pesel"),
+    12: ("in_.aadhaar", "jp.in_"),
+    16: ("it.codicefiscale",),
+}
+_SHORTEST_CARD = 13
 
 
 def scrambled(text: str, key: bytes, about: str = "") -> str:
@@ -46,9 +50,7 @@ def _respelled(old: str, new: str, key: bytes, spelling: str) -> str:
         new = new[-len(symbols) :]
     else:
         new = scrambled(symbols, key)
-    if len(_SYMBOL.findall(spelling)) != len(new):
-        return new
-    if spelling.isdigit():
+    if spelling.isdigit() or len(_SYMBOL.findall(spelling)) != len(new):
         return new
     rest = iter(new)
     return _SYMBOL.sub(lambda at: next(rest).upper() if at[0].isupper() else next(rest), spelling)
@@ -103,7 +105,9 @@ def _stdnum(name: str) -> Any:
 
 
 def _with_check_digit(old: str, new: str) -> str:
-    for module in map(_stdnum, _CHECKED if len(old) > 8 else ()):
+    if len(old) >= _SHORTEST_CARD and old.isdecimal():  # a card, or a phone's IMEI
+        return new[:-1] + str(_stdnum("luhn").calc_check_digit(new[:-1]))
+    for module in map(_stdnum, _CHECKED.get(len(old), ())):
         if module.is_valid(old):
             last = string.digits if old[-1].isdigit() else string.ascii_lowercase
             return next(filter(module.is_valid, (new[:-1] + one for one in last)), new)

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 from pri_engine.redact.surrogates.draws import Speller, draws, in_case_of
 from pri_engine.values import MONTHS, fold
@@ -12,9 +12,11 @@ _PART = re.compile(r"(?P<number>\d+)(?P<ordinal>st|nd|rd|th|er)?|[^\W\d_]{3,}", 
 _NUMBER = re.compile(r"\d+")
 _SHIFTS = [days for days in range(-730, 731) if 35 < abs(days) % 365 < 330]
 
+_read_dates = lru_cache(maxsize=16)(read_dates)  # a value is mostly its only spelling
+
 
 def birth_date(value: str, key: bytes) -> Speller | None:
-    if not (readings := read_dates(value)):
+    if not (readings := _read_dates(value)):
         return None
     # 03/04/1990 may be either of two days, so the two get one surrogate, with its parts swapped.
     year, month, day = readings[0]
@@ -31,7 +33,7 @@ def birth_date(value: str, key: bytes) -> Speller | None:
 
 def _spell(readings: list[Date], years: int, new: dict[int, int], spelling: str) -> str:
     """`new` has the numbers that take the place of the day and the month."""
-    year, month, day = next(iter(read_dates(spelling)), readings[0])
+    year, month, day = next(iter(_read_dates(spelling)), readings[0])
     numbers = _NUMBER.findall(spelling)
     if numbers and len(numbers[0]) == 8:
         parts = (year + years, new.get(month, 1), new.get(day, 1))

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import struct
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -14,13 +15,15 @@ Speller = Callable[[str], str]
 def draws(key: bytes, about: str, count: int) -> Sequence[int]:
     """That many numbers below 2**16."""
     stream = hashlib.shake_256(hmac.digest(key, about.encode(), "sha256")).digest(2 * count)
-    return [high << 8 | low for high, low in zip(stream[::2], stream[1::2], strict=True)]
+    return struct.unpack(f">{count}H", stream)
 
 
 def pick(key: bytes, about: str, choices: Sequence[T], avoid: Callable[[T], bool]) -> T:
     at = int.from_bytes(hmac.digest(key, about.encode(), "sha256")[:4])
-    in_turn = (choices[(at + step) % len(choices)] for step in range(len(choices)))
-    return next((one for one in in_turn if not avoid(one)), choices[at % len(choices)])
+    for step in range(len(choices)):
+        if not avoid(one := choices[(at + step) % len(choices)]):
+            break
+    return one
 
 
 def in_case_of(old: str, new: str) -> str:
