@@ -1,6 +1,6 @@
 """How long `Guard` takes over a reply, with one person and with many.
 
-python -m benchmarks.guard [--people 10000]
+python -m benchmarks.guard [--people 10000] [--prose FILE]
 """
 
 import json
@@ -16,6 +16,7 @@ import typer
 from faker import Faker
 
 from pri_engine import Guard
+from pri_engine.records import load_records
 
 _REPLY_CHARS = 1000
 _REPLIES = 200
@@ -76,15 +77,23 @@ def _streamed(guard: Guard, reply: str) -> list[str]:
     return list(guard.stream(_TOKEN.findall(reply)))
 
 
-def main(people: int = 10_000) -> None:
-    """Every other reply is about a guarded person, and the rest about strangers."""
+def main(people: int = 10_000, prose: Path | None = None) -> None:
+    """Every other reply is about a guarded person, and the rest about strangers.
+
+    `prose` is a corpus to cut more replies from, which hold none of their values.
+    """
     fake = Faker()
     fake.seed_instance(0)
     guarded = [_person(fake) for _ in range(people)]
     replies = [_reply(fake, _person(fake) if n % 2 else guarded[0]) for n in range(_REPLIES)]
     guards = [_guard(guarded[:1]), _guard(guarded)]
-    one, many = _milliseconds([guard.filter for guard in guards], replies)
-    print(f"Whole: {one:.2f} ms with one person, {many:.2f} ms with all, {many / one:.2f} times")
+    kinds = {"Replies": replies}
+    if prose:
+        text = " ".join(record.answer for record in load_records(prose))
+        kinds["Prose"] = re.findall(f"(?s).{{{_REPLY_CHARS}}}", text)[:_REPLIES]
+    for kind, texts in kinds.items():
+        one, many = _milliseconds([guard.filter for guard in guards], texts)
+        print(f"{kind}: {one:.2f} ms with one person, {many:.2f} with all, {many / one:.2f} times")
     one, many = _milliseconds([partial(_streamed, guard) for guard in guards], replies[:10])
     pieces = sum(len(_TOKEN.findall(reply)) for reply in replies[:10]) / 10
     print(f"Streamed: {one / pieces:.2f} ms a piece with one person, {many / pieces:.2f} with all")

@@ -11,10 +11,10 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 """For a `regex` class: scripts that put no space between words, or glue particles to them."""
 
 _WORD = regex.compile(
-    rf"[[{UNSPACED}ー]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}ー]]+",
+    rf"([[{UNSPACED}ー]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}ー]]+)",
     regex.V1,
 )
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_ASCII_WORD = re.compile(r"([a-z0-9]+)")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 # The vowel signs of Indic scripts and Thai, and the voicing marks of kana, are not accents.
 _DROPPED = regex.compile(

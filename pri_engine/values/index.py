@@ -101,7 +101,11 @@ class ValueIndex(Generic[K]):
     @cached_property
     def _beginnings(self) -> tuple[Beginnings, Beginnings]:
         spellings = self._forms.meanings
-        anywhere = (key for key, own in spellings.items() if any(not f.whole_words for _, f in own))
+        anywhere = (
+            letters
+            for letters, forms in spellings.items()
+            if not letters.isalpha() and not all(form.whole_words for _, form in forms)
+        )
         return Beginnings([*spellings, *self._names.spellings]), Beginnings(anywhere)
 
     def _hits(self, text: Text) -> Iterator[tuple[int, Hit]]:

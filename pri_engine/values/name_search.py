@@ -41,6 +41,9 @@ class _Meaning:
     """The names with a middle name that have this given name."""
 
 
+_Match = tuple[_Meaning, int, int]
+
+
 class _Word(NamedTuple):
     letters: str
     start: int
@@ -86,13 +89,10 @@ class NameSearch:
                 self._meaning(own).stem_of.append(number)
 
     def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
-        matches: Iterable[tuple[_Meaning, int, int]] = self._needles.find(text)
-        if not self._doubtful:  # among many people, most short words are someone's name
-            edges = text.edges
-            whole = [match for match in matches if match[1] in edges and match[2] in edges]
-            present = {meaning.letters for meaning, _, _ in whole}
-            matches = [match for match in whole if not match[0].partners.isdisjoint(present)]
-        found = sorted(self._words(text, matches), key=lambda word: word.start)
+        matches: Iterable[_Match] = self._needles.find(text, at_a_word=True)
+        if not self._doubtful:
+            matches = _beside_a_partner([match for match in matches if match[2] in text.edges])
+        found = sorted(dict.fromkeys(self._words(text, matches)), key=lambda word: word.start)
         for word in found:
             meaning, hit = self._meanings[word.letters], Hit(word.start, word.end, False)
             if not word.ending:
@@ -114,16 +114,16 @@ class NameSearch:
 
     def unfinished(self, text: Text, at: int) -> Iterator[int]:
         """Where names start whose other half may still come, at `at` or later."""
-        for word in self._words(text, self._needles.find(text)):
+        for word in self._words(text, self._needles.find(text, at_a_word=True)):
             if not word.ending and 0 <= at - word.end <= _FARTHEST_APART:
                 gap, middles = text.folded[word.end : at], self._meanings[word.letters].middles
                 if any(_are_middle_names(gap, name) for name in (Name("", (), ()), *middles)):
                     yield word.start
 
-    def _words(self, text: Text, matches: Iterable[tuple[_Meaning, int, int]]) -> Iterator[_Word]:
+    def _words(self, text: Text, matches: Iterable[_Match]) -> Iterator[_Word]:
         for meaning, start, end in matches:
             exact = end in text.edges
-            if start not in text.edges or not (exact or self._doubtful):
+            if not (exact or self._doubtful):
                 continue
             start, end = text.unsquash(start, end)
             if _BREAK.search(text.folded, start, end):
@@ -147,7 +147,20 @@ class NameSearch:
         for number, name in self._pairs.get((second.letters, first.letters), ()):
             if _BETWEEN_REVERSED.fullmatch(gap):
                 hit = _whole(text, start, end, name)
-                yield number, hit._replace(certain=hit.certain and not _in_a_list(text, hit, name))
+                yield number, _unless_in_a_list(text, hit, name) if hit.certain else hit
+
+
+def _beside_a_partner(matches: list[_Match]) -> Iterator[_Match]:
+    """Among many people, most short words are someone's name. Few are near its other half."""
+    present = {meaning.letters for meaning, _, _ in matches}
+    matches = [match for match in matches if not match[0].partners.isdisjoint(present)]
+    for at, (meaning, start, _) in enumerate(matches):
+        for before in range(at - 1, -1, -1):
+            other, _, other_end = matches[before]
+            if start - other_end > _FARTHEST_APART:
+                break
+            if other.letters in meaning.partners:
+                yield from (matches[before], matches[at])
 
 
 def _are_middle_names(gap: str, name: Name) -> bool:
@@ -172,13 +185,15 @@ def _whole(text: Text, start: int, end: int, name: Name) -> Hit:
     return Hit(start, end, len(name.given) > 1 and not other_generation and not doubled)
 
 
-def _in_a_list(text: Text, hit: Hit, name: Name) -> bool:
-    """ "Ben Okafor, Maya Lin" is two other people."""
+def _unless_in_a_list(text: Text, hit: Hit, name: Name) -> Hit:
+    """ "Ben Okafor, Maya Lin" is two other people. "Ask Okafor, Maya" only looks as if it were."""
     after = _NAME_AFTER.match(text.cased(hit.end, hit.end + 24))
     if after and squash(after[0]) not in map(squash, name.middle):
-        return True
+        return hit._replace(certain=False)
     across_comma = "," in text.folded[hit.start : hit.end]
-    return across_comma and bool(_NAME_BEFORE.search(text.cased(hit.start - 24, hit.start)))
+    if across_comma and _NAME_BEFORE.search(text.cased(hit.start - 24, hit.start)):
+        return hit._replace(certain=False, likely=True)
+    return hit
 
 
 def name_forms(value: str) -> Iterator[Form]:

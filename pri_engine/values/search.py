@@ -1,7 +1,6 @@
 """Looks for many spellings at once, in text without its spaces and punctuation."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
@@ -32,7 +31,8 @@ class Text:
     def __init__(self, reading: Rewritten) -> None:
         self._reading = reading
         self.folded = fold_letters(reading.text)
-        self.words: list[str] = word_pattern(self.folded).findall(self.folded)
+        self._gaps_and_words: list[str] = word_pattern(self.folded).split(self.folded)
+        self.words = self._gaps_and_words[1::2]
         self.squashed = "".join(self.words)
 
     @cached_property
@@ -46,7 +46,7 @@ class Text:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [word.start() for word in word_pattern(self.folded).finditer(self.folded)]
+        return list(accumulate(map(len, self._gaps_and_words)))[:-1:2]
 
     def unsquash(self, start: int, end: int) -> tuple[int, int]:
         squashed, starts = self._squashed_starts, self._starts
@@ -101,11 +101,16 @@ class Needles(Generic[T]):
     """Squashed spellings, each with what it stands for."""
 
     def __init__(self, meanings: dict[str, T]) -> None:
-        self.meanings, self._in_order = meanings, list(meanings.values())
-        self._automaton = AhoCorasick(list(meanings), implementation=Implementation.ContiguousNFA)
+        spellings = sorted(meanings)  # what is searched together then lies together in memory
+        self.meanings, self._in_order = meanings, [meanings[one] for one in spellings]
+        self._automaton = AhoCorasick(spellings, implementation=Implementation.ContiguousNFA)
 
-    def find(self, text: Text) -> Iterator[tuple[T, int, int]]:
-        """With squashed offsets, inside words too."""
-        if self._in_order:
-            for at, start, end in self._automaton.find_matches_as_indexes(text.squashed, True):
-                yield self._in_order[at], start, end
+    def find(self, text: Text, at_a_word: bool = False) -> list[tuple[T, int, int]]:
+        """With squashed offsets, by their ends. They may start in a word, unless `at_a_word`."""
+        if not (meanings := self._in_order):
+            return []
+        matches = self._automaton.find_matches_as_indexes(text.squashed, True)
+        if not at_a_word:
+            return [(meanings[at], start, end) for at, start, end in matches]
+        edges = text.edges
+        return [(meanings[at], start, end) for at, start, end in matches if start in edges]

@@ -42,7 +42,8 @@ def first_begun(text: Text, at_a_word: Beginnings, anywhere: Beginnings) -> int 
     """The first place from which the rest of the text begins a spelling."""
     size = len(text.squashed)
     for at in range(max(0, size - at_a_word.longest), size):
-        if text.squashed[at:] in (at_a_word if at in text.edges else anywhere):
+        opens = at in text.edges or text.squashed[at - 1].isdigit()  # as in 84mayaokafor
+        if text.squashed[at:] in (at_a_word if opens else anywhere):
             return text.unsquash(at, at + 1)[0]
     return None
 

@@ -68,6 +68,7 @@ def test_everyone_elses_are_left_alone(guard, text):
     [
         ("客户张伟要求退款。", "客户[removed]要求退款。"),
         ("Card 4539 1488 0343 6467 123", "Card [removed] 123"),
+        ("Ask Okafor, Maya about it.", "Ask [removed] about it."),
         ("", ""),
     ],
 )
