@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -16,18 +16,21 @@ from pri_engine.values.names import is_unspaced
 
 _BREAK = "\n|\n"
 _CLUE = 4
+_WORTH_AN_INDEX = 200
 _LABEL_KEYS = frozenset({"role", "from", "type"})
 _TOOL_NAME = ("function", "name")
 _VERB_OR_MONTH = re.compile(r"(?:Will|May) (?:I|you|s?he|it|we|they|the|this|that|my|\d+)\b")
 _IN_A_HANDLE = re.compile(r"(?<=[/@_\d])|(?<=\w\.)|[^\W\d_]++(?:[@_\d]|\.[a-z])")
 
 
-def add_recurrences(leaves: Sequence[Leaf], values: Iterable[Value]) -> None:
+def add_recurrences(leaves: Sequence[Leaf], values: Sequence[Value]) -> None:
     """Give the leaves a mention for each. `values` are attributes with their values."""
     text = _BREAK.join(map(_undetected, leaves))
     # An index costs more than scanning a short record, so most records must do without one.
-    letters = " ".join(squash(reading.text) for reading in readings(text))
-    sought = [value for value in values if any(map(letters.__contains__, _clues(*value)))]
+    sought = [value for value in values if _clues(*value)]
+    if len(sought) < _WORTH_AN_INDEX:
+        letters = " ".join(squash(reading.text) for reading in readings(text))
+        sought = [value for value in sought if any(map(letters.__contains__, _clues(*value)))]
     if not sought:
         return
     starts = list(accumulate((len(leaf.text) + len(_BREAK) for leaf in leaves), initial=0))

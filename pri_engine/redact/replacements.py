@@ -1,5 +1,6 @@
 """One replacement for each value of a record, however it is spelled there."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pri_engine.values.names import is_unspaced, read_name
 
 # One length for all, as a value's own would tell something of it.
 MASK = "********"
+_LABEL = re.compile(r"<\w+>")
 _MOST_DRAWS = 8
 _PHONE_DIGITS = 10
 
@@ -34,7 +36,8 @@ class Replacements:
         self, values: Sequence[Value], methods: Mapping[str, Method], key: bytes, text: str
     ) -> None:
         """`text` is all of the record's, which may hold labels from an earlier run."""
-        self._methods, self._key, self._text = methods, key, text
+        self._methods, self._key = methods, key
+        self._old_labels = set(_LABEL.findall(text))
         self._entities = _entities(values)
         self._numbers: dict[str, int] = {}
         self._taken = (
@@ -63,7 +66,7 @@ class Replacements:
         while not entity.label:
             self._numbers[entity.attribute] = self._numbers.get(entity.attribute, 0) + 1
             label = f"<{entity.attribute.upper()}_{self._numbers[entity.attribute]}>"
-            entity.label = "" if label in self._text else label
+            entity.label = "" if label in self._old_labels else label
         return entity.label
 
     def _speller(self, entity: _Entity) -> Speller | None:

@@ -12,6 +12,8 @@ from typing import cast
 from pri_engine.errors import InputError, ScanError
 from pri_engine.output import refuse_overwrite
 from pri_engine.records import Corpus
+from pri_engine.records.files import suffix_of
+from pri_engine.records.formats import SUFFIXES
 from pri_engine.records.reader import PlacedRow, no_records, read_rows
 from pri_engine.records.rows import Edited, Notify
 from pri_engine.redact.leftovers import Leftovers, ReplacedValues
@@ -62,6 +64,8 @@ def redact(
 ) -> Outcome:
     """The executor reads ahead and redacts, while the corpus is copied with its results."""
     copies = _checked_copies(corpus, out, job)
+    if corpus.is_one_file and suffix_of(out) in set(SUFFIXES) - {suffix_of(corpus.files[0])}:
+        notify(f"{out}: is written as {corpus.suffix()}, the format that was read")
     job = job._replace(every_field=True, then=redactor)
     outcome, values, rows_of = Outcome(), ReplacedValues(), Counter[str]()
 
@@ -91,9 +95,23 @@ def redact(
     outcome.not_written = [file for file in corpus.files if copies[file] not in written]
     outcome.written = sum(rows for file, rows in rows_of.items() if copies[file] in written)
     outcome.not_scanned += [file for file in copies if file not in corpus.files]
-    outputs = [str(copies[file]) for file in corpus.files if copies[file] in written]
-    outcome.leftovers = values.left_in(read_rows(outputs, job.fields, encoding=job.encoding))
+    read_back = (
+        row
+        for file in corpus.files
+        if copies[file] in written
+        for row in _rows_of_copy(copies[file], file, job)
+    )
+    outcome.leftovers = values.left_in(read_back)
     return outcome
+
+
+def _rows_of_copy(copy: Path, original: str, job: Job) -> Iterator[PlacedRow]:
+    """Read as the original was, whatever the copy is called."""
+    suffix = suffix_of(original)
+    name = str(copy) if suffix_of(copy) == suffix else f"{copy}{suffix or '.copy'}"
+    with copy.open("rb") as stream:
+        for row in read_rows([name], job.fields, encoding=job.encoding, held={name: stream}):
+            yield row._replace(file=str(copy))
 
 
 def _checked_copies(corpus: Corpus, out: Path, job: Job) -> dict[str, Path]:

@@ -33,5 +33,7 @@ def in_case_of(old: str, new: str) -> str:
 
 
 def fits(new: str, old: str) -> bool:
-    """What was ASCII stays so, for the sake of files and programs that take nothing else."""
-    return new.isascii() or not old.isascii()
+    """What was ASCII or Latin-1 stays so, for the sake of files that can hold nothing else."""
+    if old.isascii():
+        return new.isascii()
+    return max(new) <= "\xff" or max(old) > "\xff"

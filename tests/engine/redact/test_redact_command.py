@@ -95,6 +95,7 @@ def test_an_excluded_field_stays_and_an_image_is_owned_up_to(redact):
         ("a.jsonl", '{"text":"%s"}\r\n\r\n{"text":"Hi"}', "utf-8-sig"),
         ("a.json", '[\n  {\n    "text": "%s"\n  },\n  {\n    "text": "Hi"\n  }\n]\n', "utf-8"),
         ("a.csv", "id;text;n\r\n007;%s;1,50 €\r\n8;Hi;\r\n", "utf-8"),
+        ("a.csv", "text;price\r\n%s;1,50 €\r\nHi;2 €\r\n", "cp1252"),
         ("a.tsv", "text\tn\n%s\t1\n", "utf-16"),
         ("a.txt", "%s\n\nHi\n", "utf-8"),
         ("a.csv", 'messages\n"[{""role"": ""user"", ""content"": ""%s""}]"\n', "utf-8"),
@@ -107,6 +108,14 @@ def test_a_text_file_keeps_its_layout(cli, tmp_path, name, layout, encoding, pac
     source.write_bytes(pack((layout % ROW["text"]).encode(encoding)))
     assert cli("redact", source, "-o", out).code == 0
     assert unpack(out.read_bytes()) == (layout % LABELLED).encode(encoding)
+
+
+@pytest.mark.parametrize("name", ["copy", "copy.jsonl"])
+def test_the_copy_has_the_originals_format_whatever_its_name(cli, tmp_path, name):
+    (tmp_path / "in.txt").write_text(ROW["text"])
+    ran = cli("redact", tmp_path / "in.txt", "-o", tmp_path / name)
+    assert (ran.code, (tmp_path / name).read_text()) == (0, LABELLED)
+    assert ("is written as .txt" in ran.err) == (name == "copy.jsonl")
 
 
 def test_parquet_keeps_its_types(cli, tmp_path):
