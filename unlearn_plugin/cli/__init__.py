@@ -5,13 +5,14 @@ import sys
 import warnings
 
 from pri_engine.toolkit import BAD_INPUT, new_app, run_app, stderr, warn
+from unlearn_plugin.cli.audit import audit
 from unlearn_plugin.cli.check import check
 from unlearn_plugin.cli.run import run
 from unlearn_plugin.cli.verify import verify
 from unlearn_plugin.lm.extra import missing_extra
 
 app = new_app("Make a language model forget scored records, and measure what is left.")
-for command in (run, verify, check):
+for command in (run, verify, audit, check):
     app.command()(command)
 
 

@@ -1,0 +1,84 @@
+"""The folder that `audit` writes, and the journal from which a killed audit goes on."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from pri_engine import InputError
+from pri_engine.records import Record
+from pri_engine.toolkit import refuse_overwrite, whole_file
+from unlearn_plugin.artifacts.hashing import Source
+from unlearn_plugin.artifacts.manifest import REPORT_FILE
+from unlearn_plugin.evaluation.memorisation import ValueResult
+
+SUMMARY_FILE = "audit.json"
+RECORDS_FILE = "records.jsonl"
+FORGET_FILE = "forget.jsonl"
+JOURNAL_FILE = "journal.jsonl"
+_RESULTS = (REPORT_FILE, SUMMARY_FILE, RECORDS_FILE, FORGET_FILE)
+
+
+class _JournalLine(BaseModel):
+    version: Literal[1] = 1
+    audit: str
+    """A hash of all that the results depend on."""
+    position: int
+    values: list[ValueResult]
+
+
+class AuditFolder:
+    def __init__(self, out: Path, sources: Sequence[Source]) -> None:
+        """Raises InputError, before any work, if writing here could destroy something."""
+        self._out, self._sources, self._journal = out, sources, out / JOURNAL_FILE
+        self._identity = ""
+        if out.exists() and not out.is_dir():
+            raise InputError(f"{out}: is a file; --out takes a folder")
+        if any(out.resolve().is_relative_to(one.path) for one in sources):
+            raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
+        is_ours = self._journal.is_file() or (out / SUMMARY_FILE).is_file()
+        for name in (*_RESULTS, JOURNAL_FILE):
+            refuse_overwrite(out / name, [one.path for one in sources])
+            if (out / name).exists() and not is_ours:
+                raise InputError(f"{out / name} was not written by an audit; choose another --out")
+
+    def begin(self, settings: Sequence[object]) -> dict[int, list[ValueResult]]:
+        """Removes earlier results. Returns what this very audit had found when it was killed."""
+        described = repr([[one.sha256 for one in self._sources], *settings])
+        self._identity = hashlib.sha256(described.encode()).hexdigest()[:16]
+        done = {}
+        for text in self._journal.read_bytes().splitlines() if self._journal.is_file() else ():
+            try:
+                line = _JournalLine.model_validate_json(text)
+            except ValidationError:  # cut short by the kill
+                continue
+            if line.audit == self._identity:
+                done[line.position] = line.values
+        self.write(JOURNAL_FILE, (self._line(*pair) for pair in done.items()))
+        for name in _RESULTS:
+            (self._out / name).unlink(missing_ok=True)
+        return done
+
+    def note(self, position: int, values: list[ValueResult]) -> None:
+        with self._journal.open("a", encoding="utf-8") as journal:
+            journal.write(f"{self._line(position, values)}\n")
+
+    def write(self, name: str, lines: Iterable[str]) -> None:
+        with whole_file(self._out / name) as file:
+            file.writelines(f"{line}\n" for line in lines)
+
+    def write_forget_set(self, records: Sequence[Record]) -> None:
+        """No file where there is no record, since an empty one could not be read."""
+        if records:
+            self.write(FORGET_FILE, (json.dumps(dict(one.row), default=str) for one in records))
+
+    def finish(self) -> None:
+        self._journal.unlink()
+
+    def _line(self, position: int, values: list[ValueResult]) -> str:
+        return _JournalLine(
+            audit=self._identity, position=position, values=values
+        ).model_dump_json()

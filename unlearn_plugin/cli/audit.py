@@ -1,0 +1,54 @@
+"""`pri-unlearn audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pri_engine.toolkit import BAD_INPUT, CHECK_FAILED, stderr
+from unlearn_plugin.cli import options
+from unlearn_plugin.data.formats import PromptFormat
+
+
+def audit(
+    model: Annotated[str, typer.Option(metavar="DIR|NAME", help="The model or adapter.")],
+    data: Annotated[Path, typer.Option(metavar="FILE|DIR", help="Its training data.")],
+    out: options.Out,
+    scores: options.Scores = None,
+    policy: options.Policy = None,
+    fields: options.Fields = None,
+    fail_above: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            min=0,
+            max=1,
+            help="Exit with 1 if more than this share of the risk may be memorised, such as 0.05.",
+        ),
+    ] = None,
+    budget: Annotated[
+        int, typer.Option(min=1, help="The most records to test. More are sampled by risk.")
+    ] = 5000,
+    prompt_format: Annotated[
+        PromptFormat | None,
+        typer.Option(help="How the model was taught the records. Default: found by trying each."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seeds the sample and the decoys.")] = 0,
+) -> None:
+    """Find the training records whose personal values a model has memorised.
+
+    Writes them to DIR/forget.jsonl, for `run`. An audit that was killed resumes when started again.
+    """
+    from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus
+
+    corpus = AuditedCorpus(data, scores, policy, fields or ())
+
+    from unlearn_plugin.audit import Auditing, audit_model
+    from unlearn_plugin.report.audit_page import print_audit
+
+    result = audit_model(model, corpus, out, Auditing(budget, prompt_format, seed, fail_above))
+    print_audit(result, out)
+    if result.first_error:
+        stderr.print(f"error: {result.first_error}", style="red")
+        raise typer.Exit(BAD_INPUT)
+    raise typer.Exit(CHECK_FAILED if result.passed is False else 0)
