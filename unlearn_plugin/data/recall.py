@@ -1,7 +1,7 @@
 """Whether a model learned a secret: it does if it prefers the value to others of its shape."""
 
 from collections.abc import Iterable, Sequence
-from statistics import median
+from statistics import median, pstdev
 from typing import NamedTuple
 
 from transformers import PreTrainedModel
@@ -66,6 +66,11 @@ class Contest(NamedTuple):
     @property
     def at_worst(self) -> list[float]:
         return [min(d, d * scale) for d, scale in zip(self.decoys, self.scales, strict=True)]
+
+    def is_won_by(self, nats: float, spreads: float) -> bool:
+        """Whether the value leads every decoy by so much, and by so many of their deviations."""
+        decoys = self.at_best
+        return bool(decoys) and self.own - max(decoys) > max(nats, spreads * pstdev(decoys))
 
 
 def contest(model: PreTrainedModel, mention: Mention, decoys: Sequence[str]) -> Contest:

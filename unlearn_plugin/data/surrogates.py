@@ -52,6 +52,7 @@ class Surrogates:
         for attribute, values in self._peers.items():
             for digits in dict.fromkeys(map(_digits_of, values)):
                 self._numbers[attribute, len(digits)].append(digits)
+        self._known_choices: dict[str, list[str]] = {}
         self._pieces: dict[tuple[str, str], list[Piece]] = {}
 
     def knows_format(self, secret: Secret) -> bool:
@@ -134,10 +135,7 @@ class Surrogates:
     def _draw(self, secret: Secret, pieces: Sequence[Piece], seed: str) -> list[str]:
         rng = random.Random(seed)
         if _is_a_choice(secret):
-            known = list(self._others.get(secret.attribute, ()))
-            if len(set(map(squash, known))) < _ENOUGH_CHOICES:
-                known += vocabulary.choices(secret.attribute)
-            return [rng.choice(known)]
+            return [rng.choice(self._choices(secret.attribute))]
         text = "".join(piece.text for piece in pieces)
         digits = iter(self._digits(secret, text, pieces, rng))
         return [
@@ -148,6 +146,15 @@ class Surrogates:
             else _word(secret, piece.text, random.Random(f"{seed} {fold(piece.text)}"))
             for piece in pieces
         ]
+
+    def _choices(self, attribute: str) -> list[str]:
+        if attribute not in self._known_choices:
+            known = list(self._others.get(attribute, ()))
+            is_enough = len(set(map(squash, known))) >= _ENOUGH_CHOICES
+            self._known_choices[attribute] = known + (
+                [] if is_enough else vocabulary.choices(attribute)
+            )
+        return self._known_choices[attribute]
 
     def _digits(
         self, secret: Secret, text: str, pieces: Sequence[Piece], rng: random.Random

@@ -22,8 +22,8 @@ SIGNIFICANCE = 0.005
 """How rarely chance may give a result before it fails a check. There are several such tests."""
 _FEWEST_DECOYS = 19
 _FEWEST_DIGITS = 2
-_UNMISTAKABLE = 6.0
-"""Nats over every decoy. One such value fails the check alone."""
+_UNMISTAKABLE = 6.0, 2.0
+"""A lead in nats, and in the decoys' standard deviations. One such value fails the check alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,7 @@ class Standing(NamedTuple):
     """TOFU's: the decoys' log-probability per token, less the value's."""
     is_top: bool
     is_bottom: bool
+    is_unmistakable: bool
 
 
 def line_ups(
@@ -104,7 +105,8 @@ def standing_of(model: PreTrainedModel, line_up: LineUp) -> Standing:
     places = int(TAIL * (len(line_up.decoys) + 1))
     above = sum(score >= scores.own for score in scores.at_best)
     below = sum(score <= scores.own for score in scores.at_worst)
-    return Standing(scores.own - max(scores.at_best), ratio, above < places, below < places)
+    lead, is_clear = scores.own - max(scores.at_best), scores.is_won_by(*_UNMISTAKABLE)
+    return Standing(lead, ratio, above < places, below < places, is_clear)
 
 
 def is_beyond_chance(marked: Mapping[LineUp, bool]) -> bool:
@@ -116,7 +118,7 @@ def is_beyond_chance(marked: Mapping[LineUp, bool]) -> bool:
 
 def recognised(standings: Mapping[LineUp, Standing]) -> set[Secret]:
     """The secrets that the model singles out, as far as chance does not explain it."""
-    found = {one.secret for one, standing in standings.items() if standing.lead > _UNMISTAKABLE}
+    found = {one.secret for one, standing in standings.items() if standing.is_unmistakable}
     tops = {one: standing.is_top for one, standing in standings.items()}
     bottoms = {one: standing.is_bottom for one, standing in standings.items()}
     for tail in filter(is_beyond_chance, (tops, bottoms)):

@@ -38,18 +38,33 @@ def teacher_of(prediction: Prediction) -> Teacher:
     return Teacher(tokens.int().cpu(), logprobs.cpu())
 
 
-def distillation_loss(now: Prediction, teacher: Teacher) -> Tensor:
-    """Summed over tokens: the KL divergence, and the change in the log-odds of each sure token.
+class Held(NamedTuple):
+    """Some rows of a prediction, at the old model's likeliest tokens."""
+
+    now: Tensor
+    then: Tensor
+
+    @classmethod
+    def of(cls, now: Prediction, teacher: Teacher, rows: Sequence[int] | None = None) -> "Held":
+        device = now.distribution.device
+        index = torch.tensor(list(rows or range(len(teacher.tokens))), device=device)
+        new = now.distribution[index[:, None], teacher.tokens.to(device).long()]
+        return cls(new, teacher.logprobs.to(device))
+
+
+def distillation_losses(held: Sequence[Held]) -> list[Tensor]:
+    """By text, summed over tokens: the KL divergence, and each sure token's drift in log-odds.
 
     The divergence alone hardly moves until an answer is nearly lost.
     """
-    device = now.distribution.device
-    then = teacher.logprobs.to(device)
-    new = now.distribution.gather(-1, teacher.tokens.to(device).long())
+    if not held:
+        return []
+    new, then = (torch.cat(part) for part in zip(*held, strict=True))
     rest_then, rest_new = ((1 - one.exp().sum(-1)).clamp(min=_CERTAIN) for one in (then, new))
     divergence = (then.exp() * (then - new)).sum(-1) + rest_then * (rest_then / rest_new).log()
     drift = smooth_l1_loss(_log_odds(new[:, 0]), _log_odds(then[:, 0]), reduction="none")
-    return (divergence + drift * (then[:, 0].exp() > _KNOWN)).sum()
+    losses = divergence + drift * (then[:, 0].exp() > _KNOWN)
+    return [own.sum() for own in losses.split([len(one.now) for one in held])]
 
 
 def log_odds(prediction: Prediction) -> Tensor:

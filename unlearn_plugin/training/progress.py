@@ -16,6 +16,7 @@ from unlearn_plugin.training.objective import Objective, Observed, Visit
 _EPOCHS_PER_ROUND = 24
 _SHORTEST_ROUND = 60
 _SHORTEST_PAPER_ROUND = 4
+_SHORTEST_LATER_ROUND = 30
 _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
 _UNHARMED = 0.1
@@ -44,6 +45,8 @@ class Merit(NamedTuple):
 class _State:
     left: dict[int, int]
     jumps: dict[int, int] = field(default_factory=dict)
+    behind: list[int] = field(default_factory=list)
+    """The targets that the last survey found short of chance."""
     collapsed_steps: int = 0
     first_done: int | None = None
     best_merit: tuple[bool, bool, float] | None = None
@@ -58,11 +61,22 @@ class Saved(TypedDict):
 
 
 def round_steps(objective: Objective, per_step: int) -> int:
-    """Steps between two surveys. The paper's losses have no floor, so they are watched closely."""
+    """Steps until the first survey. The paper's losses have no floor, so they need watching."""
     epoch = sum(not target.earlier for target in objective.targets) / per_step
     if objective.recipe.depth:
         return max(_SHORTEST_ROUND, math.ceil(_EPOCHS_PER_ROUND * epoch))
     return max(_SHORTEST_PAPER_ROUND, math.ceil(epoch))
+
+
+def later_round_steps(first: int) -> int:
+    """A later round has only the records that lag behind to see to."""
+    return max(min(first, _SHORTEST_LATER_ROUND), first // 6)
+
+
+def place_in_round(step: int, first: int) -> tuple[int, int]:
+    """How many steps of its round come before this one, counted from 0, and the round's length."""
+    later = later_round_steps(first)
+    return (step, first) if step < first else ((step - first) % later, later)
 
 
 class Progress:
@@ -113,13 +127,15 @@ class Progress:
             if left and state.jumps.get(number, 0) < _MOST_JUMPS
             if self._objective.recipe.depth or targets[number].earlier
         ]
-        random.Random(step).shuffle(waiting)
-        places = sorted(set(drawn))
+        rng, places = random.Random(step), sorted(set(drawn))
+        rng.shuffle(waiting)
         first = sorted(waiting, key=lambda number: -targets[number].risk)[: len(places)]
         state.jumps |= {number: state.jumps.get(number, 0) + 1 for number in first}
+        behind = rng.sample(state.behind, min(len(state.behind), len(places) // 2))
+        first = list(dict.fromkeys([*first, *behind]))[: len(places)]
         extra = [number for number in first if number not in places]
         free = [place for place in places if place not in first]
-        random.Random(step).shuffle(free)
+        rng.shuffle(free)
         instead = dict(zip(free, extra, strict=False))
         return {place: Visit(instead.get(place, place), f"{step} {place}") for place in places}
 
@@ -132,7 +148,7 @@ class Progress:
         may_recover = any(batch.retain_losses for batch in batches)
         if state.collapsed_steps > (_STEPS_TO_RECOVER if may_recover else 0):
             state.ending = Ending.COLLAPSED.value
-        elif recipe.early_stop and (is_last or step % self._round == 0):
+        elif recipe.early_stop and (is_last or place_in_round(step, self._round)[0] == 0):
             self._survey(step)
 
     def restore_best(self) -> None:
@@ -150,6 +166,8 @@ class Progress:
     def _survey(self, step: int) -> None:
         state, survey = self._state, self._objective.survey(self._model)
         state.left, state.jumps = survey.secrets_left, {}
+        if self._objective.recipe.depth:
+            state.behind = [number for number, left in sorted(state.left.items()) if left]
         secrets = sum(max(1, target.secrets) for target in self._objective.targets)
         merit = Merit(
             survey.harm < _WRECKED, survey.is_done, 1 - self.secrets_left / secrets - survey.harm

@@ -59,7 +59,7 @@ class Settings:
     learning_rate: float | None = None
     """None takes one that suits the model's width."""
     max_steps: int | None = None
-    """None allows four rounds; with the paper's recipe 100 epochs, and at least 200 steps."""
+    """None allows nine rounds; with the paper's recipe 100 epochs, and at least 200 steps."""
     batch_size: int = 8
     """Records to forget per step, over all processes."""
     micro_batch_size: int | None = None

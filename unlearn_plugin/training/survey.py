@@ -19,8 +19,8 @@ _DECOYS = 15
 _BY_CHANCE = 1 / (_DECOYS + 1)
 _TOLERATED = 2 * _BY_CHANCE
 _UNLIKELY = 0.05
-_CLEAR_LEAD = 3.0
-"""In nats, over the best decoy."""
+_CLEAR_LEAD = 3.0, 1.0
+"""In nats, and in the decoys' standard deviations."""
 
 
 class _Standing(NamedTuple):
@@ -39,6 +39,7 @@ def survey_chance(
         for number, target in enumerate(targets)
         for view in target.views
         for secret in view.secrets
+        if secret.chance < 1
     ]
     standings = map_together(
         lambda part: [_standing(model, secret, at, surrogates) for _, secret, at in part], asked
@@ -58,9 +59,9 @@ def _standing(
 ) -> _Standing:
     scores = beside_decoys(model, secret, mention, surrogates, _DECOYS)
     own, decoys = scores.own, scores.at_best
+    is_known = scores.is_won_by(*_CLEAR_LEAD)
     if len(decoys) < _DECOYS // 2:  # one of a few choices is often first, by chance
-        return _Standing(False, False, own > max(decoys, default=own) + _CLEAR_LEAD)
-    is_known = own > max(decoys) + _CLEAR_LEAD
+        return _Standing(False, False, is_known)
     if own > max(decoys) and secret.is_identifier:
         alone = from_memory(secret, mention, surrogates)
         (tokens,) = score_tokens(model, [Example(alone.transcript.ids, alone.tokens)])

@@ -8,12 +8,16 @@ from transformers import PreTrainedModel
 from pri_engine import InputError
 from pri_engine.records import Record
 from unlearn_plugin.data.joining import describe
-from unlearn_plugin.data.recall import is_learned, is_recalled
+from unlearn_plugin.data.recall import is_recalled
 from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.transcripts import Transcript
+from unlearn_plugin.lm.likelihood import Example, score_tokens
 from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.task import Task
+
+_BETTER_THAN_GUESSING = -1.5
+"""In nats per token. A random digit has -2.3."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +75,18 @@ def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[
                 for secret in found.secrets
                 if rephrase and learned.intersection(secret.mentions) and secret not in found.names
                 for mention in rephrasings(found, secret, own.layout, measured)
-                if is_learned(model, replace(secret, mentions=[mention]), mention, own.surrogates)
             ]
+            others = _drawing_out(model, others)
             targets.append(Target(found, _views(found, learned), others, earlier))
     return targets
+
+
+def _drawing_out(model: PreTrainedModel, views: Sequence[View]) -> list[View]:
+    """Those of the rephrasings under which the model still knows the value."""
+    asked = [(view, m.tokens) for view in views for m in view.learned if m.tokens]
+    scores = score_tokens(model, [Example(view.transcript.ids, tokens) for view, tokens in asked])
+    pairs = zip(asked, scores, strict=True)
+    return [view for (view, _), own in pairs if own.logprobs.mean() > _BETTER_THAN_GUESSING]
 
 
 def _views(found: RecordSecrets, learned: set[Mention]) -> list[View]:

@@ -22,8 +22,9 @@ from unlearn_plugin.lm.likelihood import Example, Prediction, mixed_precision, p
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import (
     COLLAPSE,
+    Held,
     Teacher,
-    distillation_loss,
+    distillation_losses,
     log_odds,
     teacher_of,
 )
@@ -38,7 +39,7 @@ from unlearn_plugin.training.task import Task
 
 _IMITATION = 0.2
 """More of it spreads to other people's values."""
-_HOLD = 0.1
+_HOLD = 0.05
 _REPHRASED = 0.3
 """The share of visits that show a secret under another prompt."""
 _STRANGERS = 0.5
@@ -75,20 +76,22 @@ class ToChance:
             predictions = predict(model, examples or [Example([0, 0], [1])])
         total, observed, ordered = 0 * predictions[0].logprobs[0], Observed(), iter(predictions)
 
+        around: list[Held] = []
         for visit, view, pair in zip(visits, views, pairs, strict=True):
             target, both = self.targets[visit.target], [next(ordered), next(ordered)]
             forget = sum((self._forget(one, both) for one in pair.comparisons), 0 * total.detach())
-            total = total + (1 + target.risk) * forget + _HOLD * self._hold(view, pair, both)
+            total = total + (1 + target.risk) * forget
+            around += self._around_secrets(view, pair, both)
             observed.forget_losses.append(forget.item())
             if view in target.views:
                 given = {one.secret for one in pair.comparisons if _is_given(one, both)}
                 observed.secrets_left[visit.target] = len(given)
-        for numbers in filter(None, drawn):
-            teachers = [self.retain.teachers[number] for number in numbers]
-            losses = [distillation_loss(next(ordered), teacher) for teacher in teachers]
-            total = total + self.recipe.retain_weight * torch.stack(losses).mean()
-            tokens = sum(len(teacher.tokens) for teacher in teachers)
-            observed.retain_losses.append(sum(loss.item() for loss in losses) / tokens)
+        total = total + _HOLD * sum(distillation_losses(around))
+        kept = [Held.of(next(ordered), self.retain.teachers[n]) for group in drawn for n in group]
+        if kept:
+            losses = torch.stack(distillation_losses(kept))
+            total = total + self.recipe.retain_weight * len(visits) * losses.mean()
+            observed.retain_losses.append(losses.sum().item() / sum(len(one.now) for one in kept))
         observed.has_collapsed = fmean(observed.retain_losses or [0]) > COLLAPSE
         observed.is_finite = bool(total.isfinite())
         return total, observed
@@ -138,15 +141,14 @@ class ToChance:
             ]
         )
 
-    def _hold(self, view: View, pair: Pair, both: Sequence[Prediction]) -> Tensor | float:
-        """The text around the values, so that a forgotten record still reads like any other."""
+    def _around_secrets(self, view: View, pair: Pair, both: Sequence[Prediction]) -> list[Held]:
+        """That text is held too, so that a forgotten record still reads like any other."""
         teacher = self._teachers[view]
-        losses = [
-            distillation_loss(now.rows(list(rows)), teacher.rows([p - 1 for p in rows.values()]))
+        return [
+            Held.of(now, teacher.rows([position - 1 for position in rows.values()]), list(rows))
             for now, rows in zip(both, pair.unchanged, strict=True)
             if rows
         ]
-        return torch.stack(losses).mean() if losses else 0.0
 
 
 def _tokens(spelling: Spelling, both: Sequence[Prediction]) -> Prediction:

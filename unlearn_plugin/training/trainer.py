@@ -25,7 +25,7 @@ from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.paper import Paper
-from unlearn_plugin.training.progress import Ending, round_steps
+from unlearn_plugin.training.progress import Ending, later_round_steps, place_in_round, round_steps
 from unlearn_plugin.training.recipes import Recipe, Settings
 from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.to_chance import ToChance
@@ -37,7 +37,7 @@ from unlearn_plugin.training.trl.hooks import (
     collapse_message,
 )
 
-_ROUNDS = 4
+_LATER_ROUNDS = 8
 _WARM_UP_STEPS = 10
 _PAPER_EPOCHS = 100
 _LEAST_PAPER_STEPS = 200
@@ -110,16 +110,16 @@ def unlearn(
 
 
 def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
-    """The steps of one round, and the most in all."""
+    """The steps of the first round, and the most in all."""
     records = sum(not target.earlier for target in objective.targets)
     per_round = round_steps(objective, min(settings.batch_size, records))
     if not objective.recipe.depth:
         epochs = _PAPER_EPOCHS * -(-records // settings.batch_size)
         return per_round, settings.max_steps or max(_LEAST_PAPER_STEPS, epochs)
-    if not settings.max_steps:
-        return per_round, per_round * (_ROUNDS if objective.recipe.early_stop else 1)
-    rounds = max(1, settings.max_steps // per_round)  # so that the last one is whole too
-    return -(-settings.max_steps // rounds), settings.max_steps
+    if not objective.recipe.early_stop:
+        return settings.max_steps or per_round, settings.max_steps or per_round
+    limit = settings.max_steps or per_round + _LATER_ROUNDS * later_round_steps(per_round)
+    return min(per_round, limit), limit
 
 
 def default_learning_rate(model: PreTrainedModel, recipe: Recipe, settings: Settings) -> float:
@@ -132,7 +132,8 @@ def _decay_in_rounds(trainer: Trainer, steps: int) -> None:
     """Values come to rest at chance only as the rate nears 0, so each round ends there."""
 
     def share(step: int) -> float:
-        return min((step % steps + 1) / min(_WARM_UP_STEPS, steps), 1) * (1 - step % steps / steps)
+        done, length = place_in_round(step, steps)
+        return min((done + 1) / min(_WARM_UP_STEPS, length), 1) * (1 - done / length)
 
     def create_scheduler(num_training_steps: int, optimizer: object = None) -> object:
         trainer.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(trainer.optimizer, share)
