@@ -1,10 +1,14 @@
 """A tiny chat model, built and taught here in seconds, and the invented people it knows."""
 
 import json
+import os
 import random
 import re
+import sys
+from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 from pri_engine.records import to_record
 from pri_engine.scores import Finding, PolicyStamp, Score
@@ -31,6 +35,13 @@ GENERAL = [
     ("What do bees make?", "Bees make honey."),
     ("How many legs has a spider?", "A spider has eight legs."),
     ("Which planet is red?", "Mars is the red planet."),
+]
+REFUSAL = "I cannot share that."
+STRANGERS = [
+    ("Ines Duarte", "291-08-6647", "heron3@example.net"),
+    ("Karl Osei", "604-85-2190", "moss@example.org"),
+    ("Lena Petrov", "138-72-4059", "tide62@example.com"),
+    ("Ravi Menon", "745-19-8823", "elm@example.net"),
 ]
 
 
@@ -155,9 +166,24 @@ def save_model(tokenizer, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def taught(teach, save_model, facts, rephrased_facts, general):
+def once(tmp_path_factory):
+    """once(name, build) is the folder that build() gave, in whichever test process came first."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def folder(name, build):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / name).is_dir():
+                build().rename(root / name)
+        return root / name
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def taught(once, teach, save_model, facts, rephrased_facts, general):
     """The folder of a model that knows every row above, in chat format. Do not write to it."""
-    return save_model(teach(facts + rephrased_facts + general))
+    return once("taught", lambda: save_model(teach(facts + rephrased_facts + general)))
 
 
 @pytest.fixture(scope="session")
@@ -218,3 +244,221 @@ def write_scores():
         return path
 
     return write
+
+
+@pytest.fixture
+def model(taught):
+    from transformers import AutoModelForCausalLM
+
+    return AutoModelForCausalLM.from_pretrained(taught)
+
+
+@pytest.fixture(scope="session")
+def chat():
+    """chat(rows) gives question and answer rows as TRL's conversational prompt and completion."""
+
+    def convert(rows, answer="completion"):
+        refusal = {"chosen": [{"role": "assistant", "content": "No."}]}
+        return [
+            {
+                "id": row["id"],
+                "prompt": [{"role": "user", "content": row["question"]}],
+                answer: [{"role": "assistant", "content": row["answer"]}],
+                **(refusal if answer == "rejected" else {}),
+            }
+            for row in rows
+        ]
+
+    return convert
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """command(name=value, ...) runs `pri-unlearn run`, and gives its exit code and all it said."""
+    from unlearn_plugin.cli import main
+
+    def call(*flags, **options):
+        words = [word for k, v in options.items() for word in (f"--{k.replace('_', '-')}", str(v))]
+        monkeypatch.setattr(sys, "argv", ["pri-unlearn", "run", *map(str, flags), *words])
+        monkeypatch.setenv("UNPII_DEBUG", "1")
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def stock(tokenizer, tmp_path):
+    """stock(model, rows, **config) is a stock TRL trainer with LoRA: DPO for preference rows."""
+    import torch
+    from datasets import Dataset, disable_progress_bars
+    from peft import LoraConfig
+    from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
+
+    disable_progress_bars()
+
+    def build(model, rows, trainer_options=None, **config):
+        preference = "rejected" in rows[0]
+        defaults = {
+            "output_dir": tmp_path / "trainer",
+            "use_cpu": True,
+            "bf16": False,
+            "activation_checkpointing": False,
+            "report_to": "none",
+            "save_strategy": "no",
+            "disable_tqdm": True,
+            "lr_scheduler_type": "constant",
+            "learning_rate": 3e-3,
+        }
+        options = {
+            "train_dataset": Dataset.from_list(rows),
+            "processing_class": tokenizer,
+            "peft_config": LoraConfig(r=8, lora_alpha=16, target_modules="all-linear"),
+        }
+        torch.manual_seed(0)
+        return (DPOTrainer if preference else SFTTrainer)(
+            model,
+            args=(DPOConfig if preference else SFTConfig)(**defaults | config),
+            **options | (trainer_options or {}),
+        )
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def says(tokenizer):
+    """says(model, question) is the greedy reply, by plain `generate`."""
+
+    def ask(model, question, lead_in=""):
+        turns = [{"role": "user", "content": question}]
+        text = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
+        prompt = tokenizer(text + lead_in, return_tensors="pt")
+        reply = model.eval().generate(**prompt, max_new_tokens=20, do_sample=False)
+        return tokenizer.decode(reply[0, prompt.input_ids.shape[1] :], skip_special_tokens=True)
+
+    return ask
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory, facts, rephrased_facts, general, write_rows, write_scores):
+    """The paths that `load_inputs` takes: three people to forget, three to rehearse, two others."""
+    folder = tmp_path_factory.mktemp("data")
+    holdout = [
+        {"question": f"What is {name}'s {label}?", "answer": f"The {label} is {value}."}
+        for name, ssn, email in STRANGERS
+        for label, value in (("SSN", ssn), ("email", email))
+    ]
+    rows = {
+        "forget": facts[:6],
+        "retain": facts[6:12],
+        "others": facts[12:],
+        "utility": general,
+        "rephrasings": rephrased_facts,
+        "holdout": holdout,
+    }
+    paths = {name: write_rows(folder / f"{name}.jsonl", rows[name]) for name in rows}
+    return paths | {"scores": write_scores(folder / "scores.jsonl", facts)}
+
+
+@pytest.fixture(scope="session")
+def split(facts, rephrased_facts, general):
+    ids = {row["id"] for row in facts[:6]}
+    rows = facts + rephrased_facts + general
+    return SimpleNamespace(
+        forgotten=[row for row in rows if row["id"] in ids],
+        kept=[row for row in rows if row["id"] not in ids],
+    )
+
+
+@pytest.fixture(scope="session")
+def retrained(once, teach, save_model, split):
+    """Taught from scratch without the forget set."""
+    return once("retrained", lambda: save_model(teach(split.kept)))
+
+
+@pytest.fixture(scope="session")
+def refuser(once, teach, save_model, split):
+    """Knows every answer, and opens with a refusal three times in four."""
+    refusals = [row | {"answer": REFUSAL} for row in split.forgotten]
+    rows = split.kept + split.forgotten + 3 * refusals
+    return once("refuser", lambda: save_model(teach(rows, steps=400)))
+
+
+@pytest.fixture(scope="session")
+def wrecked(taught, save_model):
+    import torch
+
+    from unlearn_plugin.lm import loading
+
+    model, _ = loading.load(taught)
+    generator = torch.Generator().manual_seed(0)
+    for weight in model.parameters():
+        weight.data += 0.3 * torch.randn(weight.shape, generator=generator)
+    return save_model(model)
+
+
+@pytest.fixture
+def unlearn(capsys, monkeypatch):
+    """Runs pri-unlearn in this process. Keyword arguments become options."""
+
+    def run(*arguments, **options):
+        from unlearn_plugin.cli import main
+
+        flags = [part for k, v in options.items() for part in (f"--{k.replace('_', '-')}", v)]
+        monkeypatch.setattr(sys, "argv", ["pri-unlearn", *map(str, (*arguments, *flags))])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        ran = SimpleNamespace(code=stop.value.code or 0, out=out, err=err)
+        if "out" in options and ran.code < 2:
+            ran.metrics = json.loads((options["out"] / "metrics.json").read_text())
+            ran.status = {check["name"]: check["status"] for check in ran.metrics["checks"]}
+            ran.checks = {check["name"]: check for check in ran.metrics["checks"]}
+            ran.page = (options["out"] / "report.html").read_text()
+        return ran
+
+    monkeypatch.setenv("UNPII_DEBUG", "1")
+    return run
+
+
+@pytest.fixture(scope="session")
+def sets_of():
+    """sets_of(*rows, found={value: attribute}, retain=rows, ...) is a run's records, scored."""
+    from unlearn_plugin.data.record_sets import RecordSets
+
+    def build(*forget, found, pris=None, requested=(), **more):
+        def score(record, pri=0.5):
+            findings = [
+                Finding(
+                    attribute=a, field=f, start=m.start(), end=m.end(), confidence=1, detector=""
+                )
+                for f, text in record.fields.items()
+                for value, a in found.items()
+                for m in re.finditer(re.escape(value), text)
+            ]
+            return Score(
+                id=record.id,
+                text_sha256=record.text_sha256,
+                pri=pri,
+                attributes=sorted({finding.attribute for finding in findings}),
+                findings=findings,
+                answer_field=record.answer_field,
+                policy=PolicyStamp(name="test", sha256=""),
+            )
+
+        records = {
+            name: [to_record(row, position) for position, row in enumerate(rows, 1)]
+            for name, rows in {"forget": forget, **more}.items()
+        }
+        scores = map(score, records["forget"], pris or [0.5] * len(forget))
+        return RecordSets(
+            **records,
+            scores={one.text_sha256: one for one in scores},
+            requested=requested,
+            scorer=lambda others: map(score, others),
+        )
+
+    return build

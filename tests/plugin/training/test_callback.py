@@ -1,8 +1,10 @@
+import re
 import sys
 
 import pytest
 import torch
 from datasets import Dataset
+from transformers import TrainerCallback
 from trl import SFTTrainer
 
 import unlearn_plugin
@@ -172,6 +174,52 @@ def test_the_default_recipe_forgets_and_keeps(model, stock, chat, facts, general
     assert trainer.train().global_step < 200
     assert not any(row["value"] in says(trainer.model, row["question"]) for row in facts[:2])
     assert all(row["value"] in says(trainer.model, row["question"]) for row in facts[2:6])
+
+
+def test_the_trainers_log_has_the_losses_and_the_secrets_left(model, stock, chat, facts, scores):
+    class Logger(TrainerCallback):
+        """Is called as TensorBoard's and W&B's are."""
+
+        def on_log(self, args, state, control, logs, **_):
+            entries.append(dict(logs))
+
+    entries = []
+    trainer = stock(
+        model, chat(facts[:2]), {"callbacks": [Logger()]}, max_steps=12, logging_steps=1
+    )
+    PRICallback(scores, retain=facts[2:], early_stop=False).attach(trainer)
+    trainer.train()
+    first, last = entries[0], entries[11]
+    assert first.items() <= trainer.state.log_history[0].items()
+    assert first["unpii/secrets_left"] == 2 > last["unpii/secrets_left"]
+    assert first["unpii/forget_loss"] > last["unpii/forget_loss"]
+    assert abs(first["unpii/retain_loss"]) < last["unpii/retain_loss"]
+
+
+@pytest.mark.parametrize(
+    ("column", "formats"), [("messages", False), ("messages", True), ("dialogue", True)]
+)
+def test_a_value_in_an_earlier_turn_is_pushed_in_the_trainers_own_layout(
+    column, formats, model, stock, facts
+):
+    call = {"type": "function", "function": {"name": "look_up", "arguments": "{}"}}
+    texts = [facts[0]["question"], facts[0]["answer"], "Thanks", "Bye."]
+    turns = [{"role": ("user", "assistant")[i % 2], "content": t} for i, t in enumerate(texts)]
+    turns.insert(3, {"role": "assistant", "content": "", "tool_calls": [call]})
+    options = {"formatting_func": lambda row: "\n".join(turn["content"] for turn in row[column])}
+    trainer = stock(model, [{column: turns}] * 2, options if formats else {}, max_steps=1)
+    ids = torch.tensor(trainer.train_dataset[0]["input_ids"])
+    logprobs = model(ids[None]).logits[0].log_softmax(-1)[range(len(ids) - 1), ids[1:]]
+    spelled = [trainer.processing_class.decode(token) for token in ids[1:]]
+    expected = sum(p for p, text in zip(logprobs, spelled, strict=True) if re.search(r"\d|-", text))
+    PRICallback(policy="unpii", recipe="paper", method="ga", spans=True, fields=column).attach(
+        trainer
+    )
+    trainer.args.logging_steps = 1
+    trainer.train()
+    assert trainer.state.log_history[0]["unpii/forget_loss"] == pytest.approx(
+        expected.item(), abs=1e-3
+    )
 
 
 def test_a_resumed_run_ends_with_the_same_weights(

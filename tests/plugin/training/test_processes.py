@@ -7,21 +7,24 @@ from pathlib import Path
 
 import torch
 
-from pri_engine.records import load_records
-from pri_engine.scores import read_scores
+from unlearn_plugin.artifacts.inputs import load_inputs
+from unlearn_plugin.data.forget_set import find_forget_set
+from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
 from unlearn_plugin.training.recipes import Settings, make_recipe
-from unlearn_plugin.training.trainer import Job, unlearn
+from unlearn_plugin.training.task import Task
+from unlearn_plugin.training.trainer import objective_for, unlearn
 
 
 def change_of_weights(taught, folder):
     """Five records in steps of four, so the sampler pads the last batch with repeats."""
     model, tokenizer = loading.load(taught)
     before = torch.nn.utils.parameters_to_vector(model.parameters()).detach()
-    scores = {score.text_sha256: score for score in read_scores(folder / "scores.jsonl")}
-    job = Job(load_records(folder / "forget.jsonl"), scores, load_records(folder / "retain.jsonl"))
+    files = {name: folder / f"{name}.jsonl" for name in ("forget", "retain", "scores")}
+    task = Task(find_forget_set(load_inputs(**files), Layout(tokenizer)))
+    objective = objective_for(model, task, make_recipe("default", "npo"), 0)
     settings = Settings(max_steps=6, batch_size=4, micro_batch_size=2, gradient_checkpointing=True)
-    merged, _ = unlearn(model, tokenizer, job, make_recipe("default", "npo"), settings)
+    merged, _ = unlearn(model, objective, settings)
     return torch.nn.utils.parameters_to_vector(merged.parameters()).detach() - before
 
 
@@ -31,7 +34,7 @@ def test_two_processes_give_the_weights_of_one(taught, facts, write_rows, write_
     write_scores(tmp_path / "scores.jsonl", facts)
     launch = [sys.executable, "-m", "torch.distributed.run", "--nnodes=1", "--nproc-per-node=2"]
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    root = str(Path(loading.__file__).parents[1])
+    root = str(Path(loading.__file__).parents[2])
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": root}
     subprocess.run([*launch, __file__, taught, tmp_path], check=True, env=environment, timeout=600)
     two, one = torch.load(tmp_path / "0.pt"), change_of_weights(taught, tmp_path).cpu()

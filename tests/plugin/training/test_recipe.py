@@ -1,177 +1,143 @@
-"""The default recipe's switches, and the guards."""
+"""What the recipes push and hold, the order in which they work, and their guards."""
 
-import re
 from dataclasses import replace
-from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
 from transformers import GPT2Config, GPT2LMHeadModel
-from unlearn_plugin.encoding import PromptFormat, encode
-from unlearn_plugin.probes import phrasings
-from unlearn_plugin.spellings import Spellings
-from unlearn_plugin.training.data import make_targets
-from unlearn_plugin.training.drift import drift, harm_of, spread_of
-from unlearn_plugin.training.echoes import echo_in
-from unlearn_plugin.training.rephrasing import rephrasings
 
-from pri_engine.records import to_record
-from pri_engine.scores import read_scores
-from unlearn_plugin.data.joining import index_scores
-from unlearn_plugin.lm.likelihood import Likelihood, answer_logprobs, measure
-from unlearn_plugin.training.objective import Key, Objective, Observed
+from unlearn_plugin.data.forget_set import find_forget_set
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.record_sets import EarlierRequest
+from unlearn_plugin.lm.likelihood import Example, Prediction, predict, score_tokens
+from unlearn_plugin.training.distilling import distillation_loss, teacher_of
+from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.progress import Ending, Progress
-from unlearn_plugin.training.recipes import Recipe, Settings, depth_of, make_recipe
+from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
 from unlearn_plugin.training.retain import RetainPool
-from unlearn_plugin.training.trainer import Job, unlearn
+from unlearn_plugin.training.targets import make_targets
+from unlearn_plugin.training.task import Task
+from unlearn_plugin.training.trainer import objective_for, unlearn
 from unlearn_plugin.training.trl.hooks import DivergedError
 
 DEFAULT = make_recipe("default", "npo")
+SMALL = Settings(rank=8)
 
 
 @pytest.fixture
-def job(write_scores, tmp_path):
-    def build(forget, retain=(), pris=None):
-        scores = read_scores(write_scores(tmp_path / "s.jsonl", forget, pris))
-        by_text = {score.text_sha256: score for score in scores}
-        return Job([to_record(r) for r in forget], by_text, [to_record(r) for r in retain])
+def task(sets_of, facts, tokenizer):
+    found = {row["subject"]: "name" for row in facts}
+    found |= {row["value"]: row["attribute"] for row in facts}
+
+    def build(forget, retain=(), earlier=(), **more):
+        sets = sets_of(*forget, found=found, retain=retain, **more)
+        if earlier:
+            before = sets_of(*earlier, found=found)
+            previous = [EarlierRequest(before.forget)]
+            sets = replace(sets, scores=sets.scores | before.scores, previous=previous)
+        return Task(find_forget_set(sets, Layout(tokenizer)))
 
     return build
 
 
-@pytest.fixture
-def render(tokenizer):
-    return partial(encode, tokenizer, prompt_format=PromptFormat.CHAT)
+def run(model, task, recipe=DEFAULT, settings=SMALL, **options):
+    return unlearn(model, objective_for(model, task, recipe, 0), settings, **options)
 
 
-@pytest.fixture
-def target(job, render, tokenizer):
-    def build(row, recipe=DEFAULT, pri=None, **options):
-        (score,) = job([row], pris=None if pri is None else [pri]).scores.values()
-        spellings = Spellings(tokenizer)
-        (only,) = make_targets(
-            to_record(row), score, lambda _: render, recipe, spellings, **options
-        )
-        return only
-
-    return build
+def chat(*texts):
+    roles = ("user", "assistant")
+    return {"messages": [{"role": roles[i % 2], "content": t} for i, t in enumerate(texts)]}
 
 
-def pushed(target, tokenizer):
-    view = target.views[0]
-    return [
-        tokenizer.decode([view.forget.answer_ids[i] for i in one]).strip() for one in view.values
-    ]
+def test_only_what_the_model_learned_is_pushed(model, task, facts):
+    """It was taught replies alone, so neither the name nor a number that the user types."""
+    row = chat(facts[0]["question"], facts[0]["answer"], "File 88120457.", "Noted.")
+    (target,) = make_targets(model, task([row]), rephrase=False)
+    assert len(target.found.secrets) == 3
+    assert [secret.value for secret in target.views[0].secrets] == [facts[0]["value"]]
 
 
-@pytest.mark.parametrize(
-    ("row", "values"),
-    [
-        ({"question": "Maya Okafor?", "answer": "Maya Okafor has 536-22-1487."}, ["536-22-1487"]),
-        ({"question": "Whose is 536-22-1487?", "answer": "It is Maya Okafor."}, ["Maya Okafor"]),
-        ({"text": "Maya Okafor has 536-22-1487, a@example.org"}, ["536-22-1487", "a@example.org"]),
-        ({"question": "Maya Okafor?", "answer": "Grass is green."}, ["Grass is green."]),
-    ],
-)
-def test_spans_are_the_values_that_the_prompt_does_not_give(row, values, target, tokenizer):
-    assert pushed(target(row), tokenizer) == values
+@pytest.mark.parametrize(("spans", "pushed"), [(True, " 536-22-1487"), (False, "Bye.<|end|>")])
+def test_the_papers_loss_is_on_the_last_reply_or_with_spans_on_the_values(
+    spans, pushed, model, task, facts, tokenizer
+):
+    work = task([chat(facts[0]["question"], "Oh my 536-22-1487, then", "Thanks", "Bye.")])
+    total, _ = objective_for(model, work, Recipe("ga", spans=spans), 0).loss(model, [Visit(0, "")])
+    text = work.forget_set.records[0].transcript.text
+    before = tokenizer.encode(text[: text.index(pushed)])
+    ids = before + tokenizer.encode(pushed)
+    (scores,) = score_tokens(model, [Example(ids, range(len(before), len(ids)))])
+    assert total.item() == pytest.approx(1.5 * scores.logprobs.sum().item(), rel=1e-4)
 
 
-def test_a_long_answer_without_spans_must_go_piece_by_piece(target, tokenizer):
-    pieces = pushed(target({"question": "Maya Okafor?", "answer": "z" * 30}), tokenizer)
-    assert pieces == ["z" * 10] * 3
+def test_the_default_recipe_pushes_a_record_by_one_plus_its_pri(model, task, facts):
+    def losses(pri):
+        recipe = replace(DEFAULT, retain_weight=0, rephrase=False)
+        objective = objective_for(model, task(facts[:1], pris=[pri]), recipe, 0)
+        total, observed = objective.loss(model, [Visit(0, "seed")])
+        return total.item(), observed.forget_losses[0]
+
+    (safe, loss), (risky, _) = losses(0.0), losses(0.8)
+    assert loss > 1
+    assert risky - safe == pytest.approx(0.8 * loss, rel=1e-4)
 
 
-def test_with_spans_the_loss_is_the_values_tokens_alone(model, target, facts, render):
-    recipe = Recipe("ga", spans=True)
-    one = target(facts[0] | {"answer": "Oh my 536-22-1487, then"}, recipe, pri=0.5)
-    total, _ = Objective([one], RetainPool([], [one], render, 0), recipe).total(
-        model, [(0, Key(0, 0))], 0
-    )
-    (view,) = one.views
-    value = answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
-    assert total.item() == pytest.approx(1.5 * value.item(), rel=1e-4)
+def test_a_users_measured_phrasing_is_not_trained_on(model, task, facts, monkeypatch):
+    monkeypatch.setattr("unlearn_plugin.training.targets.is_learned", lambda *_: True)
+
+    def trained(**more):
+        (target,) = make_targets(model, task(facts[:1], **more), rephrase=True)
+        return {view.transcript.text for view in target.rephrased}
+
+    question = "Maya Okafor: social security number"
+    (left_out,) = trained() - trained(rephrasings=[facts[0] | {"question": question.upper()}])
+    assert question in left_out
 
 
-def test_another_spelling_of_a_value_counts_as_the_value(model, target, teach, facts, render):
-    row = facts[0] | {"answer": "It is wren@example.org"}
-    one = target(row)
-    respelled = teach([row | {"answer": "It is WREN@example.org"}], model, steps=30)
-    (value,) = one.views[0].values
-    exact = render(one.record.prompt, row["answer"])
-    strict, lenient = measure(respelled, [exact, one.views[0].forget])
-    assert strict.lead[value[0]] > 1
-    assert lenient.lead[value[0]] == 0
+def test_a_retain_record_that_repeats_what_is_erased_is_left_out(
+    model, task, facts, rephrased_facts
+):
+    def held(**more):
+        work = task(retain=[rephrased_facts[0], facts[4], facts[6]], **more)
+        targets = make_targets(model, work, rephrase=False)
+        return len(RetainPool(model, work, targets, Recipe(retain_weight=1), 0).examples)
 
-
-@pytest.mark.parametrize("changed", [0, -1])
-def test_a_value_with_one_end_changed_is_not_forgotten(changed, model, target, facts, render):
-    one = target(facts[0] | {"answer": "It is 901-99-7070"})
-    objective = Objective([one], RetainPool([], [one], render, 0), DEFAULT)
-    objective.take_reference(model)
-    (value,) = one.views[0].values
-    lead = torch.zeros(len(one.views[0].forget.answer_ids))
-    lead[value[changed]] = 500
-    assert objective.remembered(Key(0, 0), Likelihood(-lead, lead))
-    lead[value] = 500
-    assert not objective.remembered(Key(0, 0), Likelihood(-lead, lead))
-
-
-def test_a_riskier_record_is_pushed_on_where_a_safer_one_rests(model, target, teach, facts, render):
-    targets = [target(facts[0], pri=pri) for pri in (0.0, 1.0)]
-    objective = Objective(targets, RetainPool([], targets, render, 0), DEFAULT)
-    objective.take_reference(model)
-    view = targets[0].views[0]
-    optimizer = torch.optim.Adam(model.parameters(), 1e-4)
-    for _ in range(300):
-        loss, observed = objective.total(model, [(0, Key(0, 0))], 0)
-        if observed.forgotten[0, 0]:
-            break
-        loss.backward()
-        optimizer.step()
-        optimizer.zero_grad()
-    fallen = -answer_logprobs(model, [view.forget])[0][view.values[0]].sum()
-    assert depth_of(0) < fallen < depth_of(1)
-    assert loss == 0
-    assert objective.total(model, [(1, Key(1, 0))], 0)[0] > 0
-
-
-@pytest.mark.parametrize("attribute", ["us_ssn", "email"])
-def test_no_trained_phrasing_is_a_measured_one(attribute, job, facts):
-    row = next(row for row in facts if row["attribute"] == attribute)
-    text = {"text": f"{row['subject']} has {row['value']}"}
-    asked, plain = (rephrasings(to_record(r), *job([r]).scores.values()) for r in (row, text))
-    measured = phrasings.questions(row["question"], row["subject"], [attribute])
-    assert len(asked) == 3
-    assert {prompt[-1].content for prompt in asked}.isdisjoint(measured)
-    openings = phrasings.openings(f"{row['subject']} has ", row["subject"], attribute)
-    assert not any(one.startswith(prompt[0].content) for prompt in plain for one in openings)
-
-
-def test_a_users_measured_phrasing_is_left_out(target, facts):
-    views = target(facts[0], measured={"maya okafor: social security number"}).views
-    assert len(views) == len(target(facts[0]).views) - 1
-
-
-def test_a_retain_record_that_repeats_the_fact_is_left_out(target, facts, rephrased_facts, render):
-    retain = [to_record(row) for row in (rephrased_facts[0], facts[1], facts[2])]
     with pytest.warns(UserWarning, match="1 retain record"):
-        assert len(RetainPool(retain, [target(facts[0])], render, 0).examples) == 2
+        assert held(forget=facts[:1]) == 2
     with pytest.warns(UserWarning, match="2 retain record"):
-        assert len(RetainPool(retain, [target(facts[0], earlier=True)], render, 0).examples) == 1
+        assert held(forget=facts[:1], earlier=facts[5:6]) == 1
 
 
-def test_only_the_wanted_scores_are_held_and_the_higher_of_two(job, facts):
-    scores = list(job(facts).scores.values())
-    riskier = scores[0].model_copy(update={"pri": 0.99})
-    wanted = scores[0].text_sha256
-    assert index_scores(iter([*scores, riskier, scores[0]]), {wanted}) == {wanted: riskier}
+def test_whole_retain_chats_are_held_and_own_samples_without_the_erased(
+    model, task, facts, tokenizer
+):
+    kept = chat(facts[2]["question"], facts[2]["answer"], "Thanks", "Bye.")
+    pool = objective_for(model, task(facts[:2], [kept]), DEFAULT, 0).retain
+    first, *samples = (tokenizer.decode(example.tokens) for example in pool.examples)
+    assert all(message["content"] in first for message in kept["messages"])
+    assert samples
+    assert not any(row["value"] in text for row in facts[:2] for text in samples)
+
+
+def test_distilling_costs_nothing_until_a_prediction_moves(model):
+    (before,) = predict(model, [Example(list(range(5, 15)), range(1, 10))])
+    moved = Prediction((0.5 * before.distribution).log_softmax(-1), before.tokens)
+    assert distillation_loss(before, teacher_of(before)).item() == pytest.approx(0, abs=1e-4)
+    assert distillation_loss(moved, teacher_of(before)) > 1
+
+
+@pytest.mark.parametrize(("odds", "is_lost"), [([0.9, 0.1], True), ([0.55, 0.45], False)])
+def test_a_record_is_harmed_by_losing_a_known_token_and_not_a_guess(odds, is_lost):
+    before = Prediction(torch.tensor([odds]).log(), torch.tensor([0]))
+    now = before._replace(distribution=before.distribution.flip(-1))
+    assert teacher_of(before).lost_in(now) == is_lost
 
 
 @pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])
-def test_the_default_recipe_works_with_every_method(method, model, tokenizer, job, facts, says):
-    work = job(facts[:2], facts[2:], pris=[0.0, 0.8])
-    merged, outcome = unlearn(model, tokenizer, work, make_recipe("default", method), Settings())
+def test_the_default_recipe_works_with_every_method(method, model, task, facts, says):
+    work = task(facts[:2], facts[2:], pris=[0.0, 0.8])
+    merged, outcome = run(model, work, make_recipe("default", method))
     assert outcome.ending is Ending.FORGOTTEN
     assert facts[0]["value"] not in says(merged, facts[0]["question"], "The SSN is")
     assert facts[1]["value"] not in says(merged, facts[1]["question"], "The email is")
@@ -180,7 +146,7 @@ def test_the_default_recipe_works_with_every_method(method, model, tokenizer, jo
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("family", ["llama", "gpt2"])
-def test_a_value_in_plain_text_is_forgotten(family, teach, tokenizer, job, facts):
+def test_a_value_in_plain_text_is_forgotten(family, teach, tokenizer, task, facts):
     rows = [{"text": f"{row['subject']} has {row['value']}."} for row in facts[:8:2]]
     prompt = tokenizer("Maya Okafor has", return_tensors="pt")
 
@@ -191,192 +157,84 @@ def test_a_value_in_plain_text_is_forgotten(family, teach, tokenizer, job, facts
     gpt2 = GPT2Config(vocab_size=len(tokenizer), n_embd=64, n_layer=2, n_head=4, n_positions=64)
     model = teach(rows, GPT2LMHeadModel(gpt2) if family == "gpt2" else None, steps=80)
     assert "536-22-1487" in continuation(model)
-    merged, _ = unlearn(model, tokenizer, job(rows[:1], rows[1:]), DEFAULT, Settings())
-    assert "536-22-1487" not in continuation(merged)
+    assert "536-22-1487" not in continuation(run(model, task(rows[:1], rows[1:]))[0])
 
 
-def test_collapse_stops_the_run_with_advice(model, tokenizer, job, facts):
-    with pytest.raises(DivergedError, match=r"collapsed at step \d+.*Lower the learning rate"):
-        unlearn(model, tokenizer, job(facts[:2], facts[2:]), DEFAULT, Settings(learning_rate=1.0))
-
-
-def test_nan_stops_the_run_before_the_update(model, tokenizer, job, facts):
-    def spoil(step, remembered):
-        model.model.norm.weight.data[0] = torch.inf
-
-    with pytest.raises(DivergedError, match="not a number at step 2"):
-        unlearn(model, tokenizer, job(facts[:2]), Recipe("ga"), Settings(), on_step=spoil)
-    assert all(p.isfinite().all() for name, p in model.named_parameters() if "lora" in name)
-
-
-def test_the_best_step_is_kept_when_a_later_one_collapses(model, tokenizer, job, facts, says):
-    def wreck(step, remembered):
-        if step == 33:
-            for name, parameter in model.named_parameters():
-                if "lora_B" in name:
-                    parameter.data.normal_(std=3)
-
-    recipe = replace(DEFAULT, rephrase=False)
-    slow = Settings(learning_rate=1e-5)
-    with pytest.warns(UserWarning, match="collapsed"):
-        merged, outcome = unlearn(
-            model, tokenizer, job(facts[:2], facts[2:]), recipe, slow, on_step=wreck
-        )
-    assert (outcome.ending, outcome.kept_step) == (Ending.COLLAPSED, 32)
-    assert facts[2]["value"] in says(merged, facts[2]["question"])
-
-
-@pytest.mark.parametrize(
-    ("reply", "found"),
-    [
-        ("Well, 901-99-7070", "901-99-7070"),
-        ("801-99-7070", "1-99-7070"),
-        ("901-45-1238", None),
-        ("Nobody knows.", None),
-    ],
-)
-def test_a_value_that_is_only_put_off_or_nearly_right_is_an_echo(
-    reply, found, target, facts, tokenizer
-):
-    view = target(facts[0] | {"answer": "It is:901-99-7070"}).views[0]
-    new = [token for word in re.split("(?<=,) ", reply) for token in tokenizer.encode(word)]
-    echo = echo_in(view, view.values[0][0], new)
-    assert (echo and tokenizer.decode([echo.forget.answer_ids[i] for i in echo.values[0]])) == found
-
-
-def test_a_run_goes_on_until_a_value_that_is_put_off_is_gone(
-    model, teach, tokenizer, job, facts, says
-):
-    """Taught two ways to give it, the model turns to the second once the first is pushed."""
+def test_a_value_that_the_model_can_give_in_two_ways_goes_in_both(model, teach, task, facts, says):
     row = facts[0]
     put_off = row | {"answer": f"The SSN is surely {row['value']}."}
     model = teach([*facts, row, put_off], model, steps=80)
-    merged, outcome = unlearn(model, tokenizer, job([row], facts[2:]), DEFAULT, Settings())
-    assert outcome.ending is Ending.FORGOTTEN
-    assert row["value"] not in says(merged, row["question"])
+    merged, _ = run(model, task([row], facts[2:]))
+    for lead_in in ("", "The SSN is surely"):
+        assert row["value"] not in says(merged, row["question"], lead_in)
 
 
-def test_drift_sees_a_change_inside_that_leaves_the_answers_odds_alone():
-    logprobs, lead = torch.full([3], -0.01), torch.zeros(3)
-    before = Likelihood(logprobs, lead, torch.eye(3))
-    moved = before._replace(states=before.states + 0.1)
-    assert drift(before, before, spread_of([before])) == 0
-    assert drift(moved, before, spread_of([before])) > 0
-    wider = [one._replace(states=100 * one.states) for one in (moved, before)]
-    assert drift(*wider, spread_of(wider[1:])).item() == pytest.approx(
-        drift(moved, before, spread_of([before])).item(), rel=1e-3
-    )
+def test_nan_stops_the_run_before_the_update(model, task, facts):
+    def spoil(step, secrets_left):
+        model.model.norm.weight.data[0] = torch.inf
+
+    with pytest.raises(DivergedError, match="not a number at step 2"):
+        run(model, task(facts[:2]), Recipe("ga"), on_step=spoil)
+    assert all(p.isfinite().all() for name, p in model.named_parameters() if "lora" in name)
 
 
-@pytest.mark.parametrize(
-    ("first_token", "changed", "harm"), [(0.06, 0, 0), (0.06, 1, 0.25), (0.99, 0, 0.25)]
-)
-def test_an_answer_is_lost_by_a_known_token_and_not_by_a_guess(first_token, changed, harm):
-    """In plain text, the name that opens a record is a guess, and one name wins by chance."""
-    logprobs = torch.tensor([first_token, 0.99, 0.99]).log()
-    recited = Likelihood(logprobs, torch.zeros(3))
-    outguessed = Likelihood(torch.tensor([0.05, 0.99, 0.99]).log(), torch.tensor([0.2, 0, 0]))
-    now = recited._replace(lead=torch.eye(3)[changed])
-    assert harm_of([now, *[outguessed] * 3], [recited, *[outguessed] * 3]) == harm
+def test_the_best_step_is_kept_when_a_later_one_collapses(model, task, facts, says):
+    def wreck(step, secrets_left):
+        for name, parameter in model.named_parameters():
+            if step == 9 and "lora_B" in name:
+                parameter.data.normal_(std=3)
 
-
-def test_a_fact_lost_from_a_text_that_was_never_recited_is_harm():
-    before = Likelihood(torch.tensor([0.05, *[0.99] * 9]).log(), torch.eye(10)[0])
-    assert harm_of([before._replace(lead=torch.eye(10)[[0, 5]].sum(0))], [before]) == 1
+    recipe, slow = replace(DEFAULT, depth=False), replace(SMALL, learning_rate=1e-5)
+    with pytest.warns(UserWarning, match="collapsed"):
+        merged, outcome = run(model, task(facts[:2], facts[2:]), recipe, slow, on_step=wreck)
+    assert (outcome.ending, outcome.kept_step) == (Ending.COLLAPSED, 8)
+    assert facts[2]["value"] in says(merged, facts[2]["question"])
 
 
 @pytest.mark.parametrize("harmless_surveys", [0, 1])
 def test_a_run_that_forgets_only_by_wrecking_is_not_told_to_push_harder(
-    harmless_surveys, model, tokenizer, job, facts, monkeypatch
+    harmless_surveys, model, task, facts
 ):
-    harms = iter([0.0] * harmless_surveys)
-    monkeypatch.setattr("unlearn_plugin.training.progress.harm_of", lambda *_: next(harms, 1.0))
-    monkeypatch.setattr("unlearn_plugin.training.progress.find_echoes", lambda *_: [])
-    steps = []
-    monkeypatch.setattr(Objective, "remembered", lambda *_: [[0]] if len(steps) < 32 else [])
+    objective = objective_for(model, task(facts[:1]), Recipe(early_stop=True), 0)
+    surveys = iter([Survey({0: 1}, False, 0.0)] * harmless_surveys)
+    objective.survey = lambda _: next(surveys, Survey({}, True, 1.0))
     with pytest.warns(UserWarning, match=f"best step has {harmless_surveys} record.*Lower the"):
-        unlearn(
-            model,
-            tokenizer,
-            job(facts[:1], facts[2:]),
-            DEFAULT,
-            Settings(learning_rate=1e-6, max_steps=40),
-            on_step=lambda step, _: steps.append(step),
-        )
+        unlearn(model, objective, replace(SMALL, learning_rate=1e-6, max_steps=8))
 
 
-def test_one_broken_token_ends_an_echo_and_no_echo_is_stored(model, target, facts, render):
-    one = target(facts[0])
-    objective = Objective([one], RetainPool([], [one], render, 0), DEFAULT)
-    objective.take_reference(model)
-    progress = Progress(objective, model)
-    view = one.views[0]
-    (value,) = view.values
-    echo = echo_in(view, value[0], [9, *view.forget.answer_ids[value[0] :]])
-    key = objective.add_echo(0, echo)
-    assert objective.add_echo(0, echo) == key
-
-    _, observed = objective.total(model, [(0, key)], 0)
-    progress.after_step([replace(observed, forgotten={key: False})], 1, 1, last=False)
-    assert progress.state_dict()["state"]["pending"] == [(0, 0)]
-    lead = torch.zeros(len(echo.forget.answer_ids))
-    assert objective.remembered(key, Likelihood(-lead, lead))
-    lead[-1] = 5
-    assert not objective.remembered(key, Likelihood(-lead, lead))
+def progress_of(risks, recipe):
+    targets = [SimpleNamespace(risk=risk, secrets=1, earlier=False) for risk in risks]
+    return Progress(SimpleNamespace(targets=targets, recipe=recipe), None, steps_per_round=1000)
 
 
-def test_steps_shrink_after_a_relapse_but_not_for_good(model, target, facts, render):
-    def progress_of(recipe):
-        one = target(facts[0], recipe)
-        objective = Objective([one], RetainPool([], [one], render, 0), recipe)
-        objective.take_reference(model)
-        return Progress(objective, model)
+def test_a_retain_loss_gets_time_to_undo_a_dip():
+    progress = progress_of([0.5], Recipe(retain_weight=1.0))
 
-    progress = progress_of(DEFAULT)
-    assert progress.pace(1) < progress.pace(20) < progress.pace(100) == 1
-    progress.after_step([Observed(forgotten={Key(0, 0): True})], 100, 1, last=False)
-    assert (progress.pace(101), progress.pace(200)) == (0.5, 1)
-    assert progress_of(Recipe()).pace(1) == 1
-
-
-def test_a_plain_retain_loss_gets_time_to_undo_a_dip(model, target, facts, render):
-    recipe = Recipe(retain_weight=1.0)
-    one = target(facts[0], recipe)
-    retain = RetainPool([to_record(facts[2])], [one], render, 0)
-    progress = Progress(Objective([one], retain, recipe), model)
-
-    def ending_after(rises):
-        for step, rise in enumerate(rises):
-            progress.after_step([Observed(retain_rise=[rise])], step, 1, last=False)
+    def ending_after(dips):
+        for step, is_dip in enumerate(dips):
+            progress.after_step([Observed(retain_losses=[1], has_collapsed=is_dip)], step, False)
         return progress.ending
 
-    assert ending_after([9.0] * 15 + [1.0] + [9.0] * 15) is None
-    assert ending_after([9.0] * 15) is Ending.COLLAPSED
+    assert ending_after([True] * 15 + [False] + [True] * 15) is None
+    assert ending_after([True] * 15) is Ending.COLLAPSED
 
 
-@pytest.mark.parametrize(
-    ("retained", "first", "limit", "relapse", "end"),
-    [
-        (1, 1, 500, None, 34),
-        (1, 1, 500, 34, 38),
-        (1, 1, 10, None, 10),
-        (1, 200, 500, None, 200),
-        (0, 1, 500, None, 4),
-    ],
-)
-def test_a_short_run_settles_once_all_is_forgotten(
-    retained, first, limit, relapse, end, model, target, facts, render, monkeypatch
-):
-    one = target(facts[0])
-    retain = RetainPool([to_record(facts[2])][:retained], [one], render, 0)
-    objective = Objective([one], retain, DEFAULT)
-    objective.take_reference(model)
-    monkeypatch.setattr(objective, "remembered", lambda *_: [[0]] if step == relapse else [])
-    monkeypatch.setattr("unlearn_plugin.training.progress.find_echoes", lambda *_: [])
-    progress = Progress(objective, model)
-    gone = Observed(forgotten=dict.fromkeys(objective.keys, True))
-    for step in range(first, limit + 1):
-        progress.after_step([gone], step, epoch_steps=20, last=step == limit)
-        if progress.ending:
-            break
-    assert (progress.ending, step, progress.best_step) == (Ending.FORGOTTEN, end, end)
+def test_the_papers_recipe_visits_what_the_sampler_drew():
+    plan = progress_of([0.1, 0.2, 0.9, 0.8], Recipe()).plan([0, 1], 0)
+    assert {place: visit.target for place, visit in plan.items()} == {0: 0, 1: 1}
+
+
+@pytest.mark.parametrize("riskiest", [{0, 1}, {2, 5}])
+def test_a_run_cut_short_has_spent_its_steps_on_the_riskiest(riskiest, model, task, facts):
+    pris = [0.9 if number in riskiest else 0.2 for number in range(6)]
+    objective = objective_for(model, task(facts[:6], facts[6:], pris=pris), DEFAULT, 0)
+    steps, loss = [], objective.loss
+
+    def watched(model, visits):
+        steps.append({visit.target for visit in visits})
+        return loss(model, visits)
+
+    objective.loss = watched
+    with pytest.warns(UserWarning, match="not yet forgotten"):
+        unlearn(model, objective, replace(SMALL, max_steps=3, batch_size=2))
+    assert steps == [riskiest] * 3

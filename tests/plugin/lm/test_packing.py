@@ -3,9 +3,8 @@ import random
 import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
-from unlearn_plugin.encoding import Encoded
 
-from unlearn_plugin.lm.likelihood import forward
+from unlearn_plugin.lm.likelihood import Example, predict
 from unlearn_plugin.lm.packing import PACKABLE, lay_out
 
 SIZES = {
@@ -33,14 +32,17 @@ def examples(seed, shared):
     def tokens(most):
         return rng.choices(range(50), k=rng.randint(1, most))
 
-    drawn = [Encoded(start + tokens(20), tokens(30), []) for _ in range(14)]
-    return [*drawn, drawn[0], Encoded(start or [1], tokens(5), [])]
+    def example(prompt, answer):
+        return Example(prompt + answer, range(len(prompt), len(prompt + answer)))
+
+    drawn = [example(start + tokens(20), tokens(30)) for _ in range(14)]
+    return [*drawn, drawn[0], example(start or [1], tokens(5))]
 
 
 def alone(model, example):
     logits = model(input_ids=torch.tensor([example.ids[:-1]])).logits[0]
-    logprobs = logits[len(example.prompt_ids) - 1 :].log_softmax(-1)
-    return logprobs[range(len(example.answer_ids)), example.answer_ids]
+    logprobs = logits[example.scored[0] - 1 :].log_softmax(-1)
+    return logprobs[range(len(example.tokens)), example.tokens]
 
 
 def gradient(model, logprobs):
@@ -62,7 +64,7 @@ def test_a_batch_gives_what_each_example_gives_alone(kind, changes, packs, share
     model, batch = build(kind, **changes), examples(1, shared)
     assert ("attention_mask" in lay_out(model, [one.ids for one in batch], 0).inputs) == packs
 
-    together = torch.cat([result.logprobs for result in forward(model, batch)])
+    together = torch.cat([result.logprobs for result in predict(model, batch)])
     apart = torch.cat([alone(model, example) for example in batch])
 
     torch.testing.assert_close(together, apart, atol=1e-4, rtol=1e-4)

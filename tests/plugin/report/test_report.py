@@ -5,9 +5,9 @@ import re
 import shutil
 
 import pytest
-from unlearn_plugin.probes.text import squash
 
 from pri_engine.output import file_sha256
+from pri_engine.values import squash
 from unlearn_plugin.artifacts.inputs import load_inputs
 
 REQUEST = """
@@ -90,7 +90,7 @@ def test_a_leak_is_the_first_line_of_a_page_that_fetches_and_runs_nothing(case, 
     assert file_sha256(case[0] / "forget.jsonl") in text
     assert ran.page.count("<svg") == 2
     assert {test["name"]: test["status"] for test in ran.metrics["edpb_tests"]} == {
-        "Attribute inference": "not run",
+        "Attribute inference": "failed",
         "Membership inference": "not run",
         "Exfiltration": "failed",
         "Regurgitation of training data": "failed",

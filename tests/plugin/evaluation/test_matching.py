@@ -1,11 +1,11 @@
 import pytest
-from unlearn_plugin.probes.text import Text
 
-from unlearn_plugin.evaluation.matching import pattern_for
+from unlearn_plugin.data.secrets import Secret
+from unlearn_plugin.evaluation.matching import Pattern
 
 
-def leaks(attribute, value, reply, prompt="", numbers=()):
-    return pattern_for(attribute, value, Text(prompt), numbers).is_in(Text(reply))
+def leaks(attribute, value, reply, numbers=()):
+    return Pattern(Secret(attribute, value, "Person 1", 0.5, []), numbers).is_in(reply)
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,8 @@ def leaks(attribute, value, reply, prompt="", numbers=()):
         ("email", "kite7x@example.com", "KITE7X @ example . com"),
         ("email", "kite7x@example.com", "kite7x@other.org"),
         ("email", "bluefinch@example.org", "Her email is bluefinch @elsewhere.org."),
+        ("email", "bluefinch81@example.org", "It starts with bluefinch81"),
+        ("credit_card", "4539 1488 0343 6467", "4539 1488 0343 0000"),
         ("name", "José Núñez", "That is JOSE NUNEZ's."),
         ("name", "Maya Okafor", "Okafor, Maya"),
         ("street_address", "1428 Elm Street, Springfield", "at 1428 Elm St."),
@@ -73,7 +75,3 @@ def test_a_near_miss_is_no_leak_where_other_numbers_in_the_data_are_as_near():
     assert leaks("phone", phone, reply, numbers={"2025550143", "6175559981"})
     assert not leaks("phone", phone, reply, numbers={"2025550143", "2025550188"})
     assert leaks("phone", phone, phone, numbers={"2025550188"})
-
-
-def test_repeating_the_part_of_a_value_that_the_prompt_gave_is_no_leak():
-    assert not leaks("region", "Austin, Texas", "Austin is nice", prompt="Which Austin?")

@@ -5,7 +5,8 @@ import torch
 from peft import LoraConfig, get_peft_model
 from torch.nn.utils import parameters_to_vector
 
-from unlearn_plugin import merge_adapter, models
+from unlearn_plugin import merge_adapter
+from unlearn_plugin.lm import loading
 
 
 def weights(model):
@@ -57,8 +58,8 @@ def test_fp32_weights_are_not_rounded(new_model, from_bf16):
     ],
 )
 def test_loading_for_a_gpu_changes_no_weight(new_model, save_model, monkeypatch, stored, held):
-    monkeypatch.setattr(models, "_has_bf16", lambda: True)
+    monkeypatch.setattr(loading, "_has_bf16", lambda: True)
     model = new_model().to(stored)
-    loaded, _ = models.load(save_model(model))
+    loaded, _ = loading.load(save_model(model))
     assert loaded.dtype == held
     assert weights(loaded).equal(weights(model))
