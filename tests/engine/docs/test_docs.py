@@ -21,6 +21,7 @@ from pri_engine.yamlfile import load_yaml_model
 ROOT = Path(__file__).parents[3]
 POLICY_PAGES = ["docs/policy.md", "docs/policy-reference.md"]
 COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md", "docs/desk.md"]
+COMMAND_PAGES += ["docs/audit-guard-redact.md"]
 
 
 def blocks(page, language):
@@ -84,6 +85,13 @@ def test_the_python_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec(blocks("docs/scoring.md", "python")[0])
     assert 0.5 < float(capsys.readouterr().out.splitlines()[0]) < 1
+
+
+def test_the_guard_prints_what_the_page_shows(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    example = next(b for b in blocks("docs/audit-guard-redact.md", "python") if "Guard" in b)
+    exec(example)
+    assert capsys.readouterr().out.splitlines() == re.findall("^# (.*)", example, re.MULTILINE)
 
 
 def test_the_request_examples_load(tmp_path):
