@@ -16,6 +16,8 @@ from unlearn_plugin.training.targets import View
 
 _NAMES_PUSHED = 0.3
 """The share of pairs. In the rest a name must stay, since it calls up the other secrets."""
+_INTACT = 0.7
+"""The share with every true value in one version, since each value calls up the next."""
 _TOKENS_AFTER = 4
 
 
@@ -54,11 +56,11 @@ def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers:
     if rng.random() < strangers:
         for name in (name for name in view.names if name not in pushed):
             _put(texts, name, name.mentions, surrogates, rng.random())
-    compared = []
+    compared, is_intact = [], rng.random() < _INTACT
     for secret in pushed:
         learned = [mention for mention in secret.mentions if mention in view.learned]
         focus = secret.mentions.index(rng.choice([learned[0], rng.choice(learned)]))
-        made_up, later = rng.randrange(2), secret.mentions[focus:]
+        made_up, later = 1 if is_intact else rng.randrange(2), secret.mentions[focus:]
         _put(texts, secret, secret.mentions[:focus], surrogates, rng.random())
         _put([texts[made_up]], secret, later, surrogates, rng.random())
         for mention in later:

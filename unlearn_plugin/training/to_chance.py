@@ -39,6 +39,8 @@ from unlearn_plugin.training.task import Task
 
 _IMITATION = 0.2
 """More of it spreads to other people's values."""
+_FORM = 1.0
+"""A value would stand out if its hyphens were likelier than a surrogate's."""
 _HOLD = 0.05
 _REPHRASED = 0.3
 """The share of visits that show a secret under another prompt."""
@@ -126,7 +128,9 @@ class ToChance:
         if comparison.is_recalled:
             is_digit = lead.new_tensor([k is Kind.RANDOM_DIGIT for k in comparison.true.kinds])
             on_true_digits = self._any_digit_alike(true, comparison.true) * is_digit
+            is_format = lead.new_tensor([k is Kind.FORMAT for k in comparison.made_up.kinds])
             loss = loss - _IMITATION * (any_value.sum() + on_true_digits.sum())
+            loss = loss - _FORM * (any_value * is_format).sum()
         return loss
 
     def _any_digit_alike(self, prediction: Prediction, spelling: Spelling) -> Tensor:
