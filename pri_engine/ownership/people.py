@@ -30,7 +30,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     owner: Owner
-    kind: Literal["name", "relation", "identifier", "speaker", "addressee", "pronoun"]
+    kind: Literal["name", "relation", "described", "identifier", "speaker", "addressee", "pronoun"]
     owns: bool = True
     """False for "I" and "you", after which a phone number may be anyone's."""
 
@@ -88,10 +88,19 @@ class People:
         } | {one.start: _of_requester(one) for one in known if one.attribute == "name"}
         yield from names.values()
         yield from (_of_requester(one) for one in known if one.attribute in _TELLING)
+        related: set[int] = set()
         for words in wording.RELATION.finditer(text):
+            related.update(range(words.start(), words.end() + 1))
             named = names.get(words.end() + 1) or names.get(words.end() + 2)
             yield Mention(*words.span(), named.owner if named else Owner.OTHER, "relation")
         is_data = is_json(text)
+        # A system prompt's "the customer" is nobody yet.
+        if not is_data and speaker_of(self._record, field) != "system":
+            for words in wording.DESCRIBED.finditer(text):
+                if not (
+                    words.end() + 1 in names or words.end() + 2 in names or words.end() in related
+                ):
+                    yield Mention(*words.span(), Owner.UNCLEAR, "described")
         if is_data or (field not in self._record.roles and wording.CUSTOMER_FIELD.search(field)):
             for one in found:
                 if one.attribute in self._given.intersection(_TELLING) and one.start not in theirs:
@@ -120,7 +129,7 @@ class People:
             says_so = bool(wording.CUSTOMER_FIELD.search(field))
         elif speaker == "assistant":
             says_so = one.kind == "name" and stands_before(wording.GREETING, text, one.start)
-        elif speaker not in ("user", "document"):
+        elif speaker not in ("user", "document") or one.kind == "described":
             says_so = False
         elif one.kind == "relation":  # "my wife, Maya Okafor"
             is_mine = wording.FIRST_PERSON.match(text, one.start)

@@ -22,6 +22,7 @@ from pri_engine.scores import Finding
 from pri_engine.values import canonical
 
 _BRACE = regex.compile(r'"(?:[^"\\]|\\.)*"|([{}])')
+_REACH = 40
 # People often give other people's, with no word to say so.
 _CONTACTS = ("email", "phone", "online_handle")
 
@@ -34,6 +35,10 @@ class Stretch(NamedTuple):
     is_stated: bool = False
     """The wording makes it another's, or likely so. Otherwise only its values are in doubt."""
     owns: bool = True
+
+    @property
+    def is_anothers(self) -> bool:
+        return self.is_stated and self.owner is not Owner.REQUESTER
 
 
 class Ownership:
@@ -61,7 +66,7 @@ class Ownership:
         stretches = self._stretches[field]
         ends = [*(one.start for one in stretches[1:]), len(self._record.fields[field])]
         for one, end in zip(stretches, ends, strict=True):
-            if one.is_stated and one.owner is not Owner.REQUESTER and one.start < end:
+            if one.is_anothers and one.start < end:
                 yield one.start, end
 
     def _owner_here(self, finding: Finding) -> Owner:
@@ -119,7 +124,10 @@ class Ownership:
                 within[part].add(one.owner)
         about: dict[int, set[Owner]] = {}
         for part, parent in parents.items():
-            about[part] = direct[part] or within[part] or about.get(parent, set())
+            is_row = part and not text[max(0, part - _REACH) : part - 1].rstrip().endswith(":")
+            # One row of a list says nothing of the next.
+            around = {Owner.UNCLEAR} if is_row and within[parent] else about.get(parent, set())
+            about[part] = direct[part] or within[part] or around
         return [
             Stretch(start, only(about[part]), is_stated=True)
             if about[part]
@@ -132,12 +140,14 @@ class Ownership:
         mentions = self._with_pronouns(field)
         ends = sorted({0, *(end.end() for end in wording.SENTENCE_END.finditer(text)), len(text)})
         self._voice = self._people.customer
+        is_typed = self._record.is_chat and speaker_of(self._record, field) == "user"
         stretches: list[Stretch] = []
         last: list[Stretch] = []
         for start, end in pairwise(ends):
-            first, after = (bisect_left(mentions, at, key=lambda m: m.start) for at in (start, end))
-            stated = list(self._sentence(text, mentions[first:after], end))
+            stated = list(self._sentence(text, _between(mentions, start, end), end))
             opening = self._unstated(start)
+            if not stated and not is_typed and last and last[-1].is_anothers:
+                opening = Stretch(start, Owner.UNCLEAR, is_stated=True)  # it goes on about them
             if stated:
                 last, self._asked_about = stated, None
                 if {one.owner for one in stated} != {opening.owner}:
@@ -159,10 +169,7 @@ class Ownership:
             Mention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
             for word in (wording.FIRST_PERSON if is_typed else wording.SECOND_PERSON).finditer(text)
         ]
-        pronouns += (
-            Mention(*word.span(), only(self._people.spoken_of), "pronoun")
-            for word in wording.THIRD_PERSON.finditer(text)
-        )
+        pronouns += self._third_persons(text, named)
         greeted = [one.owner for one in named if stands_before(wording.GREETING, text, one.start)]
         if speaker == "document" and greeted:  # a letter
             pronouns += (
@@ -171,20 +178,33 @@ class Ownership:
             )
         return sorted([*named, *(one for one in pronouns if one.start not in taken)])
 
+    def _third_persons(self, text: str, named: Sequence[Mention]) -> Iterator[Mention]:
+        """A paragraph that opens with one person, and names no other, is about them."""
+        edges = [0, *(gap.end() for gap in wording.PARAGRAPH_END.finditer(text)), len(text)]
+        for start, end in pairwise(edges):
+            here = _between(named, start, end)
+            is_theirs = len(edges) > 2 and here and here[0].start == start
+            owner = only((one.owner for one in here) if is_theirs else self._people.spoken_of)
+            for word in wording.THIRD_PERSON.finditer(text, start, end):
+                yield Mention(*word.span(), owner, "pronoun")
+
     def _sentence(self, text: str, mentions: Sequence[Mention], end: int) -> Iterator[Stretch]:
         named: set[Owner] = set()
         after_another = False
         ends = [*(one.start for one in mentions[1:]), end]
-        for one, until in zip(mentions, ends, strict=False):
+        for previous, one, until in zip([*mentions[:1], *mentions], mentions, ends, strict=False):
             stretch = self._stretch(text, one, named)
+            after_another &= not text.endswith("\n", 0, one.start)
             if after_another and stretch.owner is Owner.REQUESTER:
-                # "Tom from my office has HIV", "Tom, I think, has HIV"
-                if not stands_before(wording.CLAUSE_START, text, one.start):
+                # "Tom from my office has HIV", "Tom and Maya have ...", "Tom, I think, has HIV"
+                is_joined = one.kind == "name" and _is_joined(text, previous, one)
+                if is_joined or not stands_before(wording.CLAUSE_START, text, one.start):
                     stretch = Stretch(one.start, Owner.UNCLEAR, is_stated=True)
                 elif comma := wording.COMMA.search(text, one.end, until):
                     yield stretch
                     stretch = Stretch(comma.start(), Owner.UNCLEAR)
             yield stretch
+            after_another |= one.kind == "described"
             if one.kind in ("name", "relation"):
                 named.add(one.owner)
                 after_another |= stretch.owner is Owner.OTHER
@@ -203,9 +223,22 @@ class Ownership:
             is_plain = named == {Owner.OTHER} or named == self._people.spoken_of
             owner = only(named) if is_plain else one.owner
             return Stretch(one.start, owner, is_stated=Owner.OTHER in self._people.spoken_of)
+        if one.kind == "described":
+            is_stranger = not wording.THE_CUSTOMER.match(text, one.start)
+            is_topic = bool(wording.SAYS_MORE.match(text, one.end))
+            return Stretch(one.start, Owner.UNCLEAR, is_stranger and is_topic)
         if one.kind == "name" and one.owner is not Owner.REQUESTER and not _is_topic(text, one):
             return Stretch(one.start, Owner.UNCLEAR)
         return Stretch(one.start, one.owner, one.owner is not Owner.UNCLEAR, one.owns)
+
+
+def _between(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
+    first, after = (bisect_left(mentions, at, key=lambda one: one.start) for at in (start, end))
+    return mentions[first:after]
+
+
+def _is_joined(text: str, first: Mention, second: Mention) -> bool:
+    return bool(wording.JOINED.fullmatch(text[first.end : second.start]))
 
 
 def _is_topic(text: str, name: Mention) -> bool:
@@ -223,7 +256,10 @@ def _doubting_what_points_back(text: str, sentence: Sequence[Stretch]) -> Iterat
     for one, following in pairwise(sentence):
         yield one
         is_theirs = one.owner is Owner.REQUESTER and following.owner is not Owner.REQUESTER
-        if is_theirs and stands_before(wording.POINTS_BACK, text, following.start):
+        line = text.rfind("\n", one.start, following.start) + 1
+        if line and one.owner is not following.owner:  # a table's row, with the name not first
+            yield Stretch(line, Owner.UNCLEAR, one.is_anothers or following.is_anothers)
+        elif is_theirs and stands_before(wording.POINTS_BACK, text, following.start):
             clause = wording.LAST_CLAUSE.match(text, one.start, following.start)
             yield Stretch(clause.start() if clause else one.start, Owner.UNCLEAR)
     yield sentence[-1]

@@ -13,19 +13,34 @@ _RELATIVES = (
     r"|grand(?:ma|pa|mother|father|parent|son|daughter|child)|depend[ae]nt"
 )
 _CUSTOMERS = r"customer|user|member|caller|guest|person|patient|client|tenant|employee"
-_NO_LABEL = r"(?! (?:id|no|number|ref\w*|record|file|account|portal|name)\b)"
+_PERSONS = (
+    rf"{_CUSTOMERS}|(?:account )?holder|m[ae]n|wom[ae]n|lady|guy|boy|girl|people|resident|student"
+    r"|victim|applicant|owner"
+)
+_NO_LABEL = r"(?! (?:id|no|number|ref\w*|record|file|account|portal|name|service|support|care)\b)"
 TITLE = r"(?:(?:mrs?|ms|miss|dr|herrn?|frau)\.? )?"
 
 RELATION = regex.compile(
     rf"(?i)(?:\b(?:my|our|your|his|her|their)|['’]s) (?:\w+[ -])??(?:{_RELATIVES})s?\b"
     rf"|\b(?:my|our|his|her) (?:patient|client|tenant|employee)s?\b{_NO_LABEL}"
     rf"|\ban? (?:{_ACQUAINTANCES})\b|\bsome(?:one|body) else\b"
-    rf"|\b(?:another|other|previous|last|next|different) (?:{_CUSTOMERS})s?\b{_NO_LABEL}"
+    rf"|\b(?:another|other|previous|last|next|different|second|linked|joint) (?:{_PERSONS})s?\b"
+    rf"{_NO_LABEL}"
     r"|\b(?:[mds]ein|ihr|unser)\w{0,2} (?:nachbar|kolleg|freund|schwester|bruder|mutter|vater|sohn"
     r"|tochter|(?:ehe)?(?:mann|frau)|kind|chef|mandant)\w{0,3}\b"
     r"|[我您你他她]的?(?:邻居|朋友|同事|妻子|丈夫|老婆|老公|儿子|女儿|孩子|[父母]亲|爸爸?|妈妈?"
     r"|哥哥?|姐姐?|弟弟?|妹妹?)"
 )
+# Someone who is only described may be the requester, or anyone.
+DESCRIBED = regex.compile(
+    r"(?i)(?<!\b(?:am|['’]m|as|bin) )\b(?:(?:an?|the|this|that|one|some) (?:\w+ )??"
+    rf"(?:{_PERSONS})s?\b{_NO_LABEL}|some(?:one|body)\b|jemand\w*"
+    r"|(?:ein|der|die)\w{0,2} (?:mann|frau|kund|patient)\w{0,2}\b)"
+    r"|有人|[一那这][位个名](?:客户|顾客|患者|病人|用户|人)"
+)
+# Staff write this of the requester.
+THE_CUSTOMER = regex.compile(rf"(?i)(?:the|this) (?:{_CUSTOMERS})\b|(?:der|die) (?:kund|patient)")
+SAYS_MORE = regex.compile(r"(?i)(?: \w+){0,3}? (?:who|with|has|had|is|was|suffers|hat|ist)\b")
 RELATIVES_FIELD = regex.compile(
     rf"(?i)(?<![a-z])(?:emergency|kin|recipient|beneficiary|(?:{_RELATIVES})s?)(?![a-z])"
 )
@@ -69,9 +84,11 @@ IS_SUBJECT = regex.compile(
 )
 VALUE_FOLLOWS = regex.compile(r"\s*[(:<]|,? (?:at|on) ")
 POINTS_BACK = regex.compile(rf"(?ir)\b(?:of|for|to|is|was|von|für) {TITLE}")
+JOINED = regex.compile(r"(?: \p{Lu}\w*)*[\s,]*(?:and|or|und|oder|[&和与,])\s*")
 LAST_CLAUSE = regex.compile(r"(?ir)(?:(?![,;，；\n]|\b(?:and|but|und|aber)\b).)*")
 COMMA = regex.compile(r"[,;，；]")
 QUOTES = regex.compile(r"[:：\"“„]")
+PARAGRAPH_END = regex.compile(r"\n\s*\n")
 SENTENCE_END = regex.compile(r"(?<!\b(?:Mrs?|Ms|Dr|St|\p{Lu}))[.!?]\s+|[。！？]|\n\s*\n")
 
 

@@ -51,9 +51,9 @@ def disclose(
         else:
             read.append(_Masking(record, _findings(score), known, NAMED_ONLY.get(law, frozenset())))
     # A detector that finds a name in one place may miss it in the next.
-    hidden = [
+    hidden = {
         (0, kind, text) for one in read for kind, text in one.hidden if kind not in DESCRIPTIVE
-    ]
+    }
     elsewhere = ValueIndex([*hidden, *((1, "words", words) for words in mask)])
     for one in read:
         marks = {name: list(one.marks(name, elsewhere)) for name in one.record.fields}
@@ -83,10 +83,10 @@ class _Masking:
         self._known = ValueIndex(
             ((0, kind, value) for kind, value in known if kind not in DESCRIPTIVE), doubtful=False
         )
-        self.hidden = [
+        self.hidden = {
             (one.attribute, self._text(one))
             for one in (*self._others, *(f for f in self._own if f.attribute in named_only))
-        ]
+        }
         self._here = ValueIndex(
             (0, kind, text) for kind, text in self.hidden if kind in DESCRIPTIVE
         )
