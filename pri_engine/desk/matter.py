@@ -1,6 +1,6 @@
 """One request with its case folder and its runs, and where it stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -54,6 +54,8 @@ class Matter:
     """Each with its folder, oldest first."""
     erased: Sequence["Matter"]
     """The register's erasures that have been carried out. It may be among them."""
+    others: Mapping[str, "Matter"]
+    """All of the register's, by key, in lower case."""
 
     @cached_property
     def key(self) -> str:

@@ -58,7 +58,9 @@ class Register:
                 continue
             folder, selection = cases.pop(request.reference, None) or (self._new_case(key), None)
             own_runs = sorted(runs[request.reference], key=lambda one: one[1].created)
-            matter = Matter(workspace, path, request, folder, selection, own_runs, erased)
+            matter = Matter(
+                workspace, path, request, folder, selection, own_runs, erased, self._matters
+            )
             self._matters[key.casefold()] = matter
         erased += (matter for matter in self._matters.values() if matter.is_carried_out)
         for reference, (folder, _) in cases.items():

@@ -11,6 +11,7 @@ from typing import Literal
 from pri_engine.desk.files import remembered
 from pri_engine.desk.matter import Matter
 from pri_engine.desk.request_file import as_text, editing
+from pri_engine.desk.workspace import key_of
 from pri_engine.errors import InputError
 from pri_engine.output import file_sha256
 from pri_engine.policy import PRESETS
@@ -26,17 +27,15 @@ def search_of(matter: Matter) -> Callable[..., Selection]:
     if request.answered:
         raise InputError(f"{request.reference} has been answered; reopen it to search again")
     source, paths = workspace.source, workspace.source.paths
-    earlier = [one for one in matter.erased if one is not matter and request.type == "erasure"]
-    if before and matter.is_carried_out:
-        # Today's corpus may lack these records, and the case would then say that there were none.
-        if workspace.corpus_hashes != {one.sha256 for one in before.corpus}:
-            paths = [one.path for one in before.corpus]
-            if not all(map(_is_unchanged, before.corpus)):
-                raise InputError(
-                    f"{request.reference} has been carried out, and the corpus that it searched "
-                    "is gone. To search today's corpus, enter a new request."
-                )
-        earlier = [one for one in earlier if one.request.reference in before.previous]
+    searched = before.corpus if before and matter.is_carried_out else []
+    # Today's corpus may lack these records, and the case would then say that there were none.
+    if searched and workspace.corpus_hashes != {one.sha256 for one in searched}:
+        paths = [one.path for one in searched]
+        if not all(map(_is_unchanged, searched)):
+            raise InputError(
+                f"{request.reference} has been carried out, and the corpus that it searched "
+                "is gone. To search today's corpus, enter a new request."
+            )
     workspace.prepare()
     return partial(
         select,
@@ -45,11 +44,27 @@ def search_of(matter: Matter) -> Callable[..., Selection]:
         matter.folder,
         policy=str(workspace.policy) if workspace.policy else _own_policy(before),
         fields=source.fields or (before.fields if before else ()),
-        previous=[one.folder for one in earlier],
+        previous=_earlier_cases(matter),
         encoding=source.encoding,
         exclude=source.exclude,
         **source.detectors,
     )
+
+
+def _earlier_cases(matter: Matter) -> list[Path]:
+    """Those of the last search, and those carried out since, unless this one has been too."""
+    references = list(matter.selection.previous) if matter.selection else []
+    if matter.request.type == "erasure" and not matter.is_carried_out:
+        references += (one.request.reference for one in matter.erased)
+    cases = []
+    for reference in dict.fromkeys(references):
+        if (case := matter.others.get(key_of(reference).casefold())) is None:
+            raise InputError(
+                f"the last search kept the people of {reference} out, and that request is not in "
+                "this folder; put it here, or their records would come back"
+            )
+        cases.append(case.folder if case.selection else case.path)
+    return cases
 
 
 def _is_unchanged(file: HashedFile) -> bool:

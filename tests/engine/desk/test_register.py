@@ -9,6 +9,7 @@ from python_calamine import CalamineWorkbook
 from pri_engine.desk.review import Ruling, decide, find_record
 from pri_engine.desk.steps import handover_command, note_day
 from pri_engine.errors import InputError
+from pri_engine.request import select
 
 TODAY = date(2026, 2, 20)
 
@@ -101,6 +102,15 @@ def test_a_later_case_keeps_earlier_people_out_of_its_corpus(office):
     second = office.search("DSR-2")
     assert "maya@" not in (second.folder / "corpus.jsonl").read_text()
     assert handover_command(second).endswith(f"--previous {office.root}/runs/DSR-1")
+
+
+def test_an_earlier_case_that_a_command_applied_is_never_dropped(office):
+    earlier = office.add("DSR-0")
+    select(office.corpus, office.request, office.root / "by/hand", previous=[earlier])
+    assert "tom@" not in (office.search().folder / "corpus.jsonl").read_text()
+    earlier.unlink()
+    with pytest.raises(InputError, match="would come back"):
+        office.search()
 
 
 def test_an_erased_case_is_not_searched_in_the_corpus_that_lacks_its_records(office):
