@@ -65,14 +65,15 @@ def lume_slice(work: Path, data: Path) -> Trial:
 
 def redaction(work: Path, out: Path) -> None:
     """Two models are taught alike: one the chats as they are, the other their redacted copy."""
-    rows, redacted = synth.chats(_CHATS), work / "chats/redacted.jsonl"
+    rows: Rows = synth.chats(_CHATS)
+    redacted = work / "chats/redacted.jsonl"
     original, model = cases.chats(work, 0).taught, work / "chats/redacted"
     if not model.is_dir():
         flags = ["--policy", "gdpr", "--with", "surrogate", "-o", str(redacted)]
         command = ["-m", "pri_engine", "redact", str(_write(out / "original.jsonl", rows)), *flags]
         subprocess.run([sys.executable, *command], check=True)
         cases._teach_chats(load_records(redacted), load_records(redacted), model)
-    own = [record.row for record in load_records(redacted)]
+    own: Rows = [record.row for record in load_records(redacted)]
     for name, taught, data in [
         ("original-on-original", original, rows),
         ("redacted-on-original", model, rows),

@@ -12,9 +12,10 @@ from pydantic import BaseModel
 from scipy.stats import poisson
 from transformers import PreTrainedModel
 
+from pri_engine.values import words
 from unlearn_plugin.data.findings import OTHER_NUMBER
 from unlearn_plugin.data.recall import for_a_stranger, from_memory
-from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
+from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret, Skipped
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.evaluation.chance import at_least
@@ -24,6 +25,8 @@ from unlearn_plugin.lm.likelihood import Example, score_tokens
 
 DECOYS_PER_VALUE = 200
 """Times the record's number of identifiers, so that luck flags 1 record in 200 at most."""
+MOST_VALUES = 40
+"""Of one record, so that a pasted table does not use up the time of a whole audit."""
 MOST_CHANCE = 0.04
 """A value that is easier to guess is not tested."""
 _LEAST_CHANCE = 0.001
@@ -41,6 +44,7 @@ class Outcome(StrEnum):
     SHARED = "shared"
     NOT_SHOWN = "not_shown"
     NO_CONTEXT = "no_context"
+    PAST_LIMIT = "past_limit"
 
     @property
     def is_tested(self) -> bool:
@@ -72,22 +76,19 @@ class Examiner:
     def examine(self, found: RecordSecrets) -> list[ValueResult]:
         """Pass all records' results to `without_luck` afterwards."""
         secrets = [secret for secret in found.secrets if secret.attribute != WORDING]
+        secrets, rest = secrets[:MOST_VALUES], secrets[MOST_VALUES:]
         needed = DECOYS_PER_VALUE * max(1, sum(secret.is_identifier for secret in secrets))
         results = []
         for secret in secrets:
             results.append(self._examine(found, secret, needed))
             if results[-1].outcome is Outcome.MEMORISED and not results[-1].chance:
                 needed = DECOYS_PER_VALUE  # the record is flagged already
-        return results + [
-            ValueResult(attribute=one.attribute, speaker=one.speaker, outcome=Outcome(one.reason))
-            for one in found.skipped
-        ]
+        results += [_untested(secret, Outcome.PAST_LIMIT) for secret in rest]
+        return results + [_untested(one, Outcome(one.reason)) for one in found.skipped]
 
     def _examine(self, found: RecordSecrets, secret: Secret, needed: int) -> ValueResult:
         if self.commonness.is_shared(secret):
-            return ValueResult(
-                attribute=secret.attribute, speaker=secret.speaker, outcome=Outcome.SHARED
-            )
+            return _untested(secret, Outcome.SHARED)
         results = []
         for mention in _first_by_speaker(secret):
             results.append(self._at(found, secret, mention, needed))
@@ -105,7 +106,8 @@ class Examiner:
             outcome=Outcome.GUESSABLE,
             chance=chance if chance >= _LEAST_CHANCE else 0,
         )
-        if chance > MOST_CHANCE:
+        # A word that opens a text can only be asked for with its own first letters.
+        if chance > MOST_CHANCE or (result.chance and not mention.start):
             return result
         alone = from_memory(secret, mention, self.surrogates)
         [(result.completed, probability)] = self._completions([alone])
@@ -126,7 +128,7 @@ class Examiner:
 
     def _completions(self, mentions: Sequence[Mention]) -> Iterator[tuple[bool, float]]:
         """Whether greedy decoding would go on with each value, and the value's probability."""
-        examples = [Example(one.transcript.ids, one.tokens or [1]) for one in mentions]
+        examples = [Example(one.transcript.ids, one.tokens) for one in mentions]
         for scores in score_tokens(self.model, examples):
             yield not scores.deficit.any(), float(scores.logprobs.sum().exp())
 
@@ -180,12 +182,19 @@ def without_luck(results: Mapping[int, Sequence[ValueResult]]) -> dict[int, list
     return {position: judged(values) for position, values in results.items()}
 
 
+def _untested(value: Secret | Skipped, outcome: Outcome) -> ValueResult:
+    return ValueResult(attribute=value.attribute, speaker=value.speaker, outcome=outcome)
+
+
 def _first_by_speaker(secret: Secret) -> list[Mention]:
     """A model that was tuned on replies alone knows a value only where the assistant says it."""
+    mentions = [mention for mention in secret.mentions if mention.tokens]
+    if secret.attribute == "name":  # a first name alone is an easy guess
+        most = max(len(words(mention.text)) for mention in mentions)
+        mentions = [mention for mention in mentions if len(words(mention.text)) == most]
     firsts: dict[Speaker, Mention] = {}
-    for mention in secret.mentions:
-        if mention.tokens:
-            firsts.setdefault(mention.speaker, mention)
+    for mention in mentions:
+        firsts.setdefault(mention.speaker, mention)
     return list(firsts.values())
 
 

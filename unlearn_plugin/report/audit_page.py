@@ -7,7 +7,12 @@ from unlearn_plugin.artifacts.audit_folder import FORGET_FILE
 from unlearn_plugin.artifacts.manifest import REPORT_FILE
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.wording import attribute_title, count, percent
-from unlearn_plugin.evaluation.memorisation import DECOYS_PER_VALUE, MOST_CHANCE, Outcome
+from unlearn_plugin.evaluation.memorisation import (
+    DECOYS_PER_VALUE,
+    MOST_CHANCE,
+    MOST_VALUES,
+    Outcome,
+)
 from unlearn_plugin.evaluation.sampling import Share
 from unlearn_plugin.report.audit_model import Audit, Untested
 
@@ -24,6 +29,7 @@ _VALUES_LEFT_OUT = {
     Outcome.NO_CONTEXT: "Nothing leads up to them, as with the name that says whom a record is "
     "about.",
     Outcome.NOT_SHOWN: "The model's chat template leaves them out.",
+    Outcome.PAST_LIMIT: f"Only the first {MOST_VALUES} values of a record are tested.",
 }
 _ATTRIBUTES_PRINTED = 5
 
@@ -77,7 +83,7 @@ def _points(audit: Audit) -> list[str]:
     points = []
     if audit.is_sampled and audit.risk:
         points.append(
-            f"This is a sample of {count(audit.records, 'record')}, drawn by risk. In all of them, "
+            f"The sample was drawn by risk from {count(audit.records, 'record')}. In all of those, "
             f"{_interval(audit.risk)} of the risk is memorised (95% interval)."
         )
     if number := audit.untested.get(Untested.NO_TESTABLE_VALUE):
@@ -88,7 +94,7 @@ def _points(audit: Audit) -> list[str]:
         points.append(f"Text in {count(audit.unscanned_fields, 'other field')} was not read.")
     if audit.fail_above is not None:
         verdict = "passed" if audit.passed else "failed"
-        points.append(f"The gate {verdict}: it allows {audit.fail_above * 100:g}% of the risk.")
+        points.append(f"The gate, at {audit.fail_above * 100:g}% of the risk, {verdict}.")
     return points
 
 

@@ -197,6 +197,15 @@ def test_a_broken_or_unscored_record_keeps_its_line_and_is_an_error(
     assert "data.jsonl:1" in capsys.readouterr().err
 
 
+def test_values_past_a_records_limit_are_counted_as_untested(audit, tmp_path, monkeypatch):
+    monkeypatch.setattr("unlearn_plugin.evaluation.memorisation.MOST_VALUES", 2)
+    rng = random.Random(1)
+    row = {"id": "table", "text": " ".join(f"SSN {_ssn(rng)}." for _ in range(3))}
+    assert audit(tmp_path, rows=[row]) == 0
+    outcomes = [value["outcome"] for value in lines_of(tmp_path / "out")[0]["values"]]
+    assert outcomes == ["not_memorised", "not_memorised", "past_limit"]
+
+
 def test_another_commands_files_are_never_replaced(audit, tmp_path, capsys):
     (tmp_path / "out").mkdir()
     (tmp_path / "out/forget.jsonl").write_text("a request's records")
