@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 INSTALL := $(PIP) --constraint constraints.txt --editable
 TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)
-EXTRAS := unlearn,ner,llm,parquet,ray,desk,dev
+EXTRAS := unlearn,ner,llm,parquet,quantised,ray,desk,dev
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 # PyPI's torch for Linux brings gigabytes of CUDA, which only a machine with a GPU should get.
 CPU_ONLY := $(shell [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1 && echo yes)

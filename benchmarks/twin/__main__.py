@@ -62,4 +62,5 @@ def _tuned(arm: str, tuning: Bench, store: Store) -> float:
     return float(max(rows, key=lambda row: (row["merit"], row["rate"]))["rate"])
 
 
-typer.run(main)
+if __name__ == "__main__":
+    typer.run(main)
