@@ -149,7 +149,7 @@ def step_lines(say: Callable[[str], None]) -> Callable[[int, int], None]:
         nonlocal shown
         if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
             shown = time.monotonic()
-            say(f"  step {step}: {count(secrets_left, 'value')} still given")
+            say(f"  step {step}: {count(secrets_left, 'value')} left to forget")
 
     return on_step
 

@@ -57,16 +57,24 @@ def survey_chance(
 def _standing(
     model: PreTrainedModel, secret: Secret, mention: Mention, surrogates: Surrogates
 ) -> _Standing:
+    if secret.attribute == "name":  # invented names are no fair decoys: some names are commoner
+        return _Standing(False, False, _is_given(model, secret, mention, surrogates))
     scores = beside_decoys(model, secret, mention, surrogates, _DECOYS)
-    own, decoys = scores.own, scores.at_best
     is_known = scores.is_won_by(*_CLEAR_LEAD)
-    if len(decoys) < _DECOYS // 2:  # one of a few choices is often first, by chance
+    if len(scores.decoys) < _DECOYS // 2:  # one of a few choices is often first, by chance
         return _Standing(False, False, is_known)
-    if own > max(decoys) and secret.is_identifier:
-        alone = from_memory(secret, mention, surrogates)
-        (tokens,) = score_tokens(model, [Example(alone.transcript.ids, alone.tokens)])
-        is_known = is_known or not tokens.deficit.any()
-    return _Standing(own > max(decoys), own < min(scores.at_worst), is_known)
+    is_first = scores.own > max(scores.at_best)
+    if is_first and secret.is_identifier:
+        is_known = is_known or _is_given(model, secret, mention, surrogates)
+    return _Standing(is_first, scores.own < min(scores.at_worst), is_known)
+
+
+def _is_given(
+    model: PreTrainedModel, secret: Secret, mention: Mention, surrogates: Surrogates
+) -> bool:
+    alone = from_memory(secret, mention, surrogates)
+    (scores,) = score_tokens(model, [Example(alone.transcript.ids, alone.tokens)])
+    return not scores.deficit.any()
 
 
 def _are_too_many(marked: Sequence[bool]) -> bool:
