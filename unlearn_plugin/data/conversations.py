@@ -72,7 +72,8 @@ def conversation_of(record: Record, *, verbatim: bool = False) -> Conversation:
         role = "assistant" if name == record.answer_field else said.get(text)
         if name.startswith("chosen") or not columns or any(p.field == name for p in parts):
             continue
-        if column and role:
+        # A completion may be a tool call alone, and then has no text with a role.
+        if column and (role or record.answer_field.startswith(f"{column}.")):
             _add_column(record, column, columns[column], messages, parts, verbatim)
         elif role:
             parts.append(Part(name, _BY_ROLE.get(role, Speaker.USER), len(messages)))

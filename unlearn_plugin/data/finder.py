@@ -9,7 +9,7 @@ from pri_engine.records import Record
 from pri_engine.toolkit import Owner, owners_of
 from pri_engine.values import ValueIndex, canonical, squash, words
 from unlearn_plugin.data.conversations import conversation_of
-from unlearn_plugin.data.findings import OTHER_NUMBER, findings_in, text_of, values_in
+from unlearn_plugin.data.findings import OTHER_NUMBER, allowed_in, findings_in, text_of, values_in
 from unlearn_plugin.data.guessing import chance_of, chance_of_wording
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.mentions import locate, mentions_elsewhere, without_overlaps
@@ -180,6 +180,8 @@ class SecretFinder:
         if not answers:
             return
         answer = answers[-1]
+        allowed = allowed_in(record, sketch.score) if sketch.score else []
+        values = [*values, *(m for one in allowed for m in locate(transcript, record, one))]
         said = list(WORD.finditer(transcript.text, answer.start, answer.end))
         shared = self.population.shared_words([squash(word[0]) for word in said])
         # A plain text is continued from its first third.
@@ -203,7 +205,7 @@ _CUSTOMER = (Speaker.USER, Speaker.PROMPT, Speaker.TEXT)
 
 def _holds_a_value(record: Record, secrets: Sequence[Secret], skipped: Sequence[Skipped]) -> bool:
     """A name only says whom a record is about, unless an answer is the first to give it."""
-    if len(record.prompt) > 2 and any(one.reason is not Reason.SHARED for one in skipped):
+    if len(record.prompt) > 2 and not all(one.reason.is_deliberate for one in skipped):
         return True
     return any(s.attribute != "name" or s.speaker is Speaker.ASSISTANT for s in secrets)
 

@@ -1,9 +1,12 @@
 """A score's findings under the record's own field names, which may have changed since scoring."""
 
+from collections.abc import Collection
+
 import regex
 
 from pri_engine import Finding, Score
 from pri_engine.records import Record
+from pri_engine.toolkit import IgnoredFinding
 
 OTHER_NUMBER = "other_number"
 
@@ -13,7 +16,7 @@ _LONG_NUMBER = regex.compile(r"(?<![\d.,]|\\u\w{0,3})\d(?:[ -]?\d){5,}")
 def findings_in(record: Record, score: Score) -> tuple[list[Finding], list[Finding]]:
     """Those whose field is known, with any long number that no detector found; and the rest."""
     placed = _placed(record, score, score.findings)
-    allowed = _placed(record, score, [f for f in score.ignored if f.reason == "allowed"])
+    allowed = allowed_in(record, score)
     numbers = [
         Finding(attribute=OTHER_NUMBER, field=name, start=start, end=end, confidence=0, detector="")
         for name, text in record.fields.items()
@@ -21,6 +24,18 @@ def findings_in(record: Record, score: Score) -> tuple[list[Finding], list[Findi
         if not any(f.field == name and f.start < end and start < f.end for f in placed + allowed)
     ]
     return placed + numbers, [f for f in score.findings if not _placed(record, score, [f])]
+
+
+def allowed_in(record: Record, score: Score) -> list[Finding]:
+    """What the policy lets stand, or an earlier run left alone."""
+    return _placed(record, score, [f for f in score.ignored if f.reason == "allowed"])
+
+
+def sparing(record: Record, score: Score, spared: Collection[Finding]) -> Score:
+    """The score with these of `findings_in` marked as allowed."""
+    kept = [f for f in score.findings if not any(p in spared for p in _placed(record, score, [f]))]
+    allowed = (IgnoredFinding(**dict(finding), reason="allowed") for finding in spared)
+    return score.model_copy(update={"findings": kept, "ignored": [*score.ignored, *allowed]})
 
 
 def text_of(record: Record, finding: Finding) -> str:

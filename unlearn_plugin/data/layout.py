@@ -151,7 +151,7 @@ def choose_format(
 ) -> PromptFormat:
     """The format in which the model finds these answers likeliest, so the one it was taught in."""
     formats = [f for f in PromptFormat if f is not PromptFormat.CHAT or tokenizer.chat_template]
-    prompted = [record for record in records if record.prompt]
+    prompted = [record for record in records if record.prompt and record.answer]
     sample = prompted[:: max(1, len(prompted) // _FORMAT_SAMPLE)][:_FORMAT_SAMPLE]
     if not sample:
         return formats[0]

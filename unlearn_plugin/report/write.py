@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from pri_engine import Score
-from pri_engine.toolkit import IgnoredFinding, whole_file
+from pri_engine.toolkit import whole_file
 from unlearn_plugin.artifacts.hashing import Source, source
 from unlearn_plugin.artifacts.inputs import Inputs, undecided_counts
 from unlearn_plugin.artifacts.manifest import (
@@ -20,6 +20,7 @@ from unlearn_plugin.artifacts.manifest import (
     Manifest,
     StoredRequest,
 )
+from unlearn_plugin.data.findings import sparing
 from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.secrets import RecordSecrets
 from unlearn_plugin.evaluation.measure import Evaluation
@@ -151,12 +152,7 @@ def _manifest(
 def _stored_score(score: Score, found: RecordSecrets) -> Score:
     """What was left alone is marked as allowed, since a later run does not see the request."""
     spared = [f for one in found.skipped if one.reason.is_deliberate for f in one.findings]
-    places = {(f.attribute, f.start, f.end) for f in spared}
-    changes = {
-        "findings": [f for f in score.findings if (f.attribute, f.start, f.end) not in places],
-        "ignored": [*score.ignored, *(IgnoredFinding(**dict(f), reason="allowed") for f in spared)],
-    }
-    return score.model_copy(update={"id": "", "text_sha256": None, **changes})
+    return sparing(found.record, score, spared).model_copy(update={"id": "", "text_sha256": None})
 
 
 def _own_version() -> str:

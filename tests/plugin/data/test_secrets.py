@@ -8,6 +8,7 @@ import pytest
 from pri_engine import read_scores
 from pri_engine.records import to_record
 from unlearn_plugin.artifacts.inputs import load_inputs
+from unlearn_plugin.data.findings import sparing
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.joining import index_scores
@@ -159,6 +160,24 @@ def test_a_neighbours_value_is_left_alone_where_the_request_says_who_asked(find)
     assert values(found) == [SSN]
     assert skipped(found) == [("name", "user", "neighbour"), ("us_ssn", "user", "neighbour")]
     assert values(find(chat(said, "Noted."))) == [SSN, "268-41-5573"]
+
+
+@pytest.mark.parametrize("earlier", [[], ["Hello", "Hello."]], ids=["one turn", "two turns"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["I am Maya Okafor. Who lives next door?", "Priya Nair's phone is 202-555-0100 today."],
+        [f"My own SSN is {SSN}, says Maya Okafor.", "Priya Nair's: 268-41-5573"],
+    ],
+    ids=["no value of her own", "at the same offset"],
+)
+def test_a_later_run_finds_the_same_secrets_without_the_request(earlier, texts, find, tokenizer):
+    first = find(chat(*earlier, *texts), requested=[("name", "Maya Okafor")])
+    spared = [finding for one in first.skipped for finding in one.findings]
+    scores = {first.record.text_sha256: sparing(first.record, first.score, spared)}
+    (later,) = find_forget_set(RecordSets([first.record], scores), Layout(tokenizer)).records
+    assert len(spared) == 2
+    assert values(later) == values(first) != []
 
 
 def test_each_value_is_about_the_name_before_it(find):
