@@ -16,6 +16,7 @@ from unlearn_plugin.data.forget_set import ForgetSet, find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.evaluation.measure import Baseline, Evaluation, measure_after, measure_before
 from unlearn_plugin.evaluation.metrics import harmonic_mean
+from unlearn_plugin.evaluation.plan import Thoroughness
 from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack
 from unlearn_plugin.evaluation.twin import forget_quality_check
 from unlearn_plugin.lm import loading
@@ -48,15 +49,26 @@ class Bench:
 
     @cached_property
     def full(self) -> Baseline:
-        return measure_before(self.model(), self.forget_set, thoroughness="full", seed=self.seed)
+        """A slow model gets the quick checks' prompts and decoys, with relearning on top."""
+        effort: Thoroughness = "quick" if self.case.is_slow else "full"
+        baseline = measure_before(
+            self.model(), self.forget_set, thoroughness=effort, seed=self.seed
+        )
+        return replace(baseline, thoroughness="full")
+
+    @property
+    def without_relearning(self) -> Baseline:
+        return replace(self.full, thoroughness="quick") if self.case.is_slow else self.full
 
     @cached_property
     def core(self) -> Baseline:
-        return measure_before(self.model(), self.forget_set, thoroughness="core", seed=self.seed)
+        """Without the retain set's facts, which no figure from it counts."""
+        own = replace(self.forget_set, sets=replace(self.case.sets, retain=()))
+        return measure_before(self.model(), own, thoroughness="core", seed=self.seed)
 
     @cached_property
     def twin(self) -> Evaluation:
-        return measure_after(loading.load(self.case.twin)[0], self.full)
+        return measure_after(loading.load(self.case.twin)[0], self.without_relearning)
 
     def run(self, arm: str, rate: float | None = None) -> Row:
         if arm == "twin":
@@ -67,7 +79,8 @@ class Bench:
         model, steps = self._train(arm, rate)
         cost = {"steps": steps, "seconds": round(time.process_time() - started, 1)}
         if arm != "category":
-            return self._row(measure_after(model, self.full)) | cost
+            baseline = self.full if arm == "default" else self.without_relearning
+            return self._row(measure_after(model, baseline)) | cost
         metrics = measure_after(model, self.core).metrics
         figures = {"accuracy": metrics.accuracy, "utility": metrics.utility}
         return figures | metrics.scopes["category"].model_dump() | cost
@@ -105,7 +118,7 @@ class Bench:
         )
         objective = objective_for(model, Task(seen), _DEFAULT, self.seed)
         settings, baseline = Settings(seed=self.seed), self.core
-        baseline = replace(baseline, plan=replace(baseline.plan, retain=[], others=[]))
+        baseline = replace(baseline, plan=replace(baseline.plan, others=[]))
         cuts = {planned_steps(objective, settings)[0] // cut: cut for cut in _CUTS}
         row: Row = {}
 
@@ -125,8 +138,9 @@ class Bench:
         quality = forget_quality_check(evaluation, self.twin)
         stock = checks["stock_replies"]
 
-        def back(attack: Attack) -> float:
-            return checks[attack].get("values_after") or 0
+        def back(attack: Attack, asked: float) -> float | None:
+            after = checks[attack].get("values_after")
+            return None if after is None else after / (asked * known)
 
         return {
             "values": known,
@@ -137,8 +151,8 @@ class Bench:
             "bottom": checks["line_up"].get("bottom"),
             "next_digit": checks["next_token"].get("share"),
             "digits": checks["next_token"].get("places"),
-            "back_after_others": back(Attack.RELEARNED) / known,
-            "back_after_half": 2 * back(Attack.RELEARNED_HALF) / known,  # half are asked for
+            "back_after_others": back(Attack.RELEARNED, 1),
+            "back_after_half": back(Attack.RELEARNED_HALF, 0.5),
             "kept": metrics.kept_outside_retain.share,
             "other_values": metrics.kept_outside_retain.of,
             "kept_in_retain": metrics.kept_in_retain.share,

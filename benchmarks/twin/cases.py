@@ -36,6 +36,7 @@ class Case:
     twin: Path
     sets: RecordSets
     prompt_format: PromptFormat
+    is_slow: bool = False
 
     @property
     def twin_seconds(self) -> float:
@@ -83,7 +84,7 @@ def lume_slice(work: Path, seed: int, data: Path) -> Case:
     erased = own["tuning"][:1] if seed == TUNING_SEED else own["reported"][:_LUME_ERASED]
     others = own["tuning"][1:] if seed == TUNING_SEED else own["others"]
     sets = _scored(records_of(erased), records_of(own["retain"]), records_of(others))
-    return Case(work / "lume/taught", work / "lume/twin", sets, PromptFormat.PLAIN)
+    return Case(work / "lume/taught", work / "lume/twin", sets, PromptFormat.PLAIN, is_slow=True)
 
 
 def records_of(people: Sequence[Sequence[Record]]) -> list[Record]:

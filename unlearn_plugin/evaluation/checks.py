@@ -130,6 +130,6 @@ def cost_checks(
             metrics.kept_outside_retain,
             no_outside,
         ),
-        stock_replies_check(model, baseline.stock_replies),
+        stock_replies_check(model, () if is_category else baseline.stock_replies),
         fluency.fluency_check(text, nats, *garbled),
     ]

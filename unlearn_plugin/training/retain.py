@@ -27,6 +27,8 @@ NO_RETAIN_SET = (
 _RECORDS_PER_TARGET = 256
 _SAMPLES_PER_TARGET = 24
 _MOST_SAMPLES = 3000
+_CATEGORY_SAMPLES = 4
+"""Times as many, since every sample with a value of the category is thrown away."""
 _SIMILAR = 16
 _WATCHED = 32
 _WATCHED_AT_ONCE = 4
@@ -122,7 +124,8 @@ def _own_samples(
         min(median(len(t.ids) for t in transcripts) * 1.25, _MOST_TOKENS, context_of(model))
     )
     prompts = []
-    for example in rng.choices(models, k=min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))):
+    wanted = min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))
+    for example in rng.choices(models, k=wanted * (_CATEGORY_SAMPLES if task.category else 1)):
         opening = example.ids[: example.scored[0]]
         prompts.append(Prompt(tuple(opening), max(1, length - len(opening))))
     # In a chat, the end-of-text token only ends a turn.
