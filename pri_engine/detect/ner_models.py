@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, Protocol
 
+from pri_engine.detect.lexicon import is_han
 from pri_engine.errors import InputError
 
 _SPACY_NAME = re.compile(r"[a-z]{2,3}_[a-z]+_[a-z]+_(?:sm|md|lg|trf)")
@@ -130,7 +131,8 @@ class TransformersModel:
         )
         pieces: list[dict[int, _Piece]] = [{} for _ in texts]
         for window, predictions in self._predict(windows["input_ids"]):
-            known = pieces[windows["overflow_to_sample_mapping"][window]]
+            sample = windows["overflow_to_sample_mapping"][window]
+            known = pieces[sample]
             words = windows.word_ids(window)
             offsets = windows["offset_mapping"][window]
             for position, (start, end) in enumerate(offsets):
@@ -138,6 +140,8 @@ class TransformersModel:
                 if end > start and (start not in known or margin > known[start].margin):
                     tag, confidence = predictions[position]
                     continues = position > 0 and words[position] == words[position - 1]
+                    # To some tokenizers a whole Chinese clause is one word.
+                    continues = continues and not is_han(texts[sample][start])
                     known[start] = _Piece(margin, end, self._tags[tag], confidence, continues)
         return [list(_entities(sorted(known.items()))) for known in pieces]
 
