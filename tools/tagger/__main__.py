@@ -13,13 +13,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pri_engine.detect.tagger.network import WEIGHTS
-from tools.tagger.examples import Case, read_cases
+from pri_engine.synth import generate
+from tools.tagger.examples import Case, Mark, read_cases
 from tools.tagger.generate import Generator
-from tools.tagger.real import NAMES_ONLY, read_real, small_talk, source_code, variants
+from tools.tagger.real import (
+    NAMES_ONLY,
+    read_real,
+    small_talk,
+    source_code,
+    variants,
+    with_odd_word,
+)
 from tools.tagger.training import TrainingSet, export, fit
 from tools.tagger.vectors import WordKnowledge
 
 _FUNCTIONS = 2000
+_FACTS = 1700
 
 
 def training_cases(real: list[Case], generated: int, seed: int) -> Iterator[tuple[Case, float]]:
@@ -28,20 +37,31 @@ def training_cases(real: list[Case], generated: int, seed: int) -> Iterator[tupl
     generator = Generator(rng, list(small_talk(real)))
     for case in real:
         is_english = case.id.startswith("en") and case.labelled == NAMES_ONLY
-        yield case, 1.25 if is_english else 0.7
+        yield case, 1.0 if is_english else 0.7
         for _ in range(3 if is_english else 1):
             yield from ((variant, 0.4) for variant in variants(case, rng, generator.draw))
-    yield from ((generator.case(), 0.4) for _ in range(generated))
+    for _ in range(generated):
+        case = generator.case()
+        yield with_odd_word(case, rng, generator.draw) if rng.random() < 0.2 else case, 0.35
     yield from ((case, 0.3) for case in rng.sample(list(source_code()), _FUNCTIONS))
-    yield from ((case, 4) for case in read_cases())
+    yield from ((case, 0.4) for case in _client_files(rng))
+    yield from ((case, 3) for case in read_cases())
+
+
+def _client_files(rng: random.Random) -> Iterator[Case]:
+    """What `pri-engine synth` writes, about other people than those of its default seed."""
+    for fact in generate(_FACTS, seed=rng.randrange(1000, 10**6)):
+        row = fact.rephrased(rng.randrange(len(fact.phrasings)))
+        marks = [Mark("", s["attribute"], s["field"], s["start"], s["end"]) for s in row["spans"]]
+        yield Case("synth", {key: row[key] for key in ("question", "answer")}, marks)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=6)
-    parser.add_argument("--generated", type=int, default=100_000, help="records from templates")
+    parser.add_argument("--epochs", type=int, default=7)
+    parser.add_argument("--generated", type=int, default=90_000, help="records from templates")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--vectors",

@@ -16,6 +16,8 @@ _LOCALES = (
     "pt_BR nl_NL pl_PL cs_CZ sl_SI hr_HR hu_HU ro_RO sv_SE no_NO da_DK fi_FI is_IS et_EE lt_LT "
     "tr_TR id_ID sw vi_VN"
 ).split()
+_LONG_CODES = ("??-#####", "?#######", "??##?#?##")
+_SHORT_CODES = ("??-##", "??-##", "?-##", "???-##", "?-###", "??##", "?##", "???-####", "??_##")
 _OTHER_SCRIPTS = ("ru_RU", "el_GR")
 
 
@@ -42,6 +44,12 @@ def fillers(rng: random.Random) -> dict[str, Filler]:
             ]
         )
 
+    def spliced(names: frozenset[str]) -> Filler:
+        """A name that no list knows, as so many real ones are."""
+        listed = one_of([name for name in names if name.isascii() and len(name) > 4])
+        return lambda: (listed()[: rng.randint(3, 5)] + listed()[-rng.randint(2, 4) :]).title()
+
+    names = derived("given_names") | derived("family_names")
     common_words = derived("english_frequent") - words("never_name", "pronoun")
     made = {
         "faker_given": lambda: anywhere().first_name(),
@@ -53,6 +61,9 @@ def fillers(rng: random.Random) -> dict[str, Filler]:
         "listed_family": one_of(derived("family_names"), str.title),
         "popular_given": one_of(derived("popular_given_names"), str.title),
         "popular_family": one_of(derived("popular_family_names"), str.title),
+        "unlisted_given": spliced(derived("given_names")),
+        "unlisted_family": spliced(derived("family_names")),
+        "no_name": one_of(derived("english_words") - derived("english_frequent") - names),
         "colour": english.color_name,
         "initial": lambda: rng.choice("ABCDEFGHJKLMNPRSTW"),
         "word": one_of([word for word in common_words if len(word) > 3]),
@@ -102,7 +113,8 @@ def fillers(rng: random.Random) -> dict[str, Filler]:
         "date": lambda: english.date(rng.choice(["%Y-%m-%d", "%B %d, %Y", "%d.%m.%Y", "%m/%d/%Y"])),
         "year": lambda: str(rng.randint(1950, 2026)),
         "digits": lambda: str(rng.randint(100, 10 ** rng.randint(3, 10))),
-        "code": lambda: english.bothify(rng.choice(["??-#####", "?#######", "??##?#?##"])).upper(),
+        "code": lambda: english.bothify(rng.choice(_LONG_CODES)).upper(),
+        "short_code": lambda: english.bothify(rng.choice(_SHORT_CODES)).upper(),
         "small": lambda: str(rng.randint(2, 17)),
         "adult": lambda: str(rng.randint(18, 92)),
         "nationality": one_of([p for p in listed_phrases("nationality") if p.isascii()], str.title),

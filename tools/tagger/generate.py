@@ -3,6 +3,7 @@
 A section such as [person] lists what the slot {person} may be, one choice a line; a line that
 starts with "3* " is three times as likely, and one that starts with "= " lists choices between
 commas. <a|b> is a choice in place. {^slot} capitalises each word. Marks are as in the test cases.
+⋯ runs two sentences into one.
 """
 
 import json
@@ -61,6 +62,7 @@ class Generator:
         if self._rng.random() < 0.14:
             return parse_case(self._form())
         text = _ARTICLE_IN_MARK.sub(r"\2\1", self.draw("record"))
+        text = re.sub(r"\.?⋯", "", text)
         text = _SENTENCE_START.sub(lambda start: start[0][:-1] + start[1].upper(), text)
         chance = self._rng.random()
         if chance < 0.15:

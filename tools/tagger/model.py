@@ -14,7 +14,7 @@ VECTOR_SIZE = 24
 _COMPRESSOR_WIDTH = 96
 _DROPOUT = 0.2
 _FEATURE_DROPOUT = 0.25
-# Some words and phrases are hidden from each batch, so that unknown ones work too.
+# Some words, phrases and sentences are hidden from each batch, so that unknown ones work too.
 _VALUE_DROPOUT = 0.1
 
 
@@ -82,7 +82,8 @@ class Tagger(nn.Module):  # type: ignore[misc]
         return state * masks.index_select(0, torch.randint(len(masks), (len(state),)))
 
     def _embedded(self, column: str, values: Values, embeddings: Tensor) -> Tensor:
-        kept = embeddings * _kept(embeddings, _FEATURE_DROPOUT * self.training)[:, None]
+        share = _FEATURE_DROPOUT * self.training
+        kept = embeddings * (_kept(embeddings, share) / (1 - share))[:, None]
         table = torch.zeros(values.size, WIDTH).index_add(0, values.owners, kept)
         hidden = _kept(table, _VALUE_DROPOUT * self.training)[:, None]
         if values.knowledge is not None:
@@ -97,7 +98,9 @@ class Tagger(nn.Module):  # type: ignore[misc]
             0, sentence_of[:, None].expand_as(state), state, "amax"
         )
         before = _rows(pooled, torch.from_numpy(layout.previous_sentence))
-        return self.context(torch.cat([pooled, before], dim=1)).index_select(0, sentence_of)
+        both = torch.cat([pooled, before], dim=1)
+        both = both * _kept(both, _VALUE_DROPOUT * self.training)[:, None]
+        return self.context(both).index_select(0, sentence_of)
 
 
 def loss(logits: Tensor, allowed: Tensor, opens_span: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from tools.tagger.examples import Case, Mark
 NAMES_ONLY = frozenset(("name",))
 _RENAMED = 0.6  # of the records that hold a name
 _LOWER_CASED = 0.15
+_WITH_ODD_WORD = 0.5
 _PRONOUN = {
     "en": re.compile(r"\b(?:[Hh]e|[Ss]he|him)\b(?! ?['’])"),
     "de": re.compile(r"\b(?:[Ee]r|ihn)\b"),
@@ -76,9 +77,46 @@ def variants(case: Case, rng: random.Random, draw: Callable[[str], str]) -> Iter
         yield _replaced(case, lambda old: old if len(old) == 1 else rename(old))
     if pronoun := _PRONOUN[language].search(text):
         yield from _pronoun_named(case, pronoun, rename, rng)
+    if language == "en" and rng.random() < _WITH_ODD_WORD:
+        yield with_odd_word(case, rng, draw)
     share = _LOWER_CASED * (2 if case.marks else 1) * {"en": 1, "de": 0.4, "zh": 0}[language]
     if rng.random() < share and len(text.lower()) == len(text):
         yield case._replace(fields={"text": text.lower()})
+
+
+def with_odd_word(case: Case, rng: random.Random, draw: Callable[[str], str]) -> Case:
+    """With one plain word mistyped, or swapped for a rare one: not all strange words are names."""
+    text = case.fields.get("text", "")
+    plain = [
+        word
+        for word in re.finditer(r"(?:^[A-Z]|(?<= )[a-z])[a-z]{3,}(?=[ ,.!?]|$)", text)
+        if word[0].lower() in derived("english_frequent")
+        and not any(mark.start < word.end() and word.start() < mark.end for mark in case.marks)
+    ]
+    if not plain or any(mark.start == mark.end for mark in case.marks):
+        return case
+    word = rng.choice(plain)
+    old, at = word[0], rng.randrange(1, len(word[0]) - 1)
+    rare = draw("no_name").capitalize() if old.istitle() else draw("no_name")
+    new = rng.choice(
+        [
+            old[:at] + old[at + 1 :],
+            old[:at] + old[at] * rng.choice([2, 2, 4]) + old[at + 1 :],
+            old[:at] + old[at + 1] + old[at] + old[at + 2 :],
+            old[:at] + rng.choice("aeiouyzk") + old[at + 1 :],
+            rare,
+            rare,
+        ]
+    )
+    shift = len(new) - len(old)
+    marks = [
+        mark._replace(start=mark.start + shift, end=mark.end + shift)
+        if mark.start >= word.end()
+        else mark
+        for mark in case.marks
+    ]
+    changed = text[: word.start()] + new + text[word.end() :]
+    return case._replace(fields={"text": changed}, marks=marks)
 
 
 def _pronoun_named(

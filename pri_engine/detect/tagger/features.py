@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pri_engine.detect.lexicon import classes_of, derived, is_han
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.slots import slots
-from pri_engine.detect.wordkinds import word_kind
+from pri_engine.detect.wordkinds import EVERYDAY, word_kind
 from pri_engine.values import fold
 
 TRAITS = (
@@ -144,6 +144,8 @@ def _word_features(cased: str) -> Iterator[str]:
     yield from (name for name in ("places", "major_places", "countries") if plain in derived(name))
     if len(word) > 3:
         yield from (f"starts={word[:3]}", *(f"ends={word[-size:]}" for size in (1, 2, 3, 4)))
+    if not kind & EVERYDAY:  # the spelling is all that tells a rare name from a typing error
+        yield from {f"has={plain[at : at + 3]}": None for at in range(1, len(plain) - 3)}
 
 
 def _gap_features(gap: str) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Turns the network's tags into hits, around what the format rules have already claimed."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
@@ -8,10 +7,13 @@ from pri_engine.detect.merge import Coverage
 from pri_engine.detect.number_words import number_at
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import is_country, read_locality
+from pri_engine.detect.tagger.features import TRAITS
 from pri_engine.detect.tagger.spans import Span, Tag, spans
+from pri_engine.detect.wordkinds import FAMILY, GIVEN, word_kind
 
+# An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
+_SURE = 0.7
 _LEAST_CONFIDENCE = 0.5
-_REFERENCE = re.compile(r"\b[A-Z]{1,3}-\d{1,4}\b")  # "client XW-74"
 _OLDEST = 120
 _INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
 
@@ -20,15 +22,11 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
     if claimed:
         taken = Coverage((hit.start, hit.end) for hit in claimed)
         tags = [tag for tag in tags if not taken.touches(*passage.span(tag.token, tag.token + 1))]
-    if codes := [code.span() for code in _REFERENCE.finditer(passage.text)]:
-        inside = Coverage(codes)
-        tags = [
-            tag
-            for tag in tags
-            if tag.attribute not in ("age", "biometric", "genetic")
-            or not inside.touches(*passage.span(tag.token, tag.token + 1))
-        ]
-    for span in spans(passage, tags):
+    found = list(_with_whole_names(passage, list(spans(passage, tags))))
+    sure = {span.attribute for span in found if span.probability >= _SURE}
+    for span in found:
+        if span.attribute not in sure:
+            continue
         confidence = min(max(round(span.probability, 2), _LEAST_CONFIDENCE), CERTAIN)
         hit = Hit(span.attribute, *passage.span(span.tokens.start, span.tokens.stop), confidence)
         if span.attribute == "age":
@@ -38,6 +36,30 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
         elif not is_country(passage, span.tokens.start, span.tokens.stop):
             yield hit
             yield from _postal_codes(passage, span.tokens)
+
+
+def _with_whole_names(passage: Passage, found: list[Span]) -> Iterator[Span]:
+    """ "Tory Halpen" and "Bernhard Linke" are names, and say nothing of a party."""
+    index = 0
+    while index < len(found):
+        pair = found[index : index + 2]
+        tokens = range(pair[0].tokens.start, pair[-1].tokens.stop)
+        if (
+            len(pair) == len(tokens) == 2
+            and [span.attribute for span in pair].count("name") == 1
+            and any(span.attribute in TRAITS for span in pair)
+            and passage.gaps[tokens[1]] == " "
+            and all(map(passage.capitalised, tokens))
+            and all(
+                word_kind(passage.words[span.tokens.start]) & listed or span.attribute == "name"
+                for span, listed in zip(pair, (GIVEN, FAMILY), strict=True)
+            )
+        ):
+            yield Span("name", tokens, max(span.probability for span in pair))
+            index += 2
+        else:
+            yield pair[0]
+            index += 1
 
 
 def _age(passage: Passage, span: Span, hit: Hit) -> Iterator[Hit]:

@@ -11,7 +11,7 @@ from pri_engine.detect.passage import Passage
 from pri_engine.detect.tagger.features import LABELS, Tokens, read_tokens
 from pri_engine.detect.tagger.network import Floats, Network
 
-_LEAST_PROBABILITY = 0.5
+_LEAST_PROBABILITY = 0.4  # of a token
 _LEAST_FOR_A_REPEATED_NAME = 0.05
 _WINDOW = 2048  # tokens; bounds the memory, and keeps the work in the CPU's cache
 _MARGIN = 128

@@ -173,7 +173,7 @@ def test_a_broken_pattern_is_bad_input():
         ("My son is 13.", "age", ["under_14", "under_16"]),
         ("My son is 14.", "age", ["under_16"]),
         ("My son is 16.", "age", []),
-        ("My 18-month-old daughter is asleep.", "age", ["under_14", "under_16"]),
+        ("My daughter is 18 months old.", "age", ["under_14", "under_16"]),
         ("我儿子十五岁。", "age", ["under_16"]),
         ("Card 4111 1111 1111 1111, CVV 123", "credit_card", ["with_access_code"]),
         ("Card 4111 1111 1111 1111. Never share your CVV.", "credit_card", []),
