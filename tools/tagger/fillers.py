@@ -24,7 +24,7 @@ _OTHER_SCRIPTS = ("ru_RU", "el_GR")
 def fillers(rng: random.Random) -> dict[str, Filler]:
     fakers = {code: Faker(code) for code in (*_LOCALES, *_OTHER_SCRIPTS, "zh_CN", "ja_JP")}
     for faker in fakers.values():
-        faker.random = rng
+        faker.random = rng  # type: ignore[attr-defined]
     english, german, chinese = fakers["en_US"], fakers["de_DE"], fakers["zh_CN"]
 
     def anywhere() -> Faker:

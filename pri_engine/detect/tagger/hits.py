@@ -9,7 +9,7 @@ from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import is_country, read_locality
 from pri_engine.detect.tagger.features import TRAITS
 from pri_engine.detect.tagger.spans import Span, Tag, spans
-from pri_engine.detect.wordkinds import FAMILY, GIVEN, word_kind
+from pri_engine.detect.wordkinds import ENGLISH, FAMILY, GIVEN, NEVER, word_kind
 
 # An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
 _SURE = 0.7
@@ -23,7 +23,7 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
         taken = Coverage((hit.start, hit.end) for hit in claimed)
         tags = [tag for tag in tags if not taken.touches(*passage.span(tag.token, tag.token + 1))]
     found = list(_with_whole_names(passage, list(spans(passage, tags))))
-    sure = {span.attribute for span in found if span.probability >= _SURE}
+    sure = {span.attribute for span in found if _is_sure(passage, span)}
     for span in found:
         if span.attribute not in sure:
             continue
@@ -36,6 +36,18 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
         elif not is_country(passage, span.tokens.start, span.tokens.stop):
             yield hit
             yield from _postal_codes(passage, span.tokens)
+
+
+def _is_sure(passage: Passage, span: Span) -> bool:
+    """Whoever writes capitals and full stops would not spell the name Wolf as "wolf"."""
+    first = span.tokens.start
+    if span.attribute == "name" and len(span.tokens) == 1 and not passage.capitalised(first):
+        sentence = passage.sentence(first)
+        ending = passage.gaps[sentence.stop].rstrip()
+        is_careful = passage.capitalised(sentence.start) and ending in (".", "?")
+        if is_careful and word_kind(passage.words[first]) & (ENGLISH | NEVER) == ENGLISH:
+            return False
+    return span.probability >= _SURE
 
 
 def _with_whole_names(passage: Passage, found: list[Span]) -> Iterator[Span]:

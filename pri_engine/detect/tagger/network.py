@@ -101,7 +101,7 @@ class Network:
                         tokens, layout
                     )
                 tokens += np.maximum(change, 0, out=change)
-            return self._linear("output", tokens) / _ACTIVATION_STEPS
+            return self._linear("output", tokens) / np.float32(_ACTIVATION_STEPS)
 
     def _context(self, tokens: Floats, layout: Layout) -> Floats:
         pooled = np.maximum.reduceat(tokens, layout.sentence_starts)
@@ -109,9 +109,10 @@ class Network:
         return self._linear("context", np.hstack([pooled, before]))[layout.sentence_of]
 
     def _linear(self, name: str, inputs: Floats) -> Floats:
-        outputs = inputs @ self._weights[f"{name}.weight"].T
+        outputs: Floats = inputs @ self._weights[f"{name}.weight"].T
         outputs += self._weights[f"{name}.bias"] * _ACTIVATION_STEPS
-        return np.rint(outputs, out=outputs)
+        np.rint(outputs, out=outputs)
+        return outputs
 
     def _embedding(self, column: str, value: str) -> Floats:
         rows = [self._rows[name] for name in features(column, value) if name in self._rows]
