@@ -30,7 +30,7 @@ from unlearn_plugin.report.audit_model import AuditedRecord
 
 Rows = Sequence[Mapping[str, object]]
 
-_CHATS = 300
+_CHATS, _CHATS_COMPARED = 300, 100
 _LUME_PEOPLE = 2
 
 
@@ -79,7 +79,7 @@ def redaction(work: Path, out: Path) -> None:
         ("redacted-on-original", model, rows),
         ("redacted-on-redacted", model, own),
     ]:
-        print_counts("records", audited(taught, data, out / name))
+        print_counts("records", audited(taught, data[:_CHATS_COMPARED], out / name))
 
 
 def audited(model: Path, rows: Rows, out: Path) -> list[AuditedRecord]:
