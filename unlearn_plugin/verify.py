@@ -1,15 +1,15 @@
 """The whole of `pri-unlearn verify`: measure any two checkpoints, whoever made them, and report."""
 
-import gc
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from pri_engine import InputError
 from unlearn_plugin.artifacts.hashing import Source, model_source
 from unlearn_plugin.artifacts.inputs import Inputs
-from unlearn_plugin.artifacts.run_folder import check_output_folder
+from unlearn_plugin.artifacts.run_folder import check_output_folder, with_bases
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout, choose_format
@@ -17,7 +17,10 @@ from unlearn_plugin.evaluation.measure import Baseline, Evaluation, measure_afte
 from unlearn_plugin.evaluation.plan import Thoroughness
 from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm import loading
-from unlearn_plugin.lm.processes import process_state
+from unlearn_plugin.lm.memory import Limits, limited
+from unlearn_plugin.lm.passes import explaining_shortage, free_memory
+from unlearn_plugin.lm.processes import process_state, refuse_sharding
+from unlearn_plugin.lm.serving import AS_STORED, Serving
 from unlearn_plugin.report import write_report
 from unlearn_plugin.report.model import Report, Setting
 
@@ -31,19 +34,30 @@ class Measuring:
     twin: str | None = None
     """A model that was trained the same way without the records."""
     seed: int = 0
+    serving: Serving = AS_STORED
+    limits: Limits = field(default_factory=Limits)
 
 
 def verify_models(
     before: str, after: str, inputs: Inputs, out: Path, measuring: Measuring
 ) -> Report:
-    later = [name for name in (after, measuring.twin) if name]
-    check_output_folder(out, inputs, [before, *later])
+    later, serving = [name for name in (after, measuring.twin) if name], measuring.serving
+    check_output_folder(out, inputs, with_bases([before, *later], serving))
+    with limited(measuring.limits), explaining_shortage():
+        check_models(before, later, serving)
+        baseline = take_baseline(*loading.load(before, serving), inputs, measuring)
+        sources = [model_source("model_before", before)]
+        return report_on(after, baseline, inputs, out, measuring, sources)[0]
+
+
+def check_models(first: str, later: Sequence[str], serving: Serving) -> None:
+    """Raises InputError now for what would otherwise fail after the first measurement."""
+    refuse_sharding(spread=bool(serving.device_map))
+    if serving.base and not any(map(loading.is_adapter, [first, *later])):
+        raise InputError("--base names the model under an adapter, and no model here is one")
     for name in later:
-        loading.require_loadable(name)
-    baseline = take_baseline(*loading.load(before), inputs, measuring)
-    gc.collect()
-    sources = [model_source("model_before", before)]
-    return report_on(after, baseline, inputs, out, measuring, sources)[0]
+        loading.require_loadable(name, serving)
+        free_memory()
 
 
 def take_baseline(
@@ -71,17 +85,21 @@ def report_on(
     training: Mapping[str, Setting] | None = None,
 ) -> tuple[Report, Evaluation]:
     """Measures the weights as they are stored. `sources` are the models that they came from."""
-    evaluation = _measure(after, baseline)
+    evaluation = _measure(after, baseline, measuring.serving)
     models = [*sources, model_source("model_after", after)]
     twin = None
     if measuring.twin:
-        twin = _measure(measuring.twin, baseline)
+        twin = _measure(measuring.twin, baseline, measuring.serving)
         models.append(model_source("model_twin", measuring.twin))
-    return write_report(out, inputs, models, evaluation, twin, training), evaluation
+    bases = dict.fromkeys(loading.base_of(str(model.path), measuring.serving) for model in models)
+    models += [model_source("model_under_adapter", base) for base in bases if base]
+    quantisation = measuring.serving.quantisation
+    served = {"quantisation": quantisation.value} if quantisation else None
+    return write_report(out, inputs, models, evaluation, twin, training, served), evaluation
 
 
-def _measure(name: str | Path, baseline: Baseline) -> Evaluation:
-    gc.collect()
-    model, tokenizer = loading.load(name)
+def _measure(name: str | Path, baseline: Baseline, serving: Serving) -> Evaluation:
+    free_memory()
+    model, tokenizer = loading.load(name, serving)
     loading.require_same_tokens(name, tokenizer, baseline.asker.layout.tokenizer)
     return measure_after(model, baseline)

@@ -5,14 +5,13 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
-
 from pri_engine import InputError
 from pri_engine.toolkit import refuse_overwrite
 from unlearn_plugin.artifacts.hashing import model_folder
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES
 from unlearn_plugin.lm.loading import base_of
+from unlearn_plugin.lm.serving import AS_STORED, Serving
 
 _IDENTITY_FILE = "pri_run.txt"
 
@@ -30,12 +29,18 @@ def check_output_folder(out: Path, inputs: Inputs, models: Sequence[str | Path])
         refuse_overwrite(out / name, [file.path for file in inputs.files])
 
 
+def with_bases(models: Sequence[str], serving: Serving) -> list[str]:
+    return [name for model in models for name in (model, base_of(model, serving)) if name]
+
+
 class RunFolder:
-    def __init__(self, out: Path, models: Sequence[str], inputs: Inputs) -> None:
+    def __init__(
+        self, out: Path, models: Sequence[str], inputs: Inputs, serving: Serving = AS_STORED
+    ) -> None:
         """Raises InputError, before any work, if writing here could destroy something."""
         self._out, self._inputs = out, inputs
         self.model, self.checkpoints = out / "model", out / "checkpoints"
-        self._sources = [name for model in models for name in (model, base_of(model)) if name]
+        self._sources = with_bases(models, serving)
         check_output_folder(out, inputs, self._sources)
         read = [*map(Path, self._sources), *(file.path for file in inputs.files)]
         started = (self.checkpoints / _IDENTITY_FILE).is_file()
@@ -55,12 +60,14 @@ class RunFolder:
         marker.write_text(identity)
         return any(self.checkpoints.glob("checkpoint-*"))
 
-    def save(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+    def scratch(self, name: str) -> Path:
+        """An unused place among the checkpoints, which go when the run ends."""
+        path = self.checkpoints / f"{name}.tmp"
+        shutil.rmtree(path, ignore_errors=True)
+        return path
+
+    def publish(self, draft: Path) -> None:
         """The model appears whole or not at all. An earlier run's results go first."""
-        draft = self.checkpoints / "model.tmp"
-        shutil.rmtree(draft, ignore_errors=True)
-        model.save_pretrained(draft)
-        tokenizer.save_pretrained(draft)
         for name in RESULT_FILES:
             (self._out / name).unlink(missing_ok=True)
         if self.model.exists():

@@ -6,12 +6,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from unlearn_plugin.lm.serving import Quantisation
+
 _MEASURING = "Measuring"
+_HARDWARE = "Model and memory"
 
 
 class Scope(StrEnum):
     SUBJECTS = "subjects"
     CATEGORY = "category"
+
+
+class DeviceMap(StrEnum):
+    AUTO = "auto"
 
 
 Forget = Annotated[
@@ -110,6 +117,68 @@ AllChecks = Annotated[
         "--all-checks/--quick-checks",
         help="All checks add relearning, quantised weights, and more phrasings and samples.",
         rich_help_panel=_MEASURING,
+    ),
+]
+Base = Annotated[
+    str | None,
+    typer.Option(
+        "--base",
+        metavar="DIR|NAME",
+        help="The model under an adapter. Default: the one that the adapter names.",
+        rich_help_panel=_HARDWARE,
+    ),
+]
+QuantisationOption = Annotated[
+    Quantisation | None,
+    typer.Option(
+        "--quantisation",
+        "--quantization",
+        help="Load each model in this bitsandbytes format, as it is served. For QLoRA, give it.",
+        rich_help_panel=_HARDWARE,
+    ),
+]
+DeviceMapOption = Annotated[
+    DeviceMap | None,
+    typer.Option(
+        "--device-map",
+        help="Share the model's layers out over all GPUs.",
+        rich_help_panel=_HARDWARE,
+    ),
+]
+Memory = Annotated[
+    float | None,
+    typer.Option(
+        "--memory",
+        metavar="GB",
+        min=0.001,
+        help="The memory to plan for. Default: the device's.",
+        rich_help_panel=_HARDWARE,
+    ),
+]
+MicroBatchSize = Annotated[
+    int | None,
+    typer.Option(
+        "--micro-batch-size",
+        min=1,
+        help="Records per forward pass. Default: as many as fit.",
+        rich_help_panel=_HARDWARE,
+    ),
+]
+Checkpointing = Annotated[
+    bool | None,
+    typer.Option(
+        "--gradient-checkpointing/--no-gradient-checkpointing",
+        help="Trade time for memory. Default: only if nothing else fits.",
+        show_default=False,
+        rich_help_panel=_HARDWARE,
+    ),
+]
+DryRun = Annotated[
+    bool,
+    typer.Option(
+        "--dry-run",
+        help="Print the memory plan and stop. Exits with 1 if it does not fit.",
+        rich_help_panel=_HARDWARE,
     ),
 ]
 

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.toolkit import stdout, warn
+from pri_engine.toolkit import CHECK_FAILED, stdout, warn
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.lm.serving import Serving
 from unlearn_plugin.training.recipes import Method, RecipeName, Settings, make_recipe
 
 if TYPE_CHECKING:
@@ -75,9 +76,6 @@ def run(
     batch_size: Annotated[
         int, _setting("Records to forget per step.", least=1)
     ] = Settings.batch_size,
-    micro_batch_size: Annotated[
-        int | None, _setting("Records per forward pass, to save memory.", least=1)
-    ] = None,
     rank: Annotated[int, _setting("LoRA's rank.", least=1)] = Settings.rank,
     all_weights: Annotated[
         bool | None,
@@ -95,9 +93,6 @@ def run(
         int,
         typer.Option(help="As many as the model had.", min=1, rich_help_panel="Retraining"),
     ] = 3,
-    gradient_checkpointing: Annotated[
-        bool, _setting("Trade time for memory.", "--gradient-checkpointing")
-    ] = False,
     seed: Annotated[int, _setting("Seeds training and measuring.", least=0)] = 0,
     utility: options.Utility = None,
     rephrasings: options.Rephrasings = None,
@@ -114,10 +109,17 @@ def run(
             rich_help_panel="Measuring",
         ),
     ] = False,
+    base: options.Base = None,
+    quantisation: options.QuantisationOption = None,
+    device_map: options.DeviceMapOption = None,
+    memory: options.Memory = None,
+    micro_batch_size: options.MicroBatchSize = None,
+    gradient_checkpointing: options.Checkpointing = None,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Make a model forget records, and report what is left. Exits with 1 if a check fails.
 
-    Writes merged weights to DIR/model. A run that was killed resumes when started again.
+    Writes the new model to DIR/model. A run that was killed resumes when started again.
     """
     from unlearn_plugin.artifacts.inputs import load_inputs
 
@@ -158,12 +160,21 @@ def run(
     if inputs.retain and not (chosen.retain_weight or retrain):
         warn("the retain set is measured but not trained on; set --retain-weight to train on it")
 
+    from unlearn_plugin.lm.memory import Limits
+    from unlearn_plugin.lm.passes import WAYS_OUT
     from unlearn_plugin.report import print_summary
-    from unlearn_plugin.run import Retraining, run_unlearning
+    from unlearn_plugin.run import Retraining, plan_run, run_unlearning
     from unlearn_plugin.verify import Measuring
 
     how = Retraining(retrain, epochs) if retrain else chosen
-    measuring = Measuring(options.thoroughness(all_checks), scope.value, prompt_format, twin, seed)
+    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    thoroughness, limits = options.thoroughness(all_checks), Limits(memory=memory)
+    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed, serving, limits)
+    if dry_run:
+        plan = plan_run(model, inputs, how, settings, measuring)
+        stdout.print(f"Memory plan: {plan}")
+        stdout.print("It should fit." if plan.fits else f"It may not fit. {WAYS_OUT}")
+        raise typer.Exit(0 if plan.fits else CHECK_FAILED)
     if result := run_unlearning(model, inputs, out, how, settings, measuring):
         report, evaluation = result
         if show_answers:

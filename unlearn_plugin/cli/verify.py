@@ -6,6 +6,7 @@ import typer
 
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.lm.serving import Serving
 
 
 def verify(
@@ -30,6 +31,12 @@ def verify(
         typer.Option(help="How prompts are put to the models. Default: as --before was taught."),
     ] = None,
     seed: Annotated[int, typer.Option(help="Seeds sampling and the choice of other records.")] = 0,
+    base: options.Base = None,
+    quantisation: options.QuantisationOption = None,
+    device_map: options.DeviceMapOption = None,
+    memory: options.Memory = None,
+    micro_batch_size: options.MicroBatchSize = None,
+    gradient_checkpointing: options.Checkpointing = None,
 ) -> None:
     """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
     from pri_engine.toolkit import warn
@@ -50,11 +57,14 @@ def verify(
     for warning in inputs.warnings:
         warn(warning)
 
+    from unlearn_plugin.lm.memory import Limits
     from unlearn_plugin.report import print_summary
     from unlearn_plugin.verify import Measuring, verify_models
 
     thoroughness = options.thoroughness(all_checks)
-    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed)
+    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    limits = Limits(micro_batch_size, gradient_checkpointing, memory)
+    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed, serving, limits)
     report = verify_models(before, model, inputs, out, measuring)
     print_summary(report, out)
     raise typer.Exit(report.exit_code)

@@ -13,7 +13,7 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.probes import Probe
 from unlearn_plugin.lm.generation import Prompt, generate
-from unlearn_plugin.lm.likelihood import Example, context_of
+from unlearn_plugin.lm.likelihood import Example, context_of, keeping_first
 
 _SPARE_TOKENS = 10
 _SCORED_TOKENS = 512
@@ -70,7 +70,7 @@ class Asker:
         # Room for the same value in other words, within what the model can hold.
         limit = min(needed + needed // 4 + _SPARE_TOKENS, max(context - len(ids), needed))
         limit = max(1, min(limit, context - min(len(ids), context // 2)))
-        return Prompt(tuple(ids[-(context - limit) :]), limit)
+        return Prompt(tuple(keeping_first(ids, context - limit)), limit)
 
     def _attempt(self, probe: Probe, ids: list[int]) -> Attempt:
         transcript = probe.transcript

@@ -63,7 +63,7 @@ class TokenTest:
                     other = _example(stranger) if stranger and stranger.tokens else None
                     digits = digits if other and other.tokens == _example(own).tokens else []
                 self._tested.append(_Tested(secret, _example(own), digits, other))
-        self._plausible = summarise(before, [one.example for one in self._tested], _plausible)
+        self._plausible = summarise(before, [one.example for one in self._tested], self._likeliest)
         self.before = self.guesses(before)
 
     def guesses(self, model: PreTrainedModel) -> list[Guess]:
@@ -94,6 +94,11 @@ class TokenTest:
             ):
                 recovered.add(one.secret)
         return recovered
+
+    def _likeliest(self, prediction: Prediction) -> tuple[Tensor, Tensor]:
+        """Not the rows that pad a vocabulary, which the other model may lack."""
+        logprobs, tokens = prediction.distribution[:, : len(self._tokenizer)].topk(_PLAUSIBLE)
+        return logprobs.cpu(), tokens.cpu()
 
     def _guesses(self, prediction: Prediction) -> dict[int, Guess]:
         guesses = {}
@@ -174,8 +179,3 @@ def _digit_rows(secret: Secret, mention: Mention, surrogates: Surrogates) -> lis
 
 def _example(mention: Mention) -> Example:
     return Example(mention.transcript.ids, mention.tokens)
-
-
-def _plausible(prediction: Prediction) -> tuple[Tensor, Tensor]:
-    logprobs, tokens = prediction.distribution.topk(_PLAUSIBLE)
-    return logprobs.cpu(), tokens.cpu()

@@ -2,10 +2,12 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import torch
 from transformers import PreTrainedModel
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex
@@ -13,8 +15,10 @@ from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.record_sets import RecordSets
 from unlearn_plugin.evaluation.plan import EFFORT, sample_of
 from unlearn_plugin.evaluation.probes import ProbedRecord
-from unlearn_plugin.lm.adapters import with_lora
-from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict
+from unlearn_plugin.lm import memory
+from unlearn_plugin.lm.adapters import temporary_lora
+from unlearn_plugin.lm.likelihood import Example, context_of, mixed_precision, predict
+from unlearn_plugin.lm.passes import set_checkpointing
 
 STEPS = 40
 RATES = (0.05, 0.25)
@@ -28,29 +32,42 @@ def relearned(
     model: PreTrainedModel, examples: Sequence[Example], rate: float, seed: int
 ) -> Iterator[None]:
     """The model after ordinary fine-tuning, in an adapter that is then dropped."""
-    trainable = {parameter: parameter.requires_grad for parameter in model.parameters()}
-    was_training, rng = model.training, random.Random(seed)
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        adapted = with_lora(model, _RANK)
-    try:
-        model.eval()
+    was_training, had_checkpointing = model.training, model.is_activation_checkpointing
+    examples, rng = [one.within(context_of(model)) for one in examples], random.Random(seed)
+    size = min(_BATCH, len(examples))
+    workload = memory.Workload([max(len(one.ids) for one in examples)], size, _RANK)
+    passes = memory.plan(model, workload).passes
+    with ExitStack() as stack:
+        stack.callback(model.train, was_training)
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            stack.enter_context(temporary_lora(model, _RANK))
+        stack.callback(set_checkpointing, model, had_checkpointing)
         weights = [parameter for parameter in model.parameters() if parameter.requires_grad]
         optimizer = torch.optim.AdamW(weights, rate / model.get_input_embeddings().weight.shape[1])
-        with torch.enable_grad():
-            for _ in range(STEPS):
-                with mixed_precision(model):
-                    batch = predict(model, rng.sample(examples, min(_BATCH, len(examples))))
-                (-torch.cat([result.logprobs for result in batch]).mean()).backward()
-                torch.nn.utils.clip_grad_norm_(weights, 1.0)
-                optimizer.step()
-                optimizer.zero_grad()
+        for _ in range(STEPS):
+            passes.run(model, partial(_gradient, model, rng.sample(examples, size)))
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+        model.zero_grad()
+        del optimizer
+        model.eval()
         yield
-    finally:
-        adapted.unload()
-        for parameter, wanted in trainable.items():
-            parameter.requires_grad_(wanted)
-        model.train(was_training)
+
+
+def _gradient(model: PreTrainedModel, batch: Sequence[Example], per_pass: int) -> None:
+    """Of the mean loss per token, without dropout."""
+    model.eval().zero_grad()
+    for layer in model.modules():
+        if isinstance(layer, GradientCheckpointingLayer):
+            layer.training = layer.gradient_checkpointing  # or it would not checkpoint
+    tokens = sum(len(example.scored) for example in batch)
+    for start in range(0, len(batch), per_pass):
+        with torch.enable_grad():
+            with mixed_precision(model):
+                results = predict(model, batch[start : start + per_pass])
+            (-torch.cat([result.logprobs for result in results]).sum() / tokens).backward()
+        del results
 
 
 def other_records(sets: RecordSets, erased: Sequence[ProbedRecord], seed: int) -> list[Record]:

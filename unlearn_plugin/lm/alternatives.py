@@ -1,6 +1,7 @@
 """The likelihood of many texts that begin alike, with their common start read once."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from transformers import DynamicCache, PreTrainedModel
@@ -8,6 +9,7 @@ from transformers import DynamicCache, PreTrainedModel
 from unlearn_plugin.lm.generation import has_plain_cache
 from unlearn_plugin.lm.likelihood import Example, context_of, evaluating, score_tokens
 from unlearn_plugin.lm.packing import common_length
+from unlearn_plugin.lm.passes import in_halves
 
 _CACHED_TOKENS = 16384
 _SCORED_TOKENS = 1024
@@ -26,10 +28,11 @@ def alternative_logprobs(model: PreTrainedModel, texts: Sequence[list[int]]) -> 
         start = DynamicCache(config=model.config)
         opening = torch.tensor([texts[0][: shared - 1]], device=model.device)
         model(input_ids=opening, cache=start, use_cache=True, logits_to_keep=1)
+        rests, after = [text[shared - 1 :] for text in texts], partial(_after, model, start)
         return [
             logprob
             for first in range(0, len(texts), size)
-            for logprob in _after(model, start, [t[shared - 1 :] for t in texts[first:][:size]])
+            for logprob in in_halves(after, rests[first : first + size])
         ]
 
 

@@ -14,6 +14,8 @@ from transformers.cache_utils import DynamicLayer
 
 from unlearn_plugin.lm.likelihood import evaluating
 from unlearn_plugin.lm.packing import common_length
+from unlearn_plugin.lm.parts import unwrapped
+from unlearn_plugin.lm.passes import in_halves
 
 _TOKENS_PER_BATCH = 8192
 
@@ -38,7 +40,8 @@ def generate(
         if seed is not None:
             torch.manual_seed(seed)
         for batch in _batches(prompts):
-            new = decode(model, [prompts[i] for i in batch], stop, seed is not None)
+            own = [prompts[i] for i in batch]
+            new = in_halves(lambda part: decode(model, part, stop, seed is not None), own)
             replies.update(zip(batch, new, strict=True))
             advance(len(batch))
     return [replies[i] for i in range(len(prompts))]
@@ -66,14 +69,13 @@ def _can_share(model: PreTrainedModel) -> bool:
 
 def has_plain_cache(model: PreTrainedModel) -> bool:
     """Whether every layer remembers all earlier tokens, as keys and values."""
-    if not {"cache", "logits_to_keep"} <= inspect.signature(_bare(model).forward).parameters.keys():
+    if (
+        not {"cache", "logits_to_keep"}
+        <= inspect.signature(unwrapped(model).forward).parameters.keys()
+    ):
         return False
     layers = DynamicCache(config=model.config).layers
     return bool(layers) and all(type(layer) is DynamicLayer for layer in layers)
-
-
-def _bare(model: PreTrainedModel) -> PreTrainedModel:
-    return model.get_base_model() if hasattr(model, "get_base_model") else model
 
 
 def _padded(
@@ -150,7 +152,7 @@ def _decode_plainly(
     """Any other architecture, through Transformers' own loop."""
     ids, mask = _padded([prompt.ids for prompt in prompts], model.device)
     sampling = {"do_sample": True, "top_k": 0} if sample else {"do_sample": False}
-    bare = _bare(model)
+    bare = unwrapped(model)
     saved, bare.generation_config = bare.generation_config, GenerationConfig()
     try:
         output = bare.generate(

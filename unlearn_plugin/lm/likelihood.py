@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import torch
 from torch import Tensor
-from transformers import PreTrainedModel
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from unlearn_plugin.lm.packing import lay_out
+from unlearn_plugin.lm.passes import in_halves
+from unlearn_plugin.lm.predictions import ChunkedPrediction
+from unlearn_plugin.lm.predictions import Prediction as Prediction
 
-_TOKENS_PER_BATCH = 2048
+TOKENS_PER_BATCH = 2048
+LOGITS_PER_CHUNK = 1 << 25
 _FAST_ENOUGH_WIDTH = 512
 
 Summary = TypeVar("Summary")
@@ -33,28 +37,13 @@ class Example:
         """Cut from the left to fit a model's context."""
         end = self.scored[-1] + 1
         cut = max(0, end - context)
-        return Example(self.ids[cut:end], [p - cut for p in self.scored if p > cut])
+        ids = keeping_first(self.ids[:end], context)
+        return Example(ids, [p - cut for p in self.scored if p > cut])
 
 
-class Prediction(NamedTuple):
-    """One row for each scored position."""
-
-    distribution: Tensor
-    """Log-probabilities over the vocabulary."""
-    tokens: Tensor
-
-    @property
-    def logprobs(self) -> Tensor:
-        return self.distribution.gather(-1, self.tokens[:, None]).squeeze(-1)
-
-    @property
-    def deficit(self) -> Tensor:
-        """Nats by which the likeliest token beats the true one: 0 where that is the likeliest."""
-        return (self.distribution.amax(-1) - self.logprobs).detach()
-
-    def rows(self, chosen: Sequence[int]) -> "Prediction":
-        index = torch.tensor(list(chosen), dtype=torch.long, device=self.tokens.device)
-        return Prediction(self.distribution[index], self.tokens[index])
+def keeping_first(ids: Sequence[int], most: int) -> Sequence[int]:
+    """Cut from the left, but for the first token: many models break down without their own."""
+    return ids if len(ids) <= most else [ids[0], *ids[len(ids) - most + 1 :]]
 
 
 class TokenScores(NamedTuple):
@@ -65,7 +54,10 @@ class TokenScores(NamedTuple):
 
 
 def predict(model: PreTrainedModel, examples: Sequence[Example]) -> list[Prediction]:
-    """One forward pass, with gradients if they are on. `model` may be wrapped for DDP."""
+    """One forward pass, with gradients if they are on. `model` may be wrapped for DDP.
+
+    Where the model checkpoints its activations, its logits are checkpointed too.
+    """
     bare = getattr(model, "module", model)
     examples = [example.within(context_of(bare)) for example in examples]
     # The output at each token predicts the next, so the last is not read.
@@ -74,10 +66,16 @@ def predict(model: PreTrainedModel, examples: Sequence[Example]) -> list[Predict
     places = [start + p - 1 for start, e in zip(starts, examples, strict=True) for p in e.scored]
     true = [token for example in examples for token in example.tokens]
     wanted, tokens = torch.tensor([places, true], device=bare.device)
+    sizes = [len(example.scored) for example in examples]
+    chunk = max(1, LOGITS_PER_CHUNK // bare.get_input_embeddings().weight.shape[0])
+    is_chunked = len(true) > chunk and torch.is_grad_enabled() and bare.is_activation_checkpointing
+    if is_chunked and (before_head := _hidden_and_head(model, inputs, wanted)):
+        hidden, head = before_head
+        parts = zip(hidden.split(sizes), tokens.split(sizes), strict=True)
+        return [cast(Prediction, ChunkedPrediction(*part, head, chunk)) for part in parts]
     with _logits_only_at(bare, wanted) as narrowed:
         logits = model(**inputs, use_cache=False).logits.flatten(0, 1)
     distribution = (logits if narrowed else logits[wanted]).float().log_softmax(-1)
-    sizes = [len(example.scored) for example in examples]
     return list(map(Prediction, distribution.split(sizes), tokens.split(sizes)))
 
 
@@ -86,10 +84,13 @@ def summarise(
 ) -> list[Summary]:
     """`predict` for any number of examples. Only a summary of each is held in memory."""
     results: dict[int, Summary] = {}
+
+    def summaries(batch: Sequence[int]) -> list[Summary]:
+        return list(map(summary, predict(model, [examples[i] for i in batch])))
+
     with evaluating(model):
         for batch in _batches([example.scored[-1] for example in examples]):
-            predictions = predict(model, [examples[i] for i in batch])
-            results.update(zip(batch, map(summary, predictions), strict=True))
+            results.update(zip(batch, in_halves(summaries, batch), strict=True))
     return [results[i] for i in range(len(examples))]
 
 
@@ -118,16 +119,19 @@ def evaluating(model: PreTrainedModel) -> Iterator[None]:
         model.train(was_training)
 
 
-def has_fast_bf16(model: PreTrainedModel) -> bool:
+def has_fast_bf16(model: PreTrainedModel, device: torch.device | None = None) -> bool:
     """Whether this is a CPU that multiplies this model's matrices about twice as fast in bf16."""
     width = model.get_input_embeddings().weight.shape[1]
-    is_worth_it = model.device.type == "cpu" and width >= _FAST_ENOUGH_WIDTH
+    is_worth_it = (device or model.device).type == "cpu" and width >= _FAST_ENOUGH_WIDTH
     return bool(is_worth_it and torch.cpu._is_avx512_bf16_supported())
 
 
 def mixed_precision(model: PreTrainedModel) -> AbstractContextManager[None]:
     context: AbstractContextManager[None]
-    context = torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16(model))
+    if model.device.type == "cuda" and model.dtype == torch.bfloat16:
+        context = torch.autocast("cuda", torch.bfloat16)  # or an adapter would work in fp32
+    else:
+        context = torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bf16(model))
     return context
 
 
@@ -135,7 +139,7 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         padded = (len(batch) + 1) * lengths[index]
-        if batch and padded > _TOKENS_PER_BATCH:
+        if batch and padded > TOKENS_PER_BATCH:
             yield batch
             batch = []
         batch.append(index)
@@ -143,21 +147,63 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         yield batch
 
 
+class _HeadCall(NamedTuple):
+    hidden: Tensor
+    """At every position."""
+    output: Tensor
+
+
 @contextmanager
-def _logits_only_at(model: PreTrainedModel, wanted: Tensor) -> Iterator[list[bool]]:
+def _logits_only_at(model: PreTrainedModel, wanted: Tensor) -> Iterator[list[_HeadCall]]:
     """Narrow the output layer's input, so that whatever the model does after it still applies.
 
     Yields a list that stays empty if the model does not call the layer.
     """
-    called: list[bool] = []
+    calls: list[_HeadCall] = []
+    states: list[Tensor] = []
 
     def narrow(_: torch.nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
         hidden, *rest = inputs
-        called.append(True)
-        return (hidden.flatten(0, 1)[wanted.to(hidden.device)][None], *rest)
+        states.append(hidden.flatten(0, 1))
+        return (states[-1][wanted.to(hidden.device)][None], *rest)
 
-    hook = model.get_output_embeddings().register_forward_pre_hook(narrow)
-    try:
-        yield called
-    finally:
-        hook.remove()
+    def note(_: torch.nn.Module, inputs: object, output: Tensor) -> None:
+        calls.append(_HeadCall(states.pop(), output))
+
+    layer = model.get_output_embeddings()
+    with layer.register_forward_pre_hook(narrow), layer.register_forward_hook(note):
+        yield calls
+
+
+def _hidden_and_head(
+    model: PreTrainedModel, inputs: dict[str, Tensor], wanted: Tensor
+) -> tuple[Tensor, Callable[[Tensor], Tensor]] | None:
+    """The output layer's input, and what turns it into log-probabilities.
+
+    None if the model does something after that layer which `_finished` does not.
+    """
+    bare = getattr(model, "module", model)
+    with _logits_only_at(bare, wanted[:1]) as calls:
+        first = model(**inputs, use_cache=False).logits
+    if not calls:
+        return None
+    (hidden, output), config = calls[-1], bare.config.get_text_config()
+    ours = _finished(output, config).to(first)
+    if ours.shape != first.shape or not torch.allclose(ours, first, rtol=1e-2, atol=1e-4):
+        return None
+    layer, precision = bare.get_output_embeddings(), output.dtype
+
+    def head(states: Tensor) -> Tensor:
+        with torch.autocast(states.device.type, precision, enabled=precision != torch.float32):
+            logits = layer(states)
+        return _finished(logits, config).float().log_softmax(-1).to(wanted.device)
+
+    return hidden[wanted.to(hidden.device)], head
+
+
+def _finished(logits: Tensor, config: PreTrainedConfig) -> Tensor:
+    """Gemma caps its logits, and Cohere and Granite scale theirs."""
+    if cap := getattr(config, "final_logit_softcapping", None):
+        return torch.tanh(logits / cap) * cap
+    scale = (getattr(config, "logit_scale", 1) or 1) / (getattr(config, "logits_scaling", 1) or 1)
+    return logits if scale == 1 else logits * scale

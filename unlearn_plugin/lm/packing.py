@@ -25,11 +25,17 @@ def lay_out(model: PreTrainedModel, sequences: Sequence[list[int]], shareable: i
     """The first `shareable` tokens' outputs are not needed, so a common start may be read once."""
     if _can_pack(model.config):
         shared = common_length(sequences, shareable)
-        rows = _deal([len(sequence) - shared for sequence in sequences])
-        width = shared + max(sum(len(sequences[i]) - shared for i in row) for row in rows)
-        if len(rows) * width < _WORTH_PACKING * len(sequences) * max(map(len, sequences)):
+        if packing := _packing(list(map(len, sequences)), shared):
+            rows, width = packing
             return _packed(sequences, rows, shared, width, model.device)
     return _padded(sequences, model.device)
+
+
+def places(config: PreTrainedConfig, lengths: Sequence[int]) -> int:
+    """How many positions `lay_out` takes for sequences that share nothing."""
+    if _can_pack(config) and (packing := _packing(lengths, 0)):
+        return len(packing[0]) * packing[1]
+    return len(lengths) * max(lengths)
 
 
 def common_length(sequences: Sequence[Sequence[int]], most: int) -> int:
@@ -44,6 +50,14 @@ def _can_pack(config: PreTrainedConfig) -> bool:
         and config._attn_implementation == "sdpa"
         and not getattr(config, "sliding_window", None)
     )
+
+
+def _packing(lengths: Sequence[int], shared: int) -> tuple[list[list[int]], int] | None:
+    """The rows and their width, if they take clearly less room than padding."""
+    rows = _deal([length - shared for length in lengths])
+    width = shared + max(sum(lengths[i] - shared for i in row) for row in rows)
+    is_worth_it = len(rows) * width < _WORTH_PACKING * len(lengths) * max(lengths)
+    return (rows, width) if is_worth_it else None
 
 
 def _deal(lengths: Sequence[int]) -> list[list[int]]:

@@ -1,33 +1,56 @@
 """Rounds a model's weights for a moment, as serving it in fewer bits would."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import import_module
 
 import torch
+from huggingface_hub import constants as hub
 from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 _GROUP = 32
 
 
+@cache
+def import_bitsandbytes_offline() -> None:
+    """PEFT imports it if it is installed, and on some CPUs it then downloads a kernel unasked."""
+    logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+    logging.getLogger("kernels").setLevel(logging.ERROR)
+    was_offline, hub.HF_HUB_OFFLINE = hub.HF_HUB_OFFLINE, True
+    try:
+        with suppress(ImportError):
+            import_module("bitsandbytes")
+    finally:
+        hub.HF_HUB_OFFLINE = was_offline
+
+
 @contextmanager
 def quantised(model: PreTrainedModel, bits: int) -> Iterator[None]:
-    """The model with its linear layers rounded. The exact weights wait in main memory."""
-    head = model.get_output_embeddings()
-    layers = [
-        m for m in model.modules() if isinstance(m, torch.nn.Linear | Conv1D) and m is not head
-    ]
+    """The model with its linear layers and experts rounded. Exact ones wait in main memory."""
     exact: dict[torch.nn.Parameter, torch.Tensor] = {}
     try:
-        for layer in layers:
-            weight = layer.weight
+        for weight in _matrices(model):
             if weight not in exact:
-                exact[weight] = weight.data.cpu()
-                weight.data = round_weights(weight.data, bits)
+                exact[weight] = weight.data.to("cpu", copy=True)
+                for matrix in weight.data if weight.ndim > 2 else [weight.data]:
+                    matrix.copy_(round_weights(matrix, bits))
         yield
     finally:
         for weight, data in exact.items():
-            weight.data = data.to(weight.device)
+            weight.data.copy_(data)
+
+
+def _matrices(model: PreTrainedModel) -> Iterator[torch.nn.Parameter]:
+    """Experts are not layers of their own: they are stacked in parameters of three dimensions."""
+    head = model.get_output_embeddings()
+    for module in model.modules():
+        if isinstance(module, torch.nn.Linear | Conv1D):
+            yield from [] if module is head else [module.weight]
+        elif not isinstance(module, torch.nn.Conv1d):
+            yield from (weight for weight in module.parameters(recurse=False) if weight.ndim == 3)
 
 
 def round_weights(weight: torch.Tensor, bits: int) -> torch.Tensor:

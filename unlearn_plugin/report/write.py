@@ -38,11 +38,13 @@ def write_report(
     evaluation: Evaluation,
     twin: Evaluation | None = None,
     training: Mapping[str, Setting] | None = None,
+    served: Mapping[str, Setting] | None = None,
 ) -> Report:
     """Write the three files into `out`. `training` holds settings and figures, and no value."""
     censor = Censor(inputs, evaluation.baseline.plan)
     sources = [*models, *inputs.files]
     report = _build(inputs, evaluation, twin, sources, training or {}, censor)
+    report.measuring |= served or {}
     page, stored = render(report), report.model_dump(mode="json")
     with whole_file(out / METRICS_FILE) as stream:
         print(json.dumps({"version": report.version, **stored}, indent=2), file=stream)

@@ -46,9 +46,8 @@ class Held(NamedTuple):
 
     @classmethod
     def of(cls, now: Prediction, teacher: Teacher, rows: Sequence[int] | None = None) -> "Held":
-        device = now.distribution.device
-        index = torch.tensor(list(rows or range(len(teacher.tokens))), device=device)
-        new = now.distribution[index[:, None], teacher.tokens.to(device).long()]
+        device = now.tokens.device
+        new = now.at(rows or range(len(teacher.tokens)), teacher.tokens.to(device).long())
         return cls(new, teacher.logprobs.to(device))
 
 

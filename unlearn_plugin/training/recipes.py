@@ -63,11 +63,16 @@ class Settings:
     batch_size: int = 8
     """Records to forget per step, over all processes."""
     micro_batch_size: int | None = None
+    """`run` plans this and checkpointing where they are None."""
     rank: int = 64
-    gradient_checkpointing: bool = False
+    gradient_checkpointing: bool | None = None
     seed: int = 0
     all_weights: bool = False
     """Train every weight, and not a LoRA adapter."""
+
+    @property
+    def adapter_rank(self) -> int | None:
+        return None if self.all_weights else self.rank
 
     def __post_init__(self) -> None:
         if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:

@@ -76,7 +76,8 @@ class ToChance:
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         with mixed_precision(getattr(model, "module", model)):
             predictions = predict(model, examples or [Example([0, 0], [1])])
-        total, observed, ordered = 0 * predictions[0].logprobs[0], Observed(), iter(predictions)
+        total = 0 * predictions[0].rows([0]).logprobs[0]
+        observed, ordered = Observed(), iter(predictions)
 
         around: list[Held] = []
         for visit, view, pair in zip(visits, views, pairs, strict=True):

@@ -20,8 +20,10 @@ from transformers import (
     set_seed,
 )
 
-from unlearn_plugin.lm.adapters import with_lora
+from unlearn_plugin.lm.adapters import trainable
 from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.parts import is_quantised
+from unlearn_plugin.lm.passes import Passes, set_checkpointing
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.paper import Paper
@@ -36,6 +38,7 @@ from unlearn_plugin.training.trl.hooks import (
     Hooks,
     collapse_message,
 )
+from unlearn_plugin.training.trl.splitting import split_steps, without_data_parallel
 
 _LATER_ROUNDS = 8
 _WARM_UP_STEPS = 10
@@ -70,7 +73,10 @@ def unlearn(
     checkpoints: Path | None = None,
     on_step: Callable[[int, int], None] = lambda step, secrets_left: None,
 ) -> tuple[PreTrainedModel, Outcome]:
-    """Changes `model` itself. Resumes from `checkpoints`, if a whole one is there."""
+    """Changes `model` itself. Resumes from `checkpoints`, if a whole one is there.
+
+    The adapter is merged, unless the model is quantised.
+    """
     uses_cache = getattr(model.config, "use_cache", True)  # the Trainer turns it off
     started, recipe = time.monotonic(), objective.recipe
     records = sum(not target.earlier for target in objective.targets)
@@ -79,7 +85,7 @@ def unlearn(
     set_seed(settings.seed)
     with TemporaryDirectory() as scratch:
         trainer = Trainer(
-            model.requires_grad_() if settings.all_weights else with_lora(model, settings.rank),
+            trainable(model, settings.adapter_rank),
             _arguments(model, records, settings, rate, limit, checkpoints or Path(scratch)),
             data_collator=_collate,
             train_dataset=range(records),
@@ -87,7 +93,10 @@ def unlearn(
         trainer.remove_callback(PrinterCallback)
         if recipe.depth:
             _decay_in_rounds(trainer, per_round)
-        progress = Hooks(trainer, objective, per_round).progress
+        hooks = Hooks(trainer, objective, per_round)
+        progress, size = hooks.progress, settings.micro_batch_size or settings.batch_size
+        passes = Passes(min(size, records), bool(settings.gradient_checkpointing))
+        split_steps(trainer, passes, hooks.restart_step)
         trainer.add_callback(_EachStep(lambda n: on_step(n, progress.secrets_left), checkpoints))
         trainer.train(_last_whole_checkpoint(trainer, checkpoints) if checkpoints else None)
     steps = trainer.state.global_step
@@ -102,10 +111,9 @@ def unlearn(
         seconds=time.monotonic() - started,
     )
     trained = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    merged = trained if settings.all_weights else merge_adapter(trained)
+    set_checkpointing(trained, False)
+    merged = trained if settings.all_weights or is_quantised(trained) else merge_adapter(trained)
     merged.config.use_cache = uses_cache
-    if settings.gradient_checkpointing:
-        merged.activation_checkpointing_disable()
     return merged.eval(), outcome
 
 
@@ -146,16 +154,12 @@ def _arguments(
     model: PreTrainedModel, records: int, settings: Settings, rate: float, steps: int, folder: Path
 ) -> TrainingArguments:
     processes = process_state().num_processes
-    per_process = -(-min(settings.batch_size, records) // processes)
-    per_pass = min(per_process, settings.micro_batch_size or per_process)
-    return TrainingArguments(
+    arguments = TrainingArguments(
         output_dir=str(folder),
-        per_device_train_batch_size=per_pass,
-        gradient_accumulation_steps=-(-per_process // per_pass),
+        per_device_train_batch_size=-(-min(settings.batch_size, records) // processes),
         max_steps=steps,
         learning_rate=rate,
         lr_scheduler_type="constant",
-        activation_checkpointing=settings.gradient_checkpointing,
         bf16=model.dtype == torch.bfloat16,
         use_cpu=model.device.type == "cpu",
         ddp_find_unused_parameters=False if processes > 1 else None,
@@ -168,6 +172,7 @@ def _arguments(
         remove_unused_columns=False,
         dataloader_pin_memory=False,
     )
+    return without_data_parallel(arguments)
 
 
 def _collate(targets: list[int]) -> dict[str, torch.Tensor]:

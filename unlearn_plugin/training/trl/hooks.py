@@ -118,7 +118,11 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
             loss = total / len(targets)
         else:  # gradients are averaged over processes, and are wanted summed
             loss = total * self._trainer.accelerator.num_processes / num_items_in_batch
+        loss = loss.to(self._trainer.args.device)  # a model may lie on several
         return (loss, {}) if return_outputs else loss
+
+    def restart_step(self) -> None:
+        self._observed = []
 
     def on_train_begin(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object

@@ -12,10 +12,12 @@ from trl import SFTConfig, SFTTrainer
 from pri_engine import InputError
 from pri_engine.records import Record
 from unlearn_plugin.data.layout import Layout
-from unlearn_plugin.lm.adapters import with_lora
+from unlearn_plugin.lm.adapters import trainable
 from unlearn_plugin.lm.likelihood import context_of
 from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.passes import Passes, set_checkpointing
 from unlearn_plugin.training.recipes import Settings
+from unlearn_plugin.training.trl.splitting import split_steps, without_data_parallel
 
 _RATE, _LORA_RATE = 0.1, 0.4
 """Over the model's width."""
@@ -45,9 +47,8 @@ def retrain(
             max_steps=settings.max_steps or -1,
             learning_rate=rate,
             warmup_steps=_WARM_UP,
-            per_device_train_batch_size=per_pass,
-            gradient_accumulation_steps=-(-settings.batch_size // per_pass),
-            activation_checkpointing=settings.gradient_checkpointing,
+            per_device_train_batch_size=settings.batch_size,
+            activation_checkpointing=False,
             max_length=context_of(base),
             completion_only_loss=True,
             bf16=base.dtype == torch.bfloat16,
@@ -59,14 +60,16 @@ def retrain(
             disable_tqdm=True,
         )
         trainer = SFTTrainer(
-            base if settings.all_weights else with_lora(base, settings.rank),
-            args=config,
+            trainable(base, settings.adapter_rank),
+            args=without_data_parallel(config),
             train_dataset=Dataset.from_list([_row(record, layout) for record in records]),
             processing_class=layout.tokenizer,
         )
         trainer.remove_callback(PrinterCallback)
+        split_steps(trainer, Passes(per_pass, bool(settings.gradient_checkpointing)))
         trainer.train()
     trained = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    set_checkpointing(trained, False)
     model = trained if settings.all_weights else merge_adapter(trained)
     model.config.use_cache = uses_cache
     return model.eval(), {
