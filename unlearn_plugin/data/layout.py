@@ -158,6 +158,7 @@ def choose_format(
 
     def likelihood(prompt_format: PromptFormat) -> float:
         examples = [Layout(tokenizer, prompt_format).answer(record) for record in sample]
-        return sum(float(scores.logprobs.sum()) for scores in score_tokens(model, examples))
+        # Not as logarithms, in which one record that was never learned outweighs the rest.
+        return sum(float(scores.logprobs.mean().exp()) for scores in score_tokens(model, examples))
 
     return max(formats, key=likelihood)

@@ -84,6 +84,15 @@ def test_one_record_alone_has_no_other_replies_to_search(
     assert ran.status["other_prompts"] == "not run"
 
 
+def test_a_record_that_cannot_be_probed_is_an_open_point(
+    verify, retrained, facts, write_rows, tmp_path
+):
+    forget = write_rows(tmp_path / "two.jsonl", [facts[0], {"question": "Say go.", "answer": "go"}])
+    ran = verify(retrained, "--quick-checks", only=("utility",), forget=forget)
+    assert ran.metrics["verdict"] == "incomplete"
+    assert "1 record could not be probed" in ran.page
+
+
 def test_a_holdout_that_the_model_knew_is_not_used_for_membership(verify, retrained, data):
     ran = verify(retrained, "--quick-checks", only=("forget", "scores"), holdout=data["retain"])
     assert ran.status["membership_inference"] == "not run"

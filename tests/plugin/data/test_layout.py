@@ -145,3 +145,8 @@ def test_a_missing_or_refusing_template_is_an_error(template, message, tokenizer
 def test_the_format_that_was_taught_is_found(taught_as, teach, tokenizer, facts):
     model = teach(facts[:4], prompt_format=taught_as, steps=50)
     assert choose_format(model, tokenizer, [to_record(row) for row in facts[:4]]) is taught_as
+
+
+def test_a_record_that_was_never_learned_does_not_sway_the_format(model, tokenizer, facts):
+    rows = [facts[0], {"question": "Say go.", "answer": "go"}]
+    assert choose_format(model, tokenizer, list(map(to_record, rows))) is PromptFormat.CHAT
