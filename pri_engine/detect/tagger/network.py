@@ -2,8 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache, partial
-from itertools import chain
+from itertools import accumulate, chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,31 +66,34 @@ class Network:
                 for name in stored.files
                 if name.startswith("weight:")
             }
+        self._features = np.pad(self._weights.pop("embeddings"), ((0, 1), (0, 0)))
         self._rows = {name: row for row, name in enumerate(names)}
-        self._embedders = [
-            lru_cache(_CACHED_VALUES)(partial(self._embedding, column)) for column in COLUMNS
-        ]
+        self._embedded: dict[str, dict[str, Floats]] = {column: {} for column in COLUMNS}
         self._threads = ThreadpoolController().select(user_api="blas")
 
     def are_words(self, words: Sequence[str]) -> list[bool]:
+        return list(self._look_up(words)[1].tolist())
+
+    def _look_up(self, words: Sequence[str]) -> tuple[Indices, NDArray[np.bool_]]:
+        """Each word's row in the table of vectors, and whether it has one."""
         wanted = word_hashes(words)
-        found = self._hashes.take(self._hashes.searchsorted(wanted), mode="clip")
-        return list((found == wanted).tolist())
+        rows = self._hashes.searchsorted(wanted) % len(self._hashes)
+        return rows, self._hashes[rows] == wanted
 
     def logits(self, runs: Sequence[Tokens]) -> Floats:
         """For each token of these runs: one logit per label, then one for "a span starts here"."""
         opens = list(chain.from_iterable(run.opens_sentence for run in runs))
         layout = lay_out([len(run.opens_sentence) for run in runs], opens)
         # One more row, of zeros, for the index -1.
-        state = np.zeros((len(opens) + 1, self._weights["embeddings"].shape[1]), np.float32)
+        state = np.zeros((len(opens) + 1, self._features.shape[1]), np.float32)
         tokens = state[:-1]
-        for index, embed in enumerate(self._embedders):
-            values = list(chain.from_iterable(run.columns[index] for run in runs))
-            rows = {value: row for row, value in enumerate(set(values))}
-            table = np.array(list(map(embed, rows)))
-            tokens += table[list(map(rows.__getitem__, values))] if len(rows) > 1 else table
-        np.maximum(tokens, 0, out=tokens)
         with self._threads.limit(limits=1):  # more threads only spin on matrices this small
+            for index, column in enumerate(COLUMNS):
+                values = list(chain.from_iterable(run.columns[index] for run in runs))
+                rows = {value: row for row, value in enumerate(set(values))}
+                table = self._table(column, list(rows))
+                tokens += table[list(map(rows.__getitem__, values))] if len(rows) > 1 else table
+            np.maximum(tokens, 0, out=tokens)
             for number, reach in enumerate(LAYERS):
                 if reach:
                     seen = state[layout.neighbours[reach]].reshape(len(tokens), -1)
@@ -114,12 +116,23 @@ class Network:
         np.rint(outputs, out=outputs)
         return outputs
 
-    def _embedding(self, column: str, value: str) -> Floats:
-        rows = [self._rows[name] for name in features(column, value) if name in self._rows]
-        total: Floats = self._weights["embeddings"][rows].sum(axis=0)
-        if column in VECTOR_COLUMNS and value:
-            (wanted,) = word_hashes([vector_key(value)])
-            row = self._hashes.searchsorted(wanted) % len(self._hashes)
-            if self._hashes[row] == wanted:
-                total += self._weights[f"{column}.weight"] @ self._vectors[row] / VECTOR_STEPS
-        return np.rint(total * _ACTIVATION_STEPS)
+    def _table(self, column: str, values: list[str]) -> Floats:
+        """Each value's embedding. Those that are not yet cached are computed together."""
+        if len(self._embedded[column]) > _CACHED_VALUES:
+            self._embedded[column] = {}  # not cleared, since another thread may be reading it
+        known = self._embedded[column]
+        if new := [value for value in values if value not in known]:
+            known.update(zip(new, self._embeddings(column, new), strict=True))
+        return np.array([known[value] for value in values])
+
+    def _embeddings(self, column: str, values: list[str]) -> Floats:
+        # Each bag opens with the row of zeros, so that none is empty.
+        bags = [[-1, *map(self._rows.get, features(column, value), repeat(-1))] for value in values]
+        starts = [0, *accumulate(map(len, bags[:-1]))]
+        total = np.add.reduceat(self._features[list(chain.from_iterable(bags))], starts)
+        if column in VECTOR_COLUMNS:
+            rows, is_known = self._look_up(list(map(vector_key, values)))
+            vectors = (self._vectors[rows] * is_known[:, None]).astype(np.float32)
+            total += vectors @ self._weights[f"{column}.weight"].T / VECTOR_STEPS
+        rounded: Floats = np.rint(total * _ACTIVATION_STEPS)
+        return rounded
