@@ -79,6 +79,7 @@ def _print_result(result: "Evaluation", detectors: list[str]) -> None:
         f"{language} {name}": counts
         for language, attributes in result.spans.items()
         for name, counts in attributes.items()
+        if counts.f1 is not None
     }
     if by_span:
         _print_table("Spans by language", by_span)
