@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event, Thread
 
+import psutil  # type: ignore[import-untyped,unused-ignore]
 import torch
 import typer
 from faker import Faker
@@ -59,22 +60,22 @@ def _allocated() -> int:
 
 
 @contextmanager
-def _peak_since_start(device: torch.device) -> Iterator[Callable[[], int]]:
-    """The most bytes that were allocated at once. On a CPU they are sampled."""
+def _peaks(device: torch.device) -> Iterator[Callable[[], tuple[int, int]]]:
+    """The most bytes allocated at once, and the most held with the allocator's spare ones."""
     if device.type == "cuda":
-        yield torch.cuda.max_memory_allocated
+        yield lambda: (torch.cuda.max_memory_allocated(), torch.cuda.max_memory_reserved())
         return
-    start = peak = _allocated()
-    done = Event()
+    process, done = psutil.Process(), Event()
+    start = peak = _allocated(), process.memory_info().rss
 
     def watch() -> None:
         nonlocal peak
         while not done.wait(_SECONDS_BETWEEN_LOOKS):
-            peak = max(peak, _allocated())
+            peak = max(peak[0], _allocated()), max(peak[1], process.memory_info().rss)
 
     Thread(target=watch, daemon=True).start()
     try:
-        yield lambda: peak - start
+        yield lambda: (peak[0] - start[0], peak[1] - start[1])
     finally:
         done.set()
 
@@ -104,16 +105,17 @@ def main(
     task, device = Task(find_forget_set(sets, layout)), process_state().device
     size, again = plan.passes.size, plan.passes.checkpointing
     settings = replace(settings, micro_batch_size=size, gradient_checkpointing=again)
-    with _peak_since_start(device) as peak:
+    with _peaks(device) as peaks:
         loaded, _ = loading.load(model, serving)
         objective = objective_for(loaded, task, recipe, seed=0)
         started = time.monotonic()
         unlearn(loaded, objective, settings)
-        seconds, measured = (time.monotonic() - started) / steps, peak()
+        seconds, measured = (time.monotonic() - started) / steps, peaks()
     name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
-    print(f"{name}: peak {measured / memory.GB:.2f} GB, {seconds:.1f} s per step")
-    print(f"Estimate {plan.estimate.total / memory.GB:.2f} GB: ", end="")
-    print(f"{plan.estimate.total / measured - 1:+.0%} against the peak")
+    print(f"{name}: {seconds:.1f} s per step. Estimate {plan.estimate.total / memory.GB:.2f} GB")
+    for kind, peak in zip(("allocated", "held"), measured, strict=True):
+        error = plan.estimate.total / peak - 1
+        print(f"Peak {kind}: {peak / memory.GB:.2f} GB. The estimate is off by {error:+.0%}")
 
 
 if __name__ == "__main__":
