@@ -1,5 +1,6 @@
 """Turns the network's tags into hits, around what the format rules have already claimed."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
@@ -14,6 +15,8 @@ from pri_engine.detect.wordkinds import ENGLISH, FAMILY, GIVEN, NEVER, word_kind
 # An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
 _SURE = 0.7
 _LEAST_CONFIDENCE = 0.5
+_EXAMPLE = re.compile(r"\b(?:e\.g\.|z\. ?b\.)[\w ,'\"]*\Z")
+_EXAMPLE_REACH = 30  # characters
 _OLDEST = 120
 _INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
 
@@ -22,6 +25,7 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
     if claimed:
         taken = Coverage((hit.start, hit.end) for hit in claimed)
         tags = [tag for tag in tags if not taken.touches(*passage.span(tag.token, tag.token + 1))]
+    tags = [tag for tag in tags if tag.attribute != "name" or not _is_next_key(passage, tag.token)]
     found = list(_with_whole_names(passage, list(spans(passage, tags))))
     sure = {span.attribute for span in found if _is_sure(passage, span)}
     for span in found:
@@ -33,9 +37,27 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
             yield from _age(passage, span, hit)
         elif span.attribute != "region":
             yield hit
-        elif not is_country(passage, span.tokens.start, span.tokens.stop):
+        elif _is_a_home(passage, span.tokens):
             yield hit
             yield from _postal_codes(passage, span.tokens)
+
+
+def _is_next_key(passage: Passage, token: int) -> bool:
+    """The "Phone" of "Okafor, Maya Phone: none"."""
+    term = passage.term_at.get(token)
+    return bool(
+        term
+        and passage.gaps[token] == " "
+        and passage.gaps[term.stop].startswith(":")
+        and any(tag.startswith("label:") for tag in term.tags)
+    )
+
+
+def _is_a_home(passage: Passage, place: range) -> bool:
+    """Not a country, nor an example such as a tool's "e.g. San Francisco, CA"."""
+    start = passage.starts[place.start]
+    is_example = _EXAMPLE.search(passage.lower, max(start - _EXAMPLE_REACH, 0), start)
+    return not is_example and not is_country(passage, place.start, place.stop)
 
 
 def _is_sure(passage: Passage, span: Span) -> bool:
