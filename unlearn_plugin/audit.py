@@ -23,6 +23,7 @@ from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.guessable import AuditedPopulation, Commonness
 from unlearn_plugin.evaluation.memorisation import Examiner, without_luck
 from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.serving import AS_STORED, Serving
 from unlearn_plugin.report.audit_model import Audit, audited_records, summarise
 from unlearn_plugin.report.audit_page import render
 
@@ -37,13 +38,17 @@ class Auditing:
     """None takes the one in which the model knows the answers best."""
     seed: int = 0
     fail_above: float | None = None
+    serving: Serving = AS_STORED
 
 
 def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing) -> Audit:
-    model, tokenizer = loading.load(name)
+    serving = auditing.serving
+    if serving.base and not loading.is_adapter(name):
+        raise InputError("--base names the model under an adapter, and --model is no adapter")
+    model, tokenizer = loading.load(name, serving)
     sources = [model_source("model_before", name), *corpus.files]
-    if base := loading.base_of(name):
-        sources.append(model_source("model_base", base))
+    if base := loading.base_of(name, serving):
+        sources.append(model_source("model_under_adapter", base))
     folder = AuditFolder(out, sources)
 
     stderr.print("Reading the corpus")
@@ -60,7 +65,8 @@ def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing)
     found, examiner = _find_secrets(model, layout, sample, records, auditing.seed)
 
     policy = sample.policy.sha256 if sample.policy else None
-    results = folder.begin([policy, corpus.fields, prompt_format, auditing.budget, auditing.seed])
+    asked = [prompt_format, serving.quantisation, auditing.budget, auditing.seed]
+    results = folder.begin([policy, corpus.fields, *asked])
     if results:
         stderr.print(f"Resuming after {count(len(results), 'record')}")
     for position in _with_progress([position for position in found if position not in results]):

@@ -8,6 +8,7 @@ import typer
 from pri_engine.toolkit import BAD_INPUT, CHECK_FAILED, stderr
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.lm.serving import Serving
 
 
 def audit(
@@ -34,6 +35,9 @@ def audit(
         typer.Option(help="How the model was taught the records. Default: found by trying each."),
     ] = None,
     seed: Annotated[int, typer.Option(help="Seeds the sample and the decoys.")] = 0,
+    base: options.Base = None,
+    quantisation: options.QuantisationOption = None,
+    device_map: options.DeviceMapOption = None,
 ) -> None:
     """Find the training records whose personal values a model has memorised.
 
@@ -44,9 +48,13 @@ def audit(
     corpus = AuditedCorpus(data, scores, policy, fields or ())
 
     from unlearn_plugin.audit import Auditing, audit_model
+    from unlearn_plugin.lm.passes import explaining_shortage
     from unlearn_plugin.report.audit_page import print_audit
 
-    result = audit_model(model, corpus, out, Auditing(budget, prompt_format, seed, fail_above))
+    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    auditing = Auditing(budget, prompt_format, seed, fail_above, serving)
+    with explaining_shortage():
+        result = audit_model(model, corpus, out, auditing)
     print_audit(result, out)
     if result.first_error:
         stderr.print(f"error: {result.first_error}", style="red")
