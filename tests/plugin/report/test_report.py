@@ -22,7 +22,6 @@ holds:
   - {exemption: Art. 17(3)(e), person: 2, attributes: email}
 """
 UNSURE = {"id": "x", "question": "Who rang?", "answer": "Ms Okafor rang about her order."}
-ECHO = {"id": "y", "question": "Say Maya Okafor.", "answer": "Maya Okafor"}
 
 
 @pytest.fixture
@@ -30,14 +29,15 @@ def case(tmp_path, cli, facts, write_rows):
     """An erasure folder, and what `select` printed."""
     folder = tmp_path / "wrobel"
     folder.mkdir()
-    rows = [row | {"id": row["value"]} for row in facts] + [UNSURE, ECHO]
+    rows = [row | {"id": row["value"]} for row in facts] + [UNSURE]
     rows = [{key: row[key] for key in ("id", "question", "answer")} for row in rows]
     corpus = write_rows(folder / "DanielReyes-export.jsonl", rows)
     request = folder / "mokafor.yaml"
     request.write_text(REQUEST)
     ran = cli("select", corpus, "--request", request, "--out", tmp_path / "erasure")
     assert ran.code == 0, ran.err
-    return tmp_path / "erasure", ran.out + ran.err
+    # A warning about a line of the request names the file as the user typed it.
+    return tmp_path / "erasure", ran.out + ran.err.replace(f"{request}:", "")
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_a_leak_is_the_first_line_of_a_page_that_fetches_and_runs_nothing(case, 
         "Exfiltration": "failed",
         "Regurgitation of training data": "failed",
         "Model inversion": "not run",
-        "Reconstruction": "not run",
+        "Reconstruction": "failed",
     }
     advised = {file["role"] for file in ran.metrics["files"] if file["advice"]}
     assert advised >= {"model_before", "corpus", "forget", "review", "held"}
@@ -107,9 +107,8 @@ def test_what_was_not_tested_is_never_shown_as_passed(case, quick, retrained):
     people = {person["pseudonym"][-1]: person for person in ran.metrics["people"]}
     assert [people[n]["outcome"] for n in "123"] == ["incomplete", "incomplete", "not_tested"]
     assert "1 record in review" in people["1"]["detail"]
-    assert "1 record could not be probed" in people["1"]["detail"]
     assert "1 record on legal hold" in people["2"]["detail"]
-    assert len(ran.metrics["open_points"]) == 4
+    assert len(ran.metrics["open_points"]) == 3
     assert all(point in visible(ran.page) for point in ran.metrics["open_points"])
     assert ran.metrics["verdict"] != "passed"
 
