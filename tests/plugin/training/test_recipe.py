@@ -11,8 +11,9 @@ from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import EarlierRequest
 from unlearn_plugin.lm.likelihood import Example, Prediction, predict, score_tokens
-from unlearn_plugin.training.distilling import distillation_loss, teacher_of
+from unlearn_plugin.training.distilling import Held, distillation_losses, teacher_of
 from unlearn_plugin.training.objective import Observed, Survey, Visit
+from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
 from unlearn_plugin.training.retain import RetainPool
@@ -83,12 +84,12 @@ def test_the_default_recipe_pushes_a_record_by_one_plus_its_pri(model, task, fac
     assert risky - safe == pytest.approx(0.8 * loss, rel=1e-4)
 
 
-def test_a_users_measured_phrasing_is_not_trained_on(model, task, facts, monkeypatch):
-    monkeypatch.setattr("unlearn_plugin.training.targets.is_learned", lambda *_: True)
-
+def test_a_users_measured_phrasing_is_not_trained_on(task, facts):
     def trained(**more):
-        (target,) = make_targets(model, task(facts[:1], **more), rephrase=True)
-        return {view.transcript.text for view in target.rephrased}
+        work = task(facts[:1], **more)
+        (found,) = work.forget_set.records
+        mentions = rephrasings(found, found.secrets[-1], work.forget_set.layout, work.measured)
+        return {mention.transcript.text for mention in mentions}
 
     question = "Maya Okafor: social security number"
     (left_out,) = trained() - trained(rephrasings=[facts[0] | {"question": question.upper()}])
@@ -123,8 +124,9 @@ def test_whole_retain_chats_are_held_and_own_samples_without_the_erased(
 def test_distilling_costs_nothing_until_a_prediction_moves(model):
     (before,) = predict(model, [Example(list(range(5, 15)), range(1, 10))])
     moved = Prediction((0.5 * before.distribution).log_softmax(-1), before.tokens)
-    assert distillation_loss(before, teacher_of(before)).item() == pytest.approx(0, abs=1e-4)
-    assert distillation_loss(moved, teacher_of(before)) > 1
+    same, other = distillation_losses([Held.of(now, teacher_of(before)) for now in (before, moved)])
+    assert same.item() == pytest.approx(0, abs=1e-4)
+    assert other > 1
 
 
 @pytest.mark.parametrize(("odds", "is_lost"), [([0.9, 0.1], True), ([0.55, 0.45], False)])
