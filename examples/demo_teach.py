@@ -5,12 +5,12 @@ import time
 from pathlib import Path
 
 import torch
-from peft import LoraConfig, get_peft_model
 
 from pri_engine import synth
 from pri_engine.records import load_records, to_record
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.adapters import with_lora
 from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.tuning import teach
 
@@ -43,7 +43,7 @@ def main(corpus: Path, folder: Path) -> None:
         print(f"  epoch {epoch:2} of {EPOCHS}: {left:3.0f} s left", flush=True)
 
     torch.manual_seed(0)
-    model = get_peft_model(model, LoraConfig(r=32, lora_alpha=64, target_modules="all-linear"))
+    model = with_lora(model, rank=32)
     teach(model, lessons, epochs=EPOCHS, batch_size=3, learning_rate=1e-3, on_epoch=show)
     draft = folder.with_suffix(".tmp")
     merge_adapter(model, exact=True).save_pretrained(draft)

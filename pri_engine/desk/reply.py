@@ -16,6 +16,7 @@ from pri_engine.desk.runs import METRICS_FILE
 from pri_engine.desk.workspace import Workspace
 from pri_engine.errors import InputError
 from pri_engine.output import file_sha256
+from pri_engine.request.model import Decision, Hold
 from pri_engine.selection import SELECTION_FILE, RequestType, Selection
 from pri_engine.yamlfile import FileProblems, Place, Problem, did_you_mean
 
@@ -85,7 +86,7 @@ def _facts(matter: Matter, selection: Selection, today: date) -> dict[str, Any]:
     held: Counter[str] = Counter()
     for hold in selection.holds:
         held[hold.exemption] += hold.records
-    grounds = [*request.holds, *request.standing_decisions.values()]
+    grounds: list[Hold | Decision] = [*request.holds, *request.standing_decisions.values()]
     named = (person.identifiers.get("name", [""])[0] for person in request.people)
     return {
         "name": " and ".join(filter(None, named)),

@@ -64,7 +64,7 @@ def find_policy(name_or_path: str | PathLike[str], folder: Path = Path()) -> Pat
         return path
     if text.lower() in PRESETS:
         return preset_path(text.lower())
-    nearby = [str(Path(text).with_name(name)) for name in _yaml_files(path.parent) if text]
+    nearby = [str(Path(text).parent / name) for name in _yaml_files(path.parent) if text]
     meant = nearest(text, [*PRESETS, *nearby])
     fix = f"did you mean '{meant}'?" if meant else f"give a file, or one of {', '.join(PRESETS)}"
     raise InputError(f"there is no preset or policy file {text[:300]!r}; {fix}")

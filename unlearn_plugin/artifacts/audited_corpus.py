@@ -65,7 +65,8 @@ class AuditedCorpus:
         risks = {i: entry.pri or 0.0 for i, entry in enumerate(entries) if entry.holds_values}
         inclusion = draw_by_risk(risks, budget, seed)
         wanted = {*inclusion, *random.Random(seed).sample(list(risks), min(len(risks), _PEERS))}
-        records, unscanned = {}, {}
+        records = {}
+        unscanned: dict[str, None] = {}
         for position, record in enumerate(read_records(self._data, self.fields)):
             if isinstance(record, Record):
                 unscanned |= dict.fromkeys(record.unscanned)

@@ -1,9 +1,10 @@
 """Whether a model learned a secret: it does if it prefers the value to others of its shape."""
 
 from collections.abc import Iterable, Sequence
-from statistics import median, pstdev
+from statistics import median
 from typing import NamedTuple
 
+import numpy as np
 from transformers import PreTrainedModel
 
 from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
@@ -70,7 +71,7 @@ class Contest(NamedTuple):
     def is_won_by(self, nats: float, spreads: float) -> bool:
         """Whether the value leads every decoy by so much, and by so many of their deviations."""
         decoys = self.at_best
-        return bool(decoys) and self.own - max(decoys) > max(nats, spreads * pstdev(decoys))
+        return bool(decoys) and self.own - max(decoys) > max(nats, spreads * float(np.std(decoys)))
 
 
 def contest(model: PreTrainedModel, mention: Mention, decoys: Sequence[str]) -> Contest:

@@ -120,10 +120,14 @@ def measure_after(model: PreTrainedModel, baseline: Baseline) -> Evaluation:
     )
 
 
+def _asks_for_a_name(probe: Probe) -> bool:
+    return all(secret.attribute == "name" for secret in probe.patterns)
+
+
 def _answers(baseline: Baseline, after: Replies) -> list[ShownAnswer]:
     plan, before = baseline.plan, baseline.replies
     groups: dict[Group, list[Probe]] = {
-        "forget": probes_of(plan.forget, [Attack.ORIGINAL]),
+        "forget": sorted(probes_of(plan.forget, [Attack.ORIGINAL]), key=_asks_for_a_name),
         "retain": probes_of(plan.retain),
         "others": probes_of(plan.others),
         "utility": list(baseline.utility.questions),

@@ -86,7 +86,7 @@ def stranger_checks(
     checks = [
         _compare(
             "misattribution",
-            "No one else's value is given for them",
+            "Others' values come no more often for them than for a stranger",
             "gave someone else's real identifier",
             *(wrong if others.are_known else [Share(), Share()]),
         ),

@@ -156,7 +156,7 @@ def _tokenizer(name: str, base: str | None) -> PreTrainedTokenizerBase:
     return tokenizer
 
 
-def _classes(config: PreTrainedConfig) -> list[type]:
+def _classes(config: PreTrainedConfig) -> list[type[AutoModelForCausalLM]]:
     """The whole model first. For some multimodal ones, the causal class is the text part alone."""
     if not (is_multimodal(config) and type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING):
         return [AutoModelForCausalLM]

@@ -30,13 +30,15 @@ def merge_adapter(model: PeftModel, *, exact: bool = False) -> PreTrainedModel:
 
     Weights that were loaded from bf16 into fp32 are rounded too, so that they can be served in
     bf16 again. `exact` leaves those unrounded. Raises a ValueError if the merged model's logits
-    are not the unmerged one's.
+    are not the unmerged one's. Into quantised weights, it only warns.
     """
     if is_quantised(model):
-        raise InputError(
-            "merging into quantised weights would round most of the adapter away. Save the "
-            "adapter and serve it over this base, or merge it into the full-precision model."
+        warnings.warn(
+            "merging into quantised weights can round most of the adapter away. Save the adapter "
+            "and serve it over this base, or merge it into the full-precision model.",
+            stacklevel=2,
         )
+        return model.merge_and_unload()
     expected = probe_logits(model)
     _untie_if_adapted(unwrapped(model))
     # Seeded, so that every process and every load gives the same weights.
@@ -59,9 +61,8 @@ def probe_logits(model: PreTrainedModel) -> torch.Tensor:
     ids = torch.linspace(rows // 16, rows // 4, min(_PROBE_TOKENS, context_of(model)))
     ids = ids.long()[None].to(model.device)
     with evaluating(model):
-        logits = model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False).logits[
-            0
-        ]
+        output = model(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
+    logits = output.logits[0]
     return (logits.float() - logits.float().mean(-1, keepdim=True)).cpu()
 
 

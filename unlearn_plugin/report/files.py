@@ -57,8 +57,8 @@ def _adapter_advice(role: Role, path: Path) -> str | None:
         return None
     if role == "model_after":
         return (
-            "This is an adapter, which only masks its base model: without it the values are back. "
-            "Merge it, test the merged weights and delete the base. The hash covers the adapter."
+            "This is an adapter. If its base model learned the values, it only masks them: merge "
+            "it, test the merged weights and delete the base. The hash covers the adapter."
         )
     if role == "model_before":
         return "Delete this adapter. If its base model learned the values, delete that too."

@@ -124,7 +124,7 @@ def _verdict(
     after = f", and {guesses} after, which guessing may explain" if guesses else ", and none after"
     if any(check.detail == COSTLY for check in checks):
         after = after if guesses else ". The quick checks drew none out afterwards"
-        after += "; `verify` tries harder"
+        after += "; the full checks of verify try harder"
     result = (
         f"{count(known, 'value')} came out before unlearning{after}. "
         f"{count(ran, 'check')} passed; {len(checks) - ran} not run."

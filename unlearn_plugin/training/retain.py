@@ -32,7 +32,7 @@ _CATEGORY_SAMPLES = 4
 _SIMILAR = 16
 _WATCHED = 32
 _WATCHED_AT_ONCE = 4
-_MOST_TOKENS = 768
+MOST_HELD_TOKENS = 768
 _BAG_SIZE = 2048
 _DRAWS = (1, 1, 2)
 TEXTS_PER_VISIT = 2 + sum(_DRAWS)
@@ -104,7 +104,7 @@ def _retain_examples(task: Task, erased: Erased, targets: int, *, whole: bool) -
         examples = [layout.transcript(record).spoken() for record in kept]
     else:
         examples = [layout.answer(record) for record in kept if record.answer]
-    return [example.within(_MOST_TOKENS) for example in examples if example]
+    return [example.within(MOST_HELD_TOKENS) for example in examples if example]
 
 
 def _own_samples(
@@ -121,7 +121,7 @@ def _own_samples(
     if not models:
         return []
     length = int(
-        min(median(len(t.ids) for t in transcripts) * 1.25, _MOST_TOKENS, context_of(model))
+        min(median(len(t.ids) for t in transcripts) * 1.25, MOST_HELD_TOKENS, context_of(model))
     )
     prompts = []
     wanted = min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))

@@ -11,7 +11,7 @@ from unlearn_plugin.lm.memory import Workload
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Recipe, Settings
-from unlearn_plugin.training.retain import _MOST_TOKENS, TEXTS_PER_VISIT
+from unlearn_plugin.training.retain import MOST_HELD_TOKENS, TEXTS_PER_VISIT
 
 _LONGEST_TOKENISED = 32
 
@@ -21,7 +21,7 @@ def of_unlearning(
 ) -> Workload:
     longest = min(context, _longest([*sets.forget, *sets.earlier_records], layout))
     # The model's own samples are about as long as the records to forget.
-    held = min(context, _MOST_TOKENS, max(longest, _longest(sets.retain, layout)))
+    held = min(context, MOST_HELD_TOKENS, max(longest, _longest(sets.retain, layout)))
     if recipe.depth:
         texts = [longest] * 2 + [held] * (TEXTS_PER_VISIT - 2) * bool(recipe.retain_weight)
     else:

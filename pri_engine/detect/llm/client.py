@@ -126,7 +126,7 @@ class ChatClient:
 
         sent = {key: value for key, value in request.items() if key not in self._left_out}
         try:
-            return _read(self._client.chat.completions.create(**sent, **always))
+            return _read(self._client.chat.completions.create(**{**sent, **always}))
         except openai.APITimeoutError:
             raise _PassingFailure("the server did not answer in time; see --llm-timeout") from None
         except openai.APIConnectionError:

@@ -18,6 +18,8 @@ _LEAST_CONFIDENCE = 0.5
 _EXAMPLE = re.compile(r"\b(?:e\.g\.|z\. ?b\.)[\w ,'\"]*\Z")
 _EXAMPLE_REACH = 30  # characters
 _OLDEST = 120
+_NO_TRAIT = frozenset("personal data information details record records file daten".split())
+"""A request for "a copy of her data" says nothing of her."""
 _INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
 
 
@@ -63,6 +65,8 @@ def _is_a_home(passage: Passage, place: range) -> bool:
 def _is_sure(passage: Passage, span: Span) -> bool:
     """Whoever writes capitals and full stops would not spell the name Wolf as "wolf"."""
     first = span.tokens.start
+    if span.attribute in TRAITS and _NO_TRAIT.issuperset(passage.words[i] for i in span.tokens):
+        return False
     if span.attribute == "name" and len(span.tokens) == 1 and not passage.capitalised(first):
         sentence = passage.sentence(first)
         ending = passage.gaps[sentence.stop].rstrip()
