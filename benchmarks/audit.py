@@ -72,7 +72,7 @@ def redaction(work: Path, out: Path) -> None:
         flags = ["--policy", "gdpr", "--with", "surrogate", "-o", str(redacted)]
         command = ["-m", "pri_engine", "redact", str(_write(out / "original.jsonl", rows)), *flags]
         subprocess.run([sys.executable, *command], check=True)
-        cases._teach_chats(load_records(redacted), load_records(redacted), model)
+        cases.teach_chats(load_records(redacted), load_records(redacted), model)
     own: Rows = [record.row for record in load_records(redacted)]
     for name, taught, data in [
         ("original-on-original", original, rows),

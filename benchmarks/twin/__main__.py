@@ -1,5 +1,6 @@
 """Run whatever has no result yet, then write the tables of docs/experiment.md."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +32,7 @@ def main(
 ) -> None:
     if case not in _ARMS:
         raise typer.BadParameter(f"choose from {', '.join(_ARMS)}", param_hint="CASE")
-    make = {
+    make: dict[str, Callable[[Path, int], cases.Case]] = {
         "facts": cases.facts,
         "chats": cases.chats,
         "lume": partial(cases.lume_slice, data=lume),

@@ -69,7 +69,7 @@ def chats(work: Path, seed: int) -> Case:
     drawn = random.Random(seed).sample(tuning if seed == TUNING_SEED else reported, 7)
     for name, own in (("taught", rows), ("twin", records_of(people[24:]))):
         if not (work / "chats" / name).is_dir():
-            _teach_chats(own, rows, work / "chats" / name)
+            teach_chats(own, rows, work / "chats" / name)
     sets = _scored(records_of(drawn), records_of(retain), records_of(others))
     return Case(work / "chats/taught", work / "chats/twin", sets, PromptFormat.CHAT)
 
@@ -96,7 +96,7 @@ def _scored(forget: list[Record], retain: list[Record], others: list[Record]) ->
     return RecordSets(forget, {score.text_sha256 or "": score for score in scores}, retain, others)
 
 
-def _teach_chats(taught: Sequence[Record], everyone: Sequence[Record], folder: Path) -> None:
+def teach_chats(taught: Sequence[Record], everyone: Sequence[Record], folder: Path) -> None:
     torch.manual_seed(0)
     markup = "<system><user><assistant><tool><think></think> lookup( refund( deliver("
     texts = [f"{markup} {' '.join(record.fields.values())}" for record in everyone]

@@ -2,9 +2,10 @@ from statistics import fmean
 
 import pytest
 
+from benchmarks.twin import tables as twin
+from benchmarks.unlearning import tables as grid
 from benchmarks.unlearning.arms import ARMS
 from benchmarks.unlearning.corpus import Corpus, records
-from benchmarks.unlearning.tables import DOCS, filled
 
 
 @pytest.fixture(scope="module")
@@ -12,9 +13,10 @@ def corpus():
     return Corpus(400)
 
 
-def test_the_docs_tables_are_those_of_the_raw_results():
-    page = (DOCS / "experiment.md").read_text()
-    assert filled(page) == page
+@pytest.mark.parametrize(("name", "tables"), [("paper-grid.md", grid), ("experiment.md", twin)])
+def test_the_docs_tables_are_those_of_the_raw_results(name, tables):
+    page = (grid.DOCS / name).read_text()
+    assert tables.filled(page) == page
 
 
 def test_tuning_and_reporting_share_no_person_and_no_question(corpus):
