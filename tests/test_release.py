@@ -84,5 +84,5 @@ def test_a_stored_request_opens_whole():
 )
 def test_the_stored_files_of_a_run_open_whole(name, model):
     stored = json.loads((STORED / name).read_text())
-    opened = read_stored(STORED / name, model, "a run").model_dump(mode="json")
-    assert stored.items() <= opened.items()
+    opened = read_stored(STORED / name, model, "a run")
+    assert opened.model_dump(mode="json", exclude_unset=True) == stored
