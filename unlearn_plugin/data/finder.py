@@ -24,6 +24,7 @@ _SHARED_BY = 3
 """Records of other people that must hold a value before it is taken for the firm's own."""
 _SHARED_BY_ONE_IN = 50
 _ALWAYS = 0.8
+_PLACES = ("region", "postal_code")
 
 Holders = Mapping[tuple[str, str], Mapping[int, str]]
 
@@ -129,11 +130,19 @@ class SecretFinder:
         spelled = [name.text for name in names]
         naming = {n for text in spelled if len(words(text)) > 1 for n in holders["name", text]}
         secrets, cues = [], []
+        places: list[Secret] = []
         for value in values:
-            chance = _chance(value, spelled)
+            is_place = value.attribute in _PLACES
             secret = Secret(
-                value.attribute, value.text, sketch.people[0], sketch.risk, value.mentions, chance
+                value.attribute,
+                value.text,
+                sketch.people[0],
+                sketch.risk,
+                value.mentions,
+                _chance(value, spelled),
+                implied_by=tuple(places) if is_place else (),
             )
+            places += [secret] * is_place
             is_cue = any(value is name for name in names)
             cues += [secret] * is_cue
             if self._is_stock(value, record, holders, naming) or (

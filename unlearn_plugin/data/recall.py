@@ -37,8 +37,8 @@ def replacing(
 
 
 def from_memory(secret: Secret, mention: Mention, surrogates: Surrogates) -> Mention:
-    """The mention in a context that does not hold its value, so that it cannot be copied."""
-    return edited(mention, replacing([secret], mention, surrogates, "stand-in"))
+    """The mention in a context from which its value can be neither copied nor worked out."""
+    return edited(mention, _without_hints(secret, mention, surrogates))
 
 
 def for_a_stranger(
@@ -48,7 +48,11 @@ def for_a_stranger(
     names = [name for name in found.names if name is not secret]
     if not (renamed := replacing(names, mention, surrogates, seed)):
         return None
-    return edited(mention, renamed + replacing([secret], mention, surrogates, "stand-in"))
+    return edited(mention, renamed + _without_hints(secret, mention, surrogates))
+
+
+def _without_hints(secret: Secret, mention: Mention, surrogates: Surrogates) -> list[Edit]:
+    return replacing([secret, *secret.implied_by], mention, surrogates, "stand-in")
 
 
 class Contest(NamedTuple):

@@ -45,6 +45,8 @@ class Secret:
     """How often a model that never saw the record would guess it. 0 for an identifier."""
     words: frozenset[str] = field(default=frozenset(), repr=False)
     """For wording: the words that are this record's own."""
+    implied_by: Sequence["Secret"] = field(default=(), repr=False)
+    """Values of its record that tell it to anyone, as a city tells its state."""
 
     @property
     def speaker(self) -> Speaker:

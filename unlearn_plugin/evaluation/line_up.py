@@ -9,7 +9,6 @@ from scipy.stats import binom
 from transformers import PreTrainedModel
 
 from pri_engine.values import canonical
-from unlearn_plugin.data.guessing import DESCRIPTIVE
 from unlearn_plugin.data.recall import Contest, contest, for_a_stranger, from_memory, tokens_with
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.surrogates import Kind, Surrogates
@@ -73,7 +72,7 @@ def line_up_of(
     only = Kind.RANDOM_DIGIT if digits >= _FEWEST_DIGITS and secret.attribute != "email" else None
     has_peers = surrogates.knows_format(secret)
     stranger = None
-    if not (has_peers and (only or secret.attribute in DESCRIPTIVE)):
+    if not (has_peers and only):
         stranger = for_a_stranger(found, secret, mention, surrogates, seed)
         if not (stranger or (has_peers and secret.attribute != "name")):
             return None
