@@ -5,6 +5,7 @@ from pri_engine.console import run as run_app
 from pri_engine.output import file_sha256, refuse_overwrite, whole_file
 from pri_engine.ownership import Owner, owners_of
 from pri_engine.policy import PRESETS, Policy
+from pri_engine.records.chat import ROLE_ALIASES
 from pri_engine.report.page import page_environment
 from pri_engine.request.cases import request_of
 from pri_engine.scores import IgnoredFinding, PolicyStamp
@@ -14,6 +15,7 @@ __all__ = [
     "BAD_INPUT",
     "CHECK_FAILED",
     "PRESETS",
+    "ROLE_ALIASES",
     "IgnoredFinding",
     "Owner",
     "Policy",

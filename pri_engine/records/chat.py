@@ -15,7 +15,7 @@ _PROGRAM_NAME = re.compile(r"[a-z][A-Za-z]*(?:[_.-]+[a-zA-Z]+\d?)*|(?:[A-Z][a-z]
 
 _ROLE_KEYS = ("role", "from")
 _CONTENT_KEYS = ("content", "value", "text", "parts")
-_ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
+ROLE_ALIASES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 _USUAL_ROLES = ("user", "assistant", "system", "developer", "tool", "function", "agent", "customer")
 _CALL_KEYS = ("tool_calls", "function_call")
 _ASIDE_KEYS = ("reasoning_content", "reasoning", "thinking", "refusal")
@@ -58,7 +58,7 @@ def read_messages(name: str, messages: Any, reading: Reading) -> None:
 def _read_message(name: str, index: int, message: Mapping[Any, Any], reading: Reading) -> None:
     entries = [(fold(key), value) for key, value in message.items() if value is not None]
     role = next((fold(value) for key, value in entries if key in _ROLE_KEYS), "user")
-    role = _ROLES.get(role, role)
+    role = ROLE_ALIASES.get(role, role)
     where = f"{name}.{index}"
     content: list[str] = []
     asides: list[tuple[str, str]] = []
@@ -81,7 +81,7 @@ def _read_message(name: str, index: int, message: Mapping[Any, Any], reading: Re
 
 def _is_programs_word(label: str) -> bool:
     """Such as `human` or `find_order`."""
-    return fold(label) in (*_ROLES, *_USUAL_ROLES) or bool(_PROGRAM_NAME.fullmatch(label))
+    return fold(label) in (*ROLE_ALIASES, *_USUAL_ROLES) or bool(_PROGRAM_NAME.fullmatch(label))
 
 
 def _content(value: Any, name: str, reading: Reading) -> Iterator[str]:

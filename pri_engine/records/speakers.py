@@ -14,10 +14,10 @@ SPEAKER_TITLES: dict[Speaker, str] = {
     "document": "Plain text",
     "metadata": "Other fields",
 }
-_BY_ROLE: dict[str, Speaker] = {
+BY_ROLE: dict[str, Literal["assistant", "system", "tool"]] = {
     **dict.fromkeys(("assistant", "agent"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function", "observation", "function_call"), "tool"),
+    **dict.fromkeys(("tool", "function", "observation", "ipython", "function_call"), "tool"),
 }
 
 
@@ -25,7 +25,7 @@ def speaker_of(record: Record, field: str) -> Speaker:
     """A question counts as the user's, and its answer as the assistant's."""
     if field in record.roles:
         is_exchange = record.is_chat or record.prompt
-        return _BY_ROLE.get(record.roles[field], "user") if is_exchange else "document"
+        return BY_ROLE.get(record.roles[field], "user") if is_exchange else "document"
     if field.endswith(("arguments", "function_call")):
         return "tool"
     is_aside = field.endswith((".reasoning_content", ".reasoning", ".thinking", ".refusal"))

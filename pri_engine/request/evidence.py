@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 from pri_engine.engine import Engine
 from pri_engine.records import Record, with_other_fields
 from pri_engine.records.shapes import ID_FIELD
+from pri_engine.records.speakers import BY_ROLE
 from pri_engine.scores import Score
 from pri_engine.values import fold
 
@@ -18,11 +19,6 @@ Speaker = Literal["user", "assistant", "system", "tool", "metadata"]
 _FIELD_BREAK = "\n|\n"
 _COLUMN_NAME = re.compile(r"#\d+\.key")
 _REACH, _PARAGRAPH = 48, 400
-_SPEAKERS: dict[str, Speaker] = {
-    **dict.fromkeys(("assistant", "agent"), "assistant"),
-    **dict.fromkeys(("system", "developer"), "system"),
-    **dict.fromkeys(("tool", "function", "observation", "function_call"), "tool"),
-}
 
 
 class Span(Protocol):
@@ -150,4 +146,4 @@ class Evidence:
         if "tool_calls" in field or "function_call" in field:
             return "tool"
         role = self._roles.get(self._fields[field], "")
-        return "assistant" if "reasoning" in field else _SPEAKERS.get(role, "user")
+        return "assistant" if "reasoning" in field else BY_ROLE.get(role, "user")

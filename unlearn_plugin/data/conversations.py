@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pri_engine.records import Record
+from pri_engine.toolkit import ROLE_ALIASES
 from unlearn_plugin.data.speakers import Speaker
 
 Message = Mapping[str, object]
 
-_ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 _ROLE_KEYS = ("role", "from")
 _CONTENT_KEYS = ("content", "value", "text", "parts")
 _COLUMNS = {"conversation": "messages", "conversations": "messages"}
@@ -123,7 +123,7 @@ def _standard(item: object, content: str) -> Message:
     given = {str(key).strip().casefold(): value for key, value in entries if value is not None}
     role = next((str(given[key]).strip().casefold() for key in _ROLE_KEYS if key in given), "user")
     rest = {key: value for key, value in given.items() if key not in _ROLE_KEYS + _CONTENT_KEYS}
-    return {"role": _ROLES.get(role, role), "content": content, **rest}
+    return {"role": ROLE_ALIASES.get(role, role), "content": content, **rest}
 
 
 def _chat_columns(row: Message, prefix: str = "") -> Iterator[tuple[str, Sequence[object]]]:

@@ -4,6 +4,7 @@ import pytest
 
 from pri_engine.errors import InputError
 from pri_engine.records import to_record
+from pri_engine.records.speakers import speaker_of
 
 Q, A = "What is Maya's card?", "It is 4539187026451135."
 USER, ASSISTANT = {"role": "user", "content": Q}, {"role": "assistant", "content": A}
@@ -149,3 +150,10 @@ def test_a_speakers_name_and_a_telling_id_are_scanned_but_not_hashed():
         "messages.0.name": "tom@example.org",
     }
     assert (len(usual.fields), usual.text_sha256) == (2, record.text_sha256)
+
+
+@pytest.mark.parametrize("role", ["tool", "function", "observation", "ipython"])
+def test_a_tool_speaks_under_each_of_its_usual_roles(role):
+    turns = [{"role": "user", "content": "Hi"}, {"role": role, "content": "Found."}]
+    record = to_record({"messages": turns})
+    assert [speaker_of(record, field) for field in record.fields] == ["user", "tool"]
