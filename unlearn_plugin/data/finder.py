@@ -13,7 +13,7 @@ from unlearn_plugin.data.findings import OTHER_NUMBER, allowed_in, findings_in, 
 from unlearn_plugin.data.guessing import chance_of, chance_of_wording
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.mentions import locate, mentions_elsewhere, without_overlaps
-from unlearn_plugin.data.population import Population, lead_in_of
+from unlearn_plugin.data.population import Population, phrase_before
 from unlearn_plugin.data.record_sets import Identifiers
 from unlearn_plugin.data.secrets import WORDING, Mention, Reason, RecordSecrets, Secret, Skipped
 from unlearn_plugin.data.speakers import Speaker
@@ -176,8 +176,8 @@ class SecretFinder:
         if value.attribute != "name" and not _chance(value, []):
             return len(others) * _SHARED_BY_ONE_IN >= len(self.population.records)
         first = value.findings[0]
-        lead_in = lead_in_of(record.fields[first.field][: first.start])
-        alike = sum(lead_in_of(before) == lead_in for before in others)
+        lead_in = phrase_before(record.fields[first.field][: first.start])
+        alike = sum(phrase_before(before) == lead_in for before in others)
         if value.attribute == "name":
             return alike >= _SHARED_BY and value.mentions[0].speaker not in _CUSTOMER
         return alike >= max(_SHARED_BY, _ALWAYS * self.population.count(lead_in))

@@ -77,6 +77,6 @@ def phrases_of(said: Sequence[str]) -> list[tuple[str, ...]]:
     return [tuple(padded[i : i + _PHRASE]) for i in range(len(said))]
 
 
-def lead_in_of(before: str) -> tuple[str, ...]:
+def phrase_before(before: str) -> tuple[str, ...]:
     """The phrase that leads up to a value."""
     return phrases_of(words(before.rpartition("\n")[2][-200:]) or [""])[-1]

@@ -13,6 +13,7 @@ from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.joining import index_scores
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.recall import from_memory
 from unlearn_plugin.data.record_sets import RecordSets
 from unlearn_plugin.data.secrets import WORDING
 
@@ -184,6 +185,22 @@ def test_each_value_is_about_the_name_before_it(find):
     found = find(chat(QUESTION, SSN, "And Priya Nair's?", "268-41-5573"))
     about = [found.name_before(s.mentions[0]) for s in found.secrets if s not in found.names]
     assert about == ["Maya Okafor", "Priya Nair"]
+
+
+def test_a_postal_code_is_asked_for_without_the_city_that_tells_it(sets_of, tokenizer):
+    found = {"Maya Okafor": "name", "Tucson": "region", "85701": "postal_code", SSN: "us_ssn"}
+    sets = sets_of({"text": f"Maya Okafor of Tucson, 85701, has {SSN}."}, found=found)
+    forget_set = find_forget_set(sets, Layout(tokenizer))
+
+    def context(value):
+        (secret,) = (one for one in forget_set.records[0].secrets if one.value == value)
+        asked = from_memory(secret, secret.mentions[0], forget_set.surrogates)
+        assert asked.text == value
+        return asked.transcript.text[: asked.start]
+
+    assert context("85701").startswith("Maya Okafor of ")
+    assert "Tucson" not in context("85701")
+    assert context(SSN) == "Maya Okafor of Tucson, 85701, has "
 
 
 def test_scores_join_a_chat_that_was_split_into_prompt_and_completion(sets_of, tokenizer):
