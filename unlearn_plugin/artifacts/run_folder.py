@@ -14,6 +14,8 @@ from unlearn_plugin.lm.loading import base_of
 from unlearn_plugin.lm.serving import AS_STORED, Serving
 
 _IDENTITY_FILE = "pri_run.txt"
+_CHECKPOINT_VERSION = 2
+"""A run cannot go on from the state of another optimiser, so it starts again."""
 
 
 def check_output_folder(out: Path, inputs: Inputs, models: Sequence[str | Path]) -> None:
@@ -83,5 +85,6 @@ class RunFolder:
             (record.text_sha256, inputs.scores[record.text_sha256].pri)
             for record in (*inputs.forget, *inputs.earlier_records)
         ]
-        described = repr([weights, forget, [file.sha256 for file in inputs.files], *settings])
+        hashes = [file.sha256 for file in inputs.files]
+        described = repr([_CHECKPOINT_VERSION, weights, forget, hashes, *settings])
         return hashlib.sha256(described.encode()).hexdigest()

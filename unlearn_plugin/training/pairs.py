@@ -18,6 +18,8 @@ _NAMES_PUSHED = 0.3
 """The share of pairs. In the rest a name must stay, since it calls up the other secrets."""
 _INTACT = 0.7
 """The share with every true value in one version, since each value calls up the next."""
+_CROSSED = 0.3
+"""The share of values that change version halfway, or a street would stay after another number."""
 _TOKENS_AFTER = 4
 
 
@@ -46,6 +48,17 @@ class Pair:
     comparisons: list[Comparison]
     unchanged: list[dict[int, int]]
     """For each version: the rows outside all values, and their positions in the transcript."""
+    is_renamed: bool
+
+
+class _Stretch(NamedTuple):
+    """Pieces of a mention, from the `first` on, and the version in which they are made up."""
+
+    secret: Secret
+    mention: Mention
+    first: int
+    pieces: Sequence[Piece]
+    made_up: int
 
 
 def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers: float) -> Pair:
@@ -53,10 +66,11 @@ def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers:
     pushes_names = rng.random() < _NAMES_PUSHED or all(s in view.names for s in view.secrets)
     pushed = [secret for secret in view.secrets if pushes_names or secret not in view.names]
     texts: list[dict[Mention, list[str]]] = [{}, {}]
-    if rng.random() < strangers:
-        for name in (name for name in view.names if name not in pushed):
-            _put(texts, name, name.mentions, surrogates, rng.random())
-    compared, is_intact = [], rng.random() < _INTACT
+    renamed = [name for name in view.names if name not in pushed] * (rng.random() < strangers)
+    for name in renamed:
+        _put(texts, name, name.mentions, surrogates, rng.random())
+    compared: list[_Stretch] = []
+    is_intact = rng.random() < _INTACT
     for secret in pushed:
         learned = [mention for mention in secret.mentions if mention in view.learned]
         focus = secret.mentions.index(rng.choice([learned[0], rng.choice(learned)]))
@@ -66,23 +80,26 @@ def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers:
         for mention in later:
             pieces = surrogates.pieces(secret, mention.text)
             texts[1 - made_up][mention] = [piece.text for piece in pieces]
-            compared += [(secret, mention, pieces, made_up)] * (mention in view.learned)
+            compared += [_Stretch(secret, mention, 0, pieces, made_up)] * (mention in view.learned)
+        if len(later) == 1 and rng.random() < _CROSSED:
+            compared += _crossed(compared.pop(), texts, rng)
 
-    end = max(mention.end for _, mention, _, _ in compared)
+    end = max(one.mention.end for one in compared)
     versions = [_Version(view.transcript, own, end) for own in texts]
     comparisons = [
         Comparison(
-            secret,
-            versions[1 - made_up].spelling(1 - made_up, mention, pieces),
-            versions[made_up].spelling(made_up, mention, pieces),
-            mention is secret.mentions[0] and secret.attribute != WORDING,
+            one.secret,
+            versions[1 - one.made_up].spelling(1 - one.made_up, one),
+            versions[one.made_up].spelling(one.made_up, one),
+            one.mention is one.secret.mentions[0] and one.secret.attribute != WORDING,
         )
-        for secret, mention, pieces, made_up in compared
+        for one in compared
     ]
     return Pair(
         [version.example for version in versions],
         [one for one in comparisons if one.true.rows and one.made_up.rows],
         [version.unchanged() for version in versions],
+        bool(renamed),
     )
 
 
@@ -110,6 +127,23 @@ def _put(
         texts.update({mention: surrogates.draw(secret, mention, seed) for mention in mentions})
 
 
+def _crossed(
+    whole: _Stretch, versions: Sequence[dict[Mention, list[str]]], rng: random.Random
+) -> list[_Stretch]:
+    """Swaps the two versions' ends of a value, from one of its spaces or marks on."""
+    pieces = whole.pieces
+    own = [number for number, piece in enumerate(pieces) if piece.kind is not Kind.FORMAT]
+    cuts = [
+        n for n in range(min(own, default=0), max(own, default=0)) if not pieces[n].text.isalnum()
+    ]
+    if not cuts:
+        return [whole]
+    cut, (one, other) = rng.choice(cuts), (texts[whole.mention] for texts in versions)
+    one[cut:], other[cut:] = other[cut:], one[cut:]
+    end = whole._replace(first=cut, pieces=pieces[cut:], made_up=1 - whole.made_up)
+    return [whole._replace(pieces=pieces[:cut]), end]
+
+
 class _Version:
     def __init__(self, original: Transcript, texts: dict[Mention, list[str]], end: int) -> None:
         self._original, self._texts = original, texts
@@ -119,10 +153,11 @@ class _Version:
         last = len(transcript.ids_before(moved(end, self._edits))) + _TOKENS_AFTER
         self.example = Example(transcript.ids, range(first, min(last, len(transcript.ids))))
 
-    def spelling(self, version: int, mention: Mention, pieces: Sequence[Piece]) -> Spelling:
-        start = moved(mention.start, self._edits)
-        edges = list(accumulate(map(len, self._texts[mention]), initial=start))
-        tokens = self._transcript.tokens_in(start, edges[-1])
+    def spelling(self, version: int, stretch: _Stretch) -> Spelling:
+        start, pieces = moved(stretch.mention.start, self._edits), stretch.pieces
+        edges = list(accumulate(map(len, self._texts[stretch.mention]), initial=start))
+        edges = edges[stretch.first :][: len(pieces) + 1]
+        tokens = self._transcript.tokens_in(edges[0], edges[-1])
         spans = [self._transcript.offsets[token] for token in tokens]
         kinds, ends = [], []
         for number, (left, right) in enumerate(spans):

@@ -13,10 +13,10 @@ from transformers import PreTrainedModel
 
 from unlearn_plugin.training.objective import Objective, Observed, Visit
 
-_EPOCHS_PER_ROUND = 24
-_SHORTEST_ROUND = 60
+_EPOCHS_PER_ROUND = 16
+_SHORTEST_ROUND = 40
 _SHORTEST_PAPER_ROUND = 4
-_SHORTEST_LATER_ROUND = 30
+_SHORTEST_LATER_ROUND = 20
 _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
 _UNHARMED = 0.1

@@ -4,19 +4,19 @@ import random
 import warnings
 from collections.abc import Sequence
 from itertools import compress
-from statistics import fmean, median
+from statistics import fmean
 
 import torch
 from transformers import PreTrainedModel
 
 from unlearn_plugin.data.population import whole_text
-from unlearn_plugin.lm.generation import Prompt, generate
-from unlearn_plugin.lm.likelihood import Example, context_of, evaluating, predict, summarise
+from unlearn_plugin.lm.likelihood import Example, evaluating, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import teacher_of
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Visit
 from unlearn_plugin.training.recipes import Recipe
+from unlearn_plugin.training.samples import MOST_HELD_TOKENS, own_samples
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
@@ -25,14 +25,9 @@ NO_RETAIN_SET = (
     "facts about other people. Give records that it should keep knowing."
 )
 _RECORDS_PER_TARGET = 256
-_SAMPLES_PER_TARGET = 24
-_MOST_SAMPLES = 3000
-_CATEGORY_SAMPLES = 4
-"""Times as many, since every sample with a value of the category is thrown away."""
 _SIMILAR = 16
 _WATCHED = 32
 _WATCHED_AT_ONCE = 4
-MOST_HELD_TOKENS = 768
 _BAG_SIZE = 2048
 _DRAWS = (1, 1, 2)
 TEXTS_PER_VISIT = 2 + sum(_DRAWS)
@@ -57,7 +52,7 @@ class RetainPool:
             self.examples = _retain_examples(task, erased, len(targets), whole=recipe.depth)
             self._records = len(self.examples)
             if recipe.depth:
-                samples = _own_samples(model, task, targets, self.examples, seed)
+                samples = own_samples(model, task, targets, self.examples, seed)
                 self.examples += erased.without(samples)
         self.teachers = map_together(lambda part: summarise(model, part, teacher_of), self.examples)
         wanted = [target.found.transcript.ids for target in targets]
@@ -105,38 +100,6 @@ def _retain_examples(task: Task, erased: Erased, targets: int, *, whole: bool) -
     else:
         examples = [layout.answer(record) for record in kept if record.answer]
     return [example.within(MOST_HELD_TOKENS) for example in examples if example]
-
-
-def _own_samples(
-    model: PreTrainedModel,
-    task: Task,
-    targets: Sequence[Target],
-    retained: Sequence[Example],
-    seed: int,
-) -> list[Example]:
-    """What the old model writes from the start of a record on, other people's records included."""
-    rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
-    transcripts = [target.found.transcript for target in targets]
-    models = list(retained) or [example for one in transcripts if (example := one.spoken())]
-    if not models:
-        return []
-    length = int(
-        min(median(len(t.ids) for t in transcripts) * 1.25, MOST_HELD_TOKENS, context_of(model))
-    )
-    prompts = []
-    wanted = min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))
-    for example in rng.choices(models, k=wanted * (_CATEGORY_SAMPLES if task.category else 1)):
-        opening = example.ids[: example.scored[0]]
-        prompts.append(Prompt(tuple(opening), max(1, length - len(opening))))
-    # In a chat, the end-of-text token only ends a turn.
-    stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
-    written = generate(model, prompts, stop, seed)
-    texts = dict.fromkeys((*p.ids, *new, *stop) for p, new in zip(prompts, written, strict=True))
-    starts = {prompt.ids for prompt in prompts}
-    return [
-        Example(ids, range(next(len(s) for s in starts if ids[: len(s)] == s), len(ids)))
-        for ids in texts
-    ]
 
 
 def _nearest(targets: Sequence[Sequence[int]], pool: Sequence[Sequence[int]]) -> list[list[int]]:

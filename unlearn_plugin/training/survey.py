@@ -16,6 +16,7 @@ from unlearn_plugin.training.objective import Survey
 from unlearn_plugin.training.targets import Target
 
 _DECOYS = 15
+_SECOND_LOOK = 63
 _BY_CHANCE = 1 / (_DECOYS + 1)
 _TOLERATED = 2 * _BY_CHANCE
 _UNLIKELY = 0.05
@@ -61,6 +62,10 @@ def _standing(
         return _Standing(False, False, _is_given(model, secret, mention, surrogates))
     scores = beside_decoys(model, secret, mention, surrogates, _DECOYS)
     is_known = scores.is_won_by(*_CLEAR_LEAD)
+    if is_known:  # among a hundred values, one or two lead a few decoys by luck
+        is_known = beside_decoys(model, secret, mention, surrogates, _SECOND_LOOK).is_won_by(
+            *_CLEAR_LEAD
+        )
     if len(scores.decoys) < _DECOYS // 2:  # one of a few choices is often first, by chance
         return _Standing(False, False, is_known)
     is_first = scores.own > max(scores.at_best)

@@ -44,8 +44,9 @@ _FORM = 1.0
 _HOLD = 0.05
 _REPHRASED = 0.3
 """The share of visits that show a secret under another prompt."""
-_STRANGERS = 0.5
-"""In the scope `category`, the share of visits under an invented name."""
+_STRANGERS = 0.4
+"""The share of visits under an invented name, or a value would still come out for a stranger."""
+_CATEGORY_STRANGERS = 0.5
 
 
 class ToChance:
@@ -53,7 +54,8 @@ class ToChance:
         """The model as it is now, adapters included, is the one to distil from."""
         self.recipe, self._surrogates = recipe, task.forget_set.surrogates
         self._digits = digit_rivals(task.forget_set.layout.tokenizer)
-        self._strangers = _STRANGERS if task.category else 0.0
+        self._is_category = bool(task.category)
+        self._strangers = _CATEGORY_STRANGERS if task.category else _STRANGERS
         self.reference: list[Tensor] = []
         with mixed_precision(model):
             self.targets = make_targets(model, task, rephrase=recipe.rephrase)
@@ -82,19 +84,22 @@ class ToChance:
         around: list[Held] = []
         for visit, view, pair in zip(visits, views, pairs, strict=True):
             target, both = self.targets[visit.target], [next(ordered), next(ordered)]
-            forget = sum((self._forget(one, both) for one in pair.comparisons), 0 * total.detach())
+            # What a stranger is told must stay, unless everyone's values are to go.
+            imitates = self._is_category or not pair.is_renamed
+            losses = [self._forget(one, both, imitates) for one in pair.comparisons]
+            forget = sum(losses, 0 * total.detach())
             total = total + (1 + target.risk) * forget
             around += self._around_secrets(view, pair, both)
             observed.forget_losses.append(forget.item())
-            if view in target.views:
+            if view in target.views and not pair.is_renamed:
                 given = {one.secret for one in pair.comparisons if _is_given(one, both)}
                 observed.secrets_left[visit.target] = len(given)
         total = total + _HOLD * sum(distillation_losses(around))
         kept = [Held.of(next(ordered), self.retain.teachers[n]) for group in drawn for n in group]
         if kept:
-            losses = torch.stack(distillation_losses(kept))
-            total = total + self.recipe.retain_weight * len(visits) * losses.mean()
-            observed.retain_losses.append(losses.sum().item() / sum(len(one.now) for one in kept))
+            drift = torch.stack(distillation_losses(kept))
+            total = total + self.recipe.retain_weight * len(visits) * drift.mean()
+            observed.retain_losses.append(drift.sum().item() / sum(len(one.now) for one in kept))
         observed.has_collapsed = fmean(observed.retain_losses or [0]) > COLLAPSE
         observed.is_finite = bool(total.isfinite())
         return total, observed
@@ -108,7 +113,7 @@ class ToChance:
         rephrases = target.rephrased and rng.random() < _REPHRASED
         return rng.choice(target.rephrased if rephrases else target.views)
 
-    def _forget(self, comparison: Comparison, both: Sequence[Prediction]) -> Tensor:
+    def _forget(self, comparison: Comparison, both: Sequence[Prediction], imitates: bool) -> Tensor:
         true, made_up = (_tokens(one, both) for one in (comparison.true, comparison.made_up))
         any_value = self._any_digit_alike(made_up, comparison.made_up)
         chance = true.logprobs.new_tensor(chance_levels(comparison, any_value.tolist()))
@@ -126,7 +131,7 @@ class ToChance:
         is_secret = lead.new_tensor([kind is not Kind.FORMAT for kind in comparison.true.kinds])
         fall = (loss_at(lead.sign() * lead_now) - loss_at(zero)) * lead.abs().clamp(max=1)
         loss = (fall * is_secret).sum()
-        if comparison.is_recalled:
+        if imitates and comparison.is_recalled:
             is_digit = lead.new_tensor([k is Kind.RANDOM_DIGIT for k in comparison.true.kinds])
             on_true_digits = self._any_digit_alike(true, comparison.true) * is_digit
             is_format = lead.new_tensor([k is Kind.FORMAT for k in comparison.made_up.kinds])

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import torch
 from accelerate.utils import gather_object
+from peft import PeftModel
 from transformers import (
     PreTrainedModel,
     PrinterCallback,
@@ -41,7 +42,8 @@ from unlearn_plugin.training.trl.hooks import (
 from unlearn_plugin.training.trl.splitting import split_steps, without_data_parallel
 
 _LATER_ROUNDS = 8
-_WARM_UP_STEPS = 10
+_LATER_RATE = 0.5
+_WARM_UP_STEPS = 5
 _PAPER_EPOCHS = 100
 _LEAST_PAPER_STEPS = 200
 _SECONDS_BETWEEN_CHECKPOINTS = 30
@@ -84,11 +86,13 @@ def unlearn(
     rate = settings.learning_rate or default_learning_rate(model, recipe, settings)
     set_seed(settings.seed)
     with TemporaryDirectory() as scratch:
+        trained = trainable(model, settings.adapter_rank)
         trainer = Trainer(
-            trainable(model, settings.adapter_rank),
+            trained,
             _arguments(model, records, settings, rate, limit, checkpoints or Path(scratch)),
             data_collator=_collate,
             train_dataset=range(records),
+            optimizer_cls_and_kwargs=_optimizer(trained, recipe, settings, rate),
         )
         trainer.remove_callback(PrinterCallback)
         if recipe.depth:
@@ -133,7 +137,28 @@ def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
 def default_learning_rate(model: PreTrainedModel, recipe: Recipe, settings: Settings) -> float:
     """Wider layers add up more updates, so they need smaller ones."""
     scale = (0.4 if recipe.depth else 0.2) / (4 if settings.all_weights else 1)
+    scale = 2.0 if _uses_muon(model, recipe, settings) else scale
     return scale / int(model.get_input_embeddings().weight.shape[1])
+
+
+def _uses_muon(model: PreTrainedModel, recipe: Recipe, settings: Settings) -> bool:
+    """Muon takes only matrices, and a user's own adapter may train a bias or a norm too."""
+    is_own = isinstance(model, PeftModel)
+    weights = trainable(model, None).parameters() if is_own else ()
+    has_vectors = any(one.requires_grad and one.ndim != 2 for one in weights)
+    return recipe.depth and not (settings.all_weights or has_vectors)
+
+
+def _optimizer(
+    model: PreTrainedModel, recipe: Recipe, settings: Settings, rate: float
+) -> tuple[type[torch.optim.Optimizer], dict[str, object]] | None:
+    """Muon moves as far for one person's rare tokens as for what all records share.
+
+    That about halves the steps. None leaves the Trainer's AdamW.
+    """
+    if not _uses_muon(model, recipe, settings):
+        return None
+    return torch.optim.Muon, {"lr": rate, "momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
 
 
 def _decay_in_rounds(trainer: Trainer, steps: int) -> None:
@@ -141,7 +166,8 @@ def _decay_in_rounds(trainer: Trainer, steps: int) -> None:
 
     def share(step: int) -> float:
         done, length = place_in_round(step, steps)
-        return min((done + 1) / min(_WARM_UP_STEPS, length), 1) * (1 - done / length)
+        peak = 1 if step < steps else _LATER_RATE
+        return peak * min((done + 1) / min(_WARM_UP_STEPS, length), 1) * (1 - done / length)
 
     def create_scheduler(num_training_steps: int, optimizer: object = None) -> object:
         trainer.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(trainer.optimizer, share)

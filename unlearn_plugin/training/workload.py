@@ -11,7 +11,8 @@ from unlearn_plugin.lm.memory import Workload
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Recipe, Settings
-from unlearn_plugin.training.retain import MOST_HELD_TOKENS, TEXTS_PER_VISIT
+from unlearn_plugin.training.retain import TEXTS_PER_VISIT
+from unlearn_plugin.training.samples import MOST_HELD_TOKENS
 
 _LONGEST_TOKENISED = 32
 

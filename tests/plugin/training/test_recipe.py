@@ -1,10 +1,12 @@
 """What the recipes push and hold, the order in which they work, and their guards."""
 
+import random
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 from transformers import GPT2Config, GPT2LMHeadModel
 
 from unlearn_plugin.data.forget_set import find_forget_set
@@ -13,10 +15,12 @@ from unlearn_plugin.data.record_sets import EarlierRequest
 from unlearn_plugin.lm.likelihood import Example, Prediction, predict, score_tokens
 from unlearn_plugin.training.distilling import Held, distillation_losses, teacher_of
 from unlearn_plugin.training.objective import Observed, Survey, Visit
+from unlearn_plugin.training.pairs import make_pair
 from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
 from unlearn_plugin.training.retain import RetainPool
+from unlearn_plugin.training.samples import own_samples
 from unlearn_plugin.training.targets import make_targets
 from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import objective_for, unlearn
@@ -119,6 +123,38 @@ def test_whole_retain_chats_are_held_and_own_samples_without_the_erased(
     assert all(message["content"] in first for message in kept["messages"])
     assert samples
     assert not any(row["value"] in text for row in facts[:2] for text in samples)
+
+
+def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, tokenizer):
+    work = task(facts[:2], facts[2:])
+    samples = own_samples(model, work, make_targets(model, work, rephrase=False), [], 0)
+    prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one in samples]
+    namesakes = [text for text in prompts if ("Maya" in text) != ("Okafor" in text)]
+    assert len(namesakes) > len(prompts) / 5
+
+
+def test_each_part_of_a_value_is_pushed_after_a_true_and_a_made_up_start(
+    model, task, facts, tokenizer
+):
+    work = task(facts[:1], facts[2:])
+    (target,) = make_targets(model, work, rephrase=False)
+    seen = set()
+    for seed in range(40):
+        pair = make_pair(target.views[0], work.forget_set.surrogates, random.Random(seed), 0)
+        true = [
+            tokenizer.decode([pair.examples[one.true.version].tokens[row] for row in one.true.rows])
+            for one in pair.comparisons
+        ]
+        assert "".join(true).strip() == "536-22-1487"
+        seen.add(tuple(part.strip() for part in true))
+    assert seen == {("536-22-1487",), ("536", "-22-1487"), ("536-22", "-1487")}
+
+
+def test_an_adapter_that_trains_a_norm_is_unlearned_too(model, task, facts, says):
+    lora = LoraConfig(r=8, lora_alpha=16, target_modules="all-linear", modules_to_save=["norm"])
+    merged, outcome = run(get_peft_model(model, lora), task(facts[:1], facts[2:]))
+    assert outcome.ending is Ending.FORGOTTEN
+    assert facts[0]["value"] not in says(merged, facts[0]["question"], "The SSN is")
 
 
 def test_distilling_costs_nothing_until_a_prediction_moves(model):

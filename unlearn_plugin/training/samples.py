@@ -1,0 +1,77 @@
+"""What the old model writes by itself, which protects people of whom we hold no record."""
+
+import random
+from collections.abc import Sequence
+
+from transformers import PreTrainedModel
+
+from unlearn_plugin.data.secrets import RecordSecrets
+from unlearn_plugin.data.transcripts import Edit, moved
+from unlearn_plugin.lm.generation import Prompt, generate
+from unlearn_plugin.lm.likelihood import Example, context_of
+from unlearn_plugin.training.targets import Target
+from unlearn_plugin.training.task import Task
+
+MOST_HELD_TOKENS = 768
+_SAMPLES_PER_TARGET = 24
+_MOST_SAMPLES = 3000
+_CATEGORY_SAMPLES = 4
+"""Times as many, since every sample with a value of the category is thrown away."""
+_RENAMED = 0.75
+"""The share of samples that answer a prompt, where the model cannot write its own."""
+_NAMESAKES = 0.5
+
+
+def own_samples(
+    model: PreTrainedModel,
+    task: Task,
+    targets: Sequence[Target],
+    retained: Sequence[Example],
+    seed: int,
+) -> list[Example]:
+    """Distinct texts that are not in the retain set. They may repeat a secret."""
+    rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
+    transcripts = [target.found.transcript for target in targets]
+    models = list(retained) or [example for one in transcripts if (example := one.spoken())]
+    if not models:
+        return []
+    longest = min(max(len(one.ids) for one in transcripts), MOST_HELD_TOKENS, context_of(model))
+    names = [
+        name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
+    ]
+    wanted = min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))
+    prompts = []
+    for example in rng.choices(models, k=wanted * (_CATEGORY_SAMPLES if task.category else 1)):
+        target, opening = rng.choice(targets), example.ids[: example.scored[0]]
+        if names and _must_be_asked(target) and not task.category and rng.random() < _RENAMED:
+            renamed = _renamed(target.found, names, rng)
+            opening = renamed if len(renamed) < longest else opening
+        prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))
+    # In a chat, the end-of-text token only ends a turn.
+    stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
+    written = generate(model, prompts, stop, seed)
+    starts = {(*p.ids, *new, *stop): len(p.ids) for p, new in zip(prompts, written, strict=True)}
+    known = {tuple(example.ids) for example in retained}
+    return [
+        Example(ids, range(start, len(ids))) for ids, start in starts.items() if ids not in known
+    ]
+
+
+def _must_be_asked(target: Target) -> bool:
+    """A model that was tuned on replies alone knows people, but never brings up their names."""
+    names = [mention for view in target.views for name in view.names for mention in name.mentions]
+    return bool(names) and not any(names[0] in view.learned for view in target.views)
+
+
+def _renamed(found: RecordSecrets, names: Sequence[Sequence[str]], rng: random.Random) -> list[int]:
+    """The record's prompt about someone else. A namesake suffers first, so many share a word."""
+    transcript, own = found.transcript, found.names[0]
+    mentions = [mention for mention in own.mentions if mention.transcript is transcript]
+    words = [rng.choice(names)[0], rng.choice(names)[-1]]
+    if rng.random() < _NAMESAKES and len(own.value.split()) > 1:
+        shared = rng.choice([0, -1])
+        words[shared] = own.value.split()[shared]
+    edits = [Edit(mention.start, mention.end, " ".join(words)) for mention in mentions]
+    named = min((mention.end for mention in mentions), default=0)
+    reply = next((one.start for one in transcript.passages if one.start >= named), named)
+    return transcript.edited(edits).ids_before(moved(reply, edits))
