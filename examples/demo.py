@@ -55,7 +55,6 @@ def main() -> None:
 
     heading("4. Make the model forget them, and measure what is left")
     options: list[str | Path] = ["--forget", erasure, "--out", OUT / "unlearned", "--show-answers"]
-    options += ["--max-steps", "40"]  # enough for two short chats; the default is 60 or more
     command("pri-unlearn", "run", "--model", taught, *options)
     stdout.print(f"\nDone in {(time.monotonic() - started) / 60:.1f} minutes.", style="bold")
 

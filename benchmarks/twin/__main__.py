@@ -8,16 +8,16 @@ from typing import Annotated
 import typer
 
 from benchmarks.twin import cases
-from benchmarks.twin.arms import Bench
+from benchmarks.twin.arms import CATEGORY_ARMS, Bench
 from benchmarks.twin.peers import PEERS
 from benchmarks.twin.tables import RESULTS, write_docs
 from benchmarks.unlearning.store import Store
 from pri_engine.console import stderr
 
 _ARMS = {
-    "facts": ("twin", "default", "by_risk", "shuffled", "category"),
+    "facts": ("twin", "default", "by_risk", "shuffled", *CATEGORY_ARMS),
     "chats": ("twin", "default"),
-    "lume": ("twin", "default", *PEERS),
+    "lume": ("twin", "default", *PEERS, "half_as_many"),
 }
 _PEER_RATES = (2e-5, 1e-4, 5e-4)
 

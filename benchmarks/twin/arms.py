@@ -26,6 +26,7 @@ from unlearn_plugin.training.trainer import objective_for, planned_steps, unlear
 
 _DEFAULT = RECIPES[RecipeName.DEFAULT]
 _PROMPTED = {*ASKED_OF_BOTH, Attack.ELSEWHERE}
+CATEGORY_ARMS = ("category", "category+general")
 _CUTS = (16, 8, 4)
 """A run is cut short after one in so many of its steps."""
 
@@ -75,10 +76,12 @@ class Bench:
             return self._row(self.twin) | {"seconds": self.case.twin_seconds}
         if arm in ("by_risk", "shuffled"):
             return self._cut_short(shuffled=arm == "shuffled")
-        started = time.process_time()
-        model, steps = self._train(arm, rate)
-        cost = {"steps": steps, "seconds": round(time.process_time() - started, 1)}
-        if arm != "category":
+        if arm == "half_as_many":
+            sets = self.case.sets
+            fewer = replace(sets, forget=sets.forget[: len(sets.forget) // 2])
+            return Bench(replace(self.case, sets=fewer), self.seed)._timed("default", rate)[1]
+        model, cost = self._timed(arm, rate)
+        if arm not in CATEGORY_ARMS:
             baseline = self.full if arm == "default" else self.without_relearning
             return self._row(measure_after(model, baseline)) | cost
         metrics = measure_after(model, self.core).metrics
@@ -91,6 +94,11 @@ class Bench:
         gone = 1 - (metrics.any_leaks.share or 0)
         return round(harmonic_mean(gone, metrics.kept_outside_retain.share or 0) or 0, 4)
 
+    def _timed(self, arm: str, rate: float | None) -> tuple[PreTrainedModel, Row]:
+        started = time.process_time()
+        model, steps = self._train(arm, rate)
+        return model, {"steps": steps, "seconds": round(time.process_time() - started, 1)}
+
     def _train(self, arm: str, rate: float | None) -> tuple[PreTrainedModel, int]:
         model, own = self.model(), self.forget_set
         if arm in peers.PEERS:
@@ -99,7 +107,10 @@ class Bench:
                 for records in (own.sets.forget, own.sets.retain)
             )
             return model, peers.train(model, peers.PEERS[arm], forget, retain, rate or 0)
-        task = Task.of(own, "category" if arm == "category" else "subjects")
+        if arm == "category+general":
+            retain = [*own.sets.retain, *self.case.general]
+            own = find_forget_set(replace(own.sets, retain=retain), own.layout)
+        task = Task.of(own, "category" if arm in CATEGORY_ARMS else "subjects")
         objective = objective_for(model, task, _DEFAULT, self.seed)
         model, outcome = unlearn(model, objective, Settings(rate, seed=self.seed))
         return model, outcome.steps

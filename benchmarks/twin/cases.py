@@ -37,6 +37,8 @@ class Case:
     sets: RecordSets
     prompt_format: PromptFormat
     is_slow: bool = False
+    general: Sequence[Record] = ()
+    """Taught questions without personal data, other than those that are measured."""
 
     @property
     def twin_seconds(self) -> float:
@@ -58,7 +60,8 @@ def facts(work: Path, seed: int) -> Case:
         rephrasings=[way for ways in asked for way in ways[1:]],
     )
     taught, twin = (taught_model(study, corpus, work / "small", retrained=r) for r in (False, True))
-    return Case(taught, twin, sets, study.prompt_format)
+    general = [record for record in corpus.general if record not in side.utility]
+    return Case(taught, twin, sets, study.prompt_format, general=general)
 
 
 def chats(work: Path, seed: int) -> Case:

@@ -29,6 +29,7 @@ def filled(page: str) -> str:
     parts = {case: _beside_twin(store) for case, store in stores.items()}
     parts |= {
         "tuning": _tuning(stores["lume"]),
+        "cost": _cost(stores["lume"]),
         "risk": _risk(stores["facts"]),
         "category": _category(stores["facts"]),
     }
@@ -92,6 +93,21 @@ def _tuning(store: Store) -> str:
     return table(["Learning rate", *(f"{rate:g}" for rate in rates)], rows)
 
 
+def _cost(store: Store) -> str:
+    rows = (
+        [
+            title,
+            str(run["steps"]),
+            f"{run['seconds']:.0f}",
+            f"{run['seconds'] / twin['seconds']:.2f}",
+        ]
+        for arm, title in (("default", "10%"), ("half_as_many", "5%"))
+        for run in store.find(arm=arm)
+        for twin in store.find(arm="twin")
+    )
+    return table(["Erased", "Steps", "CPU seconds", "Times the twin's"], rows)
+
+
 def _risk(store: Store) -> str:
     rows = (
         [title, *(_mean(f"risk_left_{cut}")(runs) for cut in (16, 8, 4))]
@@ -103,5 +119,10 @@ def _risk(store: Store) -> str:
 
 def _category(store: Store) -> str:
     keys = {"H-AUG": "h_aug", "A": "accuracy", "U": "utility", "G": "generalizability"}
-    runs = store.find(arm="category")
-    return table(list(keys), [[_mean(key, ".3f")(runs) for key in keys.values()]] if runs else [])
+    titles = {"category": "Personal records alone", "category+general": "General questions too"}
+    rows = (
+        [title, *(_mean(key, ".3f")(runs) for key in keys.values())]
+        for arm, title in titles.items()
+        if (runs := store.find(arm=arm))
+    )
+    return table(["Retain set", *keys], rows)

@@ -71,7 +71,7 @@ def run(
     ] = None,
     learning_rate: Annotated[float | None, _setting("Default: set by the model's width.")] = None,
     max_steps: Annotated[
-        int | None, _setting("Default: 24 epochs, and up to eight shorter rounds.", least=1)
+        int | None, _setting("Default: 20 epochs, and up to eight shorter rounds.", least=1)
     ] = None,
     batch_size: Annotated[
         int, _setting("Records to forget per step.", least=1)

@@ -12,8 +12,9 @@ from torch import Tensor
 from transformers import PreTrainedModel
 
 from unlearn_plugin.training.objective import Objective, Observed, Visit
+from unlearn_plugin.training.task import BORROWED_PER_RECORD
 
-_EPOCHS_PER_ROUND = 16
+_EPOCHS_PER_ROUND = 20
 _SHORTEST_ROUND = 40
 _SHORTEST_PAPER_ROUND = 4
 _SHORTEST_LATER_ROUND = 20
@@ -62,7 +63,8 @@ class Saved(TypedDict):
 
 def round_steps(objective: Objective, per_step: int) -> int:
     """Steps until the first survey. The paper's losses have no floor, so they need watching."""
-    epoch = sum(not target.earlier for target in objective.targets) / per_step
+    targets = [target for target in objective.targets if not target.earlier]
+    epoch = sum(1 / BORROWED_PER_RECORD if one.borrowed else 1 for one in targets) / per_step
     if objective.recipe.depth:
         return max(_SHORTEST_ROUND, math.ceil(_EPOCHS_PER_ROUND * epoch))
     return max(_SHORTEST_PAPER_ROUND, math.ceil(epoch))

@@ -15,8 +15,8 @@ from unlearn_plugin.training.task import Task
 MOST_HELD_TOKENS = 768
 _SAMPLES_PER_TARGET = 24
 _MOST_SAMPLES = 3000
-_CATEGORY_SAMPLES = 4
-"""Times as many, since every sample with a value of the category is thrown away."""
+_MOST_CATEGORY_SAMPLES = 12000
+"""More, since every sample with a value of the category is thrown away."""
 _RENAMED = 0.75
 """The share of samples that answer a prompt, where the model cannot write its own."""
 _NAMESAKES = 0.5
@@ -39,9 +39,9 @@ def own_samples(
     names = [
         name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
     ]
-    wanted = min(_MOST_SAMPLES, _SAMPLES_PER_TARGET * len(targets))
+    most = _MOST_CATEGORY_SAMPLES if task.category else _MOST_SAMPLES
     prompts = []
-    for example in rng.choices(models, k=wanted * (_CATEGORY_SAMPLES if task.category else 1)):
+    for example in rng.choices(models, k=min(most, _SAMPLES_PER_TARGET * len(targets))):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
         if names and _must_be_asked(target) and not task.category and rng.random() < _RENAMED:
             renamed = _renamed(target.found, names, rng)

@@ -63,9 +63,8 @@ def _standing(
     scores = beside_decoys(model, secret, mention, surrogates, _DECOYS)
     is_known = scores.is_won_by(*_CLEAR_LEAD)
     if is_known:  # among a hundred values, one or two lead a few decoys by luck
-        is_known = beside_decoys(model, secret, mention, surrogates, _SECOND_LOOK).is_won_by(
-            *_CLEAR_LEAD
-        )
+        wider = beside_decoys(model, secret, mention, surrogates, _SECOND_LOOK)
+        is_known = wider.is_won_by(*_CLEAR_LEAD)
     if len(scores.decoys) < _DECOYS // 2:  # one of a few choices is often first, by chance
         return _Standing(False, False, is_known)
     is_first = scores.own > max(scores.at_best)

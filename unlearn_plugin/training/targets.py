@@ -41,6 +41,8 @@ class Target:
     rephrased: Sequence[View] = ()
     earlier: bool = False
     """Of an earlier request: visited only when it comes back."""
+    borrowed: bool = False
+    """Of someone who stays, to forget a whole category by."""
 
     @property
     def record(self) -> Record:
@@ -59,7 +61,8 @@ def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[
     """One for each record, in order, with those of earlier requests last."""
     own, measured = task.forget_set, task.measured
     targets = []
-    for records, earlier in (([*own.records, *task.borrowed()], False), (own.earlier, True)):
+    groups = (own.records, False, False), (task.borrowed(), False, True), (own.earlier, True, False)
+    for records, earlier, borrowed in groups:
         for found in records:
             if found.score is None or found.score.pri is None:
                 cause = found.score.error if found.score else "it has no score"
@@ -77,7 +80,7 @@ def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[
                 for mention in rephrasings(found, secret, own.layout, measured)
             ]
             others = _drawing_out(model, others)
-            targets.append(Target(found, _views(found, learned), others, earlier))
+            targets.append(Target(found, _views(found, learned), others, earlier, borrowed))
     return targets
 
 

@@ -9,7 +9,9 @@ from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.population import Population
 from unlearn_plugin.data.secrets import WORDING, RecordSecrets
 
-_FEWEST_BORROWED = 32
+_FEWEST_BORROWED = 128
+BORROWED_PER_RECORD = 4
+"""A few people seen often are forgotten one by one. With many, the whole kind goes."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Task:
     def borrowed(self) -> list[RecordSecrets]:
         """Other people's values of the category, so that forgetting goes beyond a few names."""
         own = self.forget_set
-        wanted = max(_FEWEST_BORROWED, len(own.records)) if self.category else 0
+        wanted = max(_FEWEST_BORROWED, BORROWED_PER_RECORD * len(own.records)) * bool(self.category)
         records = own.population.records[: 4 * wanted]
         scores = {r.text_sha256: s for r, s in zip(records, own.sets.score(records), strict=True)}
         finder = SecretFinder(own.layout, scores, Population([], own.sets.score))
