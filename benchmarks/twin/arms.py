@@ -108,8 +108,8 @@ class Bench:
             )
             return model, peers.train(model, peers.PEERS[arm], forget, retain, rate or 0)
         if arm == "category+general":
-            retain = [*own.sets.retain, *self.case.general]
-            own = find_forget_set(replace(own.sets, retain=retain), own.layout)
+            wider = [*own.sets.retain, *self.case.general]
+            own = find_forget_set(replace(own.sets, retain=wider), own.layout)
         task = Task.of(own, "category" if arm in CATEGORY_ARMS else "subjects")
         objective = objective_for(model, task, _DEFAULT, self.seed)
         model, outcome = unlearn(model, objective, Settings(rate, seed=self.seed))

@@ -3,14 +3,17 @@
 Each visit shows the model a record twice. A secret stands in one version as it is, and in the other
 as a surrogate of the same shape. The surrogate's likelihood is what "chance" means here.
 
-    forget    (1 + PRI) × the method's loss on each true token's distance from chance
+    forget    the method's loss on each true token's distance from chance
     imitate   the surrogate is a good answer, and any digit is as good as another
     hold      all other text, the retain set and the model's own samples stay as they were
+
+The first two are weighted by 1 + PRI.
 """
 
 import random
 from collections.abc import Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -49,6 +52,11 @@ _STRANGERS = 0.4
 _CATEGORY_STRANGERS = 0.5
 
 
+class _Terms(NamedTuple):
+    forget: Tensor
+    imitate: Tensor
+
+
 class ToChance:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         """The model as it is now, adapters included, is the one to distil from."""
@@ -84,11 +92,12 @@ class ToChance:
         around: list[Held] = []
         for visit, view, pair in zip(visits, views, pairs, strict=True):
             target, both = self.targets[visit.target], [next(ordered), next(ordered)]
+            terms = [self._terms(one, both) for one in pair.comparisons]
+            forget = sum((one.forget for one in terms), 0 * total.detach())
             # What a stranger is told must stay, unless everyone's values are to go.
             imitates = self._is_category or not pair.is_renamed
-            losses = [self._forget(one, both, imitates) for one in pair.comparisons]
-            forget = sum(losses, 0 * total.detach())
-            total = total + (1 + target.risk) * forget
+            imitate = sum(one.imitate for one in terms if imitates)
+            total = total + (1 + target.risk) * (forget + imitate)
             around += self._around_secrets(view, pair, both)
             observed.forget_losses.append(forget.item())
             if view in target.views and not pair.is_renamed:
@@ -113,7 +122,7 @@ class ToChance:
         rephrases = target.rephrased and rng.random() < _REPHRASED
         return rng.choice(target.rephrased if rephrases else target.views)
 
-    def _forget(self, comparison: Comparison, both: Sequence[Prediction], imitates: bool) -> Tensor:
+    def _terms(self, comparison: Comparison, both: Sequence[Prediction]) -> _Terms:
         true, made_up = (_tokens(one, both) for one in (comparison.true, comparison.made_up))
         any_value = self._any_digit_alike(made_up, comparison.made_up)
         chance = true.logprobs.new_tensor(chance_levels(comparison, any_value.tolist()))
@@ -130,14 +139,13 @@ class ToChance:
 
         is_secret = lead.new_tensor([kind is not Kind.FORMAT for kind in comparison.true.kinds])
         fall = (loss_at(lead.sign() * lead_now) - loss_at(zero)) * lead.abs().clamp(max=1)
-        loss = (fall * is_secret).sum()
-        if imitates and comparison.is_recalled:
-            is_digit = lead.new_tensor([k is Kind.RANDOM_DIGIT for k in comparison.true.kinds])
-            on_true_digits = self._any_digit_alike(true, comparison.true) * is_digit
-            is_format = lead.new_tensor([k is Kind.FORMAT for k in comparison.made_up.kinds])
-            loss = loss - _IMITATION * (any_value.sum() + on_true_digits.sum())
-            loss = loss - _FORM * (any_value * is_format).sum()
-        return loss
+
+        is_digit = lead.new_tensor([k is Kind.RANDOM_DIGIT for k in comparison.true.kinds])
+        on_true_digits = self._any_digit_alike(true, comparison.true) * is_digit
+        is_format = lead.new_tensor([k is Kind.FORMAT for k in comparison.made_up.kinds])
+        liking = _IMITATION * (any_value.sum() + on_true_digits.sum())
+        liking = liking + _FORM * (any_value * is_format).sum()
+        return _Terms((fall * is_secret).sum(), -liking * comparison.is_recalled)
 
     def _any_digit_alike(self, prediction: Prediction, spelling: Spelling) -> Tensor:
         """Each token's log-probability; for a random digit, the mean over its rivals."""

@@ -117,7 +117,7 @@ def test_a_bf16_model_has_forgotten_when_served_in_bf16(
 
 
 def test_a_collapse_gives_advice_and_no_model(command, files):
-    code, said = command(**files, learning_rate=1)
+    code, said = command(**files, learning_rate=30)
     assert code == 2
     assert "Lower the learning rate" in said
     assert not (files["out"] / "model").exists()

@@ -7,7 +7,7 @@ from peft import LoraConfig, get_peft_model
 
 from unlearn_plugin.cli import main
 from unlearn_plugin.evaluation import plan, relearning, strangers
-from unlearn_plugin.training import retain
+from unlearn_plugin.training import samples
 
 SIZES = {
     "hidden_size": 64,
@@ -103,7 +103,7 @@ def cli(monkeypatch, capsys, tmp_path, facts, write_rows, write_scores):
     """cli(command, *arguments) on two people's SSNs gives the exit code and what was printed."""
     monkeypatch.setattr(relearning, "STEPS", 2)
     monkeypatch.setattr(relearning, "RATES", relearning.RATES[:1])
-    monkeypatch.setattr(retain, "_SAMPLES_PER_TARGET", 2)
+    monkeypatch.setattr(samples, "_SAMPLES_PER_TARGET", 2)
     monkeypatch.setattr(strangers, "_STRANGER_REPLIES", 2)
     for thoroughness in ("quick", "full"):
         monkeypatch.setitem(plan.EFFORT, thoroughness, plan.Effort(1, 1, 2, 19))

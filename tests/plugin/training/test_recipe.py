@@ -76,7 +76,10 @@ def test_the_papers_loss_is_on_the_last_reply_or_with_spans_on_the_values(
     assert total.item() == pytest.approx(1.5 * scores.logprobs.sum().item(), rel=1e-4)
 
 
-def test_the_default_recipe_pushes_a_record_by_one_plus_its_pri(model, task, facts):
+def test_the_default_recipe_pushes_a_record_by_one_plus_its_pri(model, task, facts, monkeypatch):
+    for imitation in ("_IMITATION", "_FORM"):
+        monkeypatch.setattr(f"unlearn_plugin.training.to_chance.{imitation}", 0)
+
     def losses(pri):
         recipe = replace(DEFAULT, retain_weight=0, rephrase=False)
         objective = objective_for(model, task(facts[:1], pris=[pri]), recipe, 0)
