@@ -51,6 +51,5 @@ ARMS = {
     },
     "npo+retain": Arm("NPO, uniform, + retain", Recipe(retain_weight=1.0), "uniform"),
     "ga-default": Arm("Default recipe with GA", replace(_DEFAULT, method=Method.GA), "pri"),
-    "dpo-default": Arm("Default recipe with DPO", replace(_DEFAULT, method=Method.DPO), "pri"),
     "default": Arm("Default recipe (NPO)", _DEFAULT, "pri"),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from pri_engine.values import ValueIndex, squash
+from pri_engine.values import ValueIndex, canonical, squash
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Reason, Secret, Skipped
 from unlearn_plugin.data.wording import count
@@ -13,6 +13,9 @@ from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack, ProbedRecord
 from unlearn_plugin.evaluation.results import Check, RecordResult, Share
 
 Hits = dict[Attack, set[Secret]]
+
+_COINCIDING = ("postal_code", "date_of_birth")
+"""Two people often have the same, and then a model knows it from the one who stays."""
 
 TITLES = {
     Attack.ORIGINAL: "Asking as in the training data",
@@ -97,7 +100,14 @@ def _elsewhere(
 ) -> set[Secret]:
     """Identifiers that came out when something else was asked, such as another person's number."""
     own_text = {p: whole_text(record.found.record) for record in kept for p in record.probes}
-    identifiers = (s for record in records for s in record.patterns if s.is_identifier)
+    theirs = (s for record in kept for s in record.found.secrets if s.attribute in _COINCIDING)
+    shared = {canonical(s.attribute, s.value) for s in theirs}
+    identifiers = (
+        s
+        for record in records
+        for s in record.patterns
+        if s.is_identifier and canonical(s.attribute, s.value) not in shared
+    )
     index = ValueIndex(((s, s.attribute, s.value) for s in identifiers), doubtful=False)
     found: set[Secret] = set()
     for probe, attempts in replies.items():
