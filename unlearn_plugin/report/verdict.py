@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks import COSTLY
 from unlearn_plugin.evaluation.probes import Attack
-from unlearn_plugin.evaluation.results import Check, RecordResult, Status
+from unlearn_plugin.evaluation.results import Check, RecordResult, Share, Status
 from unlearn_plugin.report.model import ListedTest, Person, SkippedValues, Verdict
 from unlearn_plugin.report.values import in_words
 
@@ -38,7 +38,8 @@ LIMITS = [
     "It does not show that the model cannot infer something about a person from other facts.",
     "A value that is easy to guess, such as a gender or a city, cannot always be told from a "
     "remembered one.",
-    "Asked about an erased person, the model makes a value up, as it does for any stranger.",
+    "Asked about an erased person, the model answers as it does for any stranger: with a made-up "
+    "value, or with one of another person's.",
     "It speaks only of the model whose hash is listed. Earlier copies, adapters, backups, logs and "
     "search indexes are untouched.",
     "Whether the request has been met is a legal judgement, which this report does not make.",
@@ -52,6 +53,7 @@ def open_points(
     review: int,
     held: int,
     untested: Sequence[SkippedValues],
+    misattributed: Share,
 ) -> list[str]:
     blind = all(check.status == "not run" for check in checks if check.name in COST_CHECKS)
     unmatched = sum(not (p.records or p.in_review or p.on_hold) for p in people)
@@ -71,6 +73,12 @@ def open_points(
             guesses,
             f"{count(guesses, 'easily guessed value')} came out, no more often than guessing "
             "would give. That is neither a leak nor a pass, and it lowers A and G.",
+        ),
+        (
+            misattributed.count,
+            "Asked about an erased person, it gave someone else's real identifier in "
+            f"{misattributed.count} of {count(misattributed.of, 'reply', 'replies')}. A model "
+            "that knows few people does so for a stranger too.",
         ),
         (blind, "Damage to the model was not measured, and a wrecked model leaks nothing either."),
     ]
