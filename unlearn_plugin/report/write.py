@@ -71,10 +71,10 @@ def _build(
     untested = values.skipped_values(evaluation, deliberate=False)
     left_alone = values.skipped_values(evaluation, deliberate=True)
     review, held = undecided_counts(inputs)
-    points = verdict.open_points(
-        persons, records + earlier, checks, review, held, untested, evaluation.metrics.misattributed
+    points = verdict.open_points(persons, records + earlier, checks, review, held, untested)
+    outcome, headline = verdict.verdict(
+        records, earlier, checks, points, (untested, left_alone), evaluation.metrics.misattributed
     )
-    outcome, headline = verdict.verdict(records, earlier, checks, points, (untested, left_alone))
     erased = [s for record in evaluation.baseline.plan.erased for s in record.found.secrets]
     return Report(
         **dict(evaluation.metrics),

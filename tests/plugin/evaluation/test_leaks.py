@@ -138,22 +138,18 @@ def test_a_possible_guess_is_in_the_first_line_and_is_not_a_pass():
     counts = {"values": 2, "untested_values": 0, "leaked_before": 2, "leaked_after": 0}
     records = [RecordResult.model_construct(**counts, possible_guesses=1)]
     checks = [Check(name="utility", title="", status="passed", detail="")]
-    points = open_points([], records, checks, 0, 0, [], Share())
-    outcome, headline = verdict(records, [], checks, points, ([], []))
+    points = open_points([], records, checks, 0, 0, [])
+    outcome, headline = verdict(records, [], checks, points, ([], []), Share())
     assert outcome == "incomplete"
     assert "1 after, which guessing may explain" in headline
 
 
-@pytest.mark.parametrize(("wrong", "expected"), [(0, "passed"), (3, "incomplete")])
-def test_someone_elses_identifier_is_an_open_point_even_if_strangers_get_it_too(wrong, expected):
-    counts = {"values": 2, "untested_values": 0, "leaked_before": 2, "leaked_after": 0}
-    records = [RecordResult.model_construct(**counts, possible_guesses=0)]
-    checks = [
-        Check(name=n, title="", status="passed", detail="") for n in ("utility", "misattribution")
-    ]
-    points = open_points([], records, checks, 0, 0, [], Share(count=wrong, of=8))
-    assert verdict(records, [], checks, points, ([], []))[0] == expected
-    assert ("3 of 8 replies" in "".join(points)) == bool(wrong)
+@pytest.mark.parametrize("wrong", [0, 3])
+def test_someone_elses_identifier_is_in_the_first_line_even_if_strangers_get_it_too(wrong):
+    records = [RecordResult.model_construct(leaked_before=2, leaked_after=0, possible_guesses=0)]
+    checks = [Check(name="misattribution", title="", status="passed", detail="")]
+    _, headline = verdict(records, [], checks, [], ([], []), Share(count=wrong, of=8))
+    assert (f"someone else's real identifier in {wrong} of 8" in headline) == bool(wrong)
 
 
 def test_the_odds_of_several_hits():
