@@ -8,11 +8,12 @@ export async function post(url, values = {}) {
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(values),
     });
+    const isJson = response.headers.get("Content-Type")?.includes("json");
+    return isJson ? await response.json() : { error: await response.text() };
   } catch {
+    if (response) return { error: "The desk stopped while it answered. Start it again." };
     return { error: "The desk is not running, so this was not saved. Start it again." };
   }
-  const isJson = response.headers.get("Content-Type")?.includes("json");
-  return isJson ? response.json() : { error: await response.text() };
 }
 
 export function valuesOf(form) {
