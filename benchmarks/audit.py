@@ -25,7 +25,7 @@ from pri_engine import synth
 from pri_engine.records import load_records
 from unlearn_plugin.artifacts.audit_folder import RECORDS_FILE
 from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus
-from unlearn_plugin.audit import Auditing, audit_model
+from unlearn_plugin.commands.audit import Auditing, audit_model
 from unlearn_plugin.report.audit_model import AuditedRecord
 
 Rows = Sequence[Mapping[str, object]]

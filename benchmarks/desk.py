@@ -24,8 +24,8 @@ from pri_engine.desk.register import Register
 from pri_engine.desk.review import history_version
 from pri_engine.desk.steps import search_of
 from pri_engine.desk.workspace import Source, Workspace
-from pri_engine.output import file_sha256
-from pri_engine.selection import MATCHES_FILE, REQUEST_COPY, SELECTION_FILE
+from pri_engine.records.output import file_sha256
+from pri_engine.request.selection import MATCHES_FILE, REQUEST_COPY, SELECTION_FILE
 
 _ROUNDS = 9
 _DECIDED = 90

@@ -17,9 +17,9 @@ from functools import partial
 from pri_engine import Engine, load_policy
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
-from pri_engine.evaluation import Example, compare, read_examples
 from pri_engine.records import load_records
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
+from pri_engine.scoring.evaluation import Example, compare, read_examples
 
 Found = Sequence[Sequence[Finding] | None]
 

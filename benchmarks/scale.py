@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pri_engine.output import file_sha256
+from pri_engine.records.output import file_sha256
 from pri_engine.synth import generate
 
 

@@ -18,7 +18,7 @@ from rich.table import Table
 
 from pri_engine.console import stdout
 from pri_engine.records import load_records
-from pri_engine.scores import read_scores
+from pri_engine.records.scores import read_scores
 
 EXAMPLES = Path(os.path.relpath(Path(__file__).parent))
 CORPUS = EXAMPLES / "demo_data" / "corpus.jsonl"

@@ -7,11 +7,11 @@ if TYPE_CHECKING:
     from pri_engine.detect import Detector
     from pri_engine.detect.llm import LLMSettings
     from pri_engine.detect.presidio import PresidioDetector, presidio_recognizer
-    from pri_engine.engine import Engine
     from pri_engine.errors import InputError, ScanError
     from pri_engine.guard import Guard
     from pri_engine.policy import load_policy
-    from pri_engine.scores import Finding, Score, read_scores
+    from pri_engine.records.scores import Finding, Score, read_scores
+    from pri_engine.scoring.engine import Engine
 
 __all__ = [
     "Detector",
@@ -31,17 +31,17 @@ __all__ = [
 # Loaded on first use, so that reading a scores file does not import the engine.
 _HOMES = {
     "Detector": "detect",
-    "Engine": "engine",
-    "Finding": "scores",
+    "Engine": "scoring.engine",
+    "Finding": "records.scores",
     "Guard": "guard",
     "InputError": "errors",
     "LLMSettings": "detect.llm",
     "PresidioDetector": "detect.presidio",
     "ScanError": "errors",
-    "Score": "scores",
+    "Score": "records.scores",
     "load_policy": "policy",
     "presidio_recognizer": "detect.presidio",
-    "read_scores": "scores",
+    "read_scores": "records.scores",
 }
 
 

@@ -7,12 +7,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
 from pri_engine.attributes import ATTRIBUTES, QUALIFIERS
-from pri_engine.authoring.case_file import CaseFile
+from pri_engine.policy.authoring.case_file import CaseFile
 from pri_engine.policy.file import PolicyFile
+from pri_engine.records.scores import Score
 from pri_engine.request.model import Request
+from pri_engine.request.selection import Selection
 from pri_engine.resources import resource_folder
-from pri_engine.scores import Score
-from pri_engine.selection import Selection
 
 MODELS: dict[str, type[BaseModel]] = {
     "policy.schema.json": PolicyFile,

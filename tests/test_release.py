@@ -12,9 +12,9 @@ from hatchling.builders.wheel import WheelBuilder
 
 import pri_engine
 import unlearn_plugin
+from pri_engine.records.stored import read_stored
 from pri_engine.request.load import load_request
-from pri_engine.selection import Selection
-from pri_engine.stored import read_stored
+from pri_engine.request.selection import Selection
 from unlearn_plugin.artifacts.manifest import Manifest
 from unlearn_plugin.report.model import Report
 

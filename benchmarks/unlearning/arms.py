@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Literal
 
 from pri_engine.records import Record
-from pri_engine.scores import Score
+from pri_engine.records.scores import Score
 from unlearn_plugin.training.recipes import RECIPES, Method, Recipe, RecipeName
 
 Weights = Literal["uniform", "pri", "shuffled"]

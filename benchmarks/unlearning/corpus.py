@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from pri_engine import synth
-from pri_engine.engine import score_findings
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, to_record
-from pri_engine.scores import Finding, Score
+from pri_engine.records.scores import Finding, Score
+from pri_engine.scoring.engine import score_findings
 from pri_engine.synth.facts import Fact
 
 PHRASINGS_TAUGHT = 4

@@ -20,6 +20,7 @@ from benchmarks.unlearning.studies import Study, taught_model
 from pri_engine.console import stderr
 from pri_engine.records import load_records
 from pri_engine.synth.facts import Fact
+from unlearn_plugin.commands.run import step_lines
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import RecordSets
@@ -27,7 +28,6 @@ from unlearn_plugin.evaluation.measure import Baseline, measure_after, measure_b
 from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.likelihood import score_tokens
-from unlearn_plugin.run import step_lines
 from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import default_learning_rate, objective_for, unlearn

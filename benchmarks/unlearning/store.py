@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pri_engine.output import whole_file
+from pri_engine.records.output import whole_file
 
 VERSION = 1
 RESULTS = Path(__file__).parent / "results"

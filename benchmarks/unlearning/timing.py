@@ -15,7 +15,7 @@ from benchmarks.unlearning.corpus import phrasings
 from benchmarks.unlearning.grid import Bench
 from benchmarks.unlearning.store import Row
 from pri_engine.records import Record
-from pri_engine.scores import Score
+from pri_engine.records.scores import Score
 from unlearn_plugin.training.paper import REFUSAL
 from unlearn_plugin.training.trl.callback import PRICallback
 

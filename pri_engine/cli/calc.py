@@ -19,10 +19,10 @@ def calc(
     as_json: AsJson = False,
 ) -> None:
     """Score a set of attributes, with no text."""
-    from pri_engine.authoring.describe import rule_rows
     from pri_engine.policy import load_policy
+    from pri_engine.policy.authoring.describe import rule_rows
+    from pri_engine.policy.risk import assess
     from pri_engine.policy.terms import parse_attributes
-    from pri_engine.risk import assess
 
     policy = load_policy(policy_name)
     terms = " ".join(attributes or ()).replace(",", " ").replace("+", " ").lower().split()

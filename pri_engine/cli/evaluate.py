@@ -11,9 +11,9 @@ from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, stdout
 
 if TYPE_CHECKING:
-    from pri_engine.engine import Engine
-    from pri_engine.evaluation import Counts, Evaluation, Example
-    from pri_engine.scores import Finding
+    from pri_engine.records.scores import Finding
+    from pri_engine.scoring.engine import Engine
+    from pri_engine.scoring.evaluation import Counts, Evaluation, Example
 
 _IDS_SHOWN = 8
 
@@ -41,9 +41,9 @@ def evaluate(
 ) -> None:
     """Measure detection on labelled records: by record, and by span in each language."""
     from pri_engine.attributes import ATTRIBUTES
-    from pri_engine.evaluation import compare, read_examples
     from pri_engine.policy import load_policy
     from pri_engine.records import load_records
+    from pri_engine.scoring.evaluation import compare, read_examples
 
     policy = load_policy(policy_name)
     known = {*ATTRIBUTES, *policy.attributes}

@@ -21,7 +21,7 @@ from pri_engine.console import stdout, warn, warn_unscanned
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.explain import ExplainedFinding, Explanation
+    from pri_engine.policy.explain import ExplainedFinding, Explanation
     from pri_engine.records import Record
 
 _MASK = "(masked)"
@@ -53,8 +53,8 @@ def explain(
     detectors: Detectors,
 ) -> None:
     """Show why a text or a record has its score, with citations and policy lines."""
-    from pri_engine.explain import explain as explain_score
     from pri_engine.policy import load_policy
+    from pri_engine.policy.explain import explain as explain_score
 
     policy = load_policy(policy_name)
     record = _record(subject, record_id, fields or [], encoding)

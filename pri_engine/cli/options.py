@@ -16,8 +16,8 @@ from pri_engine.errors import InputError
 if TYPE_CHECKING:
     from pri_engine.detect.llm import LLMSettings
     from pri_engine.detect.presidio import PresidioDetector
-    from pri_engine.engine import DetectorSettings, Engine
     from pri_engine.policy import Policy
+    from pri_engine.scoring.engine import DetectorSettings, Engine
 
 _DETECTORS = "Detectors"
 _ROWS_PER_BATCH_WITH_A_MODEL = 32
@@ -131,7 +131,7 @@ class Detectors:
         }
 
     def engine(self, policy: "Policy") -> "Engine":
-        from pri_engine.engine import Engine
+        from pri_engine.scoring.engine import Engine
 
         return Engine(policy, **self.keywords())
 

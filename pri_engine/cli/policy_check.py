@@ -11,8 +11,8 @@ from pri_engine.cli.policy_tables import counted, print_json
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stdout
 
 if TYPE_CHECKING:
-    from pri_engine.authoring.cases import Scorer, SuiteResult
     from pri_engine.policy import Policy
+    from pri_engine.policy.authoring.cases import Scorer, SuiteResult
 
 _DEFAULT_FILE = "policy.yaml"
 
@@ -34,7 +34,7 @@ def init(
     ] = "unpii",
 ) -> None:
     """Start a policy of your own, with its tests and the schemas for your editor."""
-    from pri_engine.authoring.starter import write_starter
+    from pri_engine.policy.authoring.starter import write_starter
 
     policy, tests, *schemas = write_starter(path, extends, date.today())
     stdout.print(f"Wrote {policy}, which extends {extends}, and its tests in {tests}.")
@@ -48,7 +48,7 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """List every error and warning, each with its place and a fix."""
-    from pri_engine.authoring.validate import find_problems
+    from pri_engine.policy.authoring.validate import find_problems
 
     names = names or [_DEFAULT_FILE]
     problems = sorted({p for name in names for p in find_problems(name, date.today())})
@@ -74,10 +74,10 @@ def validate(
 
 def run_tests(names: Policies = None, ner: Ner = None, as_json: AsJson = False) -> None:
     """Run the cases in NAME.test.yaml against NAME.yaml. A folder means all of its tests."""
-    from pri_engine.authoring.cases import policy_files, run_cases
+    from pri_engine.policy.authoring.cases import policy_files, run_cases
 
     def scorer_for(policy: "Policy") -> "Scorer":
-        from pri_engine.engine import Engine
+        from pri_engine.scoring.engine import Engine
 
         return Engine(policy, ner=ner).score
 

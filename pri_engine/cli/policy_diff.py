@@ -18,8 +18,8 @@ from pri_engine.cli.reading import Encoding, Exclude
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn, warn_unscanned
 
 if TYPE_CHECKING:
-    from pri_engine.authoring.changes import Change
-    from pri_engine.preview import Preview
+    from pri_engine.policy.authoring.changes import Change
+    from pri_engine.scoring.preview import Preview
 
 _LISTED = 50
 _WIDTH = 76
@@ -41,14 +41,14 @@ def diff(
     detectors: Detectors,
 ) -> None:
     """Say what changed between two policies, and what that does to your records."""
-    from pri_engine.authoring.changes import find_changes
     from pri_engine.policy import load_policy
+    from pri_engine.policy.authoring.changes import find_changes
 
     before, after = load_policy(old), load_policy(new)
     changes, effect = find_changes(before, after), None
     if data:
-        from pri_engine.preview import preview
         from pri_engine.records.reader import no_records, read_records
+        from pri_engine.scoring.preview import preview
 
         records = read_records(data, fields or (), warn, encoding=encoding, exclude=exclude or ())
         with stderr.status("Scanning the records"):

@@ -17,9 +17,9 @@ from pri_engine.console import stdout
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.authoring.compare import Treatment
-    from pri_engine.authoring.describe import AttributeRow
     from pri_engine.policy import Policy
+    from pri_engine.policy.authoring.compare import Treatment
+    from pri_engine.policy.authoring.describe import AttributeRow
 
 _ONE_TABLE_WIDTH = 150
 _DAGGER = "† seen only in a secondary source."
@@ -33,8 +33,8 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show each attribute's class, citation, factors and score, and where they come from."""
-    from pri_engine.authoring import describe
     from pri_engine.policy import load_policy
+    from pri_engine.policy.authoring import describe
     from pri_engine.policy.terms import parse_attributes
 
     policy = load_policy(name)
@@ -118,7 +118,7 @@ def _print_attributes(policy: "Policy", rows: list["AttributeRow"]) -> None:
 
 
 def _print_the_rest(policy: "Policy") -> None:
-    from pri_engine.authoring import describe
+    from pri_engine.policy.authoring import describe
 
     heading("Settings")
     settings = describe.settings(policy)
@@ -146,9 +146,9 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Show where policies treat the same data differently."""
-    from pri_engine.authoring.compare import compare as compare_policies
-    from pri_engine.authoring.describe import rule_rows
     from pri_engine.policy import load_policy
+    from pri_engine.policy.authoring.compare import compare as compare_policies
+    from pri_engine.policy.authoring.describe import rule_rows
 
     if len(names) < 2:
         raise InputError("name two or more policies, as in: policy compare gdpr ccpa pipl")

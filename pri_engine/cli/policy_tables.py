@@ -12,7 +12,7 @@ from rich.table import Table
 from pri_engine.console import stdout
 
 if TYPE_CHECKING:
-    from pri_engine.authoring.describe import RuleRow
+    from pri_engine.policy.authoring.describe import RuleRow
 
 _FILE_WIDTH = 180
 

@@ -59,7 +59,7 @@ def redact(
     from pri_engine.records import Corpus
     from pri_engine.redact import run
     from pri_engine.redact.rows import Redactor
-    from pri_engine.scan.batches import Job
+    from pri_engine.scoring.scan.batches import Job
 
     policy, excluded = load_policy(policy_name), exclude_field or ()
     redactor = Redactor(policy, method, _key(key_file), excluded)

@@ -23,7 +23,7 @@ def report(
     ] = Path("report.html"),
 ) -> None:
     """Make one HTML page about a scores file, with no personal values in it."""
-    from pri_engine.report.risk_page import write_risk_report
+    from pri_engine.scoring.report.risk_page import write_risk_report
 
     with stderr.status("Reading the scores"):
         notices = write_risk_report(scores, policy_name, output)

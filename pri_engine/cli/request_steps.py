@@ -46,7 +46,7 @@ def register_in(folder: Path, source: "Source | None" = None) -> "Register":
 
 def register(folder: Folder, output: Output = None, as_json: options.AsJson = False) -> None:
     """List every request, the most urgent first. -o writes an Excel workbook."""
-    from pri_engine.output import whole_binary_file
+    from pri_engine.records.output import whole_binary_file
 
     found, today = register_in(folder), date.today()
     rows = found.rows(today)
@@ -142,7 +142,7 @@ def mask(folder: Folder, reference: Reference, words: str) -> None:
 def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
     """Draft the answer from the case's files."""
     from pri_engine.desk.reply import draft_reply
-    from pri_engine.output import whole_file
+    from pri_engine.records.output import whole_file
 
     letter = draft_reply(register_in(folder)[reference], date.today())
     if output is None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from pri_engine.scan.run import Executor
+    from pri_engine.scoring.scan.run import Executor
 
 PANEL = "Scale"
 
@@ -21,9 +21,9 @@ RayAddress = Annotated[
 
 def executor(workers: int | None, ray: bool, ray_address: str | None) -> "Executor":
     if ray or ray_address:
-        from pri_engine.ray_data import on_ray
+        from pri_engine.scoring.ray_data import on_ray
 
         return on_ray(ray_address or "local", workers)
-    from pri_engine.scan.run import on_this_machine
+    from pri_engine.scoring.scan.run import on_this_machine
 
     return on_this_machine(workers or 1)

@@ -13,7 +13,7 @@ from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.policy import Policy
-    from pri_engine.scan.tally import Tally
+    from pri_engine.scoring.scan.tally import Tally
 
 
 @options.with_detectors
@@ -47,13 +47,13 @@ def score(
     detectors: options.Detectors,
 ) -> None:
     """Find personal data, and write one score per record, in order."""
-    from pri_engine.authoring.lint import pasted_patterns
     from pri_engine.policy import load_policy
+    from pri_engine.policy.authoring.lint import pasted_patterns
     from pri_engine.records.sources import list_sources
-    from pri_engine.scan.batches import Job
-    from pri_engine.scan.draft import draft_paths
-    from pri_engine.scan.gate import gate
-    from pri_engine.scan.run import Destination, scan
+    from pri_engine.scoring.scan.batches import Job
+    from pri_engine.scoring.scan.draft import draft_paths
+    from pri_engine.scoring.scan.gate import gate
+    from pri_engine.scoring.scan.run import Destination, scan
 
     policy = load_policy(policy_name)
     for problem in pasted_patterns(policy):

@@ -11,7 +11,7 @@ from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 
 if TYPE_CHECKING:
-    from pri_engine.selection import Selection
+    from pri_engine.request.selection import Selection
 
 _FILES = {
     "forget.jsonl": "theirs, to unlearn",

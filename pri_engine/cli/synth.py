@@ -11,7 +11,7 @@ import typer
 
 from pri_engine.console import stderr
 from pri_engine.errors import InputError
-from pri_engine.output import whole_file
+from pri_engine.records.output import whole_file
 
 
 def synth(

@@ -6,7 +6,7 @@ from typing import Any
 
 from pri_engine.desk.files import locked, version_of
 from pri_engine.desk.workspace import Workspace
-from pri_engine.output import whole_file
+from pri_engine.records.output import whole_file
 
 
 def read_draft(workspace: Workspace, form: str) -> Any:

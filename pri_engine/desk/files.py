@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from pri_engine.errors import InputError
-from pri_engine.output import whole_file
+from pri_engine.records.output import whole_file
 from pri_engine.yamlfile import Problem
 from pri_engine.yamlfile.syntax import read_text
 

@@ -16,7 +16,7 @@ from pri_engine.desk.request_file import read_request
 from pri_engine.desk.runs import Run, read_run
 from pri_engine.desk.workspace import Workspace, key_of
 from pri_engine.errors import InputError
-from pri_engine.selection import REQUEST_COPY, Selection, read_selection
+from pri_engine.request.selection import REQUEST_COPY, Selection, read_selection
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from pri_engine.desk.matter import Matter
 from pri_engine.desk.runs import METRICS_FILE
 from pri_engine.desk.workspace import Workspace
 from pri_engine.errors import InputError
-from pri_engine.output import file_sha256
+from pri_engine.records.output import file_sha256
 from pri_engine.request.model import Decision, Hold
-from pri_engine.selection import SELECTION_FILE, RequestType, Selection
+from pri_engine.request.selection import SELECTION_FILE, RequestType, Selection
 from pri_engine.yamlfile import FileProblems, Place, Problem, did_you_mean
 
 REPLY = "reply.txt"

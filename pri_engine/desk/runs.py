@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pri_engine.selection import Selection
-from pri_engine.stored import read_stored
+from pri_engine.records.stored import read_stored
+from pri_engine.request.selection import Selection
 
 METRICS_FILE = "metrics.json"
 MANIFEST_FILE = "manifest.json"

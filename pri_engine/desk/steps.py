@@ -13,10 +13,10 @@ from pri_engine.desk.matter import Matter
 from pri_engine.desk.request_file import as_text, editing
 from pri_engine.desk.workspace import key_of
 from pri_engine.errors import InputError
-from pri_engine.output import file_sha256
 from pri_engine.policy import PRESETS
+from pri_engine.records.output import file_sha256
 from pri_engine.request import select
-from pri_engine.selection import HashedFile, Selection
+from pri_engine.request.selection import HashedFile, Selection
 
 
 def search_of(matter: Matter) -> Callable[..., Selection]:

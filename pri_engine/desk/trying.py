@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from pri_engine.authoring.case_file import case_file_of, policy_of, read_cases
-from pri_engine.authoring.cases import CaseResult, run_cases
-from pri_engine.authoring.changes import Change, find_changes
-from pri_engine.authoring.validate import find_problems
-from pri_engine.conversation import Mark, Piece, pieces
 from pri_engine.desk.files import draft_beside, placed_in, text_of
 from pri_engine.desk.workspace import Source
-from pri_engine.engine import Engine
 from pri_engine.errors import InputError
-from pri_engine.explain import Explanation, explain
 from pri_engine.policy import Policy, load_policy
+from pri_engine.policy.authoring.case_file import case_file_of, policy_of, read_cases
+from pri_engine.policy.authoring.cases import CaseResult, run_cases
+from pri_engine.policy.authoring.changes import Change, find_changes
+from pri_engine.policy.authoring.validate import find_problems
+from pri_engine.policy.explain import Explanation, explain
 from pri_engine.policy.load import read_policy
-from pri_engine.preview import Preview, preview
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
+from pri_engine.records.conversation import Mark, Piece, pieces
+from pri_engine.scoring.engine import Engine
+from pri_engine.scoring.preview import Preview, preview
 from pri_engine.yamlfile import FileProblems, Problem
 
 LAWS = ("gdpr", "ccpa", "pipl")

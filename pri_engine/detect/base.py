@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from pri_engine.errors import ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 BUILT_IN = "builtin"
 

@@ -13,7 +13,7 @@ from pri_engine.detect.recognizers.policy import PolicyRecognizer
 from pri_engine.detect.tagger.hits import tagged_hits
 from pri_engine.detect.tagger.spans import Tag, network, tag
 from pri_engine.errors import ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 _GROUP_SIZE = 20_000  # characters
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from pri_engine.detect.base import Hit
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 FIELD_BREAK = "\f"
 

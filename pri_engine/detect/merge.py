@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pri_engine.attributes import ATTRIBUTES, LATER_ATTRIBUTES
 from pri_engine.detect.base import Hit
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 _RANK = {attribute: rank for rank, attribute in enumerate(ATTRIBUTES)}
 _IDENTIFIERS = (

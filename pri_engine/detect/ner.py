@@ -12,7 +12,7 @@ from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.addresses import address_coverage
 from pri_engine.detect.recognizers.localities import is_country
 from pri_engine.errors import InputError, ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 _LABELS_BY_ATTRIBUTE = {
     "name": "PER PERSON PERS FIRSTNAME LASTNAME GIVENNAME SURNAME MIDDLENAME FULLNAME "

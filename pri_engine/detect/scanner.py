@@ -6,7 +6,7 @@ from types import MappingProxyType
 from pri_engine.detect.base import Detector, failure
 from pri_engine.detect.merge import add_findings
 from pri_engine.errors import InputError, ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 Batch = Sequence[Mapping[str, str]]
 Outcome = list[Finding] | ScanError

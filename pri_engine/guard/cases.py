@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from pri_engine.engine import Engine
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, load_records, read_records
+from pri_engine.records.scores import read_scores
 from pri_engine.request import load_case
 from pri_engine.request.evidence import Evidence
+from pri_engine.request.selection import Selection, read_selection
 from pri_engine.request.trail import OF_A_COMPANY, customer_numbers
-from pri_engine.scores import read_scores
-from pri_engine.selection import Selection, read_selection
+from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex
 from pri_engine.values.distinctive import TRAITS, is_distinctive
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pri_engine.ownership.people import Owner
 from pri_engine.ownership.stretches import Ownership
 from pri_engine.records import Record
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 __all__ = ["Owner", "Ownership", "owners_of"]
 

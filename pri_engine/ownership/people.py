@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from pri_engine.conversation import is_json
 from pri_engine.ownership import wording
 from pri_engine.ownership.wording import stands_before
 from pri_engine.records import Record
+from pri_engine.records.conversation import is_json
+from pri_engine.records.scores import Finding
 from pri_engine.records.speakers import speaker_of
-from pri_engine.scores import Finding
 from pri_engine.values import Occurrence, ValueIndex
 
 # One of these says by itself whom a tool's result is about.

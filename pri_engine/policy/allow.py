@@ -5,7 +5,7 @@ from datetime import date
 from functools import lru_cache
 
 from pri_engine.policy.file import Allowance
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 from pri_engine.values import ValueIndex, fold, squash, words
 from pri_engine.values.numbers import read_phone
 

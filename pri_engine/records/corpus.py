@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO, Self
 
 from pri_engine.errors import FileError, InputError
-from pri_engine.output import whole_binary_file
 from pri_engine.records.files import (
     STDIN,
     check_encoding,
@@ -19,6 +18,7 @@ from pri_engine.records.files import (
     spooled,
 )
 from pri_engine.records.formats import format_of
+from pri_engine.records.output import whole_binary_file
 from pri_engine.records.reader import PlacedRow, read_rows
 from pri_engine.records.rows import Edited, Notify, Row, ignore
 from pri_engine.records.sources import Sources, list_sources

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from pri_engine.records.scores import Finding
 from pri_engine.redact.leaves import Leaf, covered, escaped
-from pri_engine.scores import Finding
 
 Piece = tuple[Leaf, int, int]
 

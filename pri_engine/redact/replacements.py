@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pri_engine.policy.file import Method
 from pri_engine.redact.leaves import Leaf, Mention, Value
-from pri_engine.redact.surrogates import Speller, surrogate
+from pri_engine.surrogates import Speller, surrogate
 from pri_engine.values import canonical, squash, words
 from pri_engine.values.dates import read_dates
 from pri_engine.values.escapes import readings, unescaped

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from pri_engine.policy import Policy
 from pri_engine.policy.file import Method
+from pri_engine.policy.risk import assess, qualified
 from pri_engine.records import BrokenRecord, Record
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Edited, as_unicode
+from pri_engine.records.scores import Score
 from pri_engine.redact.leaves import JsonRow, Leaf, Mention, TableRow
 from pri_engine.redact.placing import Places
 from pri_engine.redact.recurrence import add_recurrences
 from pri_engine.redact.replacements import Replacements
-from pri_engine.risk import assess, qualified
-from pri_engine.scores import Score
 from pri_engine.values import squash
 from pri_engine.values.distinctive import is_distinctive
 

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import cast
 
 from pri_engine.errors import InputError, ScanError
-from pri_engine.output import refuse_overwrite
 from pri_engine.records import Corpus
 from pri_engine.records.files import suffix_of
 from pri_engine.records.formats import SUFFIXES
+from pri_engine.records.output import refuse_overwrite
 from pri_engine.records.reader import PlacedRow, no_records, read_rows
 from pri_engine.records.rows import Edited, Notify
 from pri_engine.redact.leftovers import Leftovers, ReplacedValues
 from pri_engine.redact.rows import Redacted, Redactor
-from pri_engine.scan.batches import Job, ScoredBatch
-from pri_engine.scan.run import Executor
-from pri_engine.scan.tally import Tally
+from pri_engine.scoring.scan.batches import Job, ScoredBatch
+from pri_engine.scoring.scan.run import Executor
+from pri_engine.scoring.scan.tally import Tally
 
 _ERRORS_KEPT = 5
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from pri_engine.engine import Engine
-from pri_engine.output import whole_file
-from pri_engine.report.page import page_environment
+from pri_engine.records.output import whole_file
 from pri_engine.request.deadlines import right_of
 from pri_engine.request.disclosure import disclose
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.piles import Piles
-from pri_engine.selection import AppliedHold
+from pri_engine.request.selection import AppliedHold
+from pri_engine.scoring.engine import Engine
+from pri_engine.scoring.report.page import page_environment
 
 
 def access_page_name(person: int) -> str:

@@ -15,7 +15,7 @@ from pri_engine.records import Record, read_records, with_other_fields
 from pri_engine.records.shapes import ID_FIELD
 from pri_engine.request.load import load_request
 from pri_engine.request.model import BaseRequest
-from pri_engine.selection import REQUEST_COPY, Selection, read_selection
+from pri_engine.request.selection import REQUEST_COPY, Selection, read_selection
 
 
 @dataclass(frozen=True)

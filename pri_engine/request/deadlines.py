@@ -4,7 +4,7 @@ import calendar
 from datetime import date, timedelta
 
 from pri_engine.request.model import BaseRequest, Law
-from pri_engine.selection import Deadline
+from pri_engine.request.selection import Deadline
 
 RIGHTS: dict[Law, str] = {
     "gdpr": "GDPR Art. 17",

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pri_engine.conversation import HIDDEN, Mark, Message, conversation
-from pri_engine.engine import Engine
 from pri_engine.ownership import Owner, Ownership
 from pri_engine.records import Record, with_other_fields
+from pri_engine.records.conversation import HIDDEN, Mark, Message, conversation
+from pri_engine.records.scores import Finding, Score
 from pri_engine.request.model import BasePerson, Law
 from pri_engine.request.typed_values import DESCRIPTIVE
-from pri_engine.scores import Finding, Score
+from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex, canonical
 
 # 11 CCR 7024(d): a copy says that these are held, and never shows them.

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple, Protocol
 
-from pri_engine.engine import Engine
 from pri_engine.records import Record, with_other_fields
+from pri_engine.records.scores import Score
 from pri_engine.records.shapes import ID_FIELD
 from pri_engine.records.speakers import BY_ROLE
-from pri_engine.scores import Score
+from pri_engine.scoring.engine import Engine
 from pri_engine.values import fold
 
 Speaker = Literal["user", "assistant", "system", "tool", "metadata"]

@@ -8,19 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Unpack
 
-from pri_engine.authoring.lint import pasted_patterns
-from pri_engine.engine import DetectorSettings, Engine
 from pri_engine.errors import InputError
-from pri_engine.output import (
+from pri_engine.policy import load_policy
+from pri_engine.policy.authoring.lint import pasted_patterns
+from pri_engine.records import BrokenRecord, Corpus, parse_row
+from pri_engine.records.output import (
     file_sha256,
     refuse_overwrite,
     remove_drafts,
     whole_binary_file,
     whole_file,
 )
-from pri_engine.policy import load_policy
-from pri_engine.records import BrokenRecord, Corpus, parse_row
 from pri_engine.records.rows import Notify, ignore
+from pri_engine.records.scores import PolicyStamp, Score
 from pri_engine.records.sources import Sources
 from pri_engine.request.access import write_access_pages
 from pri_engine.request.cases import Case, attributes_of, load_case
@@ -31,15 +31,15 @@ from pri_engine.request.piles import Piles
 from pri_engine.request.replacing import keep_request, remove_outputs, selection_to_replace
 from pri_engine.request.routing import Router, Subject, as_matched, pseudonym
 from pri_engine.request.search import Search
-from pri_engine.request.typed_values import DESCRIPTIVE
-from pri_engine.scores import PolicyStamp, Score
-from pri_engine.selection import (
+from pri_engine.request.selection import (
     REQUEST_COPY,
     SELECTION_FILE,
     HashedFile,
     SearchedValue,
     Selection,
 )
+from pri_engine.request.typed_values import DESCRIPTIVE
+from pri_engine.scoring.engine import DetectorSettings, Engine
 
 _OUTPUTS = {
     "erasure": ("forget", "retain", "review", "held", "corpus", "scores", "matches"),

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from pri_engine.attributes import ATTRIBUTES
+from pri_engine.request.selection import RequestType, Verdict
 from pri_engine.request.typed_values import DESCRIPTIVE, read_values
-from pri_engine.selection import RequestType, Verdict
 
 Law = Literal["gdpr", "ccpa", "pipl"]
 

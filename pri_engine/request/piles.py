@@ -10,7 +10,7 @@ from pri_engine.records.names import fold
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.values import as_text
 from pri_engine.request.routing import Route, fingerprint, pseudonym
-from pri_engine.selection import FoundRecord, SelectedPerson, Verdict
+from pri_engine.request.selection import FoundRecord, SelectedPerson, Verdict
 
 
 class Piles:

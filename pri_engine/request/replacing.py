@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.output import Inputs, file_sha256, refuse_overwrite, whole_binary_file
+from pri_engine.records.output import Inputs, file_sha256, refuse_overwrite, whole_binary_file
 from pri_engine.request.cases import request_of
 from pri_engine.request.model import BaseRequest
-from pri_engine.selection import SELECTION_FILE, Selection, read_selection
+from pri_engine.request.selection import SELECTION_FILE, Selection, read_selection
 from pri_engine.values import canonical
 
 

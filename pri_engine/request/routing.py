@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from pri_engine.records import Record
+from pri_engine.records.scores import Score
 from pri_engine.request.cases import Case, row_digest
 from pri_engine.request.matching import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
-from pri_engine.scores import Score
-from pri_engine.selection import AppliedDecision, AppliedHold, Verdict
+from pri_engine.request.selection import AppliedDecision, AppliedHold, Verdict
 
 Pile = Literal["forget", "retain", "review", "held", "erased_before"]
 

@@ -5,7 +5,6 @@ from contextlib import closing
 from itertools import tee
 from typing import IO
 
-from pri_engine.engine import Engine
 from pri_engine.errors import InputError
 from pri_engine.records import Corpus, Record, parse_row
 from pri_engine.records.long_records import collector_paused
@@ -15,8 +14,9 @@ from pri_engine.request.evidence import Evidence
 from pri_engine.request.matching import Match, Matcher
 from pri_engine.request.routing import Router, Subject
 from pri_engine.request.trail import Trail
-from pri_engine.scan.duplicates import IdLog
-from pri_engine.scan.tally import Tally
+from pri_engine.scoring.engine import Engine
+from pri_engine.scoring.scan.duplicates import IdLog
+from pri_engine.scoring.scan.tally import Tally
 
 
 class Search:

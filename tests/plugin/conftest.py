@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 
 from pri_engine.records import to_record
-from pri_engine.scores import Finding, PolicyStamp, Score
+from pri_engine.records.scores import Finding, PolicyStamp, Score
 
 CHAT_TEMPLATE = (
     "{% for m in messages %}<|{{ m['role'] }}|>\n{{ m['content'] | trim }}<|end|>\n{% endfor %}"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from pri_engine import InputError
 from pri_engine.records import Record
-from pri_engine.toolkit import refuse_overwrite, whole_file
+from pri_engine.records.output import refuse_overwrite, whole_file
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.artifacts.manifest import REPORT_FILE
 from unlearn_plugin.evaluation.memorisation import ValueResult

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pri_engine import Engine, InputError, Score, load_policy, read_scores
+from pri_engine.console import warn
+from pri_engine.policy import PRESETS, Policy
 from pri_engine.records import BrokenRecord, Record, read_records
-from pri_engine.toolkit import PRESETS, Policy, warn
 from unlearn_plugin.artifacts.hashing import Source, source
 from unlearn_plugin.data.joining import no_score, scores_for
 from unlearn_plugin.data.record_sets import DEFAULT_POLICY

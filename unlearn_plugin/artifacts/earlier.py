@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pri_engine import InputError, Score, read_scores
 from pri_engine.records import Record, load_records
-from pri_engine.selection import SELECTION_FILE, read_selection
+from pri_engine.request.selection import SELECTION_FILE, read_selection
 from unlearn_plugin.artifacts.erasure_folder import (
     erasure_files,
     pseudonyms_of,

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pri_engine import InputError
 from pri_engine.records import Record, read_records
-from pri_engine.selection import REQUEST_COPY, SELECTION_FILE, Selection
-from pri_engine.toolkit import request_of
+from pri_engine.request.cases import request_of
+from pri_engine.request.selection import REQUEST_COPY, SELECTION_FILE, Selection
 from unlearn_plugin.artifacts.hashing import Source, source
 from unlearn_plugin.artifacts.roles import Role
 from unlearn_plugin.data.record_sets import Identifiers

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pri_engine import InputError
-from pri_engine.toolkit import file_sha256
+from pri_engine.records.output import file_sha256
 from unlearn_plugin.artifacts.roles import Role
 
 _MODEL_FILES = (".safetensors", ".bin", ".pt", ".pth", ".model", ".json", ".jinja", ".txt")

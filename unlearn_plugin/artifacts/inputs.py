@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pri_engine import InputError, read_scores
 from pri_engine.records import Record, load_records
-from pri_engine.selection import SELECTION_FILE, Selection, read_selection
+from pri_engine.request.selection import SELECTION_FILE, Selection, read_selection
 from unlearn_plugin.artifacts.earlier import Earlier, read_previous
 from unlearn_plugin.artifacts.erasure_folder import (
     erasure_files,

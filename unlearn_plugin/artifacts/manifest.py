@@ -13,7 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from pri_engine import InputError, Score
-from pri_engine.toolkit import read_stored
+from pri_engine.records.stored import read_stored
 from unlearn_plugin.artifacts.hashing import Source, sha256_of, source
 from unlearn_plugin.artifacts.roles import Role
 

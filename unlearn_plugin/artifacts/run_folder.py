@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pri_engine import InputError
-from pri_engine.toolkit import refuse_overwrite
+from pri_engine.records.output import refuse_overwrite
 from unlearn_plugin.artifacts.hashing import model_folder
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES

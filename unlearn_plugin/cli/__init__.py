@@ -4,7 +4,8 @@ import os
 import sys
 import warnings
 
-from pri_engine.toolkit import BAD_INPUT, new_app, run_app, stderr, warn
+from pri_engine.console import BAD_INPUT, new_app, stderr, warn
+from pri_engine.console import run as run_app
 from unlearn_plugin.cli.audit import audit
 from unlearn_plugin.cli.check import check
 from unlearn_plugin.cli.run import run

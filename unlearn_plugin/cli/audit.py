@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pri_engine.toolkit import BAD_INPUT, CHECK_FAILED, stderr
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.lm.serving import Serving
@@ -47,7 +47,7 @@ def audit(
 
     corpus = AuditedCorpus(data, scores, policy, fields or ())
 
-    from unlearn_plugin.audit import Auditing, audit_model
+    from unlearn_plugin.commands.audit import Auditing, audit_model
     from unlearn_plugin.lm.passes import explaining_shortage
     from unlearn_plugin.report.audit_page import print_audit
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pri_engine.toolkit import CHECK_FAILED, stdout
+from pri_engine.console import CHECK_FAILED, stdout
 
 
 def check(
@@ -14,7 +14,7 @@ def check(
     ],
 ) -> None:
     """Compare a report's hashes with the files on disk now. Exits with 1 if any differs."""
-    from unlearn_plugin.check import check_files
+    from unlearn_plugin.commands.check import check_files
 
     files = check_files(folder)
     for file in files:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.toolkit import CHECK_FAILED, stdout, warn
+from pri_engine.console import CHECK_FAILED, stdout, warn
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.lm.serving import Serving
@@ -160,11 +160,11 @@ def run(
     if inputs.retain and not (chosen.retain_weight or retrain):
         warn("the retain set is measured but not trained on; set --retain-weight to train on it")
 
+    from unlearn_plugin.commands.run import Retraining, plan_run, run_unlearning
+    from unlearn_plugin.commands.verify import Measuring
     from unlearn_plugin.lm.memory import Limits
     from unlearn_plugin.lm.passes import WAYS_OUT
     from unlearn_plugin.report import print_summary
-    from unlearn_plugin.run import Retraining, plan_run, run_unlearning
-    from unlearn_plugin.verify import Measuring
 
     how = Retraining(retrain, epochs) if retrain else chosen
     serving = Serving(base, quantisation, device_map.value if device_map else None)

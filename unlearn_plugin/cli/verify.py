@@ -39,7 +39,7 @@ def verify(
     gradient_checkpointing: options.Checkpointing = None,
 ) -> None:
     """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
-    from pri_engine.toolkit import warn
+    from pri_engine.console import warn
     from unlearn_plugin.artifacts.inputs import load_inputs
 
     inputs = load_inputs(
@@ -57,9 +57,9 @@ def verify(
     for warning in inputs.warnings:
         warn(warning)
 
+    from unlearn_plugin.commands.verify import Measuring, verify_models
     from unlearn_plugin.lm.memory import Limits
     from unlearn_plugin.report import print_summary
-    from unlearn_plugin.verify import Measuring, verify_models
 
     thoroughness = options.thoroughness(all_checks)
     serving = Serving(base, quantisation, device_map.value if device_map else None)

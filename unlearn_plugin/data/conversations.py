@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pri_engine.records import Record
-from pri_engine.toolkit import ROLE_ALIASES
+from pri_engine.records.chat import ROLE_ALIASES
 from unlearn_plugin.data.speakers import Speaker
 
 Message = Mapping[str, object]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pri_engine import Finding, Score
+from pri_engine.ownership import Owner, owners_of
 from pri_engine.records import Record
-from pri_engine.toolkit import Owner, owners_of
 from pri_engine.values import ValueIndex, canonical, squash, words
 from unlearn_plugin.data.conversations import conversation_of
 from unlearn_plugin.data.findings import OTHER_NUMBER, allowed_in, findings_in, text_of, values_in

@@ -6,7 +6,7 @@ import regex
 
 from pri_engine import Finding, Score
 from pri_engine.records import Record
-from pri_engine.toolkit import IgnoredFinding
+from pri_engine.records.scores import IgnoredFinding
 
 OTHER_NUMBER = "other_number"
 

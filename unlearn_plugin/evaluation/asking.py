@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rich.progress import Progress
 from transformers import PreTrainedModel
 
+from pri_engine.console import stderr
 from pri_engine.records import Record
-from pri_engine.toolkit import stderr
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.probes import Probe

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from pri_engine.toolkit import page_environment, stdout
+from pri_engine.console import stdout
+from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.artifacts.audit_folder import FORGET_FILE
 from unlearn_plugin.artifacts.manifest import REPORT_FILE
 from unlearn_plugin.data.speakers import Speaker

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pri_engine import InputError, Score, load_policy
-from pri_engine.selection import Selection
-from pri_engine.toolkit import PRESETS, Policy, PolicyStamp
+from pri_engine.policy import PRESETS, Policy
+from pri_engine.records.scores import PolicyStamp
+from pri_engine.request.selection import Selection
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.data.wording import attribute_title
 from unlearn_plugin.report.model import Citation, PolicySummary, RequestSummary

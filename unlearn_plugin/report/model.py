@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pri_engine.selection import AppliedHold, Deadline
-from pri_engine.toolkit import CHECK_FAILED
+from pri_engine.console import CHECK_FAILED
+from pri_engine.request.selection import AppliedHold, Deadline
 from unlearn_plugin.artifacts.roles import Role
 from unlearn_plugin.data.secrets import Reason
 from unlearn_plugin.data.speakers import Speaker

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pri_engine.toolkit import page_environment
+from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.data.wording import attribute_title, percent
 from unlearn_plugin.evaluation.results import RecordResult
 from unlearn_plugin.report.model import Report

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pri_engine.selection import SelectedPerson, Selection
+from pri_engine.request.selection import SelectedPerson, Selection
 from unlearn_plugin.data.secrets import RecordSecrets
 from unlearn_plugin.data.wording import attribute_title, count
 from unlearn_plugin.evaluation.leaks import TITLES

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.table import Table
 
-from pri_engine.toolkit import stdout
+from pri_engine.console import stdout
 from unlearn_plugin.artifacts.manifest import read_manifest
 from unlearn_plugin.data.wording import percent
 from unlearn_plugin.report.model import Report

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from pri_engine import Score
-from pri_engine.toolkit import whole_file
+from pri_engine.records.output import whole_file
 from unlearn_plugin.artifacts.hashing import Source, source
 from unlearn_plugin.artifacts.inputs import Inputs, undecided_counts
 from unlearn_plugin.artifacts.manifest import (

@@ -12,7 +12,7 @@ from pri_engine.desk.jobs import Jobs
 from pri_engine.desk.matter import Matter
 from pri_engine.desk.register import Register
 from pri_engine.desk.workspace import Source, Workspace
-from pri_engine.report.page import page_environment
+from pri_engine.scoring.report.page import page_environment
 
 Answer = dict[str, str]
 """To a form: a `location` to go to, or `html` to show."""

@@ -7,8 +7,6 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Response
 
-from pri_engine.authoring.case_file import policy_of
-from pri_engine.authoring.starter import write_starter
 from pri_engine.desk import trying
 from pri_engine.desk.drafts import keep_draft, read_draft
 from pri_engine.desk.editor import editable
@@ -17,6 +15,8 @@ from pri_engine.desk.web.drawing import Answer, TheDesk
 from pri_engine.desk.web.request_pages import Text
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
+from pri_engine.policy.authoring.case_file import policy_of
+from pri_engine.policy.authoring.starter import write_starter
 
 router = APIRouter()
 

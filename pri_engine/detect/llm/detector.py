@@ -12,7 +12,7 @@ from pri_engine.detect.llm.prompt import RESPONSE_FORMAT, messages, parse_reply
 from pri_engine.detect.llm.quotes import Located, locate
 from pri_engine.detect.llm.settings import LLMSettings
 from pri_engine.errors import ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 # A model's own certainty is not asked for, as it is not calibrated.
 _CONFIDENCE = 0.7

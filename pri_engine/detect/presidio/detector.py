@@ -13,7 +13,7 @@ from pri_engine.attributes import ATTRIBUTES
 from pri_engine.detect.base import DetectorWarning
 from pri_engine.detect.presidio.entities import STOCK_ENTITIES, STOCK_QUALIFIERS
 from pri_engine.errors import InputError, ScanError
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 if TYPE_CHECKING:
     from presidio_analyzer import AnalyzerEngine

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from pri_engine.detect import Scanner
-from pri_engine.engine import Engine
 from pri_engine.policy import load_policy
-from pri_engine.preview import preview
 from pri_engine.records import load_records, to_record
+from pri_engine.scoring.engine import Engine
+from pri_engine.scoring.preview import preview
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 ACME, RECORDS = EXAMPLES / "policy/acme.yaml", EXAMPLES / "records.jsonl"

@@ -10,7 +10,7 @@ from pri_engine.detect.recognizers import policy
 from pri_engine.detect.recognizers.network import EmailRecognizer
 from pri_engine.errors import InputError, ScanError
 from pri_engine.policy.file import FACTORS
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 SSN = "Her SSN is 536-22-1487"
 

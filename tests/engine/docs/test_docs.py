@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from pri_engine.authoring.case_file import CaseFile
 from pri_engine.policy import load_policy
+from pri_engine.policy.authoring.case_file import CaseFile
 from pri_engine.policy.file import FACTORS, PolicyFile
 from pri_engine.request.load import load_request
 from pri_engine.yamlfile import load_yaml_model

@@ -11,7 +11,7 @@ import pytest
 
 from pri_engine.ownership import Ownership, owners_of
 from pri_engine.records import to_record, with_other_fields
-from pri_engine.scores import Finding
+from pri_engine.records.scores import Finding
 
 MAYA = [("name", "Maya Okafor"), ("email", "maya@example.org")]
 MARK = re.compile(r"\[([ROU]) (\w+)\|(.*?)\]")

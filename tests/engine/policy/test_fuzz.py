@@ -9,10 +9,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pri_engine.authoring.lint import lint
+from pri_engine.policy.authoring.lint import lint
 from pri_engine.policy.file import FACTORS
 from pri_engine.policy.load import read_policy
-from pri_engine.risk import assess
+from pri_engine.policy.risk import assess
 
 EXAMPLE = (Path(__file__).parents[3] / "examples/policy/acme.yaml").read_text()
 SLIPS = [*"\t\n\r :,-#'\"“”[]{}&*!|>%@\\?0\0\u00a0\u2028", "<<: ", "---\n", ".nan", "&a ", "*a", ""]

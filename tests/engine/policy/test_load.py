@@ -6,7 +6,7 @@ import pytest
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.policy.load import MAX_EXTENDS
-from pri_engine.risk import assess
+from pri_engine.policy.risk import assess
 from pri_engine.yamlfile import FileProblems
 
 FULL_EXAMPLE = r"""

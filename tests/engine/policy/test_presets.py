@@ -5,8 +5,8 @@ import pytest
 
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.policy import PRESETS, load_policy
+from pri_engine.policy.risk import assess
 from pri_engine.policy.terms import parse_attributes
-from pri_engine.risk import assess
 
 LAWS = ("gdpr", "ccpa", "pipl")
 # Written from the statutes, apart from the presets. What is not listed is ordinary everywhere.

@@ -8,8 +8,8 @@ from pri_engine.attributes import ATTRIBUTES, QUALIFIERS
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS, Policy, load_policy
 from pri_engine.policy.file import FACTORS
+from pri_engine.policy.risk import assess, factor_term, risk_index, term_of
 from pri_engine.policy.terms import parse_attributes
-from pri_engine.risk import assess, factor_term, risk_index, term_of
 
 TERMS = [*ATTRIBUTES, *(f"{a}:{q}" for q, carriers in QUALIFIERS.items() for a in carriers)]
 LOADED = [load_policy(name) for name in PRESETS]

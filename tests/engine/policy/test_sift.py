@@ -4,8 +4,8 @@ import pytest
 
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
-from pri_engine.risk import sift
-from pri_engine.scores import Finding
+from pri_engine.policy.risk import sift
+from pri_engine.records.scores import Finding
 
 LAST_DAY = date(2030, 6, 30)
 

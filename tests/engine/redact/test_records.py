@@ -10,7 +10,7 @@ from pri_engine import Engine, Finding, ScanError, load_policy
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Row
 from pri_engine.redact.rows import Redactor
-from pri_engine.scan.batches import Job, score_batch
+from pri_engine.scoring.scan.batches import Job, score_batch
 
 
 class Marked:

@@ -12,7 +12,7 @@ from stdnum.es import dni
 from stdnum.us import ssn
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.redact.surrogates import surrogate
+from pri_engine.surrogates import surrogate
 from pri_engine.values import canonical
 
 KEYS = [bytes([n]) for n in range(1, 11)]

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from pri_engine.policy import load_policy
-from pri_engine.report import curve
-from pri_engine.report.summary import LISTED, summarize
-from pri_engine.scores import PolicyStamp, Score, read_scores
+from pri_engine.records.scores import PolicyStamp, Score, read_scores
+from pri_engine.scoring.report import curve
+from pri_engine.scoring.report.summary import LISTED, summarize
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 HOSTILE = '<script src="//example.org/x.js"></script>{{7*7}}'

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pri_engine.selection import read_selection
+from pri_engine.request.selection import read_selection
 
 REQUEST = """\
 type: access

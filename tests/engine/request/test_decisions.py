@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from pri_engine.request import select
-from pri_engine.selection import read_selection
+from pri_engine.request.selection import read_selection
 
 REQUEST = """\
 reference: DSR-7

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from pri_engine.request.deadlines import deadline
-from pri_engine.selection import read_selection
+from pri_engine.request.selection import read_selection
 
 REQUEST = """\
 reference: DSR-0142

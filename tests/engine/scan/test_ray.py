@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from pri_engine.cli import _with_ray_address
-from pri_engine.ray_data import _plan
+from pri_engine.scoring.ray_data import _plan
 
 
 def descendants(pid):
@@ -63,8 +63,8 @@ def test_ray_takes_an_address_or_none():
 POISONED_SCAN = """
 import os, sys
 from pri_engine import Engine, ScanError, load_policy
-from pri_engine.ray_data import on_ray
-from pri_engine.scan.batches import Job
+from pri_engine.scoring.ray_data import on_ray
+from pri_engine.scoring.scan.batches import Job
 
 class Crashing:
     name = "crashing"

@@ -8,8 +8,8 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from unlearn_plugin import run
 from unlearn_plugin.artifacts.hashing import sha256_of
+from unlearn_plugin.commands import run
 from unlearn_plugin.lm import loading
 from unlearn_plugin.training import trainer
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from pri_engine.output import file_sha256
+from pri_engine.records.output import file_sha256
 from pri_engine.values import squash
 from unlearn_plugin.artifacts.inputs import load_inputs
 

@@ -1,0 +1,1 @@
+"""Each language's words, as data: one folder for each."""

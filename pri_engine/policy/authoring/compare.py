@@ -1,0 +1,53 @@
+"""Where several policies treat the same data differently."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pri_engine.policy.authoring.describe import attribute_row, rule_rows
+from pri_engine.policy.model import Policy
+from pri_engine.policy.terms import in_words
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """One policy's view of one attribute."""
+
+    class_title: str
+    sensitive: bool
+    citation: str
+    pri: float
+    conditions: list[str]
+    """When it takes another class, in words."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    policies: list[str]
+    differing: dict[str, list[Treatment | None]]
+    """By attribute, in the order of `policies`. None where a policy does not define it."""
+    alike: list[str]
+    shared_rules: list[str]
+    """Those that say the same in every policy."""
+
+
+def compare(policies: Sequence[Policy]) -> Comparison:
+    names = dict.fromkeys(name for policy in policies for name in policy.attributes)
+    rows = {name: [_treatment(policy, name) for policy in policies] for name in names}
+    differing = {name: row for name, row in rows.items() if len(set(map(_substance, row))) > 1}
+    alike = [name for name in rows if name not in differing]
+    rules = [{(r.name, r.when, r.effect) for r in rule_rows(policy)} for policy in policies]
+    shared = sorted(name for name, _, _ in set.intersection(*rules))
+    return Comparison([policy.name for policy in policies], differing, alike, shared)
+
+
+def _treatment(policy: Policy, name: str) -> Treatment | None:
+    if name not in policy.attributes:
+        return None
+    row = attribute_row(policy, name)
+    conditions = [in_words(policy.conditions[key].when) for key in row.conditions]
+    return Treatment(row.class_title, row.sensitive, row.citation, row.pri, conditions)
+
+
+def _substance(treatment: Treatment | None) -> object:
+    """Every law has its own words and citations, so those alone are no difference."""
+    return treatment and (treatment.sensitive, round(treatment.pri, 3), *treatment.conditions)

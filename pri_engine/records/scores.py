@@ -1,0 +1,92 @@
+"""The scores format: one JSON line per record, with offsets in place of values."""
+
+from collections.abc import Iterator
+from os import PathLike
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from pri_engine.errors import InputError
+from pri_engine.records.files import open_text
+from pri_engine.records.speakers import Speaker
+from pri_engine.records.stored import why_invalid
+
+__all__ = ["Finding", "Score", "read_scores"]
+
+
+class Finding(BaseModel):
+    """Where one attribute was found. Offsets count characters of the original field."""
+
+    model_config = ConfigDict(frozen=True)
+
+    attribute: str
+    field: str
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+    confidence: float = Field(ge=0, le=1)
+    detector: str
+    qualifiers: list[str] = Field(default_factory=list)
+
+
+class IgnoredFinding(Finding):
+    """A finding that the policy did not count, kept so that another policy can."""
+
+    reason: Literal["allowed", "low_confidence"]
+
+
+class PolicyStamp(BaseModel):
+    """The policy that a score was computed under."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    sha256: str
+
+
+class Score(BaseModel):
+    """One record's risk. A record that failed has `error` set and a null `pri`, never 0."""
+
+    model_config = ConfigDict(frozen=True)
+
+    version: Literal[1] = 1
+    id: str
+    text_sha256: str | None
+    pri: float | None = Field(ge=0, le=1)
+    formula_pri: float | None = Field(default=None, ge=0, le=1)
+    level: str | None = None
+    attributes: list[str] = Field(default_factory=list)
+    rules: list[str] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    ignored: list[IgnoredFinding] = Field(default_factory=list)
+    answer_field: str | None = Field(
+        default=None, description="The field that holds the answer to forget."
+    )
+    speakers: dict[str, Speaker] = Field(
+        default_factory=dict, description="Who wrote each field that has a finding."
+    )
+    policy: PolicyStamp
+    detectors: list[str] = Field(default_factory=list)
+    error: str | None = None
+
+    @model_validator(mode="after")
+    def _has_a_result_or_an_error(self) -> Self:
+        if (self.pri is None) == (self.error is None):
+            raise ValueError("a score has either a pri or an error")
+        return self
+
+    def to_json(self) -> str:
+        """This score's line in a scores file, without the line end."""
+        return self.model_dump_json(exclude=None if self.error else {"error"})
+
+
+def read_scores(path: str | PathLike[str]) -> Iterator[Score]:
+    """Stream a scores file. Raises InputError, with the line, at anything that is not a score."""
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                yield Score.model_validate_json(line)
+            except ValidationError as error:
+                cause = why_invalid(error, "pri-engine score")
+                raise InputError(f"{path}:{number}: {cause}") from None

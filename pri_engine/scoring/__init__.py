@@ -1,0 +1,1 @@
+"""Scores records and whole files, reports on the scores, and measures detection."""
