@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema
 
-from pri_engine.attributes import ATTRIBUTES, QUALIFIERS
+from pri_engine.attributes import ATTRIBUTES, qualified_terms
 from pri_engine.policy.authoring.case_file import CaseFile
 from pri_engine.policy.file import PolicyFile
 from pri_engine.records.scores import Score
@@ -55,7 +55,7 @@ def schema_text(file_name: str) -> str:
 
 def _add_completions(schema: dict[str, Any]) -> None:
     """Offer the built-in names without refusing a policy's own."""
-    terms = [*ATTRIBUTES, *(f"{a}:{q}" for q, carriers in QUALIFIERS.items() for a in carriers)]
+    terms = [*ATTRIBUTES, *qualified_terms()]
     parts = {name: part.get("properties") for name, part in schema.get("$defs", {}).items()}
     if "AttributeSection" in parts:
         attributes = schema["properties"]["attributes"]

@@ -67,7 +67,7 @@ def test_a_stored_policy_and_its_tests_give_the_same_results(cli):
 def test_stored_scores_open_whole(cli, tmp_path):
     lines = (STORED / "scores.jsonl").read_text().splitlines()
     for line, score in zip(lines, pri_engine.read_scores(STORED / "scores.jsonl"), strict=True):
-        assert json.loads(line).items() <= json.loads(score.to_json()).items()
+        assert score.model_dump(mode="json", exclude_unset=True) == json.loads(line)
     report = ["report", STORED / "scores.jsonl", "--policy", STORED / "acme.yaml"]
     assert cli(*report, "-o", tmp_path / "report.html").code == 0
 

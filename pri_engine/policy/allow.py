@@ -4,20 +4,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 
+from pri_engine.attributes import about
 from pri_engine.policy.file import Allowance
 from pri_engine.records.scores import Finding
 from pri_engine.values import ValueIndex, fold, squash, words
 from pri_engine.values.numbers import read_phone
 
-# In these, punctuation tells one value from another.
-_EXACT = ("email", "ip_address", "credential", "precise_location")
-# A detector finds these piece by piece, so a piece of an allowed value counts as allowed.
-_PIECES = {
-    "name": (None, "name", "street_address"),
-    "street_address": (None, "street_address"),
-    "region": (None, "street_address", "region"),
-    "postal_code": (None, "street_address"),
-}
 _PHONE_TAIL = 6
 
 
@@ -41,22 +33,27 @@ class AllowList:
 
     def _matches(self, finding: Finding, text: str) -> Iterator[int]:
         attribute, value = finding.attribute, text[finding.start : finding.end]
-        own = words(value)
+        own, row = words(value), about(attribute)
         if not own:
             return
         letters = "".join(own)
+        is_exact = row.compare in ("exact", "email")  # punctuation tells one value from another
         for index in self._by_letters.get(letters, ()):
             entry = self._entries[index]
-            same = attribute not in _EXACT or fold(value).strip() == fold(entry.value).strip()
+            same = not is_exact or fold(value).strip() == fold(entry.value).strip()
             if same and entry.attribute in (None, attribute):
                 yield index
         for index in self._by_tail.get(letters[-_PHONE_TAIL:], ()) if attribute == "phone" else ():
             entry = self._entries[index]
             if entry.attribute in (None, attribute) and _same_phone(entry.value, value):
                 yield index
-        for index in self._by_word.get(own[0], ()) if attribute in _PIECES else ():
+        # A detector finds some piece by piece, so a piece of an allowed value counts as allowed.
+        for index in self._by_word.get(own[0], ()) if row.piece_of else ():
             entry = self._entries[index]
-            if entry.attribute in _PIECES[attribute] and _lies_within(finding, text, entry.value):
+            is_whole = entry.attribute in (None, *row.piece_of)
+            if is_whole and _lies_within(
+                finding, text, entry.value
+            ):
                 yield index
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from pri_engine.attributes import QUALIFIERS
+from pri_engine.attributes import about
 from pri_engine.errors import InputError
 from pri_engine.yamlfile.problems import did_you_mean, quoted
 
@@ -52,7 +52,7 @@ def term_fault(
         elif re.search(r",| and |\+", term):
             fix = "list each attribute by itself, as in [name, health]"
         return f"there is no attribute {quoted(head)}", fix
-    possible = [qualifier for qualifier, carriers in QUALIFIERS.items() if head in carriers]
+    possible = about(head).qualifiers
     if colon and tail not in possible:
         return f"{head} is never marked {quoted(tail)}", did_you_mean(tail, possible)
     return None

@@ -25,6 +25,9 @@ class Finding(BaseModel):
     end: int = Field(ge=0)
     confidence: float = Field(ge=0, le=1)
     detector: str
+    recognizer: str | None = Field(
+        default=None, description="The rule or model within the detector that made the finding."
+    )
     qualifiers: list[str] = Field(default_factory=list)
 
 
@@ -63,6 +66,14 @@ class Score(BaseModel):
     )
     speakers: dict[str, Speaker] = Field(
         default_factory=dict, description="Who wrote each field that has a finding."
+    )
+    unread_languages: list[str] = Field(
+        default_factory=list,
+        description="ISO 639 codes of languages in the record that no detector reads. "
+        "With any, the record may hold more than the score shows.",
+    )
+    unscanned: list[str] = Field(
+        default_factory=list, description="The record's fields that hold text and were not scanned."
     )
     policy: PolicyStamp
     detectors: list[str] = Field(default_factory=list)

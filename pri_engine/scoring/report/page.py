@@ -4,15 +4,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-_TITLES = {
-    "us_ssn": "Social Security number",
-    "ip_address": "IP address",
-    "credential": "Password or key",
-    **{
-        f"{word}_id": f"{word.title()} ID"
-        for word in "national tax insurance vehicle device".split()
-    },
-}
+from pri_engine.attributes import about
 
 
 def page_environment(*template_folders: Path) -> Environment:
@@ -24,10 +16,5 @@ def page_environment(*template_folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["title_of"] = title_of
+    environment.filters["title_of"] = lambda attribute: about(attribute).title
     return environment
-
-
-def title_of(attribute: str) -> str:
-    """An attribute as a reader would write it."""
-    return _TITLES.get(attribute, attribute.replace("_", " ").capitalize())

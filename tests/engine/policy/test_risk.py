@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pri_engine.attributes import ATTRIBUTES, QUALIFIERS
+from pri_engine.attributes import ATTRIBUTES, qualified_terms
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS, Policy, load_policy
 from pri_engine.policy.file import FACTORS
 from pri_engine.policy.risk import assess, factor_term, risk_index, term_of
 from pri_engine.policy.terms import parse_attributes
 
-TERMS = [*ATTRIBUTES, *(f"{a}:{q}" for q, carriers in QUALIFIERS.items() for a in carriers)]
+TERMS = [*ATTRIBUTES, *qualified_terms()]
 LOADED = [load_policy(name) for name in PRESETS]
 
 shares = st.sampled_from([0, 1]) | st.floats(0, 1)
