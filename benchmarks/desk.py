@@ -20,11 +20,11 @@ import psutil  # type: ignore[import-untyped]
 import typer
 from faker import Faker
 
-from pri_engine.desk.register import Register
-from pri_engine.desk.review import history_version
-from pri_engine.desk.steps import search_of
-from pri_engine.desk.workspace import Source, Workspace
 from pri_engine.records.output import file_sha256
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.review import history_version
+from pri_engine.request.register.steps import search_of
+from pri_engine.request.register.workspace import Source, Workspace
 from pri_engine.request.selection import MATCHES_FILE, REQUEST_COPY, SELECTION_FILE
 
 _ROUNDS = 9

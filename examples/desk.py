@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pri_engine.cli import app
 from pri_engine.console import run
-from pri_engine.desk.register import Register
-from pri_engine.desk.steps import search_of
-from pri_engine.desk.workspace import Source, Workspace
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.steps import search_of
+from pri_engine.request.register.workspace import Source, Workspace
 
 SAMPLES = Path(__file__).parent / "desk_data"
 FOLDER = Path("out/desk")

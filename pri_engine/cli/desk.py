@@ -14,7 +14,7 @@ from pri_engine.console import stderr
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.desk.workspace import Source
+    from pri_engine.request.register.workspace import Source
 
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder of policies, requests and cases.")
@@ -64,8 +64,8 @@ def source_of(
     exclude: list[str] | None,
     detectors: options.Detectors,
 ) -> "Source":
-    from pri_engine.desk.workspace import Source
     from pri_engine.records.sources import list_files
+    from pri_engine.request.register.workspace import Source
 
     if not all(map(os.path.isfile, list_files(corpus, exclude=exclude or ()))):
         raise InputError("--corpus is read many times, so it must be a file or a folder")

@@ -34,7 +34,7 @@ def review(
     fingerprint: Fingerprint = None,
 ) -> None:
     """List the records that were found, or print one as a conversation."""
-    from pri_engine.desk import review as reviewing
+    from pri_engine.request.register import review as reviewing
 
     matter = register_in(folder)[reference]
     if record is None:
@@ -66,7 +66,7 @@ def decide(
     fingerprint: Fingerprint = None,
 ) -> None:
     """Record a decision in the request file, with who, when and why."""
-    from pri_engine.desk import review as reviewing
+    from pri_engine.request.register import review as reviewing
 
     matter = register_in(folder)[reference]
     who = getuser() if by is None else by
@@ -82,7 +82,7 @@ def undo(
     folder: Folder, reference: Reference, record: RecordId, fingerprint: Fingerprint = None
 ) -> None:
     """Take back the newest decision on a record."""
-    from pri_engine.desk import review as reviewing
+    from pri_engine.request.register import review as reviewing
 
     matter = register_in(folder)[reference]
     reviewing.undo(matter, reviewing.find_record(matter, record, fingerprint))

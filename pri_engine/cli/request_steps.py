@@ -16,9 +16,9 @@ from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.desk.matter import Matter
-    from pri_engine.desk.register import Register
-    from pri_engine.desk.workspace import Source
+    from pri_engine.request.register.listing import Register
+    from pri_engine.request.register.matter import Matter
+    from pri_engine.request.register.workspace import Source
 
 Reference = Annotated[str, typer.Argument(help="The request's reference, such as DSR-0142.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: today.")]
@@ -38,8 +38,8 @@ class RequestType(StrEnum):
 
 
 def register_in(folder: Path, source: "Source | None" = None) -> "Register":
-    from pri_engine.desk.register import Register
-    from pri_engine.desk.workspace import Workspace
+    from pri_engine.request.register.listing import Register
+    from pri_engine.request.register.workspace import Workspace
 
     return Register(Workspace(folder, source))
 
@@ -82,7 +82,7 @@ def intake(
     ] = None,
 ) -> None:
     """Write a request file from a letter, with the identifiers that the detector proposes."""
-    from pri_engine.desk.intake import NewRequest, propose, write_request
+    from pri_engine.request.intake.entry import NewRequest, propose, write_request
     from pri_engine.yamlfile.syntax import read_text
 
     text = read_text(letter)
@@ -115,7 +115,7 @@ def search(
     detectors: options.Detectors,
 ) -> None:
     """Run `select` for a request, with the folder's policy and its earlier erasures."""
-    from pri_engine.desk.steps import search_of
+    from pri_engine.request.register.steps import search_of
 
     source = source_of(corpus, fields, encoding, exclude, detectors)
     work = search_of(register_in(folder, source)[reference])
@@ -133,7 +133,7 @@ def show(folder: Folder, reference: Reference) -> None:
 
 def mask(folder: Folder, reference: Reference, words: str) -> None:
     """Mask more words in the copy for an access request, from the next search on."""
-    from pri_engine.desk.steps import add_mask
+    from pri_engine.request.register.steps import add_mask
 
     add_mask(register_in(folder)[reference], words)
     stdout.print("Noted. Search again to write the copy anew.")
@@ -141,8 +141,8 @@ def mask(folder: Folder, reference: Reference, words: str) -> None:
 
 def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
     """Draft the answer from the case's files."""
-    from pri_engine.desk.reply import draft_reply
     from pri_engine.records.output import whole_file
+    from pri_engine.request.reply.letter import draft_reply
 
     letter = draft_reply(register_in(folder)[reference], date.today())
     if output is None:
@@ -156,7 +156,7 @@ def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
 
 def extend(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
     """Note that the person was told of the longer deadline."""
-    from pri_engine.desk.steps import note_day
+    from pri_engine.request.register.steps import note_day
 
     note_day(register_in(folder)[reference], "extended", None if undo else _day(on))
     show(folder, reference)
@@ -164,7 +164,7 @@ def extend(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack 
 
 def close(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
     """Note that the reply was sent."""
-    from pri_engine.desk.steps import note_day
+    from pri_engine.request.register.steps import note_day
 
     note_day(register_in(folder)[reference], "answered", None if undo else _day(on))
     show(folder, reference)
@@ -175,8 +175,8 @@ def _day(given: datetime | None) -> date:
 
 
 def _print_matter(matter: "Matter") -> None:
-    from pri_engine.desk.runs import REPORT_FILE
-    from pri_engine.desk.steps import handover_command
+    from pri_engine.request.register.runs import REPORT_FILE
+    from pri_engine.request.register.steps import handover_command
 
     request, due = matter.request, f"Due {matter.due}." if matter.due else "No due date."
     stdout.print(

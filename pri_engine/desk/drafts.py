@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pri_engine.desk.files import locked, version_of
-from pri_engine.desk.workspace import Workspace
 from pri_engine.records.output import whole_file
+from pri_engine.request.register.files import locked, version_of
+from pri_engine.request.register.workspace import Workspace
 
 
 def read_draft(workspace: Workspace, form: str) -> Any:

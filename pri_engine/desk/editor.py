@@ -5,13 +5,13 @@ from datetime import date
 from pathlib import Path
 from typing import Literal, get_args
 
-from pri_engine.desk.files import save_text, text_of, version_of
-from pri_engine.desk.reply import template_path, template_problems, template_text
-from pri_engine.desk.request_file import request_problems
 from pri_engine.desk.trying import policy_problems
-from pri_engine.desk.workspace import Workspace
 from pri_engine.errors import InputError
 from pri_engine.policy.authoring.case_file import case_file_of
+from pri_engine.request.register.files import save_text, text_of, version_of
+from pri_engine.request.register.request_file import request_problems
+from pri_engine.request.register.workspace import Workspace
+from pri_engine.request.reply.letter import template_path, template_problems, template_text
 from pri_engine.request.selection import RequestType
 from pri_engine.yamlfile import FileProblems, Problem
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from pri_engine.desk.files import draft_beside, placed_in, text_of
-from pri_engine.desk.workspace import Source
 from pri_engine.errors import InputError
 from pri_engine.policy import Policy, load_policy
 from pri_engine.policy.authoring.case_file import case_file_of, policy_of, read_cases
@@ -17,14 +15,14 @@ from pri_engine.policy.explain import Explanation, explain
 from pri_engine.policy.load import read_policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
 from pri_engine.records.conversation import Mark, Piece, pieces
-from pri_engine.scoring.engine import Engine
+from pri_engine.request.register.engines import engine_for
+from pri_engine.request.register.files import draft_beside, placed_in, text_of
+from pri_engine.request.register.workspace import Source
 from pri_engine.scoring.preview import Preview, preview
 from pri_engine.yamlfile import FileProblems, Problem
 
 LAWS = ("gdpr", "ccpa", "pipl")
 _LONGEST_TEXT = 20_000
-_ENGINES_KEPT = 8
-_engines: dict[str, Engine] = {}
 
 
 @dataclass(frozen=True)
@@ -41,13 +39,6 @@ class Trial:
 class Effect:
     changes: list[Change]
     records: Preview
-
-
-def engine_for(policy: Policy) -> Engine:
-    """With the built-in detector alone, which answers at once and sends nothing anywhere."""
-    if len(_engines) > _ENGINES_KEPT:
-        _engines.clear()
-    return _engines.setdefault(policy.sha256, Engine(policy))
 
 
 def policy_problems(path: Path, text: str, today: date) -> list[Problem]:

@@ -9,9 +9,9 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from pri_engine.desk.jobs import Jobs
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.register import Register
-from pri_engine.desk.workspace import Source, Workspace
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.workspace import Source, Workspace
 from pri_engine.scoring.report.page import page_environment
 
 Answer = dict[str, str]

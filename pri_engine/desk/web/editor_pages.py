@@ -10,13 +10,13 @@ from fastapi import APIRouter, Body, Response
 from pri_engine.desk import trying
 from pri_engine.desk.drafts import keep_draft, read_draft
 from pri_engine.desk.editor import editable
-from pri_engine.desk.files import text_of, version_of
 from pri_engine.desk.web.drawing import Answer, TheDesk
 from pri_engine.desk.web.request_pages import Text
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
 from pri_engine.policy.authoring.case_file import policy_of
 from pri_engine.policy.authoring.starter import write_starter
+from pri_engine.request.register.files import text_of, version_of
 
 router = APIRouter()
 

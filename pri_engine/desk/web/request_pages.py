@@ -9,13 +9,15 @@ from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.desk import intake, reply, steps
-from pri_engine.desk.files import save_text, text_of, version_of
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.runs import REPORT_FILE
 from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter
 from pri_engine.errors import InputError
 from pri_engine.request.access import access_page_name
+from pri_engine.request.intake import entry as intake
+from pri_engine.request.register import steps
+from pri_engine.request.register.files import save_text, text_of, version_of
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.runs import REPORT_FILE
+from pri_engine.request.reply import letter as reply
 
 router = APIRouter()
 Text = Annotated[str, Body(embed=True)]

@@ -6,10 +6,10 @@ from getpass import getuser
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from pri_engine.desk import review
-from pri_engine.desk.exemptions import EXEMPTIONS
 from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter
 from pri_engine.desk.web.request_pages import link
+from pri_engine.request.register import review
+from pri_engine.request.reply.exemptions import EXEMPTIONS
 
 router = APIRouter(prefix="/requests/{key}")
 

@@ -15,14 +15,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from pri_engine.desk.files import Conflict
 from pri_engine.desk.jobs import explained
-from pri_engine.desk.review import Missing
 from pri_engine.desk.trying import compare_laws
 from pri_engine.desk.web import editor_pages, request_pages, review_pages
 from pri_engine.desk.web.drawing import Desk, templates
 from pri_engine.desk.web.gate import Gate
 from pri_engine.errors import InputError
+from pri_engine.request.register.files import Conflict
+from pri_engine.request.register.review import Missing
 
 HOST = "127.0.0.1"
 

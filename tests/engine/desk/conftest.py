@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from pri_engine.desk.register import Register
-from pri_engine.desk.steps import search_of
-from pri_engine.desk.workspace import Source, Workspace
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.steps import search_of
+from pri_engine.request.register.workspace import Source, Workspace
 
 RELEASED = Path(__file__).parents[2] / "released/v1"
 REQUEST = """\

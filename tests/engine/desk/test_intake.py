@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from pri_engine.desk.intake import NewRequest, propose, write_request
 from pri_engine.errors import InputError
+from pri_engine.request.intake.entry import NewRequest, propose, write_request
 
 LETTER = """\
 From: John Smith <john.smith@example.org>

@@ -2,8 +2,8 @@ import pytest
 
 from pri_engine.desk import trying
 from pri_engine.desk.editor import editable
-from pri_engine.desk.files import Conflict
 from pri_engine.errors import InputError
+from pri_engine.request.register.files import Conflict
 
 POLICY = "extends: ../house.yaml  # ours\n"
 STRICTER = POLICY + "rules:\n  mail:\n    when: [email]\n    minimum: 0.95\n    cite: Ours, 4\n"

@@ -6,10 +6,10 @@ from datetime import date
 import pytest
 from python_calamine import CalamineWorkbook
 
-from pri_engine.desk.review import Ruling, decide, find_record
-from pri_engine.desk.steps import handover_command, note_day
 from pri_engine.errors import InputError
 from pri_engine.request import select
+from pri_engine.request.register.review import Ruling, decide, find_record
+from pri_engine.request.register.steps import handover_command, note_day
 
 TODAY = date(2026, 2, 20)
 

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from pri_engine.desk.editor import editable
-from pri_engine.desk.reply import draft_reply
-from pri_engine.desk.review import Ruling, decide, find_record
 from pri_engine.errors import InputError
+from pri_engine.request.register.review import Ruling, decide, find_record
+from pri_engine.request.reply.letter import draft_reply
 
 TODAY = date(2026, 2, 20)
 FORGOTTEN = "it gave none of it back"

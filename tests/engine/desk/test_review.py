@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 
-from pri_engine.desk.files import Conflict
-from pri_engine.desk.review import (
+from pri_engine.errors import InputError
+from pri_engine.request.register.files import Conflict
+from pri_engine.request.register.review import (
     Missing,
     Ruling,
     decide,
@@ -13,7 +14,6 @@ from pri_engine.desk.review import (
     shown,
     undo,
 )
-from pri_engine.errors import InputError
 
 DAY = date(2026, 2, 2)
 

@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 
 from pri_engine.records.output import whole_file
+from pri_engine.request.access.disclosure import disclose
 from pri_engine.request.deadlines import right_of
-from pri_engine.request.disclosure import disclose
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.piles import Piles
 from pri_engine.request.selection import AppliedHold

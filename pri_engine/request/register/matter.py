@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from pri_engine.desk.files import remembered
-from pri_engine.desk.request_file import read_request
-from pri_engine.desk.runs import Run
-from pri_engine.desk.workspace import Workspace, key_of
 from pri_engine.errors import InputError
 from pri_engine.records.output import file_sha256
 from pri_engine.request.deadlines import deadline
 from pri_engine.request.model import BaseRequest
+from pri_engine.request.register.files import remembered
+from pri_engine.request.register.request_file import read_request
+from pri_engine.request.register.runs import Run
+from pri_engine.request.register.workspace import Workspace, key_of
 from pri_engine.request.selection import (
     MATCHES_FILE,
     REQUEST_COPY,

@@ -9,14 +9,14 @@ from typing import Any
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from pri_engine.desk.exemptions import purpose_of
-from pri_engine.desk.files import remembered, text_of
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.runs import METRICS_FILE
-from pri_engine.desk.workspace import Workspace
 from pri_engine.errors import InputError
 from pri_engine.records.output import file_sha256
 from pri_engine.request.model import Decision, Hold
+from pri_engine.request.register.files import remembered, text_of
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.runs import METRICS_FILE
+from pri_engine.request.register.workspace import Workspace
+from pri_engine.request.reply.exemptions import purpose_of
 from pri_engine.request.selection import SELECTION_FILE, RequestType, Selection
 from pri_engine.yamlfile import FileProblems, Place, Problem, did_you_mean
 

@@ -9,16 +9,16 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from pri_engine.desk.files import Conflict, version_of
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.request_file import editing, one_line
-from pri_engine.desk.trying import engine_for
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, to_record, with_other_fields
 from pri_engine.records.conversation import Mark, Message, conversation
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.model import BaseRequest, Decision
+from pri_engine.request.register.engines import engine_for
+from pri_engine.request.register.files import Conflict, version_of
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.request_file import editing, one_line
 from pri_engine.request.selection import FoundRecord
 from pri_engine.request.trail import customer_numbers
 from pri_engine.request.typed_values import DESCRIPTIVE

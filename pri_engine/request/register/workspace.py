@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from pri_engine.desk.files import remembered
-from pri_engine.desk.runs import MANIFEST_FILE, METRICS_FILE
 from pri_engine.errors import InputError
 from pri_engine.policy.authoring.case_file import policy_of
 from pri_engine.policy.load import read_policy
 from pri_engine.records.output import file_sha256
 from pri_engine.records.sources import list_files
 from pri_engine.request.cases import attributes_of
+from pri_engine.request.register.files import remembered
+from pri_engine.request.register.runs import MANIFEST_FILE, METRICS_FILE
 from pri_engine.request.selection import REQUEST_COPY, SELECTION_FILE
 from pri_engine.scoring.engine import DetectorSettings
 from pri_engine.yamlfile.syntax import read_text

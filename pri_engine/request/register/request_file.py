@@ -14,9 +14,16 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
-from pri_engine.desk.files import draft_beside, locked, placed_in, remembered, text_of, write_text
 from pri_engine.request.load import load_request
 from pri_engine.request.model import BaseRequest
+from pri_engine.request.register.files import (
+    draft_beside,
+    locked,
+    placed_in,
+    remembered,
+    text_of,
+    write_text,
+)
 from pri_engine.yamlfile import FileProblems, Problem
 
 _FIRST_ITEM = re.compile(r"^( *)- ", re.MULTILINE)

@@ -8,14 +8,14 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from pri_engine.desk.files import remembered
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.request_file import as_text, editing
-from pri_engine.desk.workspace import key_of
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
 from pri_engine.records.output import file_sha256
 from pri_engine.request import select
+from pri_engine.request.register.files import remembered
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.request_file import as_text, editing
+from pri_engine.request.register.workspace import key_of
 from pri_engine.request.selection import HashedFile, Selection
 
 

@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeVar
 
 import xlsxwriter
 
-from pri_engine.desk.files import remembered
-from pri_engine.desk.matter import Matter
-from pri_engine.desk.request_file import read_request
-from pri_engine.desk.runs import Run, read_run
-from pri_engine.desk.workspace import Workspace, key_of
 from pri_engine.errors import InputError
+from pri_engine.request.register.files import remembered
+from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.request_file import read_request
+from pri_engine.request.register.runs import Run, read_run
+from pri_engine.request.register.workspace import Workspace, key_of
 from pri_engine.request.selection import REQUEST_COPY, Selection, read_selection
 
 T = TypeVar("T")

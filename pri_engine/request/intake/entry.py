@@ -8,11 +8,6 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from pri_engine.desk.files import locked, write_text
-from pri_engine.desk.register import Register
-from pri_engine.desk.request_file import as_text, dumped, request_problems
-from pri_engine.desk.trying import engine_for
-from pri_engine.desk.workspace import key_of
 from pri_engine.errors import InputError
 from pri_engine.ownership import Owner, owners_of, wording
 from pri_engine.policy import load_policy
@@ -20,6 +15,11 @@ from pri_engine.records import to_record
 from pri_engine.records.conversation import Mark, Piece, pieces
 from pri_engine.records.scores import Finding
 from pri_engine.request.model import Law
+from pri_engine.request.register.engines import engine_for
+from pri_engine.request.register.files import locked, write_text
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.request_file import as_text, dumped, request_problems
+from pri_engine.request.register.workspace import key_of
 from pri_engine.request.selection import RequestType
 from pri_engine.request.typed_values import DESCRIPTIVE
 from pri_engine.values import canonical, words

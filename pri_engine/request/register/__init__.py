@@ -1,0 +1,1 @@
+"""A folder of requests with their cases and runs: where each stands, and counsel's steps."""

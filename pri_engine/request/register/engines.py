@@ -1,0 +1,14 @@
+"""Engines for one text at a time, kept so that a page does not wait for a detector to load."""
+
+from pri_engine.policy import Policy
+from pri_engine.scoring.engine import Engine
+
+_KEPT = 8
+_engines: dict[str, Engine] = {}
+
+
+def engine_for(policy: Policy) -> Engine:
+    """With the built-in detector alone, which answers at once and sends nothing anywhere."""
+    if len(_engines) > _KEPT:
+        _engines.clear()
+    return _engines.setdefault(policy.sha256, Engine(policy))

@@ -1,0 +1,1 @@
+"""The answer to a request, by its law and in the person's language."""
