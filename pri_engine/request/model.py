@@ -12,6 +12,8 @@ from pri_engine.request.selection import RequestType, Verdict
 from pri_engine.request.typed_values import DESCRIPTIVE, read_values
 
 Law = Literal["gdpr", "ccpa", "pipl"]
+Right = Literal[RequestType, "correction", "restriction", "portability", "objection", "other"]
+"""A search serves erasure and access. The others are work to do by hand."""
 
 
 def _not_blank(value: str | list[str]) -> str | list[str]:
@@ -89,6 +91,11 @@ class Decision(_Strict):
     date: datetime.date | None = Field(default=None, description="When, as YYYY-MM-DD.")
     reason: str | None = Field(default=None, description="For your file. Never reported.")
 
+    def is_about(self, id: str, fingerprint: str | None) -> bool:
+        """A fingerprint's first part, which stands for the text alone, is enough."""
+        fitting = (None, fingerprint, (fingerprint or "").partition("-")[0])
+        return self.record == id and self.fingerprint in fitting
+
     @model_validator(mode="after")
     def _holds_under_an_exemption(self) -> Self:
         if self.decision == "hold" and not self.exemption:
@@ -98,22 +105,42 @@ class Decision(_Strict):
         return self
 
 
+class PassageDecision(_Strict):
+    """Whether one passage stands in the copy for an access request."""
+
+    passage: Text = Field(description="The passage's hash, as the desk gives it.")
+    decision: Literal["release", "withhold"]
+    person: int | None = Field(default=None, ge=1, description="Whose copy: 1 is the first.")
+    by: Text | None = Field(default=None, description="Who decided.")
+    date: datetime.date | None = Field(default=None, description="When, as YYYY-MM-DD.")
+
+
 class BaseRequest(_Strict):
     version: Literal[1] = 1
-    type: RequestType = Field(default="erasure", description="What the person asks for.")
+    type: Right = Field(default="erasure", description="What the person asks for.")
     reference: Text = Field(description="Your own case number. It appears in the report.")
     law: Law
     received: datetime.date = Field(description="The day the request arrived, as YYYY-MM-DD.")
     extended: datetime.date | None = Field(
         default=None, description="The day the person was told of the longer deadline."
     )
+    extended_because: str | None = Field(default=None, description="The reason they were given.")
     answered: datetime.date | None = Field(default=None, description="The day the reply was sent.")
+    closed_because: str | None = Field(
+        default=None, description="Why it was answered with points still open."
+    )
+    withdrawn: datetime.date | None = Field(default=None, description="The day it was withdrawn.")
+    language: Text | None = Field(default=None, description="Of the reply, such as de.")
+    writer: Text | None = Field(
+        default=None, description="Who wrote for the person, such as a solicitor or a parent."
+    )
     people: list[BasePerson] = Field(min_length=1)
     holds: list[Hold] = Field(default_factory=list)
     decisions: list[Decision] = Field(default_factory=list)
     mask: list[Text] = Field(
         default_factory=list, description="More words to mask in the copy for an access request."
     )
+    passages: list[PassageDecision] = Field(default_factory=list)
 
     @property
     def standing_decisions(self) -> dict[int, Decision]:
@@ -142,9 +169,10 @@ class BaseRequest(_Strict):
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
         discloses = any(one.decision == "disclose" for one in self.decisions)
-        if self.type == "erasure" and (discloses or self.mask):
+        if self.type == "erasure" and (discloses or self.mask or self.passages):
             raise ValueError(
-                "'disclose' and 'mask' are for access requests; add 'type: access', or remove them"
+                "'disclose', 'mask' and 'passages' are for access requests; "
+                "add 'type: access', or remove them"
             )
         if any(day and day < self.received for day in (self.extended, self.answered)):
             raise ValueError("it was extended or answered before it was received; check the dates")

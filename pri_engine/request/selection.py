@@ -1,21 +1,35 @@
-"""selection.json: what `select` found for one request. It holds no personal value."""
+"""What a case folder says of itself: selection.json, matches.jsonl and purge.json.
+
+None of them holds a personal value.
+"""
 
 import datetime
+from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
+from pri_engine.errors import InputError
+from pri_engine.records.output import whole_file
 from pri_engine.records.scores import PolicyStamp
 from pri_engine.records.stored import read_stored
 
 SELECTION_FILE = "selection.json"
 REQUEST_COPY = "request.copy.yaml"
 MATCHES_FILE = "matches.jsonl"
+PURGE_FILE = "purge.json"
+HASHES_FILE = "hashes.json"
+SEALED_FILE = "forget.sealed"
 
 RequestType = Literal["erasure", "access"]
 Verdict = Literal["forget", "retain", "hold", "disclose"]
+CopyKind = Literal[
+    "request", "letter", "draft", "access", "records", "checkpoint", "cache", "model"
+]
+RemnantKind = CopyKind | Literal["corpus", "git", "proof", "held", "undecided", "hashes", "sealed"]
 
 
 class Deadline(BaseModel):
@@ -71,6 +85,9 @@ class FoundRecord(BaseModel):
     """A line of matches.jsonl: a record that the search found, or that counsel decided."""
 
     version: Literal[1] = 1
+    reference: str | None = Field(
+        default=None, description="Of the request. Null for a line that concerns the whole case."
+    )
     id: str
     fingerprint: str | None = Field(description="Null for a line that could not be read.")
     matched: Literal["forget", "review", "retain"] = Field(description="By the search alone.")
@@ -89,10 +106,29 @@ class HashedFile(BaseModel):
     records: int | None = None
 
 
-class Selection(BaseModel):
-    """The manifest of a folder that `select` wrote."""
+class _CaseFacts(BaseModel):
+    """What is the same for every request of a case."""
 
-    version: Literal[1] = 1
+    fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
+    previous: list[str] = Field(
+        default_factory=list, description="References of the earlier requests that were applied."
+    )
+    previous_cases: list[str] = Field(
+        default_factory=list, description="Where those were, relative to this folder."
+    )
+    unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
+    failed: int = Field(default=0, description="Records that could not be read or scanned.")
+    warnings: list[str] = Field(default_factory=list, description="As `select` printed them.")
+    corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
+    outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")
+
+    def output(self, name: str) -> HashedFile | None:
+        return next((one for one in self.outputs if one.path == name), None)
+
+
+class RequestFacts(BaseModel):
+    """What concerns one request, and no other."""
+
     type: RequestType = "erasure"
     reference: str
     law: str
@@ -101,21 +137,132 @@ class Selection(BaseModel):
     deadline: Deadline
     policy: PolicyStamp
     policy_source: str = Field(description="The preset's name or the policy's absolute path.")
-    fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
     people: list[SelectedPerson]
     values: list[SearchedValue] = Field(default_factory=list)
     holds: list[AppliedHold] = Field(default_factory=list)
-    decisions: list[AppliedDecision] = Field(default_factory=list)
-    previous: list[str] = Field(
-        default_factory=list, description="References of the earlier cases that were applied."
+    held_elsewhere: int = Field(
+        default=0, description="Their records that are kept under another request's hold."
     )
-    unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
-    failed: int = Field(default=0, description="Records that could not be read or scanned.")
-    warnings: list[str] = Field(default_factory=list, description="As `select` printed them.")
+    decisions: list[AppliedDecision] = Field(default_factory=list)
     request: HashedFile
-    corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
-    outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")
+    request_copy: str = Field(default=REQUEST_COPY, description="Its copy in the folder.")
+
+    def count(self, pile: Literal["forget", "review", "held", "access"]) -> int:
+        """A record that two of its people share counts once."""
+        ids: Counter[str] = Counter()
+        for person in self.people:
+            ids |= Counter(getattr(person, pile))
+        return ids.total()
+
+
+class _Versioned(BaseModel):
+    version: int = 1
+
+
+class Selection(_CaseFacts, RequestFacts, _Versioned):
+    """One request in its case. It is also selection.json, where the case has only that one."""
+
+    version: Literal[1] = 1
+
+
+class BatchFile(_CaseFacts, _Versioned):
+    """selection.json of a case with several requests, or with none."""
+
+    version: Literal[2] = 2
+    requests: list[RequestFacts]
+
+    @property
+    def selections(self) -> list[Selection]:
+        shared = {name: getattr(self, name) for name in _CaseFacts.model_fields}
+        return [Selection(**shared, **dict(request)) for request in self.requests]
+
+    def write(self, folder: Path) -> None:
+        stored = self.selections[0] if len(self.requests) == 1 else self
+        with whole_file(folder / SELECTION_FILE) as stream:
+            stream.write(stored.model_dump_json(indent=2) + "\n")
+
+
+class Remnant(BaseModel):
+    """A place that holds, or held, the data of a case's people."""
+
+    kind: RemnantKind
+    path: str = Field(description="Relative to the case folder, if it lies inside.")
+    why: str
+    sha256: str | None = None
+
+
+class Purge(BaseModel):
+    """purge.json: what `purge` removed, and what it could not."""
+
+    version: Literal[1] = 1
+    date: datetime.date
+    final: bool = Field(description="Whether the sealed copy has been destroyed too.")
+    reason: str | None = Field(default=None, description="Why it was final with points open.")
+    key_check: str = Field(description="Tells a wrong key from a damaged file.")
+    removed: list[Remnant]
+    remaining: list[Remnant]
+
+    @property
+    def sealed(self) -> bool:
+        return not self.final
+
+    def kept_for(self, selection: RequestFacts) -> list[Remnant]:
+        return kept_by_purge([selection], self.final)
+
+
+def kept_by_purge(requests: Sequence[RequestFacts], final: bool) -> list[Remnant]:
+    """What a purge keeps of these requests, and why."""
+    kept: dict[RemnantKind, tuple[str, str]] = {
+        "proof": (SELECTION_FILE, "Dates, counts and file hashes show that the request was met."),
+        "hashes": (
+            HASHES_FILE,
+            "Keyed hashes of the names and identifiers keep them out of later training data.",
+        ),
+    }
+    if any(request.count("held") for request in requests):
+        kept["held"] = "held.jsonl", "Records under a legal hold are kept while it lasts."
+    if any(request.count("review") for request in requests):
+        why = "Records that nobody has decided on stay in the training data."
+        kept["undecided"] = "corpus.jsonl", why
+    if not final:
+        kept["sealed"] = (
+            SEALED_FILE,
+            "One encrypted copy of the erased records is kept until the model is retrained or "
+            "retired. Without it, later updates could bring the data back unnoticed.",
+        )
+    return [Remnant(kind=kind, path=path, why=why) for kind, (path, why) in kept.items()]
+
+
+def read_batch(folder: Path) -> BatchFile:
+    """selection.json, in either version."""
+    path, writer = folder / SELECTION_FILE, "pri-engine select"
+    if read_stored(path, _Versioned, writer).version == 2:
+        return read_stored(path, BatchFile, writer)
+    fields = read_stored(path, Selection, writer).model_dump(exclude={"version"})
+    return BatchFile.model_validate(fields | {"requests": [fields]})
+
+
+def read_selections(folder: Path) -> list[Selection]:
+    """One for each request of the case."""
+    return read_batch(folder).selections
 
 
 def read_selection(folder: Path) -> Selection:
-    return read_stored(folder / SELECTION_FILE, Selection, "pri-engine select")
+    return read_selections(folder)[0]
+
+
+def read_matches(folder: Path, reference: str | None = None) -> list[FoundRecord]:
+    """One request's, or all. There are none once the case is purged."""
+    path = folder / MATCHES_FILE
+    try:
+        found = [FoundRecord.model_validate_json(line) for line in path.read_bytes().splitlines()]
+    except FileNotFoundError:
+        return []
+    except ValidationError:
+        raise InputError(f"{path}: not what `pri-engine select` writes; delete it") from None
+    return [one for one in found if reference is None or one.reference in (None, reference)]
+
+
+def read_purge(folder: Path) -> Purge | None:
+    path = folder / PURGE_FILE
+    return read_stored(path, Purge, "pri-engine purge") if path.is_file() else None

@@ -1,0 +1,60 @@
+"""copies.jsonl: what other commands made from a case, so that `purge` can find it."""
+
+import os
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from pri_engine.errors import InputError
+from pri_engine.request.selection import CopyKind, read_batch
+
+COPIES_FILE = "copies.jsonl"
+
+
+class RecordedCopy(BaseModel):
+    version: Literal[1] = 1
+    kind: CopyKind | Literal["run"]
+    path: str
+    """From the case folder, so that a copy of a whole project never points at the original."""
+    passed: bool | None = None
+    forget_sha256: str | None = None
+    """For a run: the forget set that it was given."""
+
+
+def record_copy(case: str | PathLike[str], path: str | PathLike[str], kind: CopyKind) -> None:
+    """Call it before writing `path`, a file or folder. `purge` removes all but a "model"."""
+    _append(Path(case), RecordedCopy(kind=kind, path=relative_to(case, path)))
+
+
+def record_run(case: str | PathLike[str], run: str | PathLike[str], passed: bool) -> None:
+    """`purge --final` asks for a run that passed on the forget set as it is now."""
+    forget = read_batch(Path(case)).output("forget.jsonl")
+    path, sha256 = relative_to(case, run), forget.sha256 if forget else None
+    _append(Path(case), RecordedCopy(kind="run", path=path, passed=passed, forget_sha256=sha256))
+
+
+def read_copies(case: Path) -> list[RecordedCopy]:
+    path = case / COPIES_FILE
+    lines = path.read_bytes().splitlines() if path.is_file() else []
+    copies = []
+    for number, line in enumerate(lines, 1):
+        try:
+            copies.append(RecordedCopy.model_validate_json(line))
+        except ValidationError:
+            raise InputError(f"{path}:{number}: not a recorded copy; mend the line") from None
+    return copies
+
+
+def relative_to(case: str | PathLike[str], path: str | PathLike[str]) -> str:
+    return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(case))).as_posix()
+
+
+def _append(case: Path, copy: RecordedCopy) -> None:
+    known = read_copies(case)
+    # A run's latest result counts, so only a repeat of the last line is needless.
+    if copy not in (known[-1:] if copy.kind == "run" else known):
+        case.mkdir(parents=True, exist_ok=True)
+        with (case / COPIES_FILE).open("a", encoding="utf-8") as stream:
+            stream.write(copy.model_dump_json(exclude_none=True) + "\n")
