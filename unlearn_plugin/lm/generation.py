@@ -5,19 +5,28 @@ would hide a value that the weights still hold.
 """
 
 import inspect
+import random
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
-from transformers import DynamicCache, GenerationConfig, PreTrainedModel
+from transformers import DynamicCache, GenerationConfig, LogitsProcessorList, PreTrainedModel
 from transformers.cache_utils import DynamicLayer
 
 from unlearn_plugin.lm.likelihood import evaluating
+from unlearn_plugin.lm.memory import decoding_room
 from unlearn_plugin.lm.packing import common_length
 from unlearn_plugin.lm.parts import unwrapped
 from unlearn_plugin.lm.passes import in_halves
+from unlearn_plugin.lm.processes import map_together, process_state
+from unlearn_plugin.lm.reporting import progress
 
-_TOKENS_PER_BATCH = 8192
+_MOST_ROWS = 256
+"""With more, a pass takes as much longer as it does more."""
+_FREE_PADDING = 32
+
+Dice = Sequence[random.Random] | None
+"""One for each row, so that a sample does not depend on its batch. None decodes greedily."""
 
 
 class Prompt(NamedTuple):
@@ -34,28 +43,58 @@ def generate(
     advance: Callable[[int], None] = lambda _: None,
 ) -> list[list[int]]:
     """Each prompt's new tokens, before any in `stop`. Greedy, or at temperature 1 given a seed."""
+    return _generate(model, prompts, range(len(prompts)), stop, seed, advance)
+
+
+def sample(
+    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], seed: int
+) -> list[list[int]]:
+    """`generate` for many prompts: it shows its progress, and every process must take part."""
+    processes = process_state().num_processes
+    with progress("Drawing the model's own samples", len(prompts), "texts") as advance:
+
+        def draw(mine: Sequence[int]) -> list[list[int]]:
+            return _generate(model, prompts, mine, stop, seed, lambda n: advance(n * processes))
+
+        return map_together(draw, range(len(prompts)))
+
+
+def _generate(
+    model: PreTrainedModel,
+    prompts: Sequence[Prompt],
+    wanted: Sequence[int],
+    stop: Collection[int],
+    seed: int | None,
+    advance: Callable[[int], None],
+) -> list[list[int]]:
     decode = _decode_sharing if _can_share(model) else _decode_plainly
+
+    def replies_to(batch: Sequence[int]) -> list[list[int]]:
+        dice = None if seed is None else [random.Random(f"{seed} {number}") for number in batch]
+        return decode(model, [prompts[number] for number in batch], stop, dice)
+
     replies: dict[int, list[int]] = {}
-    with evaluating(model), torch.random.fork_rng():
-        if seed is not None:
-            torch.manual_seed(seed)
-        for batch in _batches(prompts):
-            own = [prompts[i] for i in batch]
-            new = in_halves(lambda part: decode(model, part, stop, seed is not None), own)
-            replies.update(zip(batch, new, strict=True))
+    with evaluating(model):
+        for batch in _batches(model, prompts, wanted):
+            replies.update(zip(batch, in_halves(replies_to, batch), strict=True))
             advance(len(batch))
-    return [replies[i] for i in range(len(prompts))]
+    return [replies[number] for number in wanted]
 
 
-def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
+def _batches(
+    model: PreTrainedModel, prompts: Sequence[Prompt], wanted: Sequence[int]
+) -> Iterator[list[int]]:
+    """As many prompts as fit in memory, of about the same length."""
+    room = decoding_room(model)
     batch: list[int] = []
     limit = 0
-    for index in sorted(range(len(prompts)), key=lambda i: (len(prompts[i].ids), prompts[i].ids)):
-        ids, limit = prompts[index].ids, max(limit, prompts[index].limit)
-        if batch and (len(batch) + 1) * (len(ids) + limit) > _TOKENS_PER_BATCH:
+    for number in sorted(wanted, key=lambda i: (len(prompts[i].ids), prompts[i].ids)):
+        length, limit = len(prompts[number].ids), max(limit, prompts[number].limit)
+        is_full = len(batch) >= min(_MOST_ROWS, room.rows(length, limit))
+        if batch and (is_full or length > 2 * len(prompts[batch[0]].ids) + _FREE_PADDING):
             yield batch
-            batch, limit = [], prompts[index].limit
-        batch.append(index)
+            batch, limit = [], prompts[number].limit
+        batch.append(number)
     if batch:
         yield batch
 
@@ -88,7 +127,7 @@ def _padded(
 
 
 def _decode_sharing(
-    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], sample: bool
+    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], dice: Dice
 ) -> list[list[int]]:
     """Reads a system prompt once, reads a repeated prompt once, and drops rows as they end."""
     device, cache = model.device, DynamicCache(config=model.config)
@@ -119,7 +158,7 @@ def _decode_sharing(
     replies: list[list[int]] = [[] for _ in prompts]
     active = list(range(len(prompts)))
     while True:
-        tokens = _choose(logits, sample)
+        tokens = _choose(logits, dice and [dice[number] for number in active])
         going = []
         for row, (number, token) in enumerate(zip(active, tokens.tolist(), strict=True)):
             if token not in stop:
@@ -136,22 +175,25 @@ def _decode_sharing(
         logits = step(tokens[:, None], mask)
 
 
-def _choose(logits: torch.Tensor, sample: bool) -> torch.Tensor:
-    if not sample:
+def _choose(logits: torch.Tensor, dice: Dice) -> torch.Tensor:
+    if not dice:
         return logits.argmax(-1)
     # A diverged model gives NaN. That is for the checks to report, not for sampling to crash on.
     cumulative = logits.nan_to_num(0.0, 1e4, -1e4).softmax(-1).cumsum(-1)
     # Many times quicker than torch.multinomial, which draws a number for every token.
-    drawn = torch.rand_like(cumulative[:, -1:]) * cumulative[:, -1:]
+    drawn = cumulative.new_tensor([[die.random()] for die in dice]) * cumulative[:, -1:]
     return torch.searchsorted(cumulative, drawn).squeeze(1).clamp(max=logits.shape[-1] - 1)
 
 
 def _decode_plainly(
-    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], sample: bool
+    model: PreTrainedModel, prompts: Sequence[Prompt], stop: Collection[int], dice: Dice
 ) -> list[list[int]]:
     """Any other architecture, through Transformers' own loop."""
     ids, mask = _padded([prompt.ids for prompt in prompts], model.device)
-    sampling = {"do_sample": True, "top_k": 0} if sample else {"do_sample": False}
+
+    def only_the_chosen(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        return torch.zeros_like(logits).scatter_(-1, _choose(logits, dice)[:, None], 1)
+
     bare = unwrapped(model)
     saved, bare.generation_config = bare.generation_config, GenerationConfig()
     try:
@@ -161,8 +203,8 @@ def _decode_plainly(
             max_new_tokens=max(prompt.limit for prompt in prompts),
             eos_token_id=list(stop) or None,
             pad_token_id=min(stop, default=0),
-            remove_invalid_values=True,
-            **sampling,
+            logits_processor=LogitsProcessorList([only_the_chosen]),
+            do_sample=False,
         )
     finally:
         bare.generation_config = saved

@@ -1,4 +1,4 @@
-"""Estimates the memory that training takes, and chooses the passes that fit the device."""
+"""Estimates the memory that training and decoding take, and chooses passes that fit the device."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,6 +25,8 @@ _MAIN_MEMORY = 2 / 3
 _FP32 = 4
 _LOGIT_COPIES = 3
 """At the start of the backward pass: the log-probabilities, their gradient and the logits'."""
+_WIDTHS_PER_LAYER = 16
+"""A feed-forward block is about four times as wide as the model, and holds four such tensors."""
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -91,8 +93,7 @@ def limited(limits: Limits) -> Iterator[None]:
 def plan(model: PreTrainedModel, workload: Workload, *, spread: bool = False) -> Plan:
     """The quickest passes that fit, or else the smallest. `model` may be an outline."""
     limits = _limits.get() or Limits()
-    spread = spread or len(set((getattr(model, "hf_device_map", None) or {}).values())) > 1
-    available = int(limits.memory * GB) if limits.memory else _device_memory(spread)
+    available = _available(model, spread)
     sizes = list(range(workload.batch_size, 0, -1))
     if limits.micro_batch_size:
         sizes = [min(limits.micro_batch_size, workload.batch_size)]
@@ -105,9 +106,42 @@ def plan(model: PreTrainedModel, workload: Workload, *, spread: bool = False) ->
     return next((one for one in plans if one.fits), plans[-1])
 
 
-def _device_memory(spread: bool) -> int:
-    state = process_state()
+class DecodingRoom(NamedTuple):
+    """In bytes: what the weights leave free, and what one row of a batch takes."""
+
+    spare: float
+    per_token: int
+    """Its keys and values."""
+    per_prompt_token: int
+    """One layer's activations, while the prompt is read."""
+    logits: int
+
+    def rows(self, prompt: int, new: int) -> int:
+        row = (prompt + new) * self.per_token + prompt * self.per_prompt_token + self.logits
+        return max(1, int(self.spare // row))
+
+
+def decoding_room(model: PreTrainedModel) -> DecodingRoom:
+    config, size = model.config.get_text_config(), model.dtype.itemsize
+    vocabulary, width = model.get_input_embeddings().weight.shape
+    heads = getattr(config, "num_attention_heads", None) or 1
+    head_width = getattr(config, "head_dim", None) or width // heads
+    cached = 2 * head_width * (getattr(config, "num_key_value_heads", None) or heads)
+    spare = _USABLE * _available(model) - _weight_bytes(model)
+    return DecodingRoom(
+        spare / 2,  # a cache that grows a token at a time leaves the memory in pieces
+        size * cached * config.num_hidden_layers,
+        size * _WIDTHS_PER_LAYER * width,
+        _FP32 * _LOGIT_COPIES * vocabulary,
+    )
+
+
+def _available(model: PreTrainedModel, spread: bool = False) -> int:
+    state, limits = process_state(), _limits.get()
+    if limits and limits.memory:
+        return int(limits.memory * GB)
     if state.device.type == "cuda":
+        spread = spread or len(set((getattr(model, "hf_device_map", None) or {}).values())) > 1
         devices = range(torch.cuda.device_count()) if spread else [state.device]
         return sum(torch.cuda.mem_get_info(d)[0] + torch.cuda.memory_reserved(d) for d in devices)
     # By its size and not by what is free, so that the same command gives the same weights.

@@ -3,7 +3,8 @@ import torch
 from transformers import AutoModelForCausalLM, GPT2Config, MistralConfig, Qwen2Config
 
 from unlearn_plugin.lm.alternatives import alternative_logprobs
-from unlearn_plugin.lm.generation import Prompt, generate
+from unlearn_plugin.lm.generation import Prompt, generate, sample
+from unlearn_plugin.lm.memory import Limits, limited
 from unlearn_plugin.lm.quantising import quantised
 
 SMALL = {"vocab_size": 40, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
@@ -66,3 +67,19 @@ def test_quantising_rounds_the_weights_and_puts_them_back(new_model):
     with quantised(model, bits=4):
         assert 8 < len(weight[0, :32].unique()) <= 16
     assert weight.equal(exact)
+
+
+def test_samples_do_not_depend_on_the_memory_at_hand(model, capsys):
+    roomy = sample(model, PROMPTS * 3, (), seed=1)
+    assert "own samples: 12 texts" in capsys.readouterr().err
+    batches = []
+    with limited(Limits(memory=1e-6)):
+        assert generate(model, PROMPTS * 3, (), 1, batches.append) == roomy
+    assert batches == [1] * 12
+
+
+def test_samples_follow_the_models_distribution(model):
+    drawn = generate(model, [Prompt((5, 6, 7), 1)] * 2000, (), seed=0)
+    expected = model(torch.tensor([[5, 6, 7]])).logits[0, -1].softmax(-1)
+    shares = torch.tensor(drawn).flatten().bincount(minlength=40) / 2000
+    torch.testing.assert_close(shares, expected, atol=0.03, rtol=0)

@@ -62,6 +62,15 @@ def test_8b_with_long_records_is_planned_into_one_gpu(quantisation, device, weig
     assert plan.estimate.weights / GB == pytest.approx(weights, abs=0.1)
 
 
+@pytest.mark.parametrize(("device", "rows"), [(24, 19), (40, 81), (80, 235)])
+def test_decoding_takes_as_many_rows_as_the_device_holds(device, rows, eight_billion):
+    model, _ = loading.outline(eight_billion)
+    with memory.limited(Limits(memory=device)):
+        room = memory.decoding_room(model)
+    assert room.per_token == 128 * 1024  # keys and values of 8 heads of 128, in 32 layers
+    assert room.rows(prompt=30, new=768) == rows
+
+
 def test_the_plan_takes_the_quickest_passes_and_follows_the_flags(eight_billion):
     model, _ = loading.outline(eight_billion)
 
