@@ -14,7 +14,7 @@ from pri_engine.cli.request_steps import Reference, register_in
 from pri_engine.console import stdout
 
 if TYPE_CHECKING:
-    from pri_engine.records.conversation import Piece
+    from pri_engine.records.display import Piece
 
 RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="The record's id.")]
 Fingerprint = Annotated[str | None, typer.Option(help="Where several records have that id.")]

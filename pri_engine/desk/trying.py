@@ -14,7 +14,7 @@ from pri_engine.policy.authoring.validate import find_problems
 from pri_engine.policy.explain import Explanation, explain
 from pri_engine.policy.load import read_policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
-from pri_engine.records.conversation import Mark, Piece, pieces
+from pri_engine.records.display import Mark, Piece, pieces
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import draft_beside, placed_in, text_of
 from pri_engine.request.register.workspace import Source

@@ -10,7 +10,7 @@ import regex
 from pri_engine.ownership import wording
 from pri_engine.ownership.wording import stands_before
 from pri_engine.records import Record
-from pri_engine.records.conversation import is_json
+from pri_engine.records.display import is_json
 from pri_engine.records.scores import Finding
 from pri_engine.records.speakers import speaker_of
 from pri_engine.values import Occurrence, ValueIndex
@@ -101,7 +101,7 @@ class People:
                     words.end() + 1 in names or words.end() + 2 in names or words.end() in related
                 ):
                     yield Mention(*words.span(), Owner.UNCLEAR, "described")
-        if is_data or (field not in self._record.roles and wording.CUSTOMER_FIELD.search(field)):
+        if is_data or (field not in self._record.parts and wording.CUSTOMER_FIELD.search(field)):
             for one in found:
                 if one.attribute in self._given.intersection(_TELLING) and one.start not in theirs:
                     yield Mention(one.start, one.end, Owner.UNCLEAR, "identifier")

@@ -16,7 +16,7 @@ from pri_engine.ownership import wording
 from pri_engine.ownership.people import Mention, Owner, People, only
 from pri_engine.ownership.wording import stands_before
 from pri_engine.records import Record
-from pri_engine.records.conversation import is_json
+from pri_engine.records.display import is_json
 from pri_engine.records.scores import Finding
 from pri_engine.records.speakers import speaker_of
 from pri_engine.values import canonical

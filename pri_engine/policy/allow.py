@@ -51,9 +51,7 @@ class AllowList:
         for index in self._by_word.get(own[0], ()) if row.piece_of else ():
             entry = self._entries[index]
             is_whole = entry.attribute in (None, *row.piece_of)
-            if is_whole and _lies_within(
-                finding, text, entry.value
-            ):
+            if is_whole and _lies_within(finding, text, entry.value):
                 yield index
 
 

@@ -1,143 +1,51 @@
-"""A record as people read it: speaker by speaker, with tool calls as lines, and spans marked."""
+"""The one model of a conversation, whichever vendor's format it came in."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
-from pri_engine.records import Record
-from pri_engine.records.speakers import SPEAKER_TITLES, Speaker, speaker_of
+from pri_engine.records.speakers import Speaker
 
-HIDDEN = "hidden"
-"""The kind of a mark whose text is left out, with the label in its place."""
-
-_JSON_TOKEN = re.compile(r'"(?P<text>(?:[^"\\]|\\.)*)"(?P<colon>\s*:)?|[\[\]{}]|[^\s,\[\]{}"]+')
-_JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
+PartKind = Literal["text", "reasoning", "call", "label"]
+"""A tool's result is the text of a tool. A label is the name of a speaker or a tool."""
 
 
-class Mark(NamedTuple):
-    start: int
-    end: int
-    kind: str
-    label: str = ""
+class Part(NamedTuple):
+    """Who wrote one of a record's fields, and where it stands in the conversation."""
 
-    @property
-    def hides(self) -> bool:
-        return self.kind == HIDDEN
-
-
-class Piece(NamedTuple):
-    text: str
-    kind: str = ""
-    label: str = ""
-
-
-class Line(NamedTuple):
-    pieces: list[Piece]
-    key: Sequence[Piece] = ()
-    depth: int = 0
-
-
-@dataclass(frozen=True)
-class Message:
+    field: str
     speaker: Speaker
-    title: str
-    lines: list[Line]
+    kind: PartKind = "text"
+    turn: int = 0
+    path: tuple[str, ...] = ("content",)
+    """The keys that lead to it in its turn's message. Several fields may make up one content."""
 
 
-def conversation(record: Record, marks: Mapping[str, Sequence[Mark]]) -> list[Message]:
-    """`marks` are by field. Where two overlap, the one that starts first is kept whole."""
-    messages, other_fields = [], []
-    tools = {f"{f.removesuffix('.arguments')}.name" for f in record.fields if ".arguments" in f}
-    for field, text in record.fields.items():
-        here, speaker = marks.get(field, ()), speaker_of(record, field)
-        if field in tools:
-            continue
-        if speaker == "metadata":
-            name = field.removesuffix(".value").replace("_", " ").replace(".", " › ")
-            other_fields.append(Line(pieces(text, here), [Piece(name)]))
-        else:
-            lines = [Line(pieces(text, here))]
-            if is_json(text):
-                lines = list(_joining_hidden(_json_lines(text, here)))
-            if (tool := f"{field.removesuffix('.arguments')}.name") in record.fields:
-                named = pieces(record.fields[tool], marks.get(tool, ()))
-                lines.insert(0, Line(named, [Piece("tool")]))
-            messages.append(Message(speaker, _title(record, field, speaker), lines))
-    if other_fields:
-        messages.append(Message("metadata", SPEAKER_TITLES["metadata"], other_fields))
-    return messages
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message. Its role is `user`, `assistant`, `system` or `tool`, or as the row gave it."""
+
+    role: str
+    content: str
+    extras: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The message's other entries, such as `tool_calls` and `reasoning_content`."""
+    written: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The message as the row spells it, if a chat template could take that."""
+
+    def message(self, *, verbatim: bool = False) -> Mapping[str, Any]:
+        if verbatim and self.written is not None:
+            return self.written
+        return {"role": self.role, "content": self.content, **self.extras}
 
 
-def pieces(text: str, marks: Sequence[Mark], start: int = 0, end: int | None = None) -> list[Piece]:
-    """A part of a text, cut at the edges of its marks."""
-    end = len(text) if end is None else end
-    cut, at = [], start
-    for mark in sorted((m for m in marks if m.start < end and m.end > start), key=_longest_first):
-        first, last = max(mark.start, at), min(mark.end, end)
-        if first < last:
-            cut.append(Piece(text[at:first]))
-            if not (mark.hides and mark.start < at and at > start):
-                cut.append(Piece(mark.label if mark.hides else text[first:last], *mark[2:4]))
-            at = last
-    return [piece for piece in (*cut, Piece(text[at:end])) if piece.text]
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """What a model was taught. A question and its answer are two turns, and plain text is one."""
 
+    turns: tuple[Turn, ...] = ()
+    parts: tuple[Part, ...] = ()
+    """In reading order. The preferred answer of preference data is not among them."""
 
-def is_json(text: str) -> bool:
-    try:
-        return text.lstrip().startswith(("{", "[")) and bool(json.loads(text))
-    except (ValueError, RecursionError):
-        return False
-
-
-def _longest_first(mark: Mark) -> tuple[int, int]:
-    return mark.start, -mark.end
-
-
-def _title(record: Record, field: str, speaker: Speaker) -> str:
-    if field in record.roles:
-        return "Tool result" if speaker == "tool" else SPEAKER_TITLES[speaker]
-    return "Tool call" if speaker == "tool" else "Assistant's reasoning"
-
-
-def _json_lines(text: str, marks: Sequence[Mark]) -> Iterator[Line]:
-    """Read by tokens, since the marks count characters of the text as it is stored."""
-    key: list[Piece] = []
-    indents: list[bool] = []
-    for token in _JSON_TOKEN.finditer(text):
-        if token[0] in ("{", "["):
-            if key:
-                yield Line([], key, sum(indents))
-            indents.append(bool(key))
-            key = []
-        elif token[0] in ("}", "]"):
-            indents.pop()
-        else:
-            span = token.span() if token["text"] is None else token.span("text")
-            cut = [one._replace(text=_unescaped(one.text)) for one in pieces(text, marks, *span)]
-            if token["colon"]:
-                key = [one._replace(text=one.text.replace("_", " ")) for one in cut]
-            else:
-                yield Line(cut, key, sum(indents))
-                key = []
-
-
-def _joining_hidden(lines: Iterator[Line]) -> Iterator[Line]:
-    """An object that is hidden whole takes one line."""
-    for is_hidden, run in groupby(lines, _is_hidden):
-        if is_hidden:
-            first = next(run)
-            yield Line(list(first.key), (), first.depth)
-        else:
-            yield from run
-
-
-def _is_hidden(line: Line) -> bool:
-    return bool(line.key) and all(one.kind == HIDDEN for one in (*line.key, *line.pieces))
-
-
-def _unescaped(text: str) -> str:
-    plain = _JSON_ESCAPES.sub(lambda escapes: json.loads(f'"{escapes[0]}"'), text)
-    return plain.encode(errors="replace").decode()  # half of a surrogate pair cannot be written
+    def messages(self, *, verbatim: bool = False) -> list[Mapping[str, Any]]:
+        """For a chat template, in OpenAI's form. `verbatim` leaves those that are in it alone."""
+        return [turn.message(verbatim=verbatim) for turn in self.turns]

@@ -14,8 +14,8 @@ from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
 from pri_engine.records.rows import (
     Edit,
     Notify,
-    Piece,
     Row,
+    Segment,
     as_unicode,
     bounded_lines,
     line_end,
@@ -81,7 +81,7 @@ def _text_format(start: str, suffix: str) -> str:
     return ".csv"
 
 
-def _plain_lines(text: TextIO) -> Iterator[Piece]:
+def _plain_lines(text: TextIO) -> Iterator[Segment]:
     """A record for each line, as the `datasets` library reads text."""
     for number, line in enumerate(bounded_lines(text), 1):
         try:
@@ -90,7 +90,7 @@ def _plain_lines(text: TextIO) -> Iterator[Piece]:
             row = Row(number, {"text": as_unicode(line.rstrip("\r\n"))})
         except InputError as error:
             row = Row(number, "", str(error))
-        yield Piece(line, row if line.strip() else None, partial(_respelled_line, line))
+        yield Segment(line, row if line.strip() else None, partial(_respelled_line, line))
 
 
 def _respelled_line(line: str, row: Mapping[str, object]) -> str:
@@ -98,7 +98,7 @@ def _respelled_line(line: str, row: Mapping[str, object]) -> str:
 
 
 class _TextFile:
-    def __init__(self, file: Decoded, suffix: str, pieces: Iterator[Piece]) -> None:
+    def __init__(self, file: Decoded, suffix: str, pieces: Iterator[Segment]) -> None:
         self._file, self.suffix, self._pieces = file, suffix, pieces
 
     def rows(self) -> Iterator[Row]:

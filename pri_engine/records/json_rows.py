@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_DEEP, TOO_LARGE
-from pri_engine.records.rows import Piece, Row, as_unicode, bounded_lines
+from pri_engine.records.rows import Row, Segment, as_unicode, bounded_lines
 from pri_engine.records.values import as_text, is_binary
 
 _CHUNK_CHARS = 1 << 20
@@ -19,17 +19,17 @@ _TOKEN = re.compile(
 )
 
 
-def json_lines(text: TextIO) -> Iterator[Piece]:
+def json_lines(text: TextIO) -> Iterator[Segment]:
     for number, line in enumerate(bounded_lines(text), 1):
         if len(line) > MAX_RECORD_CHARS:
-            yield Piece("", Row(number, "", TOO_LARGE))
+            yield Segment("", Row(number, "", TOO_LARGE))
         elif content := line.strip(_BLANK):
-            yield Piece(line, Row(number, content), partial(_respelled, line))
+            yield Segment(line, Row(number, content), partial(_respelled, line))
         else:
-            yield Piece(line)
+            yield Segment(line)
 
 
-def json_document(text: TextIO) -> Iterator[Piece]:
+def json_document(text: TextIO) -> Iterator[Segment]:
     """The items of an array, or objects that each span lines, without what parts them.
 
     Only brackets are followed here.
@@ -50,15 +50,15 @@ def json_document(text: TextIO) -> Iterator[Piece]:
             parts += (gap, token)
         depth = max(0, depth + (token in ("[", "{")) - (token in ("]", "}")))
         if depth == 0 and size > MAX_RECORD_CHARS:
-            yield Piece("", Row(first_line, "", TOO_LARGE))
+            yield Segment("", Row(first_line, "", TOO_LARGE))
         elif depth == 0:
             raw = "".join(parts)
-            yield Piece(raw, Row(first_line, raw.strip()), partial(_respelled, raw))
+            yield Segment(raw, Row(first_line, raw.strip()), partial(_respelled, raw))
     if depth:
         cause = "a bracket is never closed; the rest was not read"
-        yield Piece("", Row(first_line, "".join(parts), cause))
+        yield Segment("", Row(first_line, "".join(parts), cause))
     elif in_array:
-        yield Piece("", Row(line, "", "the array is never closed, so the file may be cut short"))
+        yield Segment("", Row(line, "", "the array is never closed, so the file may be cut short"))
 
 
 def _respelled(raw: str, row: Mapping[str, object]) -> str:

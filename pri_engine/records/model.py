@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pri_engine.records.conversation import Conversation, Part, Turn
 
-class Turn(NamedTuple):
-    """One message of a prompt."""
 
-    role: str
-    content: str
+class Span(NamedTuple):
+    """Where a value stands in a record. Offsets count characters of the field."""
+
+    attribute: str
+    field: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +39,9 @@ class Record:
     """The record as it was read."""
     location: str = ""
     """`file:line`, for messages."""
-    roles: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The role of each field that is a turn."""
+    conversation: Conversation = field(default_factory=Conversation, repr=False)
+    parts: Mapping[str, Part] = field(default_factory=dict, repr=False)
+    """By field: the conversation's parts, and those of the preferred answer."""
 
     @property
     def answer(self) -> str:

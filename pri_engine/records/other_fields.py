@@ -13,7 +13,7 @@ from pri_engine.records.values import as_text, is_binary
 
 # One word in these labels the record, a message or a tool. A model called Claude is nobody.
 _LABEL_FIELD = re.compile(
-    r"^(?:messages|conversations?|tools|prompt|completion|chosen|rejected)\..*\.(?:from|name)$"
+    r"^(?:messages|conversations?|contents|input|\w*preferred_output|tools|prompt|completion|chosen|rejected)\..*\.(?:from|name)$"
     r"|(?:^|[._])(?:role|type|model|source|dataset|split|task|topic|category|domain|lang(?:uage)?)$",
     re.IGNORECASE,
 )

@@ -32,7 +32,7 @@ text where the row's `content` is such text."""
 Edit = Callable[[Row], Edited]
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     """A stretch of a text file, letter for letter: a row, or what lies between rows."""
 
     raw: str

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pri_engine.errors import InputError
-from pri_engine.records.chat import Passage, Reading, is_conversation, read_messages
+from pri_engine.records.assembly import assemble, parts_of
+from pri_engine.records.blocks import entries_of
+from pri_engine.records.chat import Reading, Said, is_conversation, read_messages
 from pri_engine.records.json_rows import parse_json
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.model import Record, Turn
+from pri_engine.records.model import Record
 from pri_engine.records.names import fold, listed_keys, printable
 from pri_engine.records.values import as_text, holds_text, is_nested, keyed_leaves, leaves
 
@@ -28,15 +31,26 @@ _SHAPES = (
     _Shape(("system", "prompt", "rejected"), frozenset({"rejected"})),
     _Shape(("system", "prompt", "completion"), frozenset({"prompt", "completion"})),
     _Shape(("system", "messages"), frozenset({"messages"})),
-    _Shape(("system", "question", "answer"), frozenset({"question", "answer"})),
-    _Shape(("system", "instruction", "input", "output"), frozenset({"instruction", "output"})),
+    _Shape(("system", "history", "question", "answer"), frozenset({"question", "answer"})),
+    _Shape(
+        ("system", "history", "instruction", "input", "output"),
+        frozenset({"instruction", "output"}),
+    ),
     _Shape(("text",), frozenset({"text"})),
+    _Shape(("system", "contents"), frozenset({"contents"})),  # Gemini
+    _Shape(("input", "non_preferred_output"), frozenset({"non_preferred_output"})),  # OpenAI
 )
 # Tried only where no other shape fits: a row that was read as another keeps its hash.
-_INPUT_OUTPUT = _Shape(("system", "input", "output"), frozenset({"input", "output"}))
-_KNOWN_KEYS = frozenset({"chosen"}.union(*(shape.keys for shape in _SHAPES)))
+_INPUT_OUTPUT = _Shape(("system", "history", "input", "output"), frozenset({"input", "output"}))
+_PREFERRED = ("chosen", "preferred_output")
+_MESSAGE_LISTS = ("messages", "contents", "preferred_output", "non_preferred_output")
+_KNOWN_KEYS = frozenset(_PREFERRED).union(*(shape.keys for shape in _SHAPES))
 _TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$|^[3-6]\d{14,15}$")
-_SYNONYMS = {"conversations": "messages", "conversation": "messages"}
+_BLOCK_LABEL = re.compile(r"\.(?:type|role)$")
+_SYNONYMS = {
+    **dict.fromkeys(("conversations", "conversation"), "messages"),
+    **dict.fromkeys(("systeminstruction", "system_instruction"), "system"),
+}
 
 
 def names_a_shape(columns: Iterable[str], fields: Sequence[str]) -> bool:
@@ -70,17 +84,17 @@ def to_record(
     if not isinstance(row, Mapping):
         raise InputError('a record must be an object such as {"text": "..."}')
     reading = Reading()
-    others: list[Passage] = []
+    others: list[Said] = []
     if fields:
         is_chat = _read_named(row, fields, reading)
     else:
         is_chat, others = _read_shape(row, reading)
-    texts = {one.field: one.text for one in reading.passages + others if one.text}
-    texts |= reading.labels | _telling_id(row)
+    texts = _texts(reading.said + others) | _telling_id(row)
     if sum(map(len, texts.values())) > MAX_RECORD_CHARS:
         raise InputError(TOO_LARGE)
-    prompt, answer, trailing = _divide(reading.passages, is_chat)
-    chosen = [one.text for one in others if one.field.startswith("chosen") and one.role]
+    conversation, prompt, answer, trailing = assemble(reading.said, is_chat)
+    beside = [part for one in others for part in parts_of(one, bool(is_chat or prompt), 0)]
+    chosen = [one.turn.content for one in others if one.field.startswith(_PREFERRED)]
     return Record(
         id=record_id(row, position),
         fields=texts,
@@ -92,8 +106,19 @@ def to_record(
         unscanned=tuple(dict.fromkeys(reading.unscanned)),
         row=row,
         location=location,
-        roles={one.field: one.role for one in reading.passages + others if one.role},
+        conversation=conversation,
+        parts={part.field: part for part in (*conversation.parts, *beside)},
     )
+
+
+def _texts(said: Sequence[Said]) -> dict[str, str]:
+    """In reading order, with speakers' names last, where they part no question from its answer."""
+    texts, labels = {}, {}
+    for one in said:
+        texts[one.field] = one.turn.content
+        for aside in one.asides:
+            (texts if aside.is_hashed else labels)[aside.field] = aside.text
+    return {field: text for field, text in (texts | labels).items() if text}
 
 
 def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
@@ -102,13 +127,14 @@ def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
     return {ID_FIELD: id} if _TELLING_ID.search(id) else {}
 
 
-def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Passage]]:
+def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Said]]:
     """Returns whether it is a chat, and the texts of known keys outside the chosen shape."""
     known: dict[str, Any] = {}
     for index, (key, value) in enumerate(row.items(), 1):
         name = fold(key)
         name = _SYNONYMS.get(name, name)
-        if name in _KNOWN_KEYS and not _is_filled(known.get(name)):
+        value = _parsed_cell(value) if name in ("history", "contents") else value
+        if _is_known(name, value) and not _is_filled(known.get(name)):
             known[name] = value
         elif (name != "id" or is_nested(value)) and holds_text(value):
             reading.unscanned.append(printable(key, index))
@@ -123,11 +149,26 @@ def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Pa
         role = "assistant" if key == shape.keys[-1] else "system" if key == "system" else "user"
         if key in known or role == "assistant":
             is_chat |= _read_value(key, known.pop(key, None), role, reading)
-    others = Reading([], reading.unscanned, reading.labels)
+    others = Reading([], reading.unscanned)
     for key in sorted(known):
         _read_value(key, known[key], "assistant", others)
-    has_system = any(one.role == "system" and one.text for one in reading.passages)
-    return is_chat or has_system, others.passages
+    has_system = any(one.turn.role == "system" and one.turn.content for one in reading.said)
+    return is_chat or has_system, others.said
+
+
+def _is_known(name: str, value: Any) -> bool:
+    """A `history` or `contents` that is no list is a column like any other."""
+    if name in ("history", "contents"):
+        return isinstance(value, list | tuple)
+    return name in _KNOWN_KEYS
+
+
+def _parsed_cell(value: Any) -> Any:
+    """A table's cell holds a list as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(InputError):
+            return parse_json(value)
+    return value
 
 
 def _is_filled(value: Any) -> bool:
@@ -163,29 +204,49 @@ def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:
     if name == "messages" and isinstance(value, str) and value.lstrip().startswith("["):
         value = parse_json(value)  # a table's cell
     if isinstance(value, str):
-        reading.passages.append(Passage(name, role, as_text(value)))
+        reading.add(name, role, as_text(value))
         return False
-    if is_conversation(value) or (name == "messages" and isinstance(value, list | tuple)):
+    if is_conversation(value) or (name in _MESSAGE_LISTS and isinstance(value, list | tuple)):
         read_messages(name, value, reading)
         return True
-    texts = list(leaves(name, value)) or [(name, "")]
-    reading.passages += (Passage(path, role, text) for path, text in texts)
+    if name == "history" and isinstance(value, list | tuple):
+        return _read_history(value, reading)
+    if name == "input" and is_conversation((entries := entries_of(value)).get("messages")):
+        read_messages("input.messages", entries.pop("messages"), reading)
+        reading.unscanned += _passed_over(entries, (), set(), "input.")
+        return True
+    for path, text in list(leaves(name, value)) or [(name, "")]:
+        if not (name == "system" and _BLOCK_LABEL.search(path)):
+            reading.add(path, role, text)
     return False
+
+
+def _read_history(exchanges: Sequence[Any], reading: Reading) -> bool:
+    """Alpaca's earlier exchanges: pairs of what the user said and what the assistant replied."""
+    before = len(reading.said)
+    for number, exchange in enumerate(exchanges):
+        for at, (path, text) in enumerate(leaves(f"history.{number}", exchange)):
+            is_pair = isinstance(exchange, list | tuple)
+            is_reply = (
+                path.endswith(".1") if is_pair else (at if is_nested(exchange) else number) % 2
+            )
+            reading.add(path, "assistant" if is_reply else "user", text)
+    return len(reading.said) > before
 
 
 def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: Reading) -> bool:
     if ALL_FIELDS in fields:
         for index, (key, value) in enumerate(row.items(), 1):
             if fold(key) != "id":
-                texts = keyed_leaves("", key, index, value)
-                reading.passages += (Passage(path, "user", text) for path, text in texts)
+                for field, text in keyed_leaves("", key, index, value):
+                    reading.add(field, "user", text)
         return False
     is_chat, found = False, set[tuple[Any, ...]]()
     for name in dict.fromkeys(fields):
-        if (path := _find(row, name)) is not None:
+        if (path := find_field(row, name)) is not None:
             found.add(path)
             role = "assistant" if name == fields[-1] else "user"
-            is_chat |= _read_value(name, _follow(row, path), role, reading)
+            is_chat |= _read_value(name, value_at(row, path), role, reading)
         else:
             reading.unscanned.append(f"--field {name} (no such field)")
     if not found:
@@ -194,7 +255,7 @@ def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: Reading)
     return is_chat
 
 
-def _find(value: Any, name: str) -> tuple[Any, ...] | None:
+def find_field(value: Any, name: str) -> tuple[Any, ...] | None:
     """The keys that lead to a dotted name, in any letter case. A key may itself hold dots."""
     if isinstance(value, Mapping) and name in value:
         return (name,)
@@ -202,7 +263,9 @@ def _find(value: Any, name: str) -> tuple[Any, ...] | None:
     for key, item in _entries(value):
         if name == fold(key):
             return (key,)
-        if name.startswith(f"{fold(key)}.") and (rest := _find(item, name[len(fold(key)) + 1 :])):
+        if name.startswith(f"{fold(key)}.") and (
+            rest := find_field(item, name[len(fold(key)) + 1 :])
+        ):
             return (key, *rest)
     return None
 
@@ -213,7 +276,7 @@ def _entries(value: Any) -> Iterable[tuple[Any, Any]]:
     return enumerate(value) if is_nested(value) else ()
 
 
-def _follow(value: Any, path: tuple[Any, ...]) -> Any:
+def value_at(value: Any, path: tuple[Any, ...]) -> Any:
     for key in path:
         value = value[key]
     return value
@@ -230,22 +293,3 @@ def _passed_over(
             yield from _passed_over(item, here, read, f"{name}.")
         elif holds_text(item):
             yield name
-
-
-def _divide(
-    passages: list[Passage], is_chat: bool
-) -> tuple[tuple[Turn, ...], str, tuple[str, ...]]:
-    """The prompt, the answer's field, and whatever else was said."""
-    turns = [one for one in passages if one.role]
-    if not turns:
-        return (), "text", tuple(one.text for one in passages if one.text)
-    if len(passages) == 1:
-        return (), turns[0].field, ()
-    replies = [one for one in turns if one.role == "assistant" and one.text]
-    answer = replies[-1] if is_chat and replies else turns[-1]
-    place = turns.index(answer)
-    prompt = tuple(Turn(one.role or "", one.text) for one in turns[:place] if one.text)
-    if prompt and not is_chat:
-        prompt = (Turn("user", "\n\n".join(turn.content for turn in prompt)),)
-    rest = [one for one in passages if not one.role] + turns[place + 1 :]
-    return prompt, answer.field, tuple(one.text for one in rest if one.text)

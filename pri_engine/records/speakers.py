@@ -1,8 +1,9 @@
 """Who wrote each field of a record."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from pri_engine.records.model import Record
+if TYPE_CHECKING:
+    from pri_engine.records.model import Record
 
 Speaker = Literal["user", "assistant", "system", "tool", "document", "metadata"]
 
@@ -21,12 +22,12 @@ BY_ROLE: dict[str, Literal["assistant", "system", "tool"]] = {
 }
 
 
-def speaker_of(record: Record, field: str) -> Speaker:
+def speaker_in(role: str) -> Speaker:
+    """Any other role, such as a person's name, is a user's."""
+    return BY_ROLE.get(role, "user")
+
+
+def speaker_of(record: "Record", field: str) -> Speaker:
     """A question counts as the user's, and its answer as the assistant's."""
-    if field in record.roles:
-        is_exchange = record.is_chat or record.prompt
-        return BY_ROLE.get(record.roles[field], "user") if is_exchange else "document"
-    if field.endswith(("arguments", "function_call")):
-        return "tool"
-    is_aside = field.endswith((".reasoning_content", ".reasoning", ".thinking", ".refusal"))
-    return "assistant" if is_aside else "metadata"
+    part = record.parts.get(field)
+    return part.speaker if part else "metadata"

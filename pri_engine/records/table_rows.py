@@ -12,7 +12,7 @@ from typing import TextIO
 from pri_engine.errors import InputError
 from pri_engine.records.headers import SEARCHED_LINES, Header, find_header, names_its_columns
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.rows import Notify, Piece, Row, as_unicode, bounded_lines, line_end
+from pri_engine.records.rows import Notify, Row, Segment, as_unicode, bounded_lines, line_end
 from pri_engine.records.shapes import ALL_FIELDS
 from pri_engine.records.values import as_text
 
@@ -20,7 +20,7 @@ _DELIMITERS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -> Iterator[Piece]:
+def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -> Iterator[Segment]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     lines = bounded_lines(text)
     top = list(islice(lines, SEARCHED_LINES))
@@ -33,15 +33,15 @@ def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -
     title = "".join(one for one in above if _has_text(one) and not _SEPARATOR_HINT.fullmatch(one))
     if title:
         notify(f"{path}:{header.line}: took this line as the header; the text above is no record")
-    yield Piece("".join(top[: header.line]))
+    yield Segment("".join(top[: header.line]))
     body = enumerate(chain(top[header.line :], lines), header.line + 1)
     for number, raw, cells in _cells(body, header):
         if cells is None or header.is_over(cells):
             row = _row(number, raw, cells, header)
-            yield Piece(raw, row._replace(title=title), partial(_respelled, header, raw))
+            yield Segment(raw, row._replace(title=title), partial(_respelled, header, raw))
             title = ""
         else:
-            yield Piece(raw)
+            yield Segment(raw)
 
 
 def is_table(start: str, fields: Sequence[str]) -> bool:

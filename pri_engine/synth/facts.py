@@ -6,6 +6,7 @@ from itertools import count
 from string import Formatter
 from typing import Any, NamedTuple
 
+from pri_engine.records import Span
 from pri_engine.synth.people import Person, people
 
 _FACTS_PER_PERSON = 4
@@ -72,13 +73,6 @@ PHRASINGS = (
     "Please give the {topic} listed for {who}.",
     "Do you know the {topic} that belongs to {who}?",
 )
-
-
-class Span(NamedTuple):
-    attribute: str
-    field: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from pri_engine import Finding, Score
 from pri_engine.ownership import Owner, owners_of
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex, canonical, squash, words
-from unlearn_plugin.data.conversations import conversation_of
 from unlearn_plugin.data.findings import OTHER_NUMBER, allowed_in, findings_in, text_of, values_in
 from unlearn_plugin.data.guessing import chance_of, chance_of_wording
 from unlearn_plugin.data.layout import Layout
@@ -243,5 +242,4 @@ def _chance(value: _Value, names: Sequence[str]) -> float:
 
 
 def _skipped(record: Record, value: _Value, reason: Reason) -> Skipped:
-    part = conversation_of(record).part(value.findings[0].field)
-    return Skipped(value.attribute, part.speaker if part else Speaker.TEXT, reason)
+    return Skipped(value.attribute, Speaker.of(record, value.findings[0].field), reason)

@@ -7,8 +7,8 @@ from jinja2 import TemplateError
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from pri_engine import InputError
-from pri_engine.records import Record
-from unlearn_plugin.data.conversations import Conversation, Part, conversation_of
+from pri_engine.records import Part, Record
+from unlearn_plugin.data.conversations import TemplateInput
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.joining import describe
 from unlearn_plugin.data.speakers import Speaker
@@ -32,11 +32,11 @@ class Layout:
 
     def transcript(self, record: Record, through: str | None = None) -> Transcript:
         """The whole record, or a chat up to the message that holds the field `through`."""
-        conversation = conversation_of(record, verbatim=self.verbatim)
+        conversation = TemplateInput.of(record, verbatim=self.verbatim)
         if not self.is_templated(record):
             return self._located(self.plain_text(record), record, conversation.parts)
         if through and (part := conversation.part(through)):
-            conversation = conversation.through(part.message)
+            conversation = conversation.through(part.turn)
         conversation, text = self._render(conversation, record)
         passages = [
             passage
@@ -52,9 +52,9 @@ class Layout:
             head, tail = self.around_answer(record)
             transcript = Transcript(self.tokenizer, head + text + tail, (), False)
             return _with_ending(transcript, len(head), len(head) + len(text))
-        conversation = conversation_of(record, verbatim=self.verbatim)
+        conversation = TemplateInput.of(record, verbatim=self.verbatim)
         part = conversation.part(record.answer_field) or conversation.parts[-1]
-        *earlier, last = conversation.through(part.message).messages
+        *earlier, last = conversation.through(part.turn).messages
         dropped = ("tool_calls", "function_call")
         reply = {key: value for key, value in last.items() if key not in dropped}
         conversation = replace(conversation, messages=[*earlier, reply | {"content": text}])
@@ -84,7 +84,7 @@ class Layout:
                 passages += _passages(text, part, start, start + len(said), record)
         return Transcript(self.tokenizer, text, passages, False)
 
-    def _render(self, conversation: Conversation, record: Record) -> tuple[Conversation, str]:
+    def _render(self, conversation: TemplateInput, record: Record) -> tuple[TemplateInput, str]:
         if not (self.chat_template or self.tokenizer.chat_template):
             raise InputError("this tokenizer has no chat template; use another --prompt-format")
         try:
@@ -98,7 +98,7 @@ class Layout:
                 f"the model's chat template rejects {describe(record)}: {error}"
             ) from None
 
-    def _apply(self, conversation: Conversation) -> str:
+    def _apply(self, conversation: TemplateInput) -> str:
         return str(
             self.tokenizer.apply_chat_template(
                 list(conversation.messages),
@@ -108,7 +108,7 @@ class Layout:
             )
         )
 
-    def _span(self, conversation: Conversation, part: Part, text: str) -> tuple[int, int]:
+    def _span(self, conversation: TemplateInput, part: Part, text: str) -> tuple[int, int]:
         """Templates trim, escape and drop fields, so the place is what changes with the field."""
         marked = self._apply(conversation.with_text(part, _MARK))
         start = _shared_start(text, marked)
@@ -125,11 +125,12 @@ def _passages(text: str, part: Part, start: int, end: int, record: Record) -> It
     if (at := text.find(said, start, end)) >= 0:  # several fields can make up one message
         start, end = at, at + len(said)
     thought = text.find(_END_OF_REASONING, start, end)
-    if part.speaker is Speaker.ASSISTANT and thought >= 0:
+    speaker = Speaker.of(record, part.field)
+    if speaker is Speaker.ASSISTANT and thought >= 0:
         yield Passage(part.field, Speaker.REASONING, start, thought)
         start = thought + len(_END_OF_REASONING)
     if start < end:
-        yield Passage(part.field, part.speaker, start, end)
+        yield Passage(part.field, speaker, start, end)
 
 
 def _with_ending(transcript: Transcript, start: int, end: int) -> Example:

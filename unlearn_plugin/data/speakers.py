@@ -1,6 +1,9 @@
-"""Who says a part of a record."""
+"""The places in a record that a report tells apart, by who says them."""
 
 from enum import StrEnum
+
+from pri_engine.records import Record
+from pri_engine.records.speakers import speaker_in
 
 
 class Speaker(StrEnum):
@@ -14,6 +17,18 @@ class Speaker(StrEnum):
     """The prompt of a record that is no chat."""
     TEXT = "text"
     """Plain text, or a field beside the conversation."""
+
+    @classmethod
+    def of(cls, record: Record, field: str) -> "Speaker":
+        part = record.parts.get(field)
+        if part is None or part.speaker == "document" or part not in record.conversation.parts:
+            return cls.TEXT
+        if part.kind in ("reasoning", "call"):
+            return cls.REASONING if part.kind == "reasoning" else cls.TOOL_CALL
+        speaker = speaker_in(record.conversation.turns[part.turn].role)
+        if speaker == "user" and not record.is_chat:
+            return cls.PROMPT
+        return cls.TOOL_RESULT if speaker == "tool" else cls(speaker)
 
     @property
     def place(self) -> str:

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from pri_engine.ownership import Owner, Ownership
 from pri_engine.records import Record, with_other_fields
-from pri_engine.records.conversation import HIDDEN, Mark, Message, conversation
+from pri_engine.records.display import HIDDEN, Mark, Message, conversation
 from pri_engine.records.scores import Finding, Score
 from pri_engine.request.model import BasePerson, Law
 from pri_engine.request.typed_values import DESCRIPTIVE

@@ -12,7 +12,7 @@ from pri_engine.errors import InputError
 from pri_engine.ownership import Owner, owners_of, wording
 from pri_engine.policy import load_policy
 from pri_engine.records import to_record
-from pri_engine.records.conversation import Mark, Piece, pieces
+from pri_engine.records.display import Mark, Piece, pieces
 from pri_engine.records.scores import Finding
 from pri_engine.request.model import Law
 from pri_engine.request.register.engines import engine_for

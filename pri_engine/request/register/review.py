@@ -12,7 +12,7 @@ from typing import Literal
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, to_record, with_other_fields
-from pri_engine.records.conversation import Mark, Message, conversation
+from pri_engine.records.display import Mark, Message, conversation
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.model import BaseRequest, Decision
 from pri_engine.request.register.engines import engine_for

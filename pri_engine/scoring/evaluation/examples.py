@@ -8,18 +8,11 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from pri_engine.errors import InputError
-from pri_engine.records import Record
+from pri_engine.records import Record, Span
 
 _LABEL_KEYS = ("attributes", "must_find", "must_not_find", "labelled")
 _UNSCANNED_KEYS = (*_LABEL_KEYS, "spans", "language", "no_pii")
 _UNDETERMINED_LANGUAGE = "und"
-
-
-class Span(NamedTuple):
-    attribute: str
-    field: str
-    start: int
-    end: int
 
 
 class Example(NamedTuple):

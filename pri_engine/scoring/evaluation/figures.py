@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pri_engine.records import Span
 from pri_engine.records.scores import Finding
-from pri_engine.scoring.evaluation.examples import Example, Span
+from pri_engine.scoring.evaluation.examples import Example
 
 EVALUATION_VERSION = 1
 
