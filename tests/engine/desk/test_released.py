@@ -1,0 +1,52 @@
+"""A desk's folder as the first release wrote it, with its paths moved to /srv/acme."""
+
+import json
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from pri_engine.records.output import file_sha256
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.review import shown
+from pri_engine.request.register.steps import search_of
+from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.reply.letter import draft_reply
+
+STORED = Path(__file__).parents[2] / "released/v1/desk"
+
+
+@pytest.fixture
+def register(tmp_path):
+    root = shutil.copytree(STORED, tmp_path / "desk")
+    return lambda: Register(Workspace(root, Source([str(root / "corpus.jsonl")])))
+
+
+@pytest.mark.parametrize("reference", ["DSR-0001", "DSR-0002"])
+def test_the_sample_has_every_file_that_its_cases_list(reference):
+    case = STORED / "cases" / reference
+    outputs = json.loads((case / "selection.json").read_text())["outputs"]
+    on_disk = {p.name: file_sha256(p) for p in case.iterdir() if p.name != "selection.json"}
+    assert on_disk == {one["path"]: one["sha256"] for one in outputs}
+
+
+def test_every_request_case_and_run_opens(register):
+    assert register().faults == []
+    access, erasure = register().matters
+    assert (erasure.status, erasure.run[1].verdict) == ("answered", "incomplete")
+    assert [(r.id, erasure.pile_of(r)) for r in erasure.found] == [("r8", "held"), ("r1", "forget")]
+    assert (access.due, access.request.mask) == (date(2027, 3, 1), ["tall porter"])
+    for matter in (access, erasure):
+        assert [len(shown(matter, record)) for record in matter.found] == [2, 2]
+
+
+def test_a_stored_template_still_has_its_facts(register):
+    letter = draft_reply(register()["DSR-0001"], date(2026, 12, 30))
+    sent = (STORED / "requests/DSR-0001.reply.txt").read_text()
+    assert letter.splitlines()[:4] == sent.splitlines()[:4]
+
+
+def test_a_stored_decision_applies_to_a_new_search(register):
+    search_of(register()["DSR-0002"])()
+    assert register()["DSR-0002"].selection.people[0].access == ["r9", "r10"]

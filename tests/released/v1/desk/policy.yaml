@@ -1,0 +1,4 @@
+# Ours.
+version: 1
+extends: gdpr
+name: acme
