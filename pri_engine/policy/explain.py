@@ -25,6 +25,7 @@ class ExplainedFinding:
     end: int
     confidence: float
     detector: str
+    recognizer: str | None
     qualifiers: list[str]
     value: str | None
     """None unless values were asked for."""

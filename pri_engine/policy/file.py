@@ -95,7 +95,7 @@ class AttributeSection(Judgement):
     min_confidence: Share | None = None
     """A threshold for this attribute alone, in place of the policy's."""
     patterns: list[Text] | None = None
-    """Regular expressions that find it, in single quotes. They add to inherited ones."""
+    """In single quotes: 'KD-######', or a regular expression. They add to inherited ones."""
 
 
 class Clause(Judgement):

@@ -26,15 +26,23 @@ _Chain = dict[Path, Document[PolicyFile]]
 
 def load_policy(name_or_path: str | PathLike[str]) -> Policy:
     """Load a preset by name, or a policy file. Raises InputError, listing every problem."""
-    policy, problems = read_policy(name_or_path)
+    return _valid(*read_policy(find_policy(name_or_path)))
+
+
+def draft_policy(path: Path, text: str) -> Policy:
+    """The policy that the file would give if it held this text."""
+    return _valid(*read_policy(path, text))
+
+
+def _valid(policy: Policy | None, problems: list[Problem]) -> Policy:
     if problems or policy is None:
         raise FileProblems(problems)
     return policy
 
 
-def read_policy(name_or_path: str | PathLike[str]) -> tuple[Policy | None, list[Problem]]:
+def read_policy(path: Path, text: str | None = None) -> tuple[Policy | None, list[Problem]]:
     """Every error, and the policy without its faulty parts if that much can be resolved."""
-    chain, problems = _read_chain(find_policy(name_or_path))
+    chain, problems = _read_chain(path, text)
     if preset_path(BASE) not in chain:
         return None, problems
     draft = Draft()
@@ -77,12 +85,15 @@ def _yaml_files(folder: Path) -> list[str]:
         return []
 
 
-def _read_chain(path: Path) -> tuple[_Chain, list[Problem]]:
+def _read_chain(path: Path, text: str | None) -> tuple[_Chain, list[Problem]]:
     """The file and its ancestors, as far as they can be followed."""
     chain: _Chain = {}
     problems: list[Problem] = []
     while True:
-        document = _read_preset(path) if is_preset(path) else read_document(path, PolicyFile)
+        if is_preset(path):
+            document = _read_preset(path)
+        else:
+            document = read_document(path, PolicyFile, text=None if chain else text)
         problems += document.problems
         if document.model is None or ("extends",) in document.rejected:
             return chain, problems
@@ -106,7 +117,7 @@ def _parent(extends: str, child: Path, chain: _Chain) -> Path:
     parent = find_policy(extends, child.parent)
     if not parent.is_file():
         raise InputError(f"{quoted(extends)} is not an ordinary file; name a policy file")
-    if any(parent.samefile(path) for path in chain):
+    if any(parent.samefile(path) for path in chain if path.exists()):
         circle = " extends ".join(path.name for path in [*chain, parent])
         raise InputError(f"'extends' goes round in a cycle: {circle}; make one extend a preset")
     if len(chain) >= MAX_EXTENDS:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from pri_engine.policy.allow import AllowList
 from pri_engine.policy.file import Allowance, Redaction
+from pri_engine.policy.patterns import as_matched
 from pri_engine.policy.terms import When
 from pri_engine.yamlfile import KeyPath, Place
 
@@ -92,7 +93,9 @@ class Policy(_Resolved):
 
     @cached_property
     def patterns(self) -> Mapping[str, tuple[str, ...]]:
-        return {name: a.patterns for name, a in self.attributes.items() if a.patterns}
+        """As they are matched. `attributes` has them as they were written."""
+        written = {name: a.patterns for name, a in self.attributes.items() if a.patterns}
+        return {name: tuple(map(as_matched, patterns)) for name, patterns in written.items()}
 
     @cached_property
     def allow_list(self) -> AllowList:
@@ -132,6 +135,10 @@ class Policy(_Resolved):
         """`file:line` of the value at that path, such as ("attributes", "phone", "class")."""
         place = self.places.get(path)
         return f"{place.file}:{place.line}" if place else ""
+
+    def sets(self, *path: str | int) -> bool:
+        """Whether the value at that path is this file's own, and not inherited."""
+        return path in self.places and self.places[path].file == self.file_labels[0]
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Scores are cached by the hash, so an edited copy must work its own out."""

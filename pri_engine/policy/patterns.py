@@ -3,9 +3,13 @@
 import math
 import re
 import warnings
+from contextlib import suppress
 from typing import NamedTuple
 
 import regex
+
+from pri_engine.errors import InputError
+from pri_engine.policy.by_example import patterns_from
 
 MAX_PATTERN_LENGTH = 2_000
 MAX_REPEATS = 100_000
@@ -18,6 +22,18 @@ _STRING = re.compile(
 _SLASHED = re.compile(r"/(?P<body>(?:[^/\\]|\\.)+)/(?P<flags>[gimsuy]{0,4})")
 _DOUBLED = re.compile(r"\\\\[dwsDWS](?![a-z])|^\\\\b|\\\\b$")
 _COUNT = re.compile(r"\\.|[()]|\{(\d+)(?:,\d*)?\}")
+_MASK = re.compile(r"(?=.*##)[\w#][\w#/ .-]{1,99}")
+_EDGE = re.compile(r"\\[^b]|\[\^?\]?(?:\\.|[^\]\\])*\]|(?P<edge>\\b)")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]"
+
+
+def as_matched(pattern: str) -> str:
+    r"""KD-###### stands for its digits, and \b also holds beside a script that has no spaces."""
+    if _MASK.fullmatch(pattern):
+        with suppress(InputError):  # a few bare digits would match any number
+            (pattern,) = patterns_from([pattern])
+    edge = rf"(?:\b|(?<={_UNSPACED})|(?={_UNSPACED}))"
+    return _EDGE.sub(lambda token: edge if token["edge"] else token[0], pattern)
 
 
 class Pasted(NamedTuple):
@@ -54,7 +70,7 @@ def pattern_error(pattern: str) -> tuple[str, str] | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            empty = regex.compile(pattern).fullmatch("", timeout=_PROBE_SECONDS)
+            empty = regex.compile(as_matched(pattern)).fullmatch("", timeout=_PROBE_SECONDS)
     except regex.error as error:
         fix = r"pair every bracket, and put \ before any of ( ) [ ] + * ? . that is meant as itself"
         return f"the pattern is not a valid regular expression: {error}", fix

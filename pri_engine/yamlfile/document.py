@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from pri_engine.yamlfile.convert import Converter, Item, flatten
 from pri_engine.yamlfile.problems import FileProblems, KeyPath, Place, Problem, at_most
-from pri_engine.yamlfile.syntax import compose, read_text
+from pri_engine.yamlfile.syntax import compose, plain, read_text
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -44,12 +44,15 @@ def load_yaml_model(
 
 
 def read_document(
-    path: str | PathLike[str], model: type[Model], *, private: bool = False
+    path: str | PathLike[str], model: type[Model], *, private: bool = False, text: str | None = None
 ) -> Document[Model]:
+    """`text` is what the file would hold if an edit were saved."""
     file = str(path)
     converter = Converter(file, private)
     try:
-        node, indent_problems = compose(read_text(Path(path)), file)
+        node, indent_problems = compose(
+            read_text(Path(path)) if text is None else plain(text), file
+        )
         if node is None:
             fix = "add its keys, each as 'key: value'"
             raise FileProblems([Problem(Place(file), "the file is empty", fix)])

@@ -93,7 +93,11 @@ def read_text(path: Path) -> str:
         if wide or not lone or "\ufffd" in text:
             place = _place_at(str(path), data.decode("latin-1"), error.start)
             _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
-    # Text pasted from a web page has non-breaking spaces, which look like any other.
+    return plain(text)
+
+
+def plain(text: str) -> str:
+    """Text pasted from a web page has non-breaking spaces, which look like any other."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
 
 

@@ -71,9 +71,11 @@ def policy_of(path: Path) -> Path:
     return path.with_name(_TEST_SUFFIX.sub(r"\1", path.name))
 
 
-def read_cases(path: Path, policy: Policy) -> tuple[dict[str, tuple[Case, str]], list[Problem]]:
+def read_cases(
+    path: Path, policy: Policy, text: str | None = None
+) -> tuple[dict[str, tuple[Case, str]], list[Problem]]:
     """Each case with its `file:line`, by name; and the file's problems."""
-    document = read_document(path, CaseFile)
+    document = read_document(path, CaseFile, text=text)
     cases = document.model.cases if document.model else []
     if document.problems:  # with parts dropped, the checks below would mislead
         return {}, document.problems

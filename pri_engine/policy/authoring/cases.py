@@ -12,7 +12,7 @@ from pri_engine.policy.authoring.case_file import (
     policy_of,
     read_cases,
 )
-from pri_engine.policy.load import find_policy, load_policy
+from pri_engine.policy.load import draft_policy, find_policy, load_policy
 from pri_engine.policy.model import Policy
 from pri_engine.policy.risk import Assessment, assess, qualified
 from pri_engine.policy.terms import parse_attributes
@@ -71,10 +71,19 @@ def _holds_cases(path: Path) -> bool:
         return any(re.match(r'(?:\{? ?"cases"|cases)\s*:', line) for line in text)
 
 
-def run_cases(policy_file: Path, scorer_for: Callable[[Policy], Scorer]) -> SuiteResult:
-    """`scorer_for` is called only if a case has a text, as loading detectors is slow."""
-    policy, path = load_policy(policy_file), case_file_of(policy_file)
-    cases, problems = read_cases(path, policy) if path.exists() else ({}, [])
+def run_cases(
+    file: Path, scorer_for: Callable[[Policy], Scorer], text: str | None = None
+) -> SuiteResult:
+    """`file` is a policy or its test file, and `text` an unsaved edit of it.
+
+    `scorer_for` is called only if a case has a text, as loading detectors is slow.
+    """
+    path = case_file_of(policy_of(file))
+    policy_text, tests = (None, text) if file == path else (text, None)
+    policy = (
+        load_policy(policy_of(file)) if policy_text is None else draft_policy(file, policy_text)
+    )
+    cases, problems = read_cases(path, policy, tests) if tests or path.exists() else ({}, [])
     if problems:
         raise FileProblems(problems)
     has_text = any(case.text for case, _ in cases.values())

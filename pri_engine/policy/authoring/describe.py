@@ -7,6 +7,9 @@ from pri_engine.policy.model import Policy, minimum_rule_name
 from pri_engine.policy.risk import assess
 from pri_engine.policy.terms import CLASS, in_words
 
+_KEYS = {key: (key,) for key in ("class", "cite", "reason", "min_confidence", "patterns")}
+_KEYS |= {factor: ("factors", factor) for factor in FACTORS}
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -36,6 +39,8 @@ class AttributeRow:
     level: str
     conditions: list[str]
     """The conditions that name it as taking another class."""
+    own: list[str]
+    """What this policy's file sets itself: `class`, `cite`, a factor's name and so on."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ def attribute_row(policy: Policy, name: str) -> AttributeRow:
         formula_pri=alone.formula_pri,
         level=alone.level,
         conditions=[key for key, c in policy.conditions.items() if name in c.applies_to],
+        own=[key for key, path in _KEYS.items() if policy.sets(*at, *path)],
     )
 
 

@@ -41,8 +41,8 @@ def lint(policy: Policy, today: date, *, is_whole: bool = True) -> list[Problem]
 
 def pasted_patterns(policy: Policy) -> Iterator[Problem]:
     """These do not stop a stored policy from loading, so a scan must warn of them too."""
-    for name, patterns in policy.patterns.items():
-        for index, pattern in enumerate(patterns):
+    for name, attribute in policy.attributes.items():
+        for index, pattern in enumerate(attribute.patterns):
             if pasted := pasted_from_code(pattern):
                 outcome = "never" if pasted.certain else "only"
                 message = f"{pasted.cause}, so {name} is {outcome} found"
@@ -128,8 +128,8 @@ def _identifiers(policy: Policy) -> Iterator[Fault]:
 
 
 def _slow_patterns(policy: Policy) -> Iterator[Fault]:
-    for name, patterns in policy.patterns.items():
-        for index, pattern in enumerate(patterns):
+    for name, attribute in policy.attributes.items():
+        for index, pattern in enumerate(attribute.patterns):
             if backtracks(pattern):
                 message = "this pattern backtracks: some records would time out and get no score"
                 fix = "avoid a repeat inside a repeat, as in (a+)+, and choices that overlap"
@@ -165,7 +165,7 @@ def _clauses(policy: Policy) -> Iterator[Fault]:
                 yield (section, name), message, "give it patterns or members, or change 'when'"
             elif isinstance(clause, Rule) and clause.minimum <= (low := _lowest(policy, clause)):
                 message = f"'{name}' never changes a score: such records already reach {low:.3f}"
-                if policy.places[section, name].file == policy.file_labels[0]:
+                if policy.sets(section, name):
                     yield (section, name, "minimum"), message, "raise its minimum, or remove it"
 
 

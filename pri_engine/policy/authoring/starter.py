@@ -1,8 +1,6 @@
 """Writes a new policy, its tests, and the schemas that an editor checks them against."""
 
-import json
 import os
-import re
 from datetime import date, timedelta
 from pathlib import Path
 from string import Template
@@ -13,6 +11,7 @@ from pri_engine.policy.load import is_preset, load_policy
 from pri_engine.policy.risk import assess
 from pri_engine.records.output import whole_file
 from pri_engine.resources import resource_folder
+from pri_engine.yamlfile.editing import spelled
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SCHEMAS = ("policy.schema.json", "policy-test.schema.json")
@@ -35,9 +34,9 @@ def write_starter(path: Path, extends: str, today: date) -> list[Path]:
     else:  # a path in a policy starts from that policy's folder
         extends = os.path.relpath(parent.files[0], path.parent)
     values = {
-        "file": _scalar(path.name),
-        "name": _scalar("my_policy" if path.stem == "policy" else path.stem),
-        "extends": _scalar(extends),
+        "file": spelled(path.name),
+        "name": spelled("my_policy" if path.stem == "policy" else path.stem),
+        "extends": spelled(extends),
         "expires": today + timedelta(days=365),
         "name_level": assess(parent, {"name": ()}).level,
         "health_level": assess(parent, {"name": (), "health": ()}).level,
@@ -56,8 +55,3 @@ def write_starter(path: Path, extends: str, today: date) -> list[Path]:
 
 def _fill(template: str, values: dict[str, object]) -> str:
     return Template((_TEMPLATES / template).read_text("utf-8")).safe_substitute(values)
-
-
-def _scalar(text: str) -> str:
-    plain = re.fullmatch(r"[\w./][\w./-]*", text) and text != "null"
-    return text if plain else json.dumps(text, ensure_ascii=False)
