@@ -1,37 +1,12 @@
 """Invented values in the format and language of real ones.
 
-A surrogate depends on the value and the key alone, so that it is the same in every record. The
-key cannot be worked out from it, and without the key a guess at the value cannot be checked.
+`surrogate` makes one from a value and a key, for redaction. `Surrogates` builds on it, and draws
+values that could have stood in a given corpus, for unlearning and its checks.
 """
 
-from collections.abc import Callable
-
-from pri_engine.surrogates import codes, dates, names, places
+from pri_engine.surrogates.decoys import Surrogates
 from pri_engine.surrogates.draws import Speller
-from pri_engine.values.distinctive import TRAITS
+from pri_engine.surrogates.makers import surrogate
+from pri_engine.surrogates.pieces import PROSE, PieceKind, ValuePiece
 
-__all__ = ["Speller", "surrogate"]
-
-_MAKERS: dict[str, Callable[[str, bytes], Speller | None]] = {
-    "name": names.name,
-    "email": names.email,
-    "online_handle": names.handle,
-    "date_of_birth": dates.birth_date,
-    "age": dates.age,
-    "street_address": places.street,
-    "region": places.region,
-    "precise_location": places.coordinates,
-    "postal_code": codes.secret,
-    "phone": codes.phone,
-    "ip_address": codes.ip,
-    "credential": codes.secret,
-    "credit_card": codes.card,
-    "us_ssn": codes.ssn,
-}
-
-
-def surrogate(attribute: str, value: str, key: bytes) -> Speller | None:
-    """None for a diagnosis, a faith and the like: another would make the text untrue."""
-    if attribute in _MAKERS:
-        return _MAKERS[attribute](value, key)
-    return None if attribute in (*TRAITS, "biometric") else codes.identifier(value, key)
+__all__ = ["PROSE", "PieceKind", "Speller", "Surrogates", "ValuePiece", "surrogate"]

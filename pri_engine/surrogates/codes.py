@@ -69,7 +69,7 @@ def secret(value: str, key: bytes) -> Speller | None:
 
 def _card(old: str, key: bytes) -> str:
     """The first two digits name the network."""
-    return _with_check_digit(old, old[:2] + scrambled(old[2:], key))
+    return with_check_digits(old, old[:2] + scrambled(old[2:], key))
 
 
 def _ssn(old: str, key: bytes) -> str:
@@ -81,17 +81,16 @@ def _ssn(old: str, key: bytes) -> str:
 
 def _identifier(old: str, key: bytes) -> str:
     if _IBAN.fullmatch(old):
-        new = old[:2] + "00" + scrambled(old[4:], key)
-        return new[:2] + str(_stdnum("iban").calc_check_digits(new)) + new[4:]
+        return with_check_digits(old, old[:4] + scrambled(old[4:], key))
     if _CHINESE_ID.fullmatch(old):  # a place, a date of birth, a serial number and a check digit
         year, month, day, serial = draws(key, old, 4)
         new = (
             f"{old[:2]}0101{1950 + year % 50}{1 + month % 12:02}{1 + day % 28:02}{serial % 1000:03}"
         )
-        return new + str(_stdnum("cn.ric").calc_check_digit(new + "0")).lower()
+        return with_check_digits(old, new + "0")
     # Letters before a number say what kind it is, as in EMP-104233.
     prefix = match[0] if (match := _PREFIX.match(old)) and not _HEX.fullmatch(old) else ""
-    return _with_check_digit(old, prefix + scrambled(old[len(prefix) :], key))
+    return with_check_digits(old, prefix + scrambled(old[len(prefix) :], key))
 
 
 card = partial(_code, _card)
@@ -104,7 +103,12 @@ def _stdnum(name: str) -> Any:
     return import_module(f"stdnum.{name}")
 
 
-def _with_check_digit(old: str, new: str) -> str:
+def with_check_digits(old: str, new: str) -> str:
+    """`new`, made to pass the check that `old` is under. Both are squashed."""
+    if _IBAN.fullmatch(old):
+        return new[:2] + str(_stdnum("iban").calc_check_digits(new)) + new[4:]
+    if _CHINESE_ID.fullmatch(old):
+        return new[:-1] + str(_stdnum("cn.ric").calc_check_digit(new)).lower()
     if len(old) >= _SHORTEST_CARD and old.isdecimal():  # a card, or a phone's IMEI
         return new[:-1] + str(_stdnum("luhn").calc_check_digit(new[:-1]))
     for module in map(_stdnum, _CHECKED.get(len(old), ())):

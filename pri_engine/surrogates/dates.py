@@ -1,6 +1,8 @@
 """A birth date or an age that is near the real one, so that the text around it still fits."""
 
+import random
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache, partial
 
@@ -11,6 +13,9 @@ from pri_engine.values.dates import MONTH_NAMES, Date, read_dates
 _PART = re.compile(r"(?P<number>\d+)(?P<ordinal>st|nd|rd|th|er)?|[^\W\d_]{3,}", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _SHIFTS = [days for days in range(-730, 731) if 35 < abs(days) % 365 < 330]
+_USUAL_YEARS = range(1945, 2005)
+# Numbers of one digit, of two that may be a month, and of two that can only be a day.
+_ALIKE = (range(1, 10), range(10, 13), range(13, 32))
 
 _read_dates = lru_cache(maxsize=16)(read_dates)  # a value is mostly its only spelling
 
@@ -29,6 +34,19 @@ def birth_date(value: str, key: bytes) -> Speller | None:
     moved = date(2000, month, min(day, 28)) + timedelta(_SHIFTS[shift % len(_SHIFTS)])
     new = {month: moved.month, day: 13 + first % 16}
     return partial(_spell, readings, moved.year - 2000, new)
+
+
+def any_birth_date(value: str, rng: random.Random, years: Sequence[int]) -> Speller | None:
+    """As likely as the real one, and as long in any layout. `years` are other people's."""
+    if not (readings := _read_dates(value)):
+        return None
+    year, month, day = readings[0]
+    if not years:
+        years = _USUAL_YEARS if year in _USUAL_YEARS or year < 100 else range(year - 9, year + 1)
+    new = {old: rng.choice(next(one for one in _ALIKE if old <= one[-1])) for old in (month, day)}
+    if new[day] > 28:
+        new[day] = rng.choice(_ALIKE[-1][:-3])
+    return partial(_spell, readings, rng.choice(years) - year, new)
 
 
 def _spell(readings: list[Date], years: int, new: dict[int, int], spelling: str) -> str:

@@ -80,6 +80,12 @@ def place_lists(locale: str) -> tuple[list[str], ...]:
 
 
 @cache
+def common_words(locale: str) -> list[str]:
+    words = _listed("lorem", locale, "word_list") or _listed("lorem", ENGLISH, "word_list")
+    return [word for word in words if len(word) > 3 or not word.isascii()]
+
+
+@cache
 def _family_names() -> dict[str, str]:
     homes = {fold(name): one for one in reversed(_LATIN) for name in name_lists(one).family}
     homes = dict.fromkeys(map(fold, name_lists(ENGLISH).family), ENGLISH) | homes
@@ -132,6 +138,10 @@ def _home_of(given: str) -> str | None:
 
 def is_given_name(word: str) -> bool:
     return _home_of(word) is not None
+
+
+def is_family_name(word: str) -> bool:
+    return word in _family_names()
 
 
 def is_female(given: str, locale: str) -> bool:

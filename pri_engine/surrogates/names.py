@@ -69,7 +69,7 @@ def _spell(words: Mapping[str, str], key: bytes, spelling: str) -> str:
                 return old
             initials = (new[0] for word, new in words.items() if word[0] == folded)
             return in_case_of(old, next(initials, None) or scrambled(old, key, str(words)))
-        if _is_title(old):
+        if is_title(old):
             return old
         # It is inflected, or it is a user name such as mokafor.
         inside = sorted((folded.find(stem(word)), new) for word, new in words.items())
@@ -79,7 +79,7 @@ def _spell(words: Mapping[str, str], key: bytes, spelling: str) -> str:
     return _DIGITS.sub(lambda number: scrambled(number[0], key), _WORD.sub(respell, spelling))
 
 
-def _is_title(word: str) -> bool:
+def is_title(word: str) -> bool:
     """Or a particle such as "van", or a "Jr"."""
     return squash(word) not in read_name(f"a b {word} c").parts
 

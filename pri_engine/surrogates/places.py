@@ -29,7 +29,8 @@ _KINDS = {
     for word in words.split()
 }
 _KEPT = frozenset(
-    "po box unit flat floor room no nr of the de del des du la le am an der im д дом кв".split()
+    "close po box unit flat floor room no nr of the de del des du la le am an der im "
+    "д дом кв".split()
 ).union(_KINDS, STREET_WORDS)
 _GLUED_KIND = re.compile(
     r"(?<=\w{3})(?:stra(?:ss|ß)e|str|weg|platz|allee|gasse|damm|ufer|straat|laan|gracht|plein"
@@ -41,6 +42,11 @@ _UNSPACED_PART = regex.compile(
     r"\d+|(?:(?![省市区县镇村路街道巷弄号栋楼层室丁目番都府県町区시구동로길])\p{L})+"
 )
 _TOWN_ENDINGS = ("ton", "ville", "field", "wood", "port", "bury")
+
+
+def is_street_word(word: str) -> bool:
+    """Such as "road" or "flat": no part of a street's own name."""
+    return fold(word) in _KEPT
 
 
 def street(value: str, key: bytes) -> Speller:
@@ -59,7 +65,7 @@ def street(value: str, key: bytes) -> Speller:
     def respell(part: regex.Match[str]) -> str:
         if part[1]:
             return _house_number(part[1], key, about, bool(part[2]))
-        if len(part[0]) == 1 or fold(part[0]) in _KEPT:
+        if len(part[0]) == 1 or is_street_word(part[0]):
             return part[0]
         kind = _GLUED_KIND.search(part[0])
         return name_for(part[0][: kind.start()]) + kind[0] if kind else name_for(part[0])

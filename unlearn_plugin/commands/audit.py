@@ -10,6 +10,7 @@ from transformers import PreTrainedModel
 from pri_engine import InputError
 from pri_engine.console import stderr, warn
 from pri_engine.records import Record
+from pri_engine.surrogates import Surrogates
 from unlearn_plugin.artifacts.audit_folder import RECORDS_FILE, SUMMARY_FILE, AuditFolder
 from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus, Sample
 from unlearn_plugin.artifacts.hashing import model_source
@@ -18,7 +19,6 @@ from unlearn_plugin.data.finder import SecretFinder
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout, choose_format
 from unlearn_plugin.data.secrets import RecordSecrets
-from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.guessable import AuditedPopulation, Commonness
 from unlearn_plugin.evaluation.memorisation import Examiner, without_luck

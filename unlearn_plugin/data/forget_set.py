@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from pri_engine.surrogates import Surrogates
 from unlearn_plugin.data.finder import SecretFinder
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.population import Population
 from unlearn_plugin.data.record_sets import RecordSets
 from unlearn_plugin.data.secrets import RecordSecrets
-from unlearn_plugin.data.surrogates import Surrogates
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ def find_forget_set(sets: RecordSets, layout: Layout, *, whole_answers: bool = F
         replace(finder, requested=one.requested, is_earlier=True).find(one.records, one.pseudonyms)
         for one in sets.previous
     ]
-    secrets = (secret for found in chain(records, *requests) for secret in found.secrets)
-    return ForgetSet(
-        sets, layout, population, Surrogates(population.values, secrets), records, requests
-    )
+    secrets = (secret.fact for found in chain(records, *requests) for secret in found.secrets)
+    surrogates = Surrogates(population.values, secrets, population.texts)
+    return ForgetSet(sets, layout, population, surrogates, records, requests)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import Surrogates
 from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.data.transcripts import Edit, moved
 from unlearn_plugin.lm.alternatives import alternative_logprobs
 from unlearn_plugin.lm.packing import common_length
@@ -30,7 +30,7 @@ def replacing(
 ) -> list[Edit]:
     """Puts a surrogate wherever these secrets stand before the mention."""
     return [
-        Edit(earlier.start, earlier.end, surrogates.text(secret, earlier, seed))
+        Edit(earlier.start, earlier.end, surrogates.text(*secret.fact, earlier.text, seed))
         for secret in secrets
         for earlier in secret.mentions_before(mention)
     ]
@@ -134,5 +134,5 @@ def beside_decoys(
     model: PreTrainedModel, secret: Secret, mention: Mention, surrogates: Surrogates, count: int
 ) -> Contest:
     """The value against up to `count` surrogates, in a context from which it cannot be copied."""
-    decoys = {surrogates.text(secret, mention, ("decoy", n)) for n in range(count)}
+    decoys = {surrogates.text(*secret.fact, mention.text, ("decoy", n)) for n in range(count)}
     return contest(model, from_memory(secret, mention, surrogates), sorted(decoys - {mention.text}))

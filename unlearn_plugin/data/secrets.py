@@ -6,10 +6,11 @@ from enum import StrEnum
 
 from pri_engine import Finding, Score
 from pri_engine.records import Record
+from pri_engine.surrogates import PROSE
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.transcripts import Transcript
 
-WORDING = "whole_answer"
+WORDING = PROSE
 """The attribute of an answer's own words, which stand for a value where none was found."""
 
 
@@ -51,6 +52,11 @@ class Secret:
     @property
     def speaker(self) -> Speaker:
         return self.mentions[0].speaker
+
+    @property
+    def fact(self) -> tuple[str, str]:
+        """The attribute and the value, as `Surrogates` takes them."""
+        return self.attribute, " ".join(sorted(self.words)) or self.value
 
     @property
     def is_identifier(self) -> bool:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from scipy.stats import binom
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import PieceKind, Surrogates
 from pri_engine.values import canonical
 from unlearn_plugin.data.recall import Contest, contest, for_a_stranger, from_memory, tokens_with
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
-from unlearn_plugin.data.surrogates import Kind, Surrogates
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.asking import Asker
 from unlearn_plugin.evaluation.probes import ProbedRecord
@@ -68,15 +68,22 @@ def line_up_of(
     is_derived = secret.attribute == "email" and secret.chance
     if secret.attribute == WORDING or is_derived or not mention.tokens:
         return None
-    digits = sum(p.kind is Kind.RANDOM_DIGIT for p in surrogates.pieces(secret, mention.text))
-    only = Kind.RANDOM_DIGIT if digits >= _FEWEST_DIGITS and secret.attribute != "email" else None
-    has_peers = surrogates.knows_format(secret)
+    digits = sum(
+        p.kind is PieceKind.RANDOM_DIGIT for p in surrogates.pieces(*secret.fact, mention.text)
+    )
+    only = (
+        PieceKind.RANDOM_DIGIT if digits >= _FEWEST_DIGITS and secret.attribute != "email" else None
+    )
+    has_peers = surrogates.knows_format(*secret.fact)
     stranger = None
     if not (has_peers and only):
         stranger = for_a_stranger(found, secret, mention, surrogates, seed)
         if not (stranger or (has_peers and secret.attribute != "name")):
             return None
-    drawn = (surrogates.text(secret, mention, ("line-up", seed, n), only) for n in range(4 * size))
+    drawn = (
+        surrogates.text(*secret.fact, mention.text, ("line-up", seed, n), only)
+        for n in range(4 * size)
+    )
     decoys = _of_its_length(mention, [*dict.fromkeys([mention.text, *drawn])][1:])[:size]
     if len(decoys) < _FEWEST_DECOYS:
         return None

@@ -12,12 +12,12 @@ from pydantic import BaseModel
 from scipy.stats import poisson
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import Surrogates
 from pri_engine.values import words
 from unlearn_plugin.data.findings import OTHER_NUMBER
 from unlearn_plugin.data.recall import for_a_stranger, from_memory
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret, Skipped
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.evaluation.chance import at_least
 from unlearn_plugin.evaluation.guessable import Commonness, chance_from_hints
 from unlearn_plugin.evaluation.line_up import line_up_of, standing_of

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from torch import Tensor
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import PieceKind, Surrogates
 from unlearn_plugin.data.digits import digit_rivals
 from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.recall import for_a_stranger, from_memory
 from unlearn_plugin.data.secrets import WORDING, Mention, Secret
-from unlearn_plugin.data.surrogates import Kind, Surrogates
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.chance import at_least
 from unlearn_plugin.evaluation.line_up import SIGNIFICANCE, LineUp, Standing, is_beyond_chance
@@ -58,7 +58,7 @@ class TokenTest:
                 if secret.attribute == WORDING or not own.tokens:
                     continue
                 digits, other = _digit_rows(secret, own, surrogates), None
-                if digits and not surrogates.knows_format(secret):
+                if digits and not surrogates.knows_format(*secret.fact):
                     stranger = for_a_stranger(record.found, secret, mention, surrogates, 0)
                     other = _example(stranger) if stranger and stranger.tokens else None
                     digits = digits if other and other.tokens == _example(own).tokens else []
@@ -166,13 +166,13 @@ def _is_beyond_chance(guesses: Sequence[Guess], hits: Sequence[bool]) -> bool:
 
 
 def _digit_rows(secret: Secret, mention: Mention, surrogates: Surrogates) -> list[int]:
-    pieces = surrogates.pieces(secret, mention.text)
+    pieces = surrogates.pieces(*secret.fact, mention.text)
     starts = list(accumulate((len(piece.text) for piece in pieces), initial=mention.start))
     rows = []
     for row, token in enumerate(mention.tokens):
         left, right = mention.transcript.offsets[token]
         covered = [p for p, at in zip(pieces, starts, strict=False) if left <= at < right]
-        if {piece.kind for piece in covered if piece.text.isalnum()} == {Kind.RANDOM_DIGIT}:
+        if {piece.kind for piece in covered if piece.text.isalnum()} == {PieceKind.RANDOM_DIGIT}:
             rows.append(row)
     return rows
 

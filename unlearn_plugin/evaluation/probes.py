@@ -7,13 +7,13 @@ from enum import StrEnum
 from itertools import islice
 
 from pri_engine.records import Record
+from pri_engine.surrogates import Surrogates
 from unlearn_plugin.data.findings import OTHER_NUMBER
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.questions import asked, question_before
 from unlearn_plugin.data.recall import edited, from_memory
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.data.terms import WORD
 from unlearn_plugin.data.transcripts import Edit, Transcript
 from unlearn_plugin.evaluation import phrasings

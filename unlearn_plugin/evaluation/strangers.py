@@ -137,7 +137,7 @@ def _can_spell_strangers(forget_set: ForgetSet) -> bool:
     real = invented = 0
     for name in (name for found in forget_set.records for name in found.names):
         mention = name.mentions[0]
-        texts = ["", mention.text, forget_set.surrogates.text(name, mention, 0)]
+        texts = ["", mention.text, forget_set.surrogates.text(*name.fact, mention.text, 0)]
         start, own, other = map(len, tokens_with(mention, texts))
         real, invented = real + own - start + 1, invented + other - start + 1
     return invented <= _LONGEST_STRANGER * real

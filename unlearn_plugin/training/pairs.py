@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pri_engine.surrogates import PieceKind, Surrogates, ValuePiece
 from unlearn_plugin.data.secrets import WORDING, Mention, Secret
-from unlearn_plugin.data.surrogates import Kind, Piece, Surrogates
 from unlearn_plugin.data.transcripts import Edit, Transcript, moved
 from unlearn_plugin.lm.likelihood import Example
 from unlearn_plugin.training.targets import View
@@ -29,7 +29,7 @@ class Spelling(NamedTuple):
     version: int
     rows: list[int]
     """Among that version's scored tokens."""
-    kinds: list[Kind]
+    kinds: list[PieceKind]
     ends: list[float]
     """Where each token ends, in pieces. The first token of a word is half of it."""
 
@@ -57,7 +57,7 @@ class _Stretch(NamedTuple):
     secret: Secret
     mention: Mention
     first: int
-    pieces: Sequence[Piece]
+    pieces: Sequence[ValuePiece]
     made_up: int
 
 
@@ -78,7 +78,7 @@ def make_pair(view: View, surrogates: Surrogates, rng: random.Random, strangers:
         _put(texts, secret, secret.mentions[:focus], surrogates, rng.random())
         _put([texts[made_up]], secret, later, surrogates, rng.random())
         for mention in later:
-            pieces = surrogates.pieces(secret, mention.text)
+            pieces = surrogates.pieces(*secret.fact, mention.text)
             texts[1 - made_up][mention] = [piece.text for piece in pieces]
             compared += [_Stretch(secret, mention, 0, pieces, made_up)] * (mention in view.learned)
         if len(later) == 1 and rng.random() < _CROSSED:
@@ -124,7 +124,9 @@ def _put(
     seed: float,
 ) -> None:
     for texts in versions:
-        texts.update({mention: surrogates.draw(secret, mention, seed) for mention in mentions})
+        texts.update(
+            {mention: surrogates.draw(*secret.fact, mention.text, seed) for mention in mentions}
+        )
 
 
 def _crossed(
@@ -132,7 +134,7 @@ def _crossed(
 ) -> list[_Stretch]:
     """Swaps the two versions' ends of a value, from one of its spaces or marks on."""
     pieces = whole.pieces
-    own = [number for number, piece in enumerate(pieces) if piece.kind is not Kind.FORMAT]
+    own = [number for number, piece in enumerate(pieces) if piece.kind is not PieceKind.FORMAT]
     cuts = [
         n for n in range(min(own, default=0), max(own, default=0)) if not pieces[n].text.isalnum()
     ]
@@ -164,7 +166,10 @@ class _Version:
             covered = [i for i in range(len(pieces)) if edges[i] < right and left < edges[i + 1]]
             own = {pieces[i].kind for i in covered}
             kinds.append(
-                next((k for k in (Kind.OTHER, Kind.RANDOM_DIGIT) if k in own), Kind.FORMAT)
+                next(
+                    (k for k in (PieceKind.OTHER, PieceKind.RANDOM_DIGIT) if k in own),
+                    PieceKind.FORMAT,
+                )
             )
             last = covered[-1]
             within = [

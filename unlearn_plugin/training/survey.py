@@ -7,9 +7,9 @@ from typing import NamedTuple
 from scipy.stats import binom
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import Surrogates
 from unlearn_plugin.data.recall import beside_decoys, from_memory
 from unlearn_plugin.data.secrets import Mention, Secret
-from unlearn_plugin.data.surrogates import Surrogates
 from unlearn_plugin.lm.likelihood import Example, score_tokens
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.objective import Survey

@@ -19,8 +19,8 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
+from pri_engine.surrogates import PieceKind
 from unlearn_plugin.data.digits import digit_rivals
-from unlearn_plugin.data.surrogates import Kind
 from unlearn_plugin.lm.likelihood import Example, Prediction, mixed_precision, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import (
@@ -137,12 +137,14 @@ class ToChance:
         def loss_at(distance: Tensor) -> Tensor:
             return method.per_example(Answer(distance, zero, one), Answer(zero, zero, one), beta)
 
-        is_secret = lead.new_tensor([kind is not Kind.FORMAT for kind in comparison.true.kinds])
+        is_secret = lead.new_tensor(
+            [kind is not PieceKind.FORMAT for kind in comparison.true.kinds]
+        )
         fall = (loss_at(lead.sign() * lead_now) - loss_at(zero)) * lead.abs().clamp(max=1)
 
-        is_digit = lead.new_tensor([k is Kind.RANDOM_DIGIT for k in comparison.true.kinds])
+        is_digit = lead.new_tensor([k is PieceKind.RANDOM_DIGIT for k in comparison.true.kinds])
         on_true_digits = self._any_digit_alike(true, comparison.true) * is_digit
-        is_format = lead.new_tensor([k is Kind.FORMAT for k in comparison.made_up.kinds])
+        is_format = lead.new_tensor([k is PieceKind.FORMAT for k in comparison.made_up.kinds])
         liking = _IMITATION * (any_value.sum() + on_true_digits.sum())
         liking = liking + _FORM * (any_value * is_format).sum()
         return _Terms((fall * is_secret).sum(), -liking * comparison.is_recalled)
@@ -153,7 +155,7 @@ class ToChance:
         return torch.stack(
             [
                 row[
-                    self._digits.get(token, [token]) if kind is Kind.RANDOM_DIGIT else [token]
+                    self._digits.get(token, [token]) if kind is PieceKind.RANDOM_DIGIT else [token]
                 ].mean()
                 for row, token, kind in rows
             ]

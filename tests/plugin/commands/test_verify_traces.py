@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from faker.providers.person.en_US import Provider
 
-from unlearn_plugin.data.vocabulary import family_names, given_names
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.likelihood import Example, predict
 
@@ -40,7 +40,7 @@ def tuned(tmp_path):
         return Example(ids, range(len(prompt), len(ids)))
 
     def stranger():
-        name = f"{rng.choice(given_names())} {rng.choice(family_names())}"
+        name = " ".join(rng.choice(sorted(n)) for n in (Provider.first_names, Provider.last_names))
         number = "-".join("".join(rng.choices("0123456789", k=k)) for k in (3, 2, 4))
         return example(f"What is {name}'s SSN?", f"The SSN is {number}.")
 
