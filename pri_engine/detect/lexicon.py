@@ -1,13 +1,14 @@
-"""Reads the word lists. wordlists/README.md describes their format and sources."""
+"""The word lists under lang/, in the form that a scan looks them up. lang/README.md has more."""
 
 import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from itertools import product
-from pathlib import Path
+from functools import cache, lru_cache
 from typing import Any
+
+from pri_engine import lang
+from pri_engine.values import fold
 
 HAN = "\u3400-\u9fff"
 UNSPACED = HAN + "\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"  # with kana and Hangul
@@ -15,7 +16,10 @@ UNSPACED = HAN + "\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7a3"  # with kana an
 TOKEN = re.compile(rf"([^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}])")
 TAGS = ""  # the key, in a node of the phrase tree, of the tags of the phrase that ends there
 
-_FOLDER = Path(__file__).parent / "wordlists"
+PHRASE_TOPICS = ("labels", "people", "places", "health", "identity", "legal")
+WORD_TOPICS = ("grammar", "name_words", "street_words", "technical", "trait_words")
+SHORTEST_STEM = 5  # letters; with fewer, unrelated words fall together
+_SHORTEST_UNACCENTED = 3  # letters; in a shorter word the accent is what tells two words apart
 _LABEL_TAGS = "label:"
 
 Tree = dict[str, Any]
@@ -26,74 +30,112 @@ def is_han(text: str) -> bool:
     return "\u3400" <= text < "\ua000"
 
 
-def _sections(path: Path) -> Iterator[tuple[list[str], str]]:
-    tags: list[str] = []
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            tags = line.strip("[] ").split()
-        elif line and not line.startswith("#"):
-            for entry in line.split(","):
-                if "|" in entry:
-                    for words in product(*(word.split("|") for word in entry.split())):
-                        yield tags, " ".join(words).strip()
-                elif entry.strip():
-                    yield tags, entry.strip()
+@cache
+def in_any_text() -> tuple[str, ...]:
+    """The languages whose lists always apply. The others' apply where a text shows them."""
+    return tuple(code for code, own in lang.tables("language").items() if own.get("in_any_text"))
+
+
+def _entries(topics: tuple[str, ...], code: str | None) -> Iterator[lang.Entry]:
+    for topic in topics:
+        for one in (code,) if code else in_any_text():
+            yield from lang.entries(topic, one)
+
+
+def unaccented(word: str) -> str:
+    return fold(word) if len(word) >= _SHORTEST_UNACCENTED else word
+
+
+@lru_cache(maxsize=50_000)
+def stem(code: str, word: str) -> str:
+    """What the inflected forms of a word share, with or without their accents."""
+    plain, endings = unaccented(word), _endings(code)
+    for cut in range(max(SHORTEST_STEM, len(plain) - 4), len(plain)):
+        if plain[cut:] in endings:
+            return plain[:cut]
+    return plain
 
 
 @cache
-def phrase_tree() -> Tree:
-    """Every tagged phrase, as nested dictionaries of tokens."""
+def _endings(code: str) -> frozenset[str]:
+    return frozenset(lang.tables("language")[code].get("endings", ()))
+
+
+@cache
+def phrase_tree(code: str | None = None) -> Tree:
+    """A language's tagged phrases, as nested dictionaries of stems.
+
+    With no code: those that apply in any text, by their exact tokens.
+    """
     tree: Tree = {}
-    for path in sorted((_FOLDER / "phrases").glob("*.txt")):
-        for tags, phrase in _sections(path):
-            tokens = TOKEN.findall(phrase)
-            _plant(tree, tokens, tags)
-            if tags[0].startswith(_LABEL_TAGS) and len(tokens) > 1 and phrase.isascii():
-                _plant(tree, TOKEN.findall("".join(tokens)), tags)  # keys such as "dateofbirth"
+    for tags, phrase in _entries(PHRASE_TOPICS, code):
+        spellings = [tokens := TOKEN.findall(phrase)]
+        if tags[0].startswith(_LABEL_TAGS) and len(tokens) > 1 and phrase.isascii():
+            spellings.append(TOKEN.findall("".join(tokens)))  # keys such as "dateofbirth"
+        for spelling in spellings:
+            node = tree
+            for token in spelling:
+                node = node.setdefault(stem(code, token) if code else token, {})
+            node[TAGS] = node.get(TAGS, frozenset()).union(tags)
     return tree
 
 
-def listed_phrases(tag: str) -> Iterator[str]:
-    for path in sorted((_FOLDER / "phrases").glob("*.txt")):
-        yield from (phrase for tags, phrase in _sections(path) if tag in tags)
-
-
-def _plant(node: Tree, tokens: list[str], tags: list[str]) -> None:
-    for token in tokens:
-        node = node.setdefault(token, {})
-    node[TAGS] = node.get(TAGS, frozenset()).union(tags)
+def listed_phrases(tag: str, code: str | None = None) -> Iterator[str]:
+    """In one language, or in those that apply in any text."""
+    return (phrase for tags, phrase in _entries(PHRASE_TOPICS, code) if tag in tags)
 
 
 @cache
-def _word_classes() -> dict[str, frozenset[str]]:
+def listed_tokens(code: str | None = None) -> frozenset[str]:
+    """Every token that a language's lists hold."""
+    entries = _entries(PHRASE_TOPICS + WORD_TOPICS, code)
+    return frozenset(TOKEN.findall(" ".join(phrase for _, phrase in entries)))
+
+
+@cache
+def _word_classes(code: str | None) -> dict[str, set[str]]:
     classes = defaultdict(set)
-    for path in sorted((_FOLDER / "words").glob("*.txt")):
-        for tags, word in _sections(path):
-            for tag in tags:
-                classes[tag].add(word)
-    return {tag: frozenset(members) for tag, members in classes.items()}
+    for tags, word in _entries(WORD_TOPICS, code):
+        for tag in tags:
+            classes[tag] |= {word, unaccented(word)} if code else {word}
+    return dict(classes)
+
+
+@cache
+def words(*tags: str, code: str | None = None) -> frozenset[str]:
+    """The single words of these classes, in one language or in those that apply in any text."""
+    return frozenset().union(*(_word_classes(code).get(tag, ()) for tag in tags))
+
+
+@cache
+def words_in(codes: tuple[str, ...], *tags: str) -> frozenset[str]:
+    """The same, for a text in which these further languages stand."""
+    return words(*tags).union(*(words(*tags, code=code) for code in codes))
+
+
+@cache
+def further_languages() -> tuple[str, ...]:
+    return tuple(code for code in lang.codes() if code not in in_any_text())
 
 
 @cache
 def _classes_by_word() -> dict[str, list[str]]:
-    classes = defaultdict(list)
-    for tag, members in _word_classes().items():
-        for word in members:
-            classes[word].append(tag)
-    return classes
+    classes = defaultdict(set)
+    for code in (None, *further_languages()):
+        english = derived("english_frequent") if code else frozenset()
+        for tag, members in _word_classes(code).items():
+            for word in members - english:  # an English "son" is no French possessive
+                classes[word].add(tag)
+    return {word: sorted(tags) for word, tags in classes.items()}
 
 
 def classes_of(word: str) -> list[str]:
+    """In any language."""
     return _classes_by_word().get(word, [])
-
-
-def words(*tags: str) -> frozenset[str]:
-    """The single words of these classes."""
-    return frozenset().union(*(_word_classes()[tag] for tag in tags))
 
 
 @cache
 def derived(name: str) -> frozenset[str]:
     """One of the large lists that tools/build_wordlists.py derives from public sources."""
-    packed = (_FOLDER / "derived" / f"{name}.txt.gz").read_bytes()
+    packed = (lang.FOLDER / "derived" / f"{name}.txt.gz").read_bytes()
     return frozenset(gzip.decompress(packed).decode().split("\n"))

@@ -7,16 +7,18 @@ from functools import wraps
 from itertools import accumulate, compress, count, pairwise, starmap
 from typing import Any, NamedTuple, TypeVar
 
-from pri_engine.detect.lexicon import TAGS, TOKEN, phrase_tree, words
+from pri_engine.detect.lexicon import TAGS, TOKEN, Tree, phrase_tree, stem, words, words_in
+from pri_engine.detect.list_choice import further_languages_in
 from pri_engine.detect.normalize import Normalized
 
 T = TypeVar("T")
 
 _ASCII_TOKEN = re.compile(r"([a-z]+|[0-9]+)")  # the same tokens, found sooner
 _CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{3}[A-Z])")
-_WITHIN_PHRASE = frozenset(("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", "\n", " / ", " & "))
+_WITHIN_PHRASE = frozenset(
+    ("", " ", "-", "'", "_", ".", "/", ". ", "' ", "  ", "\n", " / ", " & ", "°", "° ")
+)
 _ENDS_SENTENCE = re.compile(r"[\n\f!?;。]|\.[\"')\]]{0,3}\s")
-_ABBREVIATIONS = words("abbreviation")
 _AFTER_ORDINAL = words("after_ordinal")
 _NO_TAGS: frozenset[str] = frozenset()
 _DIGIT_GAP = 4  # characters
@@ -54,6 +56,10 @@ class Passage:
         """Set by the tagger, for the rules that ask whose a value is."""
         self.memo: dict[object, Any] = {}
         self._bounds: list[int] = []
+        self.languages: tuple[str, ...] = ()
+        """Those whose lists apply here, beside the ones that apply in any text."""
+        if further := further_languages_in(self.words, self.gaps, self.sentences):
+            self.languages, self._bounds = further, []  # their abbreviations end no sentence
         self._match_phrases()
 
     def _split(self) -> list[str]:
@@ -69,9 +75,22 @@ class Passage:
 
     def _match_phrases(self) -> None:
         """The longest phrase at each token, unless it lies inside a longer one."""
-        tokens, gaps, total = self.words, self.gaps, len(self.words)
+        found = self._phrases(phrase_tree(), self.words)
+        if self.languages:
+            found = self._with_further_phrases(found)
         reach = 0
-        for first, node in enumerate(map(phrase_tree().get, tokens)):
+        for term in found:
+            if term.stop > reach:
+                reach = term.stop
+                self.term_at[term.first] = self.term_before[term.stop] = term
+                self.terms.append(term)
+                for tag in term.tags:
+                    self.tagged.setdefault(tag, []).append(term)
+
+    def _phrases(self, tree: Tree, tokens: list[str]) -> list[Term]:
+        found = []
+        gaps, total = self.gaps, len(tokens)
+        for first, node in enumerate(map(tree.get, tokens)):
             if node is None:
                 continue
             stop = index = first + 1
@@ -81,12 +100,24 @@ class Passage:
                 index += 1
                 if TAGS in node:
                     stop, tags = index, node[TAGS]
-            if tags and stop > reach:
-                reach = stop
-                term = self.term_at[first] = self.term_before[stop] = Term(first, stop, tags)
-                self.terms.append(term)
-                for tag in tags:
-                    self.tagged.setdefault(tag, []).append(term)
+            if tags:
+                found.append(Term(first, stop, tags))
+        return found
+
+    def _with_further_phrases(self, found: list[Term]) -> list[Term]:
+        """Where both have a phrase, the text's own language says what it means."""
+        own: dict[tuple[int, int], frozenset[str]] = {}
+        for code in self.languages:
+            stems = [stem(code, word) for word in self.words]
+            for first, stop, tags in self._phrases(phrase_tree(code), stems):
+                own[first, stop] = tags.union(own.get((first, stop), ()))
+        tags_of = {(first, stop): tags for first, stop, tags in found} | own
+        longest_first = sorted(tags_of, key=lambda span: (span[0], -span[1]))
+        return [Term(*span, tags_of[span]) for span in longest_first]
+
+    def listed(self, *classes: str) -> frozenset[str]:
+        """The words of these classes, in the languages of this text."""
+        return words_in(self.languages, *classes)
 
     def word(self, index: int) -> str:
         """The lower-case token, or "" beyond either end."""
@@ -159,7 +190,7 @@ def _sentence_bounds(passage: Passage) -> list[int]:
         if gap in (" ", ", ", "") or not _ENDS_SENTENCE.search(gap):
             continue
         before = tokens[index - 1]
-        if gap == ". " and _is_abbreviated(before, tokens[index]):
+        if gap == ". " and _is_abbreviated(passage, before, tokens[index]):
             continue
         is_wrapped = gap in ("\n", " \n", "\n ") and index - bounds[-1] >= _WRAPPED_LINE
         if is_wrapped and not passage.capitalised(index) and ":" not in passage.gaps[index + 1]:
@@ -168,11 +199,11 @@ def _sentence_bounds(passage: Passage) -> list[int]:
     return [*bounds, len(tokens)]
 
 
-def _is_abbreviated(word: str, following: str) -> bool:
+def _is_abbreviated(passage: Passage, word: str, following: str) -> bool:
     """Whether a full stop after this word leaves the sentence open: "Dr.", "J.", "3. Mai"."""
     if word.isdigit():
         return following in _AFTER_ORDINAL
-    return word in _ABBREVIATIONS or len(word) == 1
+    return word in passage.listed("abbreviation") or len(word) == 1
 
 
 @shared

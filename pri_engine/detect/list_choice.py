@@ -1,0 +1,83 @@
+"""Which languages' lists to apply to a text.
+
+A cue in one language is an everyday word in another: "sin" is a Canadian number and Spanish for
+"without". So most lists apply only where a sentence has words of their language. A language
+identifier would not do here, since a single key such as "cognome:" has to be enough.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+
+from pri_engine.detect.lexicon import (
+    SHORTEST_STEM,
+    derived,
+    further_languages,
+    listed_tokens,
+    stem,
+    unaccented,
+)
+
+_ENOUGH = 3  # words of a language, whatever else the sentence holds
+_AFTER_A_KEY = (":", " :", "=", '":', "':", "**:")
+
+
+@cache
+def everyday_words() -> frozenset[str]:
+    """Words of the languages whose lists always apply."""
+    return derived("english_frequent") | listed_tokens()
+
+
+@cache
+def _stems_by_opening() -> dict[str, set[tuple[str, str]]]:
+    stems = defaultdict(set)
+    for code in further_languages():
+        for token in filter(str.isalpha, listed_tokens(code)):
+            own = stem(code, token)
+            stems[own[:SHORTEST_STEM]].add((code, own))
+    return dict(stems)
+
+
+@lru_cache(maxsize=50_000)
+def languages_of_word(word: str) -> frozenset[str]:
+    """The further languages whose lists hold some form of this word."""
+    listed = _stems_by_opening().get(unaccented(word)[:SHORTEST_STEM], ())
+    return frozenset(code for code, own in listed if stem(code, word) == own)
+
+
+def further_languages_in(
+    words: Sequence[str], gaps: Sequence[str], sentences: Callable[[], Iterable[range]]
+) -> tuple[str, ...]:
+    """The likeliest language of each sentence, and all of them where it is a tie."""
+    telling = set(filter(languages_of_word, set(words) - everyday_words()))
+    if not telling:
+        return ()
+    winners = [
+        _likeliest(words[s.start : s.stop], gaps[s.start + 1 : s.stop + 1], telling)
+        for s in sentences()
+        if not telling.isdisjoint(words[s.start : s.stop])
+    ]
+    chosen: set[str] = set()
+    for tied in sorted(winners, key=len):
+        if chosen.isdisjoint(tied):
+            chosen |= tied
+    return tuple(sorted(chosen))
+
+
+def _likeliest(words: Sequence[str], gaps_after: Sequence[str], telling: set[str]) -> set[str]:
+    own: Counter[str] = Counter()
+    shared: Counter[str] = Counter()
+    everyday = 0
+    for word, gap in zip(words, gaps_after, strict=True):
+        if word in telling:
+            weight = _ENOUGH if gap.startswith(_AFTER_A_KEY) else 1
+            own.update(dict.fromkeys(languages_of_word(word), weight))
+        elif word in everyday_words():
+            everyday += 1
+            shared.update(languages_of_word(word))
+    votes = {
+        code: count + shared[code]
+        for code, count in own.items()
+        if count >= min(everyday - shared[code], _ENOUGH)
+    }
+    return {code for code, count in votes.items() if count == max(votes.values())}
