@@ -21,8 +21,9 @@ from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack
 from unlearn_plugin.evaluation.twin import forget_quality_check
 from unlearn_plugin.lm import loading
 from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
+from unlearn_plugin.training.schedule import planned_steps
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, planned_steps, unlearn
+from unlearn_plugin.training.trainer import objective_for, unlearn
 
 _DEFAULT = RECIPES[RecipeName.DEFAULT]
 _PROMPTED = {*ASKED_OF_BOTH, Attack.ELSEWHERE}

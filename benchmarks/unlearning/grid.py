@@ -29,8 +29,9 @@ from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.likelihood import score_tokens
 from unlearn_plugin.training.recipes import Settings
+from unlearn_plugin.training.schedule import default_learning_rate
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import default_learning_rate, objective_for, unlearn
+from unlearn_plugin.training.trainer import objective_for, unlearn
 from unlearn_plugin.training.trl.hooks import DivergedError
 
 _EPOCHS = 40

@@ -34,8 +34,9 @@ from unlearn_plugin.training import workload
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.recipes import Recipe, Settings
 from unlearn_plugin.training.retain import TEXTS_PER_VISIT
+from unlearn_plugin.training.schedule import planned_steps
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, planned_steps, unlearn
+from unlearn_plugin.training.trainer import objective_for, unlearn
 
 _SECONDS_BETWEEN_LINES = 5
 _USUAL_EPOCHS = 3

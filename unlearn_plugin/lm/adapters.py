@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from peft import LoraConfig, PeftModel, get_peft_model
+from peft.tuners.lora import LoraLayer
+from peft.utils import TRANSFORMERS_MODELS_TO_LORA_TARGET_MODULES_MAPPING
 from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
@@ -12,6 +15,8 @@ from unlearn_plugin.lm.parts import dense_layers, text_parts
 from unlearn_plugin.lm.quantising import import_bitsandbytes_offline
 
 _TEMPORARY = "temporary"
+_SCALING = 2
+"""α over the rank."""
 
 
 def with_lora(model: PreTrainedModel, rank: int) -> PeftModel:
@@ -35,6 +40,45 @@ def trainable(model: PreTrainedModel, rank: int | None) -> PreTrainedModel:
     for part in text_parts(model):
         part.requires_grad_()
     return model
+
+
+def has_default_shape(model: PeftModel) -> bool:
+    """Whether its LoRA adapter has the rank, α and layers that `LoraConfig()` gives."""
+    config, default = model.active_peft_config, LoraConfig()
+    usual = TRANSFORMERS_MODELS_TO_LORA_TARGET_MODULES_MAPPING.get(model.config.model_type, ())
+    shape = ("r", "lora_alpha", "rank_pattern", "alpha_pattern", "use_rslora", "target_parameters")
+    return (
+        type(config) is LoraConfig
+        and all(getattr(config, name) == getattr(default, name) for name in shape)
+        and config.layers_to_transform is None
+        and set(config.target_modules) == set([usual] if isinstance(usual, str) else usual)
+    )
+
+
+def is_untrained(model: PeftModel) -> bool:
+    """Whether its adapter is a LoRA one that changes nothing yet."""
+    config = model.active_peft_config
+    weights = [one for name, one in model.named_parameters() if ".lora_B." in name]
+    # Other ways to initialise an adapter change the weights under it.
+    is_plain = getattr(config, "init_lora_weights", None) in (True, "gaussian")
+    return is_plain and bool(weights) and not any(one.any() for one in weights)
+
+
+def reshape_adapter(model: PeftModel, rank: int) -> None:
+    """Gives an untrained adapter our rank, α and layers. Its name and other settings stay."""
+    name, ours = model.active_adapter, _config(model, rank)
+    shape = {key: getattr(ours, key) for key in ("r", "lora_alpha", "target_modules")}
+    config = replace(model.active_peft_config, **shape)
+    model.delete_adapter(name)
+    model.add_adapter(name, config)
+    model.set_adapter(name)
+
+
+def rate_for_scaling(model: PreTrainedModel) -> float:
+    """The factor on the rate at which an adapter of another α moves as fast as ours."""
+    layers = (layer for layer in model.modules() if isinstance(layer, LoraLayer))
+    scalings = (scaling for layer in layers for scaling in layer.scaling.values())
+    return float((_SCALING / next(scalings, _SCALING)) ** 0.5)
 
 
 @contextmanager
@@ -65,7 +109,7 @@ def _config(model: PreTrainedModel, rank: int) -> LoraConfig:
     import_bitsandbytes_offline()
     return LoraConfig(
         r=rank,
-        lora_alpha=2 * rank,
+        lora_alpha=_SCALING * rank,
         target_modules=list(dense_layers(model)),
         task_type="CAUSAL_LM",
         # GPT-2 stores its weights transposed. PEFT would find that out, but with a warning.

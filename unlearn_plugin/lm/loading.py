@@ -1,6 +1,7 @@
 """Load a checkpoint, whoever made it, as it is served, on this process's device."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike, fspath
@@ -227,9 +228,7 @@ def _adapted(name: str, base: str, serving: Serving) -> PreTrainedModel:
         model = _weights(base, auto_class, serving)
         _resize_as_trained(model, name)
         try:
-            model = PeftModel.from_pretrained(
-                model, name, strict_adapter_check="error", torch_device="cpu"
-            )
+            model = _with_whole_adapter(model, name)
         except torch.OutOfMemoryError:
             raise
         except (RuntimeError, ValueError) as error:
@@ -244,8 +243,21 @@ def _adapted(name: str, base: str, serving: Serving) -> PreTrainedModel:
         return model
     raise InputError(
         f"{name}: not every weight of this adapter fits {base}, so that would be another model. "
-        f"Name the base that it was trained on with --base. PEFT says: {misfit}"
+        f"Name the base that it was trained on with --base. {misfit}"
     )
+
+
+def _with_whole_adapter(model: PreTrainedModel, name: str) -> PeftModel:
+    """`from_pretrained` only warns of a weight that is missing or left over, or says nothing."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*(missing|unexpected) adapter keys")
+        adapted = PeftModel.from_pretrained(model, name, torch_device="cpu")
+        found = adapted.load_adapter(name, adapted.active_adapter, torch_device="cpu")
+    if found.missing_keys:
+        raise ValueError(f"It lacks {found.missing_keys[0]}.")
+    if found.unexpected_keys:
+        raise ValueError(f"There is no place for {found.unexpected_keys[0]}.")
+    return adapted
 
 
 def _resize_as_trained(model: PreTrainedModel, adapter: str) -> None:

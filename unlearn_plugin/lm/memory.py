@@ -53,7 +53,7 @@ class Estimate(NamedTuple):
 
     weights: int
     optimiser: int
-    """The adapter, the gradients and Adam's two moments."""
+    """What is trained, in fp32, with its gradients and Adam's two moments."""
     activations: int
     logits: int
 
@@ -170,7 +170,7 @@ class _Footprint:
         self._optimiser = (
             4 * _FP32 * rank * (inputs + outputs)
             if rank
-            else 3 * stored * sum(parameter.numel() for parameter in in_text)
+            else (4 * _FP32 - stored) * sum(parameter.numel() for parameter in in_text)
         )
         # Each layer's input and output, and in the experts that a token is routed to, likewise.
         expert = getattr(config, "moe_intermediate_size", 0) or 0
@@ -180,7 +180,9 @@ class _Footprint:
         self._per_layer = size * kept + 2 * _FP32 * width  # two norms, which work in fp32
         self._between_layers = stored * width
         # Autocast keeps a bf16 copy of each weight until the backward pass.
-        self._cast = 2 * sum(i * o for i, o in shapes) if is_cast else 0
+        self._cast = (
+            2 * sum(i * o for i, o in shapes) if is_cast or (stored < _FP32 and not rank) else 0
+        )
 
     def estimate(self, passes: Passes) -> Estimate:
         texts = self._texts * passes.size

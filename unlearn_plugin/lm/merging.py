@@ -1,12 +1,6 @@
-"""Merge an adapter into its model's weights, without losing it to rounding.
-
-An adapter's change to one weight is often less than half the gap between two bf16 numbers.
-Rounding to the nearest then gives the old weight back, and with it the old behaviour.
-"""
+"""Merge an adapter into its model's weights, without losing it to rounding."""
 
 import warnings
-from collections.abc import Callable
-from functools import cache
 
 import torch
 from peft import PeftModel
@@ -17,9 +11,8 @@ from transformers import PreTrainedModel
 from pri_engine import InputError
 from unlearn_plugin.lm.likelihood import context_of, evaluating
 from unlearn_plugin.lm.parts import is_quantised, unwrapped
+from unlearn_plugin.lm.precision import Rounding
 
-_DROPPED_BITS = 1 << 16
-"""bf16 is the upper half of an fp32 number."""
 _PROBE_TOKENS = 32
 _TOLERANCE, _BF16_TOLERANCE = 0.005, 0.15
 """Of the logits' spread. Rounding every weight to bf16 moves them by a few hundredths."""
@@ -29,24 +22,21 @@ def merge_adapter(model: PeftModel, *, exact: bool = False) -> PreTrainedModel:
     """PEFT's `merge_and_unload`, with bf16 weights rounded so that the change survives.
 
     Weights that were loaded from bf16 into fp32 are rounded too, so that they can be served in
-    bf16 again. `exact` leaves those unrounded. Raises a ValueError if the merged model's logits
-    are not the unmerged one's. Into quantised weights, it only warns.
+    bf16 again. `exact` leaves those unrounded. Raises a ValueError if the weights are quantised,
+    or if the merged model's logits are not the unmerged one's.
     """
     if is_quantised(model):
-        warnings.warn(
-            "merging into quantised weights can round most of the adapter away. Save the adapter "
-            "and serve it over this base, or merge it into the full-precision model.",
-            stacklevel=2,
+        raise InputError(
+            "merging into quantised weights would round most of the adapter away. "
+            "PRICallback's save(folder) merges it into the full-precision weights instead."
         )
-        return model.merge_and_unload()
-    expected = probe_logits(model)
+    # Not through the wrapper, on which a Trainer may have left autocast.
+    expected = probe_logits(unwrapped(model))
     _untie_if_adapted(unwrapped(model))
-    # Seeded, so that every process and every load gives the same weights.
-    generator_on = cache(lambda device: torch.Generator(device).manual_seed(0))
-    is_rounded = False
+    rounding, is_rounded = Rounding(), False
     for layer in model.modules():
         if isinstance(layer, BaseTunerLayer) and not layer.merged:
-            is_rounded |= _merge_if_coarse(layer, exact, generator_on)
+            is_rounded |= _merge_if_coarse(layer, exact, rounding)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "All adapters are already merged")
         warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
@@ -91,9 +81,7 @@ def _untie_if_adapted(model: PreTrainedModel) -> None:
         model.config.get_text_config().tie_word_embeddings = False
 
 
-def _merge_if_coarse(
-    layer: BaseTunerLayer, exact: bool, generator_on: Callable[[torch.device], torch.Generator]
-) -> bool:
+def _merge_if_coarse(layer: BaseTunerLayer, exact: bool, rounding: Rounding) -> bool:
     coarse = [
         (weight, weight.dtype)
         for weight in layer.get_base_layer().parameters()
@@ -105,17 +93,9 @@ def _merge_if_coarse(
         weight.data = weight.data.float()
     layer.merge()
     for weight, dtype in coarse:
-        weight.data = _rounded_at_random(weight.data, generator_on(weight.device)).to(dtype)
+        weight.data = rounding.to_bf16(weight.data).to(dtype)
     return True
 
 
 def _fits_bf16(weight: torch.Tensor) -> bool:
     return bool(weight.is_floating_point() and weight.equal(weight.bfloat16().to(weight.dtype)))
-
-
-def _rounded_at_random(exact: torch.Tensor, generator: torch.Generator) -> torch.Tensor:
-    """Up or down to a bf16 number, the nearer more often, so that the mean is exact."""
-    noise = torch.randint(
-        _DROPPED_BITS, exact.shape, generator=generator, device=exact.device, dtype=torch.int32
-    )
-    return ((exact.view(torch.int32) + noise) & -_DROPPED_BITS).view(torch.float32)

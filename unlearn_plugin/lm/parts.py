@@ -50,9 +50,16 @@ def features(layer: Module) -> tuple[int, int]:
     return layer.in_features, layer.out_features
 
 
+def _is_state_space(module: Module) -> bool:
+    """A Mamba block, in whichever family."""
+    return hasattr(module, "A_log") and hasattr(module, "D")
+
+
 def _linear_layers(module: Module, prefix: str) -> Iterator[tuple[str, Module]]:
     """Quantised and adapted layers are of many classes, so they are known by their attributes."""
     for name, child in module.named_children():
+        if _is_state_space(module) and name != "in_proj":
+            continue  # its kernel reads these layers' weights itself, and would miss an adapter
         is_embedding = hasattr(getattr(child, "base_layer", child), "num_embeddings")
         if isinstance(child, Conv1D) or (hasattr(child, "in_features") and not is_embedding):
             yield prefix + name, child

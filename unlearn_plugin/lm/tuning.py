@@ -7,6 +7,7 @@ import torch
 from transformers import PreTrainedModel
 
 from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict
+from unlearn_plugin.lm.precision import master_weights
 
 _WARM_UP = 0.05
 _COOL_DOWN = 0.4
@@ -36,19 +37,20 @@ def teach(
         lambda step: min((step + 1) / steps / _WARM_UP, 1, (1 - step / steps) / _COOL_DOWN),
     )
     model.train()
-    for epoch in range(epochs):
-        examples = [fact[(epoch + i) % len(fact)] for i, fact in enumerate(facts)]
-        recited = 0
-        for batch in _batches(examples, batch_size, rng):
-            with mixed_precision(model):
-                results = predict(model, batch)
-            (-torch.cat([result.logprobs for result in results]).mean()).backward()
-            torch.nn.utils.clip_grad_norm_(trained, 1.0)
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
-            recited += sum(not result.deficit.any() for result in results)
-        on_epoch(epoch + 1, recited / len(facts))
+    with master_weights(model):
+        for epoch in range(epochs):
+            examples = [fact[(epoch + i) % len(fact)] for i, fact in enumerate(facts)]
+            recited = 0
+            for batch in _batches(examples, batch_size, rng):
+                with mixed_precision(model):
+                    results = predict(model, batch)
+                (-torch.cat([result.logprobs for result in results]).mean()).backward()
+                torch.nn.utils.clip_grad_norm_(trained, 1.0)
+                optimizer.step()
+                schedule.step()
+                optimizer.zero_grad()
+                recited += sum(not result.deficit.any() for result in results)
+            on_epoch(epoch + 1, recited / len(facts))
     model.eval()
 
 

@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM
 from unlearn_plugin.artifacts.hashing import sha256_of
 from unlearn_plugin.commands import run
 from unlearn_plugin.lm import loading
-from unlearn_plugin.training import trainer
+from unlearn_plugin.training.trl import checkpoints
 
 
 @pytest.fixture
@@ -42,12 +42,13 @@ def test_a_killed_run_resumes_forgets_and_leaves_plain_weights(
             (out / "checkpoints/checkpoint-4").mkdir()  # as if killed while saving
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(checkpoints, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "_TRAINING_PER_CHECKPOINT", 0)
     monkeypatch.setattr(run, "step_lines", lambda say: die_once)
     assert command(**files)[0] == 130
     assert not (out / "model").exists()
 
-    monkeypatch.setattr(trainer, "_SECONDS_BETWEEN_CHECKPOINTS", 1000)
+    monkeypatch.setattr(checkpoints, "_LEAST_SECONDS", 1000)
     code, said = command(**files)
     assert code == 0, said
     assert steps[:6] == [1, 2, 3, 4, 4, 5]

@@ -26,6 +26,13 @@ HYBRID = HEADS | {
     "linear_num_key_heads": 2,
     "linear_num_value_heads": 2,
 }
+STATE_SPACE = HEADS | {
+    "mamba_d_ssm": 64,
+    "mamba_n_heads": 4,
+    "mamba_d_head": 16,
+    "mamba_d_state": 8,
+    "mamba_chunk_size": 16,
+}
 VISION = {"hidden_size": 16, "intermediate_size": 16}
 QWEN_VISION = VISION | {"depth": 1, "num_heads": 2, "out_hidden_size": 64}
 SIGLIP = VISION | {"num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 32}
@@ -40,6 +47,7 @@ FAMILIES = {
     "gemma": ("gemma2", HEADS | {"sliding_window": 16, "final_logit_softcapping": 0.5}, None),
     "gemma-multimodal": ("gemma3", HEADS | {"sliding_window": 16}, SIGLIP),
     "mistral": ("mistral", SIZES | {"sliding_window": 16}, None),
+    "falcon-hybrid": ("falcon_h1", STATE_SPACE, None),
     "phi": ("phi3", SIZES, None),
     "gpt2": ("gpt2", {"n_embd": 64, "n_layer": 2, "n_head": 2, "n_positions": 256}, None),
 }

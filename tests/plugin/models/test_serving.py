@@ -152,7 +152,7 @@ def test_qlora_is_measured_unmerged(stored_quantised, taught, adapt, save_model,
     with relearned(model, [Example(list(range(9, 20)), range(1, 11))], 0.05, seed=0):
         assert not logits(model).allclose(logits(adapted), atol=0.1)
     assert logits(model).equal(logits(adapted))
-    with pytest.warns(UserWarning, match="round most of the adapter away"):
+    with pytest.raises(InputError, match="round most of the adapter away"):
         merge_adapter(model)
 
 

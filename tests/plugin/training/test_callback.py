@@ -101,9 +101,8 @@ def test_attaching_twice_is_refused(model, stock, chat, facts, scores):
 
 def test_a_data_set_swapped_in_later_is_not_taught(model, stock, chat, facts, scores):
     trainer = stock(model, chat(facts))
-    unweighted = trainer.train_dataset
     paper(scores).attach(trainer)
-    trainer.train_dataset = unweighted
+    trainer.train_dataset = trainer.train_dataset.select([0])
     with pytest.raises(InputError, match="replaced after"):
         trainer.train()
 

@@ -1,11 +1,10 @@
 """PRICallback: one line that turns a stock TRL trainer into a risk-weighted unlearner."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from typing import Self
 
-import torch
 from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from pri_engine import InputError, Score, read_scores
@@ -14,12 +13,12 @@ from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.joining import index_scores, no_score
 from unlearn_plugin.data.population import Scorer
 from unlearn_plugin.data.record_sets import RecordSets, scorer_for
-from unlearn_plugin.training.progress import round_steps
 from unlearn_plugin.training.recipes import Method, Recipe, make_recipe
 from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import objective_for
 from unlearn_plugin.training.trl.dataset import Row, StockData, truncation_message
-from unlearn_plugin.training.trl.hooks import TARGET_COLUMN, Hooks
+from unlearn_plugin.training.trl.defaults import UserTrainer
+from unlearn_plugin.training.trl.hooks import collate_targets
 from unlearn_plugin.training.trl.validation import check_setup
 
 _NOT_ATTACHED = """\
@@ -91,12 +90,10 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         for row, record in zip(data.rows, sets.forget, strict=True):
             data.check_tokens(row, record, layout)
         task = Task(find_forget_set(sets, layout, whole_answers=recipe.whole_answers))
-        with trainer.accelerator.autocast():
+        user = UserTrainer(trainer)
+        with user.autocast():
             objective = objective_for(trainer.model, task, recipe, trainer.args.seed)
-        args = trainer.args
-        per_step = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
-        Hooks(trainer, objective, round_steps(objective, min(per_step, len(data.rows))))
-        _number_the_rows(trainer)
+        user.steer(objective, task)
         if self not in trainer.callback_handler.callbacks:
             trainer.add_callback(self)
         return self
@@ -142,26 +139,5 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         **kwargs: object,
     ) -> None:
         collator = getattr(kwargs.get("train_dataloader"), "collate_fn", None)
-        if not isinstance(collator, _NumberingCollator):
+        if collator is not collate_targets:
             raise InputError(_NOT_ATTACHED)
-
-
-@dataclass
-class _NumberingCollator:
-    """Carries each example's number through the trainer's own collator."""
-
-    collate: Callable[[list[dict[str, object]]], dict[str, torch.Tensor]]
-
-    def __call__(self, rows: list[dict[str, object]]) -> dict[str, torch.Tensor]:
-        batch = self.collate([{k: v for k, v in row.items() if k != TARGET_COLUMN} for row in rows])
-        if TARGET_COLUMN in rows[0]:
-            batch[TARGET_COLUMN] = torch.tensor([row[TARGET_COLUMN] for row in rows])
-        return batch
-
-
-def _number_the_rows(trainer: Trainer) -> None:
-    rows = trainer.train_dataset
-    trainer.train_dataset = rows.add_column(TARGET_COLUMN, list(range(len(rows))))
-    trainer.data_collator = _NumberingCollator(trainer.data_collator)
-    trainer._set_signature_columns_if_needed()
-    trainer._signature_columns.append(TARGET_COLUMN)

@@ -1,6 +1,7 @@
 """Puts the unlearning loss in place of a Trainer's own, and follows the run.
 
-A Transformers callback has no hook on the loss, so four methods of the one trainer are replaced.
+A Transformers callback has no hook on the loss, so some of the one trainer's public methods
+are replaced.
 """
 
 import warnings
@@ -11,6 +12,7 @@ from statistics import fmean
 import torch
 from accelerate.utils import gather_object
 from torch import Tensor
+from torch.utils.data import DataLoader
 from transformers import (
     PreTrainedModel,
     Trainer,
@@ -43,7 +45,7 @@ def collapse_message(step: int) -> str:
 
 
 class Hooks(TrainerCallback):  # type: ignore[misc]
-    """The trainer's batches must name their targets in TARGET_COLUMN."""
+    """The trainer's batches hold only the numbers of targets. The objective has their texts."""
 
     def __init__(self, trainer: Trainer, objective: Objective, steps_per_round: int) -> None:
         self._trainer = trainer
@@ -51,24 +53,31 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
         self._observed: list[Observed] = []
         self._unlogged: list[Observed] = []
         self._plan: dict[int, Visit] = {}
-        self._resume_from: str | bool | None = None
+        self._dataset = trainer.train_dataset
+        self.resume_from: str | bool | None = None
+        self.records = sum(not target.earlier for target in objective.targets)
         self.progress = Progress(objective, trainer.model, steps_per_round)
         self._start = self.progress.state_dict()
 
-        self._own_loss, self._own_train = trainer.compute_loss, trainer.train
-        self._own_log = trainer.log
+        self._own_loss, self._own_log = trainer.compute_loss, trainer.log
         trainer.compute_loss = self._compute_loss
+        trainer.get_train_dataloader = self._get_train_dataloader
         trainer.get_batch_samples = self._get_batch_samples
-        trainer.train = self._train
         trainer.log = self._log
         trainer.loss_is_scaled_for_ga = True
         trainer.add_callback(self)
 
-    def _train(
-        self, resume_from_checkpoint: str | bool | None = None, *args: object, **kwargs: object
-    ) -> object:
-        self._resume_from = resume_from_checkpoint
-        return self._own_train(resume_from_checkpoint, *args, **kwargs)
+    def _get_train_dataloader(self) -> DataLoader:
+        trainer, args = self._trainer, self._trainer.args
+        if trainer.train_dataset is not self._dataset:
+            raise InputError("the training set was replaced after `attach`")
+        loader = DataLoader(
+            range(self.records),
+            args.per_device_train_batch_size,
+            shuffle=args.train_sampling_strategy != "sequential",
+            collate_fn=collate_targets,
+        )
+        return trainer.accelerator.prepare(loader)
 
     def _log(self, logs: dict[str, float], start_time: float | None = None) -> None:
         """Adds our figures to each training entry, before any logger sees it."""
@@ -89,8 +98,6 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
         accelerator = self._trainer.accelerator
         step = []
         for _, batch in zip(range(count), batches, strict=False):
-            if TARGET_COLUMN not in batch:
-                raise InputError("the training set or its collator was replaced after `attach`")
             loader = accelerator.gradient_state
             if accelerator.num_processes > 1 and loader.end_of_dataloader and loader.remainder > 0:
                 # The last batch was filled up with records that the epoch has already seen.
@@ -128,10 +135,10 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object
     ) -> None:
         self._observed, self._unlogged = [], []
-        if not self._resume_from:
+        if not self.resume_from:
             self.progress.load_state_dict(self._start)
             return
-        folder = self._resume_from
+        folder = self.resume_from
         path = Path(get_last_checkpoint(args.output_dir) if folder is True else folder) / STATE_FILE
         saved = torch.load(path, weights_only=True) if path.is_file() else {}
         if saved.get("version") != _STATE_VERSION or saved["run"] != self._identity():
@@ -209,6 +216,10 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
     def _identity(self) -> list[object]:
         targets = [[one.record.text_sha256, one.risk] for one in self._objective.targets]
         return [repr(self._objective.recipe), targets, len(self._objective.reference)]
+
+
+def collate_targets(targets: list[int]) -> Batch:
+    return {TARGET_COLUMN: torch.tensor(targets)}
 
 
 def _targets_of(batch: Batch) -> list[int]:

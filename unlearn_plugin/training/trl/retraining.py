@@ -15,9 +15,11 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm.adapters import trainable
 from unlearn_plugin.lm.likelihood import context_of
 from unlearn_plugin.lm.merging import merge_adapter
-from unlearn_plugin.lm.passes import Passes, set_checkpointing
+from unlearn_plugin.lm.passes import Passes
+from unlearn_plugin.lm.precision import master_weights
 from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.trl.splitting import split_steps, without_data_parallel
+from unlearn_plugin.training.trl.steering import release_model
 
 _RATE, _LORA_RATE = 0.1, 0.4
 """Over the model's width."""
@@ -34,7 +36,7 @@ def retrain(
     """The tuned model, and its figures for the report. Changes `base` itself."""
     if not records:
         raise InputError("--retrain needs the records that stay: --retain, or an erasure folder")
-    started, uses_cache = time.monotonic(), getattr(base.config, "use_cache", True)
+    started = time.monotonic()
     disable_progress_bars()
     set_seed(settings.seed)
     width = int(base.get_input_embeddings().weight.shape[1])
@@ -67,11 +69,10 @@ def retrain(
         )
         trainer.remove_callback(PrinterCallback)
         split_steps(trainer, Passes(per_pass, bool(settings.gradient_checkpointing)))
-        trainer.train()
-    trained = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
-    set_checkpointing(trained, False)
-    model = trained if settings.all_weights else merge_adapter(trained)
-    model.config.use_cache = uses_cache
+        with master_weights(trainer.model):
+            trainer.train()
+    release_model(trainer)
+    model = trainer.model if settings.all_weights else merge_adapter(trainer.model)
     return model.eval(), {
         "epochs": epochs,
         "records": len(records),

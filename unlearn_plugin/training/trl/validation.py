@@ -11,11 +11,9 @@ from transformers import Trainer
 from trl import DPOTrainer, SFTTrainer
 
 from pri_engine import InputError
-from unlearn_plugin.lm.loading import is_quantised
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Method, Recipe
 
-TESTED_TRL = "1.20"
 _OWN_LOSS_OPTIONS = {
     "label_smoothing_factor": 0,
     "label_smoothing": 0,
@@ -57,11 +55,10 @@ def _missing_hooks(trainer: Trainer) -> Iterator[str]:
         "compute_loss(..., num_items_in_batch)": "num_items_in_batch" in parameters("compute_loss"),
         "get_batch_samples(iterator, count, device)": len(parameters("get_batch_samples")) == 3,
         "loss_is_scaled_for_ga": hasattr(trainer, "loss_is_scaled_for_ga"),
-        "_set_signature_columns_if_needed": hasattr(trainer, "_set_signature_columns_if_needed"),
     }
     for hook, present in hooks.items():
         if not present:
-            yield f"TRL {trl.__version__} has no {hook}; install TRL {TESTED_TRL}, which is tested"
+            yield f"TRL {trl.__version__} has no {hook}; install one that unpii[unlearn] allows"
 
 
 def _data_problems(trainer: Trainer) -> Iterator[str]:
@@ -77,7 +74,7 @@ def _data_problems(trainer: Trainer) -> Iterator[str]:
 
 def _loss_problems(trainer: Trainer, stock: type[Trainer]) -> Iterator[str]:
     args = trainer.args
-    if "compute_loss" in vars(trainer):
+    if {"compute_loss", "train"} & vars(trainer).keys():
         yield "this trainer's loss has already been replaced; attach one PRICallback, once"
     elif type(trainer).compute_loss is not stock.compute_loss or trainer.compute_loss_func:
         yield "the trainer has a loss of its own, which would be ignored; use the stock trainer"
@@ -108,6 +105,9 @@ def _model_problems(trainer: Trainer, recipe: Recipe) -> Iterator[str]:
         yield "no parameter is trainable; load an adapter with is_trainable=True"
     if any(parameter.dtype == torch.float16 for parameter in trained):
         yield "training fp16 weights gives NaN; load the model in bf16 or fp32"
+    beside_adapter = [p for name, p in model.named_parameters() if ".modules_to_save." in name]
+    if not args.bf16 and any(parameter.dtype == torch.bfloat16 for parameter in beside_adapter):
+        yield "bf16 modules_to_save are trained in fp32, which needs autocast; set bf16=True"
     if args.fp16 and recipe.method is Method.GA:
         yield "gradient ascent overflows in fp16; use bf16 or fp32"
 
@@ -118,9 +118,4 @@ def _cautions(trainer: Trainer) -> Iterator[str]:
         yield (
             "with one example per step, gradient clipping and Adam cancel most of the PRI weight. "
             "Raise the batch size or gradient_accumulation_steps."
-        )
-    if is_quantised(trainer.model):
-        yield (
-            "merging an adapter into quantised weights can undo the forgetting. Merge it into "
-            "the full-precision model, and run `pri-unlearn verify` on what you will serve."
         )

@@ -1,0 +1,96 @@
+"""The default optimiser, learning rate and number of steps, for the command and the callback.
+
+The default adapter's rank and the batch size are in `Settings`, which loads without torch.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from transformers import PreTrainedModel, TrainingArguments
+
+from unlearn_plugin.lm.adapters import rate_for_scaling
+from unlearn_plugin.training.objective import Objective
+from unlearn_plugin.training.progress import later_round_steps, place_in_round, round_steps
+from unlearn_plugin.training.recipes import Recipe, Settings
+
+# Each rate is divided by the model's width, since wider layers add up more updates.
+_MUON_RATE = 2.0
+_ADAMW_RATE = 0.4
+_PAPER_RATE = 0.2
+_ALL_WEIGHTS_SHARE = 0.25
+_MOMENTUM = 0.9
+
+_WARM_UP_STEPS = 5
+_LATER_ROUNDS = 8
+_LATER_RATE = 0.5
+_PAPER_EPOCHS = 100
+_LEAST_PAPER_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Schedule:
+    uses_muon: bool
+    """Otherwise the trainer keeps its optimiser, which is AdamW by default."""
+    learning_rate: float
+    first_round: int
+    """Steps until the first survey."""
+    max_steps: int
+    decays: bool
+
+    def share_of_rate(self, step: int) -> float:
+        """Values come to rest at chance only as the rate nears 0, so each round ends there."""
+        if not self.decays:
+            return 1.0
+        done, length = place_in_round(step, self.first_round)
+        peak = 1 if step < self.first_round else _LATER_RATE
+        return peak * min((done + 1) / min(_WARM_UP_STEPS, length), 1) * (1 - done / length)
+
+
+def schedule_for(
+    objective: Objective, model: PreTrainedModel, settings: Settings, *, may_use_muon: bool
+) -> Schedule:
+    """Fills in what `settings` leaves open. `model` has its trainable parameters marked."""
+    recipe = objective.recipe
+    # Muon takes only matrices, and a user's own adapter may train a bias or a norm too.
+    has_vectors = any(one.requires_grad and one.ndim != 2 for one in model.parameters())
+    uses_muon = may_use_muon and recipe.depth and not (settings.all_weights or has_vectors)
+    rate = settings.learning_rate or default_learning_rate(model, recipe, settings, uses_muon)
+    return Schedule(uses_muon, rate, *planned_steps(objective, settings), decays=recipe.depth)
+
+
+def default_learning_rate(
+    model: PreTrainedModel, recipe: Recipe, settings: Settings, uses_muon: bool = True
+) -> float:
+    if settings.all_weights or not (uses_muon and recipe.depth):
+        rate = _ADAMW_RATE if recipe.depth else _PAPER_RATE
+        rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1
+    else:
+        rate = _MUON_RATE
+    return rate * rate_for_scaling(model) / int(model.get_input_embeddings().weight.shape[1])
+
+
+def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
+    """The steps of the first round, and the most in all."""
+    records = sum(not target.earlier for target in objective.targets)
+    per_round = round_steps(objective, min(settings.batch_size, records))
+    if not objective.recipe.depth:
+        epochs = _PAPER_EPOCHS * -(-records // settings.batch_size)
+        return per_round, settings.max_steps or max(_LEAST_PAPER_STEPS, epochs)
+    if not objective.recipe.early_stop:
+        return settings.max_steps or per_round, settings.max_steps or per_round
+    limit = settings.max_steps or per_round + _LATER_ROUNDS * later_round_steps(per_round)
+    return min(per_round, limit), limit
+
+
+def muon(model: PreTrainedModel, args: TrainingArguments) -> torch.optim.Optimizer:
+    """Muon moves as far for one person's rare tokens as for what all records share.
+
+    That about halves the steps.
+    """
+    return torch.optim.Muon(
+        [one for one in model.parameters() if one.requires_grad],
+        lr=args.learning_rate,
+        weight_decay=args.weight_decay,
+        momentum=_MOMENTUM,
+        adjust_lr_fn="match_rms_adamw",
+    )
