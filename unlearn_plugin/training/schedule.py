@@ -9,6 +9,7 @@ import torch
 from transformers import PreTrainedModel, TrainingArguments
 
 from unlearn_plugin.lm.adapters import rate_for_scaling
+from unlearn_plugin.training.muon import Muon
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.progress import later_round_steps, place_in_round, round_steps
 from unlearn_plugin.training.recipes import Recipe, Settings
@@ -83,14 +84,5 @@ def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
 
 
 def muon(model: PreTrainedModel, args: TrainingArguments) -> torch.optim.Optimizer:
-    """Muon moves as far for one person's rare tokens as for what all records share.
-
-    That about halves the steps.
-    """
-    return torch.optim.Muon(
-        [one for one in model.parameters() if one.requires_grad],
-        lr=args.learning_rate,
-        weight_decay=args.weight_decay,
-        momentum=_MOMENTUM,
-        adjust_lr_fn="match_rms_adamw",
-    )
+    weights = [one for one in model.parameters() if one.requires_grad]
+    return Muon(weights, args.learning_rate, _MOMENTUM, args.weight_decay)
