@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from os import PathLike
 from typing import IO, TYPE_CHECKING, Literal, NamedTuple, TextIO
 
+from pri_engine.encoding import encoding_of
 from pri_engine.errors import FileError, InputError
 
 if TYPE_CHECKING:
@@ -22,13 +23,14 @@ Compression = Literal["gz", "bz2", "xz", "zst"]
 STDIN = "-"
 BOM = "\ufeff"
 _HEAD_BYTES = 4096
+_FILE_HEAD_BYTES = 4 << 20  # the first letter that tells the encoding may come late
+_HIGH_BYTES = bytes(range(128, 256))
 _COMPRESSIONS: dict[bytes, Compression] = {
     b"\x1f\x8b": "gz",
     b"BZh": "bz2",
     b"\xfd7zXZ": "xz",
     b"\x28\xb5\x2f\xfd": "zst",
 }
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 
 
 class Content(NamedTuple):
@@ -39,10 +41,11 @@ class Content(NamedTuple):
     stream: IO[bytes]
     """From the start, `head` included."""
     compression: Compression | None = None
+    is_whole_file: bool = False
 
     def seekable(self, stack: ExitStack) -> IO[bytes]:
         """For formats whose index is at the end."""
-        if self.path != STDIN and not self.compression and os.path.isfile(self.path):
+        if self.is_whole_file:
             return stack.enter_context(open(self.path, "rb"))
         return stack.enter_context(spooled(self.stream))
 
@@ -60,15 +63,27 @@ class Decoded(NamedTuple):
 class _Replayed(io.RawIOBase):
     """Gives back bytes already read, then the rest. A pipe can neither seek nor peek far."""
 
-    def __init__(self, path: str, rest: IO[bytes], compression: Compression | None = None) -> None:
+    def __init__(
+        self, path: str, rest: IO[bytes], size: int, compression: Compression | None = None
+    ) -> None:
         self._path, self._compression = path, compression
         self._read: Callable[[int], bytes] = getattr(rest, "read1", rest.read)
-        self.head = self._unread = self._guarded(rest.read, _HEAD_BYTES)
+        head = bytearray(self._guarded(rest.read, _HEAD_BYTES))
+        self._fault: FileError | None = None
+        try:
+            while len(head) < size and (more := self._guarded(self._read, size - len(head))):
+                head += more
+        except FileError as error:  # the rows before the damage can still be read
+            self._fault = error
+        self.head = bytes(head)
+        self._unread = memoryview(self.head)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
+        if self._fault and not self._unread:
+            raise self._fault
         view = memoryview(buffer)
         chunk = self._unread[: len(view)] or self._guarded(self._read, len(view))
         self._unread = self._unread[len(chunk) :]
@@ -107,12 +122,14 @@ def suffix_of(path: str | PathLike[str]) -> str:
 def open_content(path: str | PathLike[str], held: IO[bytes] | None = None) -> Iterator[Content]:
     """`held` is a copy to read in place of a pipe that was read before."""
     path = os.fspath(path)
+    is_file = not held and path != STDIN and os.path.isfile(path)
+    size = _FILE_HEAD_BYTES if held or is_file else _HEAD_BYTES  # a pipe is not kept waiting
     with ExitStack() as stack:
         if held:
             held.seek(0)
         try:
             source = held or (sys.stdin.buffer if path == STDIN else None)
-            raw = _Replayed(path, source or stack.enter_context(open(path, "rb")))
+            raw = _Replayed(path, source or stack.enter_context(open(path, "rb")), size)
         except OSError as error:
             raise FileError(path, error.strerror or "cannot be opened") from None
         packed = next((c for magic, c in _COMPRESSIONS.items() if raw.head.startswith(magic)), None)
@@ -120,8 +137,8 @@ def open_content(path: str | PathLike[str], held: IO[bytes] | None = None) -> It
             from xopen import xopen
 
             unpacked = xopen(io.BufferedReader(raw), "rb", threads=0, format=packed)
-            raw = _Replayed(path, stack.enter_context(unpacked), packed)
-        yield Content(path, raw.head, io.BufferedReader(raw), packed)
+            raw = _Replayed(path, stack.enter_context(unpacked), size, packed)
+        yield Content(path, raw.head, io.BufferedReader(raw), packed, is_file and not packed)
 
 
 @contextmanager
@@ -143,22 +160,15 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def decode(content: Content, encoding: str | None = None) -> Decoded:
-    encoding = codecs.lookup(encoding or _unicode_form(content.head)).name
+    is_cut = len(content.head) in (_HEAD_BYTES, _FILE_HEAD_BYTES) and b"\0" not in content.head
+    sample = content.head.rstrip(_HIGH_BYTES) if is_cut else content.head  # whole letters only
+    encoding = codecs.lookup(encoding or encoding_of(sample)).name
     if encoding in ("utf-16", "utf-32"):  # name the byte order, so that it can be written back
         encoding += "-be" if content.head.startswith((b"\xfe\xff", b"\0")) else "-le"
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
-    head = content.head.decode(encoding, "replace")
+    head = content.head[:_HEAD_BYTES].decode(encoding, "replace")
     text = io.TextIOWrapper(content.stream, encoding=encoding, errors=errors, newline="")
     return Decoded(head.removeprefix(BOM), text, encoding, text.read(head.startswith(BOM)))
-
-
-def _unicode_form(head: bytes) -> str:
-    if b"\0" not in head:  # a line break or a bracket in UTF-16 or UTF-32 has a zero byte
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(head, threshold=1, cp_isolation=["utf_8", *_WIDE_ENCODINGS]).best()
-    return best.encoding if best else "utf-8"
 
 
 @contextmanager

@@ -4,7 +4,10 @@ import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import IO, Protocol, TextIO
+
+from anyascii import anyascii
 
 from pri_engine.errors import FileError, InputError
 from pri_engine.records.arrow_rows import ARROW_MAGICS, ArrowTable
@@ -19,8 +22,9 @@ from pri_engine.records.rows import (
     as_unicode,
     bounded_lines,
     line_end,
-    spelled_like,
+    scrubbed_line,
 )
+from pri_engine.records.scrubbing import Scrub
 from pri_engine.records.sheet_rows import WORKBOOK_MAGICS, Workbook
 from pri_engine.records.table_rows import is_table, table_rows
 
@@ -34,6 +38,10 @@ SUFFIXES = (
 
 _OBJECTS = re.compile(r'[\[\s]*\{\s*"')
 _SPREAD_OBJECT = re.compile(r'\{\s*\n\s*"|\{[^\n]*[^}\s]\s*\n[ \t]+"')
+# Comments, and lines with none of JSON's punctuation. Any other line is a broken record.
+_TITLE = re.compile(
+    r'(?:(?:[ \t]*(?:#|//|/\*).*|(?![ \t]*[\["])(?:[^{}"\n]|"(?!:))*)\n)++(?=\s*[\[{])'
+)
 _ARRAY_THEN_MORE = re.compile(r"\[[^\n]*\]\s*\n\s*[\[{]")
 
 
@@ -45,7 +53,7 @@ class Format(Protocol):
     def rows(self) -> Iterator[Row]:
         """Raises FileError if the file as a whole cannot be read."""
 
-    def copy(self, out: IO[bytes], edit: Edit) -> None: ...
+    def copy(self, out: IO[bytes], edit: Edit, scrub: Scrub) -> None: ...
 
 
 def format_of(
@@ -57,16 +65,32 @@ def format_of(
         return Workbook(content, fields, notify)
     if content.head.startswith(b"%PDF"):
         raise FileError(content.path, "this is a PDF; extract its text to JSON Lines")
-    file = decode(content, encoding)
-    match suffix := _text_format(file.head.lstrip(), suffix_of(content.path)):
-        case ".json":
-            return _JsonDocument(file, suffix, json_document(file.text))
-        case ".jsonl":
-            return _TextFile(file, suffix, json_lines(file.text))
+    file, name, suffix = (
+        decode(content, encoding),
+        display_name(content.path),
+        suffix_of(content.path),
+    )
+    if file.encoding == "cp1252" and not encoding:
+        notify(
+            f"{name}: is not Unicode, and was read as Windows-1252. If it is not, give --encoding"
+        )
+    title = _title_above_json(file.head, suffix)
+    match suffix := _text_format(file.head[len(title) :].lstrip(), suffix):
+        case ".json" | ".jsonl":
+            if title:
+                notify(f"{name}:1: the text above the first record is no record")
+            return _JsonFile(file, suffix, title)
         case ".txt" if not is_table(file.head, fields):
             return _TextFile(file, suffix, _plain_lines(file.text))
-    table = table_rows(file.text, display_name(content.path), fields, notify)
-    return _TextFile(file, suffix, table)
+    return _TextFile(file, suffix, table_rows(file.text, name, fields, notify))
+
+
+def _title_above_json(head: str, suffix: str) -> str:
+    """In a table or a plain text, a line that looks like JSON is not where the records start."""
+    title = _TITLE.match(head)
+    return (
+        title[0] if title and title[0].strip() and suffix not in (*_TABLE_SUFFIXES, ".txt") else ""
+    )
 
 
 def _text_format(start: str, suffix: str) -> str:
@@ -98,34 +122,53 @@ def _respelled_line(line: str, row: Mapping[str, object]) -> str:
 
 
 class _TextFile:
-    def __init__(self, file: Decoded, suffix: str, pieces: Iterator[Segment]) -> None:
-        self._file, self.suffix, self._pieces = file, suffix, pieces
+    def __init__(self, file: Decoded, suffix: str, segments: Iterator[Segment]) -> None:
+        self._file, self.suffix, self._segments = file, suffix, segments
 
     def rows(self) -> Iterator[Row]:
-        return (piece.row for piece in self._pieces if piece.row)
+        return (segment.row for segment in self._segments if segment.row)
 
-    def copy(self, out: IO[bytes], edit: Edit) -> None:
+    def copy(self, out: IO[bytes], edit: Edit, scrub: Scrub) -> None:
         encoder = codecs.getincrementalencoder(self._file.encoding)("surrogateescape")
-        out.write(encoder.encode(self._file.bom))
-        for text in self._edited(edit):
-            out.write(encoder.encode(text))
+        for text in chain([self._file.bom], self._edited(edit, scrub)):
+            try:
+                out.write(encoder.encode(text))
+            except UnicodeEncodeError:  # a surrogate has a letter that this code page lacks
+                out.write(encoder.encode("".join(map(self._encodable, text))))
 
-    def _edited(self, edit: Edit) -> Iterator[str]:
-        for raw, row, respell in self._pieces:
+    def _encodable(self, letter: str) -> str:
+        return letter if letter.encode(self._file.encoding, "ignore") else anyascii(letter)
+
+    def _edited(self, edit: Edit, scrub: Scrub) -> Iterator[str]:
+        for raw, row, respell, scrubbed in self._segments:
             edited = edit(row) if row else True
             if isinstance(edited, Mapping) and respell:
-                yield spelled_like(raw, respell(edited))
+                yield respell(edited)
             elif isinstance(edited, str) and row:
-                yield raw.replace(str(row.content), spelled_like(raw, edited), 1)
+                yield raw.replace(str(row.content), edited, 1)
             elif edited is True:
-                yield raw
+                yield scrubbed(scrub) if scrubbed else raw
 
 
-class _JsonDocument(_TextFile):
-    def _edited(self, edit: Edit) -> Iterator[str]:
-        in_array = self._file.head.lstrip().startswith("[")
+class _JsonFile(_TextFile):
+    def __init__(self, file: Decoded, suffix: str, title: str) -> None:
+        self._title = file.text.read(len(title))
+        read = json_document if suffix == ".json" else json_lines
+        super().__init__(file, suffix, self._titled(read(file.text, title.count("\n") + 1)))
+
+    def _titled(self, segments: Iterator[Segment]) -> Iterator[Segment]:
+        for first in islice(segments, 1):
+            yield first._replace(row=first.row and first.row._replace(title=self._title))
+        yield from segments
+
+    def _edited(self, edit: Edit, scrub: Scrub) -> Iterator[str]:
+        yield from (scrubbed_line(line, scrub) for line in self._title.splitlines(keepends=True))
+        if self.suffix == ".jsonl":
+            yield from super()._edited(edit, scrub)
+            return
+        in_array = self._file.head[len(self._title) :].lstrip().startswith("[")
         yield "[" * in_array
         item = ""
-        for at, item in enumerate(super()._edited(edit)):
+        for at, item in enumerate(super()._edited(edit, scrub)):
             yield "," + item if at and in_array else item
         yield ("\n]\n" if "\n" in item else "]\n") if in_array else "\n"

@@ -1,4 +1,4 @@
-"""Which of a table's first lines names its columns. A title may stand above it."""
+"""Which of a table's first lines names its columns. A title may stand above it, or none may."""
 
 import re
 from collections import Counter
@@ -7,24 +7,25 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pri_engine.errors import FileError
-from pri_engine.records.names import fold, looks_like_data
-from pri_engine.records.shapes import known_columns, names_a_shape
+from pri_engine.records.names import fold, is_field_name, is_printable, looks_like_data
+from pri_engine.records.shapes import UNNAMED_COLUMN, known_columns, names_a_shape
 
 SEARCHED_LINES = 50
 
 _VALUE = re.compile(r"\S@\S|^\+?\d(?:[-.]?\d){8,}$")
-_NO_HEADER = 'found no header row; name the columns, or use JSON Lines such as {"text": "..."}'
+_MARKED = re.compile(r"^[\d\W]*\d[\d\W]*$|^\S+@\S+$")
 
 
 @dataclass(frozen=True)
 class Header:
     line: int
+    """0 if the table has none, so that every line is a record."""
     delimiter: str
     columns: list[str]
 
     @cached_property
     def keys(self) -> list[str]:
-        return [name.strip() or f"column_{at}" for at, name in enumerate(self.columns, 1)]
+        return [name.strip() or f"{UNNAMED_COLUMN}{at}" for at, name in enumerate(self.columns, 1)]
 
     def is_over(self, cells: list[str]) -> bool:
         """Whether these are a record's cells. Tables joined with `cat` repeat their header."""
@@ -35,8 +36,8 @@ def find_header(candidates: list[Header], path: str, fields: Sequence[str]) -> H
     header = next((one for one in candidates if names_its_columns(one, candidates, fields)), None)
     if header is None:
         header = _first_of_usual_width(candidates)
-        if header is None or _holds_values(header) or any(map(looks_like_data, header.columns)):
-            raise FileError(path, _NO_HEADER, header.line if header else 1)
+        if _is_a_record(header, candidates):
+            return Header(0, header.delimiter, [""] * len(header.columns))
     names = Counter(fold(name) for name in header.columns if name.strip())
     if names and max(names.values()) > 1:
         raise FileError(path, "two columns have the same name; rename one", header.line)
@@ -62,12 +63,28 @@ def _holds_values(line: Header) -> bool:
     return numbered or any(_VALUE.search(cell) for cell in line.columns if len(cell.split()) == 1)
 
 
-def _first_of_usual_width(candidates: list[Header]) -> Header | None:
+def _is_a_record(line: Header, candidates: list[Header]) -> bool:
+    """In doubt it is. A header read as a record is harmless, and a record taken for one is lost."""
+    cells = [cell.strip() for cell in line.columns if cell.strip()]
+    if _holds_values(line) or any(map(looks_like_data, cells)):
+        return True
+    if 2 * sum(map(is_field_name, cells)) >= len(cells):
+        return False
+    below = (one for one in candidates if one.line > line.line and one.delimiter == line.delimiter)
+    pairs = [pair for one in below for pair in zip(line.columns, one.columns, strict=False)]
+    # A header does not recur in its column, and stands apart from the numbers or addresses in it.
+    recurs = any(name.strip() and name == cell for name, cell in pairs)
+    stands_apart = any(_MARKED.search(cell) and not _MARKED.search(name) for name, cell in pairs)
+    has_names = not all(is_printable(cell, nested=" " in cell) for cell in cells)
+    return recurs or has_names or not (stands_apart or any(map(is_field_name, cells)))
+
+
+def _first_of_usual_width(candidates: list[Header]) -> Header:
     widths = Counter(
         (one.delimiter, len(one.columns)) for one in candidates if len(one.columns) > 1
     )
     if not widths:
-        return candidates[0] if candidates else None
+        return candidates[0]
     usual = max(widths, key=lambda shape: (widths[shape], shape[1]))
     alike = [one for one in candidates if (one.delimiter, len(one.columns)) == usual]
     return next((one for one in alike if sum(map(bool, one.columns)) > 1), alike[0])

@@ -19,8 +19,8 @@ _TOKEN = re.compile(
 )
 
 
-def json_lines(text: TextIO) -> Iterator[Segment]:
-    for number, line in enumerate(bounded_lines(text), 1):
+def json_lines(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
+    for number, line in enumerate(bounded_lines(text), first_line):
         if len(line) > MAX_RECORD_CHARS:
             yield Segment("", Row(number, "", TOO_LARGE))
         elif content := line.strip(_BLANK):
@@ -29,13 +29,13 @@ def json_lines(text: TextIO) -> Iterator[Segment]:
             yield Segment(line)
 
 
-def json_document(text: TextIO) -> Iterator[Segment]:
+def json_document(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
     """The items of an array, or objects that each span lines, without what parts them.
 
     Only brackets are followed here.
     """
     parts: list[str] = []
-    line = first_line = 1
+    line = first_line
     depth = size = 0
     in_array = False
     for gap, token in _tokens(text):

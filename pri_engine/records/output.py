@@ -16,6 +16,8 @@ from pri_engine.errors import InputError
 
 Inputs = Iterable[str | PathLike[str]]
 
+_UNFINISHED = ".unpii-unfinished"
+
 
 def refuse_overwrite(output: Path, inputs: Inputs) -> None:
     """Raise InputError if `output` is one of `inputs` under any name, links included."""
@@ -59,10 +61,36 @@ def whole_binary_file(path: Path, inputs: Inputs = ()) -> Iterator[IO[bytes]]:
             named.unlink(missing_ok=True)
 
 
+@contextmanager
+def whole_folder(folder: Path) -> Iterator[Path]:
+    """Gives a draft to fill. Its files appear in `folder` only if the block ends without an error.
+
+    A killed process leaves the draft, hidden and named as unfinished. The next one removes it.
+    """
+    folder = folder.resolve()
+    drafts = folder.with_name(f".{folder.name}{_UNFINISHED}"), folder / _UNFINISHED
+    for draft in drafts:
+        shutil.rmtree(draft, ignore_errors=True)
+    draft = drafts[folder.exists()]  # one that exists may be a mount, or hold other files
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if not folder.exists():
+            draft.rename(folder)
+        for path in [path for path in draft.rglob("*") if path.is_file()]:
+            target = folder / path.relative_to(draft)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def remove_drafts(path: Path) -> None:
-    """Those that a process left which was killed just as it named them."""
+    """Those of a file or a folder, which a killed process left."""
     for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
         draft.unlink()
+    for folder in (path.with_name(f".{path.name}{_UNFINISHED}"), path / _UNFINISHED):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _unnamed_file(folder: Path) -> IO[bytes]:

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_RECORD_CHARS
+from pri_engine.records.scrubbing import Scrub
 
 Notify = Callable[[str], None]
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# É or ß before a closing quote happens to be valid UTF-8, for letters that are hardly used.
-_WINDOWS_1252 = re.compile("[\udc80-\udcff\u0240-\u027f\u07c0-\u07ff]+")
-_HIGH_BYTE_RUN = re.compile(rb"[\xa1-\xff]{4}")
 
 
 class Row(NamedTuple):
@@ -23,7 +20,7 @@ class Row(NamedTuple):
     content: str | dict[str, Any]
     fault: str | None = None
     title: str = ""
-    """On a table's first row, the text above its header, and a workbook's comments."""
+    """On a file's first row, the title above it, and a workbook's comments and sheet names."""
 
 
 Edited = bool | Mapping[str, object] | str
@@ -39,6 +36,12 @@ class Segment(NamedTuple):
     row: Row | None = None
     respell: Callable[[Mapping[str, object]], str] | None = None
     """Writes another row as this one was written."""
+    scrubbed: Callable[[Scrub], str] | None = None
+    """Writes a title or a header, which is no row but may name someone."""
+
+
+def scrubbed_line(line: str, scrub: Scrub) -> str:
+    return scrub(line.rstrip("\r\n")) + line_end(line)
 
 
 def ignore(_message: str) -> None:
@@ -59,22 +62,9 @@ def line_end(line: str) -> str:
 
 
 def as_unicode(text: str) -> str:
-    """Read the bytes that were not UTF-8 as Windows-1252, and leave the rest alone."""
-    if text.isascii() or not (strays := _UNDECODED.findall(text)):
-        return text
-    # Read as Windows-1252, Chinese or Cyrillic in its own code page would hide every name.
-    if len(strays) > 1 and _HIGH_BYTE_RUN.search(_as_bytes(text)):
-        raise InputError("the text is neither UTF-8 nor Windows-1252; give its --encoding")
-    return _WINDOWS_1252.sub(lambda run: _as_bytes(run[0]).decode("cp1252", "replace"), text)
-
-
-def spelled_like(raw: str, text: str) -> str:
-    """`text`, to be written in Windows-1252 if `raw` was and it has the letters."""
-    if _UNDECODED.search(raw) and _UNDECODED.sub("", raw).isascii():
-        with suppress(UnicodeEncodeError):
-            return text.encode("cp1252", "surrogateescape").decode("ascii", "surrogateescape")
+    """Raises InputError if some of the text's bytes did not decode."""
+    if not text.isascii() and _UNDECODED.search(text):
+        raise InputError(
+            "the text is not in the encoding that the file was read in; give --encoding"
+        )
     return text
-
-
-def _as_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")

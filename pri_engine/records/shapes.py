@@ -17,6 +17,7 @@ from pri_engine.records.names import fold, listed_keys, printable
 from pri_engine.records.values import as_text, holds_text, is_nested, keyed_leaves, leaves
 
 ALL_FIELDS = "*"
+UNNAMED_COLUMN = "column_"
 # Under the bare name `id`, detectors would take any number for a serial number.
 ID_FIELD = "id.value"
 
@@ -83,6 +84,8 @@ def to_record(
         row = {"text": row}
     if not isinstance(row, Mapping):
         raise InputError('a record must be an object such as {"text": "..."}')
+    if not fields and row and all(str(key).startswith(UNNAMED_COLUMN) for key in row):
+        fields = [ALL_FIELDS]  # a table without a header
     reading = Reading()
     others: list[Said] = []
     if fields:

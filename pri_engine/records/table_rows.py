@@ -9,14 +9,25 @@ from functools import partial
 from itertools import chain, islice
 from typing import TextIO
 
-from pri_engine.errors import InputError
+from pri_engine.errors import FileError, InputError
 from pri_engine.records.headers import SEARCHED_LINES, Header, find_header, names_its_columns
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.rows import Notify, Row, Segment, as_unicode, bounded_lines, line_end
+from pri_engine.records.rows import (
+    Notify,
+    Row,
+    Segment,
+    as_unicode,
+    bounded_lines,
+    line_end,
+    scrubbed_line,
+)
+from pri_engine.records.scrubbing import Scrub, scrubbed_name
 from pri_engine.records.shapes import ALL_FIELDS
 from pri_engine.records.values import as_text
 
+_LONGEST_HEADER = 100_000
 _DELIMITERS = ",;\t|"
+_NEVER_CLOSED = f"a quote is never closed, or {TOO_LARGE}"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
@@ -29,16 +40,26 @@ def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -
         if not any(map(_has_text, top)):
             return
     header = find_header(_candidates(top), path, fields)
-    above = top[: header.line - 1]
+    above = top[: max(header.line - 1, 0)]
+    if not header.line:
+        notify(f"{path}: found no header, so every line is a record, with all its cells")
+        above = top[:1] if _SEPARATOR_HINT.fullmatch(top[0]) else []
     title = "".join(one for one in above if _has_text(one) and not _SEPARATOR_HINT.fullmatch(one))
     if title:
         notify(f"{path}:{header.line}: took this line as the header; the text above is no record")
-    yield Segment("".join(top[: header.line]))
-    body = enumerate(chain(top[header.line :], lines), header.line + 1)
-    for number, raw, cells in _cells(body, header):
+    yield from (Segment(line, scrubbed=partial(scrubbed_line, line)) for line in above)
+    if header.line:
+        yield Segment(raw := top[header.line - 1], scrubbed=partial(_scrubbed_header, header, raw))
+    first = header.line or len(above)
+    body = enumerate(chain(top[first:], lines), first + 1)
+    for number, raw, cells in _cells(body, header, path):
         if cells is None or header.is_over(cells):
             row = _row(number, raw, cells, header)
-            yield Segment(raw, row._replace(title=title), partial(_respelled, header, raw))
+            yield Segment(
+                raw,
+                row._replace(title=title),
+                partial(_respelled, header.delimiter, raw, row.content),
+            )
             title = ""
         else:
             yield Segment(raw)
@@ -60,8 +81,8 @@ def _has_text(line: str) -> bool:
 
 def _split(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([as_unicode(line)], delimiter=delimiter), [])
-    except (csv.Error, InputError):
+        return next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])
+    except csv.Error:
         return []
 
 
@@ -75,14 +96,23 @@ def _candidates(top: list[str]) -> list[Header]:
     ]
 
 
-def _respelled(header: Header, raw: str, row: Mapping[str, object]) -> str:
+def _respelled(delimiter: str, raw: str, keys: Iterable[str], row: Mapping[str, object]) -> str:
+    return _line(delimiter, raw, (as_text(row[key]) for key in keys))
+
+
+def _scrubbed_header(header: Header, raw: str, scrub: Scrub) -> str:
+    names = [scrubbed_name(name, scrub) for name in header.columns]
+    return raw if names == header.columns else _line(header.delimiter, raw, names)
+
+
+def _line(delimiter: str, raw: str, cells: Iterable[str]) -> str:
     line = io.StringIO()
-    csv.writer(line, delimiter=header.delimiter).writerow(as_text(row[key]) for key in header.keys)
+    csv.writer(line, delimiter=delimiter).writerow(cells)
     return line.getvalue().removesuffix("\r\n") + line_end(raw)
 
 
 def _cells(
-    lines: Iterable[tuple[int, str]], header: Header
+    lines: Iterable[tuple[int, str]], header: Header, path: str
 ) -> Iterator[tuple[int, str, list[str] | None]]:
     """Each row's first line number, text and cells; no cells where its quotes do not pair up."""
     source = iter(lines)
@@ -91,9 +121,16 @@ def _cells(
     put_back: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
 
+    def take() -> tuple[int, str] | None:
+        return put_back.popleft() if put_back else next(source, None)
+
     def feed() -> Iterator[str]:
-        while entry := (put_back.popleft() if put_back else next(source, None)):
+        size = 0
+        while entry := take():
+            size = len(entry[1]) + size * bool(taken)
             taken.append(entry)
+            if size > MAX_RECORD_CHARS:
+                raise OverflowError
             yield entry[1]
 
     while True:
@@ -104,11 +141,22 @@ def _cells(
                 yield taken[0][0], "".join(line for _, line in taken), cells
                 taken.clear()
             return
+        except OverflowError:
+            raw = "".join(line for _, line in taken)
+            if len(taken) > 1 and raw.count('"') % 2 and not _closes(iter(take, None)):
+                raise FileError(path, _NEVER_CLOSED, taken[0][0]) from None
+            yield taken[0][0], raw, None
+            taken.clear()
         except csv.Error:
             # A stray quote swallowed the lines below it. They are rows of their own.
             yield *taken[0], None
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def _closes(lines: Iterable[tuple[int, str]]) -> bool:
+    """Passes over the rest of a quoted cell. A quote within it is doubled."""
+    return any(line.count('"') % 2 for _, line in lines)
 
 
 def _row(number: int, raw: str, cells: list[str] | None, header: Header) -> Row:
@@ -119,7 +167,9 @@ def _row(number: int, raw: str, cells: list[str] | None, header: Header) -> Row:
         cells = raw.rstrip("\r\n").split("\t")
     if cells is None:
         return Row(number, raw, "a quote is not closed, or not doubled inside a quoted cell")
-    if any(map(str.strip, cells[width:])):
+    if not header.line:
+        header = Header(0, header.delimiter, [""] * len(cells))
+    elif any(map(str.strip, cells[width:])):
         if width > 1:
             cause = f"{len(cells)} cells under {width} columns; quote cells that hold the delimiter"
             return Row(number, raw, cause)
@@ -129,5 +179,5 @@ def _row(number: int, raw: str, cells: list[str] | None, header: Header) -> Row:
         values = [as_unicode(cell).replace("\r\n", "\n") for cell in cells]
     except InputError as error:
         return Row(number, raw, str(error))
-    values += [""] * (width - len(values))
+    values += [""] * (len(header.columns) - len(values))
     return Row(number, dict(zip(header.keys, values, strict=False)))

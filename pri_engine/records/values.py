@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeGuard
 
+from pri_engine.encoding import encoding_of
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
 from pri_engine.records.names import is_plain_key, printable
@@ -36,7 +37,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, bytes):
-        return as_unicode(value.decode("utf-8", "surrogateescape"))
+        return as_unicode(value.decode(encoding_of(value), "surrogateescape"))
     return str(value)
 
 

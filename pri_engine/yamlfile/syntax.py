@@ -1,6 +1,5 @@
 """From bytes to YAML nodes, within limits, with syntax errors in plain words."""
 
-import codecs
 import re
 import string
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, ClassVar, NoReturn
 
 import yaml
 
+from pri_engine.encoding import encoding_of
 from pri_engine.yamlfile.problems import FileProblems, Place, Problem
 
 MAX_BYTES = 1_000_000
@@ -83,16 +83,11 @@ def read_text(path: Path) -> str:
         _stop(place, f"too large: the limit is {MAX_BYTES:,} bytes", "check that it is the file")
     if data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"%PDF")):
         _stop(place, "this is a formatted document, not plain text", "save it as plain text")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode(encoding_of(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        # In another code page, such as GBK, a guess would silently change names and patterns.
-        lone = error.start == error.end - 1 and not re.search(rb"[\x80-\xff]{3}", data)
-        text = data.decode("cp1252", errors="replace")
-        if wide or not lone or "\ufffd" in text:
-            place = _place_at(str(path), data.decode("latin-1"), error.start)
-            _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
+        place = _place_at(str(path), data.decode("latin-1"), error.start)
+        _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
     return plain(text)
 
 

@@ -68,7 +68,8 @@ def _record(job: Job, placed: PlacedRow) -> Record | BrokenRecord:
     record = parse_row(placed, job.fields)
     if isinstance(record, BrokenRecord) or not job.every_field:
         return record
-    if title := placed.row.title:
+    # Redaction deals with a title where it stands, and not as a part of the first record.
+    if not job.then and (title := placed.row.title):
         record = replace(record, row={**record.row, "above_header": title})
     try:
         return with_other_fields(record, job.excluded_fields)

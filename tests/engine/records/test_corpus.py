@@ -6,6 +6,7 @@ import lzma
 import sys
 from datetime import date
 
+import openpyxl
 import pyarrow
 import pytest
 import xlsxwriter
@@ -30,9 +31,9 @@ TEXT_FILES = {
 }
 
 
-def copy(source, out, edit=lambda placed: placed.position != 2, **options):
+def copy(source, out, edit=lambda placed: placed.position != 2, scrub=str, **options):
     with Corpus(source, **options) as corpus:
-        corpus.write(out, edit)
+        corpus.write(out, edit, scrub, scrub)
     return out
 
 
@@ -125,5 +126,126 @@ def test_json_text_takes_a_rows_place_and_keeps_its_line_end(tmp_path):
 
 def test_an_edited_row_keeps_windows_1252(tmp_path):
     (tmp_path / "in.csv").write_bytes("text\nJosé\nRené\n".encode("cp1252"))
-    copy(tmp_path / "in.csv", tmp_path / "out.csv", lambda at: at.position == 1 or {"text": "Zoë"})
-    assert (tmp_path / "out.csv").read_bytes() == "text\nJosé\nZoë\n".encode("cp1252")
+    copy(
+        tmp_path / "in.csv",
+        tmp_path / "out.csv",
+        lambda at: at.position == 1 or {"text": "Zoë Żak"},
+    )
+    assert (tmp_path / "out.csv").read_bytes() == "text\nJosé\nZoë Zak\n".encode("cp1252")
+
+
+def hide(text):
+    return text.replace("Okafor", "[x]")
+
+
+NAMES = ["Tom Reyes, of Leeds", "Maya Okafor, of York", "Ann Lee, of Hull", "Tom Reyes, of Leeds"]
+CODED = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())
+COLUMNS = {
+    "ordered": pyarrow.DictionaryArray.from_arrays([2, 1, 0, 2], sorted(set(NAMES)), ordered=True),
+    "in a list": pyarrow.array([[name] for name in NAMES], pyarrow.list_(CODED)),
+    "in a struct": pyarrow.array([{"a": name} for name in NAMES], pyarrow.struct([("a", CODED)])),
+    "view": pyarrow.array(NAMES, pyarrow.string_view()),
+    "views": pyarrow.array([[name] for name in NAMES], pyarrow.list_(pyarrow.string_view())),
+}
+
+
+@pytest.mark.parametrize("kind", ["parquet", "file", "stream"])
+@pytest.mark.parametrize("column", COLUMNS)
+def test_no_kind_of_column_keeps_a_trace_of_a_dropped_row(tmp_path, kind, column):
+    table = pyarrow.table({"text": list("abcd"), "who": COLUMNS[column]})
+    table, source = table.replace_schema_metadata({"by": "Okafor"}), tmp_path / "in"
+    if kind == "parquet":
+        parquet.write_table(table, source)
+    else:
+        with getattr(pyarrow.ipc, f"new_{kind}")(source, table.schema) as writer:
+            writer.write_table(table, max_chunksize=1)
+    out = copy(source, tmp_path / "out", scrub=hide)
+    if kind == "parquet":
+        table, written = parquet.read_table(source), parquet.read_table(out)
+    else:
+        written = getattr(pyarrow.ipc, f"open_{kind}")(out).read_all()
+    assert written.to_pylist() == [table.to_pylist()[at] for at in (0, 2, 3)]
+    assert (written.schema.types, written.schema.metadata) == (table.schema.types, {b"by": b"[x]"})
+    assert b"Okafor" not in out.read_bytes()
+    if column == "ordered":
+        assert written["who"].chunk(0).dictionary.to_pylist() == [NAMES[2], NAMES[0]]
+
+
+def test_class_labels_are_read_by_name_and_those_of_dropped_rows_go(tmp_path):
+    from datasets import ClassLabel, Dataset, Features, List, Value, load_from_disk
+
+    label = ClassLabel(names=["Tom", "Okafor", "Ann", "unused"])
+    features = Features(text=Value("string"), who=label, cc=List(label))
+    data = {"text": list("abc"), "who": [0, 1, 2], "cc": [[2], [0, 1], [-1]]}
+    Dataset.from_dict(data, features).save_to_disk(tmp_path / "in", num_shards=2)
+    Dataset.from_dict(data, features).to_parquet(tmp_path / "in.parquet")
+    assert load_records(tmp_path / "in")[1].row == {
+        "text": "b",
+        "who": "Okafor",
+        "cc": ["Tom", "Okafor"],
+    }
+    written = load_from_disk(copy(tmp_path / "in", tmp_path / "out"))
+    assert written.to_dict() == {key: values[::2] for key, values in data.items()}
+    assert written.features["who"].names == ["Tom", "removed 1", "Ann", "unused"]
+    assert not any(b"Okafor" in path.read_bytes() for path in (tmp_path / "out").iterdir())
+    edit = lambda at: at.position != 2 or {"text": "b", "who": "[x]", "cc": ["Tom", "[x]"]}  # noqa: E731
+    out = copy(tmp_path / "in.parquet", tmp_path / "out.parquet", edit)
+    assert [record.row["who"] for record in load_records(out)] == ["Tom", "[x] 1", "Ann"]
+    assert "Okafor" not in str(parquet.read_metadata(out).metadata)
+
+
+def test_every_text_outside_the_rows_is_scrubbed(tmp_path):
+    files = {
+        "README.md": "About Okafor\r\n",
+        "dataset_info.json": '{"description": "Okafor"}',
+        "Okafor/Okafor.csv": "By Okafor\ntext,Okafor\na,b\n",
+        "a.jsonl": '# By Okafor\n{"text": "a"}\n',
+    }
+    (tmp_path / "in/Okafor").mkdir(parents=True)
+    for name, text in files.items():
+        (tmp_path / "in" / name).write_text(text, newline="")
+    out = copy(tmp_path / "in", tmp_path / "out", lambda _: True, hide)
+    written = {str(p.relative_to(out)): p.read_bytes().decode() for p in out.rglob("*.*")}
+    assert written == {hide(name): hide(text) for name, text in files.items()}
+
+
+def test_a_folder_appears_only_when_its_last_file_is_written(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name in "ab":
+        (tmp_path / f"in/{name}.jsonl").write_text(SECOND)
+    seen = []
+    copy(tmp_path / "in", tmp_path / "out", lambda _: seen.append((tmp_path / "out").exists()))
+    assert seen == [False, False]
+    assert sorted(path.name for path in tmp_path.rglob("*")) == [
+        *["a.jsonl"] * 2,
+        *["b.jsonl"] * 2,
+        "in",
+        "out",
+    ]
+
+
+def test_a_workbook_keeps_its_formats_and_long_cells(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Okafor"
+    for row in [["For Okafor"], ["text", "n"], ["a", 0.25], ["drop", 1], ["c", 2134]]:
+        sheet.append(row)
+    sheet["A3"]._value = "a" * 40_000
+    sheet["B3"].number_format, sheet["B5"].number_format = "0%", "00000"
+    sheet.column_dimensions["A"].width = 70
+    sheet.merge_cells("A1:B1")
+    book.save(tmp_path / "in.xlsx")
+    edits = [True, False, {"text": "=1+1", "n": "4321"}]
+    out = copy(tmp_path / "in.xlsx", tmp_path / "o.xlsx", lambda at: edits[at.position - 1], hide)
+    sheet = openpyxl.load_workbook(out)["x"]
+    assert list(sheet.values) == [
+        ("For [x]", None),
+        ("text", "n"),
+        ("a" * 40_000, 0.25),
+        ("=1+1", 4321),
+    ]
+    assert [sheet[at].number_format for at in ("B3", "B4")] == ["0%", "00000"]
+    assert str(sheet.merged_cells) == "A1:B1"
+    assert (sheet["A4"].data_type, sheet.column_dimensions["A"].width) == ("s", 70)
+    with pytest.raises(InputError, match=r"in\.xlsx:4: a cell would grow past Excel's limit"):
+        copy(tmp_path / "in.xlsx", out, lambda _: {"text": "b" * 33_000, "n": ""})

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from pri_engine.errors import InputError
-from pri_engine.records import BrokenRecord, json_rows, load_records, read_records, rows
+from pri_engine.records import BrokenRecord, json_rows, load_records, read_records, rows, table_rows
 
 ROWS = [
     {"id": "a", "question": "Where does Zoë Müller live?", "answer": 'In "Köln", she says; €5.'},
@@ -122,7 +122,7 @@ def test_a_broken_line_keeps_its_place_and_its_values_to_itself(read, line, caus
     assert "maya" not in broken.message.lower()
 
 
-@pytest.mark.parametrize("first", ["oops", "[1, 2]", '{"text": "cut', "{"])
+@pytest.mark.parametrize("first", ['oops"}', "[1, 2]", '{"text": "cut', "{"])
 def test_a_broken_first_line_does_not_change_the_format(read, first):
     broken, *rest = read(f"{first}\n{LINES}")
     assert isinstance(broken, BrokenRecord)
@@ -143,7 +143,7 @@ def test_a_broken_item_of_an_array_is_placed_by_its_line(read):
         (gzip.compress(LINES.encode())[:-12], "cut short"),
         (b"PAR1 and no more", "cut short"),
         (b"PK\x03\x04", "Excel"),
-        ('{"text": "我叫邵雨桐"}'.encode("gbk"), "neither UTF-8 nor Windows-1252"),
+        ('{"text": "我叫邵雨桐"}'.encode("gbk"), "give --encoding"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -193,9 +193,43 @@ def test_plain_tsv_may_hold_bare_quotes(read):
     assert read('id\ttext\n1\t"Hi" she said\n', "d.tsv")[0].answer == '"Hi" she said'
 
 
-def test_a_table_without_a_header_is_refused_without_quoting_it(read):
-    (broken,) = read("Maya Okafor,536-22-1487\nTom Reyes,641-27-3580\n", "d.csv", ["*"])
-    assert "no header row" in broken.cause
+@pytest.mark.parametrize("fields", [(), ["*"]])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Maya Okafor,536-22-1487", "Tom Reyes,641-27-3580"],
+        ["okafor,asthma,张伟", "reyes,gout,王芳"],
+        ["Maya Okafor,open", "Tom Reyes,closed,late"],
+        ["Customers in March", "7,Hi", "8,Call me"],
+        ["Hi there", "My name is Maya"],
+    ],
+)
+def test_every_line_of_a_table_without_a_header_is_a_record(read, lines, fields):
+    records = read("\n".join(lines), "d.csv", fields)
+    assert [",".join(record.fields.values()) for record in records] == lines
+
+
+@pytest.mark.parametrize("header", ["Nachname;Wohnort", "姓名;电话", "kto;ile", "First Name;Score"])
+def test_a_header_in_other_words_is_no_record(read, header):
+    (record,) = read(f"{header}\nOkafor;12\n", "d.csv", ["*"])
+    assert list(record.fields) == header.split(";")
+
+
+@pytest.mark.parametrize("title", ["# by Maya {v2}\n\n", '// one\r\nThe "March" export\r\n'])
+@pytest.mark.parametrize("name", ["bom.jsonl", "array.json", "objects.json"])
+def test_a_comment_or_a_title_above_json_costs_no_record(read, title, name):
+    records = read(title + (LINES if name == "bom.jsonl" else SAVED_AS[name]), name)
+    assert [record.fields for record in records] == FIELDS
+    assert records[0].location.endswith(":3")
+
+
+@pytest.mark.parametrize("cell", ["x" * 80, '"' + "x" * 80 + '"', '"' + 'a ""b""\n' * 20 + '"'])
+def test_an_oversized_cell_is_one_refused_row(read, monkeypatch, cell):
+    for module in (table_rows, rows):
+        monkeypatch.setattr(module, "MAX_RECORD_CHARS", 50)
+    broken, following = read(f"id,text\n1,{cell}\n2,next\n", "d.csv")
+    assert "d.csv:2: the record is over the limit" in broken.message
+    assert following.answer == "next"
 
 
 def test_a_title_is_found_above_unknown_columns_and_is_reported(read):
@@ -214,10 +248,15 @@ def test_load_records_refuses_what_it_cannot_give_whole(tmp_path):
             load_records(path)
 
 
-@pytest.mark.parametrize("name", ["José Müller", "Łukasz Żak", "邵雨桐", "Ольга Петрова"])
-def test_a_stray_byte_leaves_the_rest_of_its_line_alone(read, name):
-    (record,) = read(b'{"text": "It\x92s ' + name.encode() + b'"}')
-    assert record.answer == f"It’s {name}"
+def test_a_line_in_another_encoding_than_its_file_is_an_error(read):
+    *good, broken = read(LINES.encode() * 200 + b'{"text": "It\x92s"}')
+    assert good[-1].fields == FIELDS[-1]
+    assert "give --encoding" in broken.cause
+
+
+@pytest.mark.parametrize("text", ["Durum Çok Kötü.", "¯\\_(ツ)_/¯ ░▒▓█", "JosÃ©"])
+def test_odd_text_in_utf_8_is_read_as_it_is(read, text):
+    assert read(json.dumps({"text": text}, ensure_ascii=False))[0].answer == text
 
 
 def test_windows_1252_is_read_wherever_it_starts(read):
@@ -244,8 +283,3 @@ def test_a_row_that_holds_the_word_text_is_no_header(read, rows):
 def test_a_text_file_gives_a_record_for_each_line(read):
     records = read("Dear Maya, hello\n\n[1] text\n{braces}\n", "letter.txt")
     assert [record.answer for record in records] == ["Dear Maya, hello", "[1] text", "{braces}"]
-
-
-def test_the_error_for_a_table_without_a_header_holds_none_of_its_cells(read):
-    (broken,) = read("okafor,asthma,张伟\nreyes,gout,王芳\n", "d.csv")
-    assert "fields #1, #2, #3." in broken.cause
