@@ -8,7 +8,21 @@ TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 # PyPI's torch for Linux brings gigabytes of CUDA, which only a machine with a GPU should get.
 CPU_ONLY := $(shell [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1 && echo yes)
 
-.PHONY: setup demo desk test lint constraints
+LOWEST := .venv-lowest
+LOWEST_PIP := $(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check
+# Every lower bound in pyproject.toml, as a pin.
+LOWER_BOUNDS := grep -oE '[a-z][a-z0-9._-]*>=[0-9.]+' pyproject.toml | sed 's/>=/==/' | sort -u
+
+# $(call install_torch,PIP,VERSION). pip's own sources come first, so that a mirror or a wheel on
+# disk is used if it has the CPU build.
+ifdef CPU_ONLY
+install_torch = $(1) --no-deps "torch==$(2)+cpu" 2>/dev/null \
+	|| $(1) --no-deps --index-url $(TORCH_CPU_INDEX) "torch==$(2)"
+else
+install_torch = $(1) --no-deps "torch==$(2)"
+endif
+
+.PHONY: setup demo desk test test-lowest lint constraints
 
 setup: .venv/.all
 
@@ -20,6 +34,10 @@ desk: .venv/.desk
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The plugin's tests, on the oldest releases that pyproject.toml allows.
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile tests/plugin
 
 lint: .venv/.all
 	$(BIN)/ruff check .
@@ -42,13 +60,7 @@ constraints: .venv/.torch
 
 .venv/.torch: .venv/.python
 	@echo "Installing torch..."
-ifdef CPU_ONLY
-	@# pip's own sources come first, so a mirror or a wheel on disk is used if it has the CPU build.
-	@$(PIP) --no-deps 'torch==$(TORCH)+cpu' 2>/dev/null \
-		|| $(PIP) --no-deps --index-url $(TORCH_CPU_INDEX) 'torch==$(TORCH)'
-else
-	@$(PIP) --no-deps 'torch==$(TORCH)'
-endif
+	@$(call install_torch,$(PIP),$(TORCH))
 	@touch $@
 
 .venv/.desk: pyproject.toml constraints.txt .venv/.python
@@ -62,3 +74,11 @@ endif
 .venv/.all: pyproject.toml constraints.txt .venv/.torch
 	$(INSTALL) '.[$(EXTRAS)]'
 	@touch $@ .venv/.unlearn .venv/.desk
+
+$(LOWEST)/.installed: pyproject.toml
+	test -x $(LOWEST)/bin/python || $(PYTHON) -m venv $(LOWEST)
+	$(LOWER_BOUNDS) > $(LOWEST)/pins.txt
+	$(call install_torch,$(LOWEST_PIP),$$(sed -n 's/^torch==//p' $(LOWEST)/pins.txt))
+	$(LOWEST_PIP) --constraint $(LOWEST)/pins.txt --editable '.[unlearn,quantised]' \
+		hypothesis jsonschema pytest pytest-xdist
+	@touch $@
