@@ -19,7 +19,7 @@ from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.records import load_records
 from pri_engine.records.scores import Finding
-from pri_engine.scoring.evaluation import Example, compare, read_examples
+from pri_engine.scoring.evaluation import LabelledRecord, compare, read_examples
 
 Found = Sequence[Sequence[Finding] | None]
 
@@ -56,7 +56,7 @@ def cpu_seconds(work: Callable[[], object], passes: int) -> float:
     return min(times)
 
 
-def unpii(engine: Engine, examples: list[Example]) -> Found:
+def unpii(engine: Engine, examples: list[LabelledRecord]) -> Found:
     found = []
     for score in engine.score_many(example.record.row for example in examples):
         score.to_json()
@@ -64,7 +64,7 @@ def unpii(engine: Engine, examples: list[Example]) -> Found:
     return found
 
 
-def stock_presidio(model: str) -> Callable[[list[Example]], Found]:
+def stock_presidio(model: str) -> Callable[[list[LabelledRecord]], Found]:
     import spacy
     import tldextract
     from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
@@ -86,7 +86,7 @@ def stock_presidio(model: str) -> Callable[[list[Example]], Found]:
     nlp_engine.nlp = {"en": pipeline}
     analyzer = BatchAnalyzerEngine(AnalyzerEngine(nlp_engine=nlp_engine))
 
-    def detect(examples: list[Example]) -> Found:
+    def detect(examples: list[LabelledRecord]) -> Found:
         fields = [(i, *field) for i, e in enumerate(examples) for field in e.record.fields.items()]
         results = analyzer.analyze_iterator(
             [text for *_, text in fields], "en", batch_size=64, score_threshold=STOCK_THRESHOLD
@@ -111,7 +111,10 @@ def stock_presidio(model: str) -> Callable[[list[Example]], Found]:
 
 
 def measure(
-    name: str, detect: Callable[[list[Example]], Found], examples: list[Example], passes: int
+    name: str,
+    detect: Callable[[list[LabelledRecord]], Found],
+    examples: list[LabelledRecord],
+    passes: int,
 ) -> float:
     """Prints one row of the table, and returns the speed."""
     start = time.process_time()

@@ -72,7 +72,8 @@ def _trait(name: str, label: str, chance: float) -> AttributeInfo:
     )
 
 
-_CHILD = ("under_14", "under_16")  # a child of ten carries both
+_CHILD = ("under_14", "under_16")
+IMPLIED_QUALIFIERS: Final = {"under_14": ("under_16",)}
 _ADDRESS = ("street_address",)
 _Row = AttributeInfo
 

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import typer
@@ -42,6 +42,13 @@ def warn_unscanned(names: Sequence[str]) -> None:
             f"these fields were not scanned: {', '.join(names[:_MOST_FIELDS])}. "
             "Choose fields with --field NAME, or all with --field '*'."
         )
+
+
+def warn_unread_languages(records: Mapping[str, int]) -> None:
+    """`records` has the number of records in each language."""
+    if records:
+        listed = ", ".join(f"{code} ({count:,})" for code, count in sorted(records.items()))
+        warn(f"these languages are not read, so illnesses, beliefs and more are missed: {listed}")
 
 
 def run(app: typer.Typer, arguments: list[str] | None = None) -> None:

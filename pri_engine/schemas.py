@@ -63,8 +63,8 @@ def _add_completions(schema: dict[str, Any]) -> None:
         parts["Allowance"]["attribute"]["examples"] = ATTRIBUTES
         parts["RuleSection"]["when"]["items"]["examples"] = terms
         parts["ConditionSection"]["when"]["items"]["examples"] = terms
-    if "Case" in parts:
-        parts["Case"]["attributes"]["items"]["examples"] = terms
+    if "PolicyCase" in parts:
+        parts["PolicyCase"]["attributes"]["items"]["examples"] = terms
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a release promises: a wheel that works alone, a fixed surface, and old files that open."""
+"""What a release promises: a wheel that works alone, its names, and old files that open."""
 
 import json
 import os

@@ -1,7 +1,5 @@
 """The pri-engine command."""
 
-import re
-import sys
 from importlib.metadata import version
 from typing import Annotated
 
@@ -18,8 +16,6 @@ from pri_engine.cli.score import score
 from pri_engine.cli.select import select
 from pri_engine.cli.synth import synth
 from pri_engine.console import new_app, run
-
-_RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.\[\]:-]+:\d+")
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
 for command in (score, calc, explain, report, select, desk, redact, evaluate, synth):
@@ -46,15 +42,5 @@ def _options(
     pass
 
 
-def _with_ray_address(arguments: list[str]) -> list[str]:
-    """Typer has no option whose value is optional, so `--ray ADDRESS` is respelled."""
-    return [
-        "--ray-address"
-        if argument == "--ray" and _RAY_ADDRESS.fullmatch(following)
-        else re.sub("^--ray=", "--ray-address=", argument)
-        for argument, following in zip(arguments, [*arguments[1:], ""], strict=False)
-    ]
-
-
 def main() -> None:
-    run(app, _with_ray_address(sys.argv[1:]))
+    run(app)

@@ -13,7 +13,7 @@ from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, stdout
 if TYPE_CHECKING:
     from pri_engine.records.scores import Finding
     from pri_engine.scoring.engine import Engine
-    from pri_engine.scoring.evaluation import Counts, Evaluation, Example
+    from pri_engine.scoring.evaluation import Counts, DetectionResult, LabelledRecord
 
 _IDS_SHOWN = 8
 
@@ -62,7 +62,9 @@ def evaluate(
         raise typer.Exit(CHECK_FAILED)
 
 
-def _detected(engine: "Engine", examples: "list[Example]") -> "Iterator[list[Finding] | None]":
+def _detected(
+    engine: "Engine", examples: "list[LabelledRecord]"
+) -> "Iterator[list[Finding] | None]":
     with progress("Scanning", live=True) as advance:
         scores = engine.score_many(example.record for example in examples)
         for done, score in enumerate(scores, 1):
@@ -72,7 +74,7 @@ def _detected(engine: "Engine", examples: "list[Example]") -> "Iterator[list[Fin
             yield None if score.error else score.findings
 
 
-def _print_result(result: "Evaluation", detectors: list[str]) -> None:
+def _print_result(result: "DetectionResult", detectors: list[str]) -> None:
     if result.attributes:
         _print_table("Records", {**result.attributes, "micro": result.micro})
     by_span = {

@@ -17,7 +17,7 @@ from pri_engine.cli.policy_tables import (
     shown,
 )
 from pri_engine.cli.reading import Encoding
-from pri_engine.console import stdout, warn, warn_unscanned
+from pri_engine.console import stdout, warn, warn_unread_languages, warn_unscanned
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def explain(
     record = _record(subject, record_id, fields or [], encoding)
     score = detectors.engine(policy).score(record)
     explanation = explain_score(policy, record, score, show_values=show_values)
-    warn_unscanned(record.unscanned)
+    warn_unscanned(score.unscanned)
+    warn_unread_languages(dict.fromkeys(score.unread_languages, 1))
     if as_json:
         print_json({"version": 1, **vars(explanation)})
     else:

@@ -33,3 +33,12 @@ ExcludeField = Annotated[
         rich_help_panel=_READING,
     ),
 ]
+AcceptLanguage = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--accept-language",
+        metavar="CODE",
+        help="Let --fail-above pass text in this language, such as sv, though it is not read.",
+        rich_help_panel=_READING,
+    ),
+]

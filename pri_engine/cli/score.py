@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pri_engine.cli import options, reading, scale
+from pri_engine.cli.policy_tables import counted
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, warn, warn_unscanned
+from pri_engine.console import (
+    BAD_INPUT,
+    CHECK_FAILED,
+    stderr,
+    warn,
+    warn_unread_languages,
+    warn_unscanned,
+)
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,7 +36,7 @@ def score(
         str | None,
         typer.Option(
             metavar="PRI|LEVEL",
-            help="Exit with 1 if any record, with all its fields, is above this.",
+            help="Exit with 1 if any record is above this, or if anything could not be read.",
         ),
     ] = None,
     workers: scale.Workers = None,
@@ -43,6 +51,7 @@ def score(
     encoding: reading.Encoding = None,
     exclude: reading.Exclude = None,
     exclude_field: reading.ExcludeField = None,
+    accept_language: reading.AcceptLanguage = None,
     *,
     detectors: options.Detectors,
 ) -> None:
@@ -52,19 +61,21 @@ def score(
     from pri_engine.records.sources import list_sources
     from pri_engine.scoring.scan.batches import Job
     from pri_engine.scoring.scan.draft import draft_paths
-    from pri_engine.scoring.scan.gate import gate
+    from pri_engine.scoring.scan.gate import RiskGate
     from pri_engine.scoring.scan.run import Destination, scan
 
     policy = load_policy(policy_name)
     for problem in pasted_patterns(policy):
         warn(str(problem))
-    count_above = gate(fail_above, policy.level_names) if fail_above is not None else None
+    gate = None
+    if fail_above is not None:
+        gate = RiskGate(fail_above, policy.level_names, exclude_field or (), accept_language or ())
     listing = list_sources(sources, warn, exclude or ())
     job = Job(
         detectors.engine(policy),
         fields or (),
         encoding=encoding,
-        every_field=count_above is not None,
+        every_field=gate is not None,
         excluded_fields=exclude_field or (),
     )
     job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
@@ -79,15 +90,10 @@ def score(
         raise
 
     _print_summary(tally, policy, detectors.summary())
-    if above := count_above(tally) if count_above else 0:
-        stderr.print(f"{above:,} of the records lie above {fail_above}.", style="red")
-    if unread := len(listing.unread) if count_above else 0:
-        stderr.print(
-            f"{unread:,} of the files were not read, so they may lie above {fail_above}. "
-            "Convert them, or leave them out with --exclude PATTERN.",
-            style="red",
-        )
-    raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if above or unread else 0)
+    failures = list(gate.failures(tally, len(listing.unread))) if gate else []
+    for failure in failures:
+        stderr.print(failure, style="red")
+    raise typer.Exit(BAD_INPUT if tally.failed else CHECK_FAILED if failures else 0)
 
 
 def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> None:
@@ -102,10 +108,16 @@ def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> No
     }
     if tally.allowed:
         lines["Allowed"] = [f"{tally.allowed:,} findings, by the policy's allow-list"]
+    if tally.partial:
+        lines["Not read"] = [
+            f"some text in {counted(tally.partial, 'record')}, of which "
+            f"{tally.partial_at_zero:,} scored 0 and may still hold personal data"
+        ]
     for title, items in lines.items():
         if scored or title == "Detectors":
             stderr.print(f"  {title:<11} {', '.join(items) or 'none found'}")
     warn_unscanned(tally.unscanned)
+    warn_unread_languages(tally.unread_languages)
     for error in tally.first_errors:
         stderr.print(f"error: {error}", style="red")
     if tally.failed:

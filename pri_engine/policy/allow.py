@@ -43,7 +43,8 @@ class AllowList:
             same = not is_exact or fold(value).strip() == fold(entry.value).strip()
             if same and entry.attribute in (None, attribute):
                 yield index
-        for index in self._by_tail.get(letters[-_PHONE_TAIL:], ()) if attribute == "phone" else ():
+        is_phone = row.compare == "phone"
+        for index in self._by_tail.get(letters[-_PHONE_TAIL:], ()) if is_phone else ():
             entry = self._entries[index]
             if entry.attribute in (None, attribute) and _same_phone(entry.value, value):
                 yield index

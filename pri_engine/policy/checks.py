@@ -6,7 +6,7 @@ from typing import Any
 
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.policy.file import FACTORS
-from pri_engine.policy.merge import Draft
+from pri_engine.policy.merge import MergedFiles
 from pri_engine.policy.model import NO_RISK, minimum_rule_name
 from pri_engine.policy.patterns import pattern_error
 from pri_engine.policy.terms import CLASS, parse_when, term_fault
@@ -16,25 +16,25 @@ Fault = tuple[KeyPath, str, str]
 """Where, what is wrong, and the fix."""
 
 
-def find_errors(draft: Draft) -> list[Problem]:
+def find_errors(merged: MergedFiles) -> list[Problem]:
     checks = (_attributes, _weights, _levels, _clauses, _allowances, _redaction)
-    faults = (fault for check in checks for fault in check(draft))
-    return at_most(Problem(draft.places[at], message, fix) for at, message, fix in faults)
+    faults = (fault for check in checks for fault in check(merged))
+    return at_most(Problem(merged.places[at], message, fix) for at, message, fix in faults)
 
 
-def _lacks(draft: Draft, entry: dict[str, Any], at: KeyPath, key: str) -> bool:
-    return key not in entry and not draft.rejected & {at, (*at, key)}
+def _lacks(merged: MergedFiles, entry: dict[str, Any], at: KeyPath, key: str) -> bool:
+    return key not in entry and not merged.rejected & {at, (*at, key)}
 
 
-def _attributes(draft: Draft) -> Iterator[Fault]:
-    for name, entry in draft.section("attributes").items():
+def _attributes(merged: MergedFiles) -> Iterator[Fault]:
+    for name, entry in merged.section("attributes").items():
         at = ("attributes", name)
-        yield from _class_exists(draft, entry, at)
+        yield from _class_exists(merged, entry, at)
         for index, pattern in enumerate(entry.get("patterns", ())):
             if error := pattern_error(pattern):
                 yield (*at, "patterns", index), *error
         given = entry.get("factors", {})
-        missing = [f for f in FACTORS if _lacks(draft, given, (*at, "factors"), f)]
+        missing = [f for f in FACTORS if _lacks(merged, given, (*at, "factors"), f)]
         meant = nearest(name, ATTRIBUTES)
         if name == CLASS:
             yield at, f"'{CLASS}' cannot be an attribute's name", "indent it under its attribute"
@@ -45,16 +45,16 @@ def _attributes(draft: Draft) -> Iterator[Fault]:
             yield at, f"{quoted(name)} lacks factors: {', '.join(missing)}", fix
 
 
-def _class_exists(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
-    classes = draft.names("classes")
+def _class_exists(merged: MergedFiles, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
+    classes = merged.names("classes")
     if "class" in entry and (name := entry["class"]) not in classes:
         yield (*at, "class"), f"there is no class {quoted(name)}", did_you_mean(name, classes)
 
 
-def _weights(draft: Draft) -> Iterator[Fault]:
-    shared = draft.section("weights")
+def _weights(merged: MergedFiles) -> Iterator[Fault]:
+    shared = merged.section("weights")
     sets: dict[KeyPath, dict[str, float]] = {("weights",): shared}
-    for name, entry in draft.section("attributes").items():
+    for name, entry in merged.section("attributes").items():
         if "weights" in entry:
             sets["attributes", name, "weights"] = shared | entry["weights"]
     for at, weights in sets.items():
@@ -62,8 +62,8 @@ def _weights(draft: Draft) -> Iterator[Fault]:
             yield at, "every weight is 0", "give at least one factor a weight above 0"
 
 
-def _levels(draft: Draft) -> Iterator[Fault]:
-    levels = draft.section("levels")
+def _levels(merged: MergedFiles) -> Iterator[Fault]:
+    levels = merged.section("levels")
     if NO_RISK in levels:
         yield ("levels", NO_RISK), f"'{NO_RISK}' is kept for records with no findings", "remove it"
         return
@@ -72,7 +72,7 @@ def _levels(draft: Draft) -> Iterator[Fault]:
     for lower, upper in {*pairwise(usual), *pairwise(by_start)}:
         if levels[lower] >= levels[upper]:
             # Blame the line that was edited: the one in the file that last set any level.
-            edited = draft.places["levels", lower].file == draft.places["levels",].file
+            edited = merged.places["levels", lower].file == merged.places["levels",].file
             message = f"'{upper}' starts at {levels[upper]:g}, and '{lower}' at {levels[lower]:g}"
             yield (
                 ("levels", lower if edited else upper),
@@ -83,26 +83,26 @@ def _levels(draft: Draft) -> Iterator[Fault]:
         yield ("levels", by_start[0]), "the lowest scores have no level", "start this level at 0"
 
 
-def _clauses(draft: Draft) -> Iterator[Fault]:
-    taken = {minimum_rule_name(name) for name in draft.section("classes")}
+def _clauses(merged: MergedFiles) -> Iterator[Fault]:
+    taken = {minimum_rule_name(name) for name in merged.section("classes")}
     for section, needed in (("conditions", "class"), ("rules", "minimum")):
-        for name, entry in draft.section(section).items():
+        for name, entry in merged.section(section).items():
             at = (section, name)
             if name in taken:
                 yield at, f"the name {quoted(name)} is already in use", "choose another name"
-            missing = [key for key in ("when", needed) if _lacks(draft, entry, at, key)]
+            missing = [key for key in ("when", needed) if _lacks(merged, entry, at, key)]
             if missing:
-                meant = nearest(name, set(draft.section(section)) - {name})
+                meant = nearest(name, set(merged.section(section)) - {name})
                 fix = f"add it, or did you mean '{meant}'?" if meant else "add it"
                 yield at, f"{quoted(name)} lacks {' and '.join(map(repr, missing))}", fix
             if entry.get("enabled", True):
-                yield from _class_exists(draft, entry, at)
-                yield from _terms(draft, entry, at)
-        taken |= set(draft.section(section))
+                yield from _class_exists(merged, entry, at)
+                yield from _terms(merged, entry, at)
+        taken |= set(merged.section(section))
 
 
-def _terms(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
-    attributes, classes = draft.names("attributes"), draft.names("classes")
+def _terms(merged: MergedFiles, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
+    attributes, classes = merged.names("attributes"), merged.names("classes")
     for index, group in enumerate(parse_when(entry.get("when", ()))):
         for term in group:
             if term.startswith(f"{CLASS}:") and at[0] == "conditions":
@@ -115,18 +115,18 @@ def _terms(draft: Draft, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
         yield from _attribute_exists(name, attributes, (*at, "applies_to", index))
 
 
-def _allowances(draft: Draft) -> Iterator[Fault]:
-    attributes = draft.names("attributes")
-    for index, entry in enumerate(draft.values.get("allow", ())):
+def _allowances(merged: MergedFiles) -> Iterator[Fault]:
+    attributes = merged.names("attributes")
+    for index, entry in enumerate(merged.values.get("allow", ())):
         if "attribute" in entry:
             at = ("allow", index, "attribute")
             yield from _attribute_exists(entry["attribute"], attributes, at)
 
 
-def _redaction(draft: Draft) -> Iterator[Fault]:
+def _redaction(merged: MergedFiles) -> Iterator[Fault]:
     for section, one in (("attributes", "attribute"), ("classes", "class"), ("levels", "level")):
-        names = draft.names(section)
-        for name in draft.section("redact").get(section, ()):
+        names = merged.names(section)
+        for name in merged.section("redact").get(section, ()):
             if name not in names:
                 message = f"there is no {one} {quoted(name)}"
                 yield ("redact", section, name), message, did_you_mean(name, names)

@@ -65,6 +65,7 @@ class Explanation:
     policy: PolicyStamp
     detectors: list[str]
     unscanned: list[str]
+    unread_languages: list[str]
 
 
 def explain(
@@ -92,7 +93,8 @@ def explain(
         settings={key: value for key, value in general.items() if not key.startswith("levels.")},
         policy=score.policy,
         detectors=score.detectors,
-        unscanned=list(record.unscanned),
+        unscanned=score.unscanned,
+        unread_languages=score.unread_languages,
     )
 
 

@@ -10,18 +10,18 @@ from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.policy.checks import find_errors
 from pri_engine.policy.file import FACTORS, PolicyFile
-from pri_engine.policy.merge import Draft
+from pri_engine.policy.merge import MergedFiles
 from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import parse_when
 from pri_engine.resources import resource_folder
-from pri_engine.yamlfile import Document, FileProblems, Place, Problem, read_document
+from pri_engine.yamlfile import FileProblems, Place, Problem, YamlFile, read_document
 from pri_engine.yamlfile.problems import MAX_PROBLEMS, nearest, quoted
 
 BASE = "base"
 PRESETS = ("unpii", "gdpr", "ccpa", "pipl", BASE)
 MAX_EXTENDS = 20
 
-_Chain = dict[Path, Document[PolicyFile]]
+_Chain = dict[Path, YamlFile[PolicyFile]]
 
 
 def load_policy(name_or_path: str | PathLike[str]) -> Policy:
@@ -45,13 +45,13 @@ def read_policy(path: Path, text: str | None = None) -> tuple[Policy | None, lis
     chain, problems = _read_chain(path, text)
     if preset_path(BASE) not in chain:
         return None, problems
-    draft = Draft()
+    merged = MergedFiles()
     for path, document in reversed(chain.items()):
-        draft.add(document, _shown_as(path))
-    errors = find_errors(draft)
+        merged.add(document, _shown_as(path))
+    errors = find_errors(merged)
     if max(len(problems), len(errors)) > MAX_PROBLEMS:
         return None, problems + errors
-    return _resolve(draft, tuple(chain), {e.place for e in errors}), problems + errors
+    return _resolve(merged, tuple(chain), {e.place for e in errors}), problems + errors
 
 
 def preset_path(name: str) -> Path:
@@ -109,7 +109,7 @@ def _read_chain(path: Path, text: str | None) -> tuple[_Chain, list[Problem]]:
 
 
 @cache
-def _read_preset(path: Path) -> Document[PolicyFile]:
+def _read_preset(path: Path) -> YamlFile[PolicyFile]:
     return read_document(path, PolicyFile)
 
 
@@ -130,11 +130,11 @@ def _shown_as(path: Path) -> str:
     return f"preset {path.name}" if is_preset(path) else str(path)
 
 
-def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Policy:
-    values = {"name": files[0].stem, **draft.values}
-    if faulty or draft.rejected:
+def _resolve(merged: MergedFiles, files: tuple[Path, ...], faulty: set[Place]) -> Policy:
+    values = {"name": files[0].stem, **merged.values}
+    if faulty or merged.rejected:
         # Warnings are still wanted, so resolve what is whole. Such a policy never scores a record.
-        values |= _whole_entries(draft, faulty)
+        values |= _whole_entries(merged, faulty)
     values["levels"] = dict(sorted(values["levels"].items(), key=lambda level: level[1]))
     for entry in values["attributes"].values():
         entry["factors"] = {factor: entry["factors"][factor] for factor in FACTORS}
@@ -144,19 +144,19 @@ def _resolve(draft: Draft, files: tuple[Path, ...], faulty: set[Place]) -> Polic
             for name, entry in values.get(section, {}).items()
             if entry.get("enabled", True)
         }
-    origin = {"files": files, "file_labels": map(_shown_as, files), "places": draft.places}
+    origin = {"files": files, "file_labels": map(_shown_as, files), "places": merged.places}
     return Policy.model_validate(values | origin)
 
 
-def _whole_entries(draft: Draft, faulty: set[Place]) -> dict[str, Any]:
+def _whole_entries(merged: MergedFiles, faulty: set[Place]) -> dict[str, Any]:
     # A built-in attribute is whole without a rejected value, since it inherits one.
-    broken = {path[:2] for path in draft.rejected} - {("attributes", a) for a in ATTRIBUTES}
-    broken |= {path[:2] for path, place in draft.places.items() if place in faulty}
+    broken = {path[:2] for path in merged.rejected} - {("attributes", a) for a in ATTRIBUTES}
+    broken |= {path[:2] for path, place in merged.places.items() if place in faulty}
     whole: dict[str, Any] = {
-        section: {k: v for k, v in draft.section(section).items() if (section, k) not in broken}
+        section: {k: v for k, v in merged.section(section).items() if (section, k) not in broken}
         for section in ("attributes", "conditions", "rules")
     }
-    whole["classes"] = {name: {} for name in draft.names("classes")} | draft.section("classes")
+    whole["classes"] = {name: {} for name in merged.names("classes")} | merged.section("classes")
     if any(path[0] == "levels" for path in broken):
         whole["levels"] = {"low": 0}
     if ("weights",) in broken:

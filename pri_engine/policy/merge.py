@@ -5,14 +5,14 @@ from typing import Any
 
 from pri_engine.attributes import LATER_ATTRIBUTES
 from pri_engine.policy.file import FACTORS, PolicyFile
-from pri_engine.yamlfile import Document, KeyPath, Place
+from pri_engine.yamlfile import KeyPath, Place, YamlFile
 
 _ACCUMULATING = ("patterns", "allow")
 _ABOUT_THE_CLASS = ("cite", "reason", "secondary_source")
 
 
 @dataclass
-class Draft:
+class MergedFiles:
     """The files' values merged, but not yet checked against each other."""
 
     values: dict[str, Any] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class Draft:
         broken = [str(path[1]) for path in self.rejected if len(path) == 2 and path[0] == section]
         return [*self.section(section), *sorted(broken)]
 
-    def add(self, document: Document[PolicyFile], shown_as: str) -> None:
+    def add(self, document: YamlFile[PolicyFile], shown_as: str) -> None:
         assert document.model is not None
         own = document.model.model_dump(by_alias=True, exclude_none=True)
         places = {path: replace(at, file=shown_as) for path, at in document.places.items()}

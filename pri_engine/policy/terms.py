@@ -3,12 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from pri_engine.attributes import about
+from pri_engine.attributes import IMPLIED_QUALIFIERS, about
 from pri_engine.errors import InputError
 from pri_engine.yamlfile.problems import did_you_mean, quoted
 
 CLASS = "class"
-_IMPLIED = {"under_14": ("under_16",)}
 
 When = tuple[tuple[str, ...], ...]
 """Every group must be met, each by any one of its terms."""
@@ -32,7 +31,9 @@ def terms_of(attributes: Mapping[str, Collection[str]]) -> set[str]:
     terms = set(attributes)
     for attribute, qualifiers in attributes.items():
         for qualifier in qualifiers:
-            terms.update(f"{attribute}:{q}" for q in (qualifier, *_IMPLIED.get(qualifier, ())))
+            terms.update(
+                f"{attribute}:{q}" for q in (qualifier, *IMPLIED_QUALIFIERS.get(qualifier, ()))
+            )
     return terms
 
 

@@ -45,7 +45,7 @@ _TITLE = re.compile(
 _ARRAY_THEN_MORE = re.compile(r"\[[^\n]*\]\s*\n\s*[\[{]")
 
 
-class Format(Protocol):
+class FileFormat(Protocol):
     """One open file. Either method reads it to its end."""
 
     suffix: str
@@ -58,7 +58,7 @@ class Format(Protocol):
 
 def format_of(
     content: Content, fields: Sequence[str], encoding: str | None, notify: Notify
-) -> Format:
+) -> FileFormat:
     if content.head.startswith(ARROW_MAGICS):
         return ArrowTable(content)
     if content.head.startswith(WORKBOOK_MAGICS):

@@ -9,11 +9,12 @@ from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
 from pri_engine.records.model import Record
 from pri_engine.records.names import printable
-from pri_engine.records.values import as_text, is_binary
+from pri_engine.records.values import as_text, holds_text, is_binary
 
 # One word in these labels the record, a message or a tool. A model called Claude is nobody.
 _LABEL_FIELD = re.compile(
-    r"^(?:messages|conversations?|contents|input|\w*preferred_output|tools|prompt|completion|chosen|rejected)\..*\.(?:from|name)$"
+    r"^(?:messages|conversations?|contents|input|tools|prompt|completion|chosen|rejected"
+    r"|\w*preferred_output)\..*\.(?:from|name)$"
     r"|(?:^|[._])(?:role|type|model|source|dataset|split|task|topic|category|domain|lang(?:uage)?)$",
     re.IGNORECASE,
 )
@@ -26,12 +27,14 @@ def with_other_fields(
 ) -> Record:
     """The record with all of its row's text among its fields, and its hash unchanged.
 
-    What is left `unscanned` is not text. `exclude` holds fields' names, or patterns like `meta.*`.
+    `exclude` holds fields' names, or patterns like `meta.*`. Left `unscanned` are those of them
+    that hid some text, and the fields that are not text.
     `handles` keeps labels of several words: most are like find_order, but some like maya_okafor.
     """
     scanned, others, unread = set(record.fields.values()), {}, []
     for name, value in _leaves("", record.row, 0):
-        if any(fnmatch(f"{name}.".lower(), f"{one}.*".lower()) for one in exclude):
+        if excluded := [one for one in exclude if fnmatch(f"{name}.".lower(), f"{one}.*".lower())]:
+            unread += excluded[:1] if holds_text(value) and value not in scanned else []
             continue
         text = "" if is_binary(value) else as_text(value)
         if is_binary(value) or _EMBEDDED_FILE.match(text):

@@ -85,6 +85,11 @@ class Score(BaseModel):
             raise ValueError("a score has either a pri or an error")
         return self
 
+    @property
+    def is_partial(self) -> bool:
+        """Some of the record was not read, so even a score of 0 does not make it clean."""
+        return bool(self.unread_languages or self.unscanned)
+
     def to_json(self) -> str:
         """This score's line in a scores file, without the line end."""
         return self.model_dump_json(exclude=None if self.error else {"error"})

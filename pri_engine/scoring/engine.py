@@ -143,7 +143,11 @@ class Engine:
 
 
 def score_findings(
-    policy: Policy, record: Record, findings: Sequence[Finding], detectors: Sequence[str]
+    policy: Policy,
+    record: Record,
+    findings: Sequence[Finding],
+    detectors: Sequence[str],
+    unread_languages: Sequence[str] = (),
 ) -> Score:
     """Score what was already found, so that trying another policy needs no second scan."""
     counted, ignored = sift(policy, findings, record.fields, date.today())
@@ -160,6 +164,8 @@ def score_findings(
         ignored=ignored,
         answer_field=record.answer_field,
         speakers={one.field: speaker_of(record, one.field) for one in counted},
+        unread_languages=list(unread_languages),
+        unscanned=list(record.unscanned),
         policy=_stamp(policy),
         detectors=list(detectors),
     )

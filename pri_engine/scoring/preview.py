@@ -95,7 +95,7 @@ class _Rescorer:
                 or not claimed.holds(f.start, f.end)
             ]
             found += [Finding(**hit._asdict(), field=name, detector=built_in) for hit in hits]
-        return score_findings(self._policy, record, found, scan.detectors)
+        return score_findings(self._policy, record, found, scan.detectors, scan.unread_languages)
 
 
 def _finding_reasons(was: Score, now: Score) -> Iterator[str]:

@@ -19,7 +19,7 @@ _BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
 @dataclass(frozen=True)
-class Document(Generic[Model]):
+class YamlFile(Generic[Model]):
     """A file's sound parts, so that later checks can add their problems to the same list."""
 
     model: Model | None
@@ -45,7 +45,7 @@ def load_yaml_model(
 
 def read_document(
     path: str | PathLike[str], model: type[Model], *, private: bool = False, text: str | None = None
-) -> Document[Model]:
+) -> YamlFile[Model]:
     """`text` is what the file would hold if an edit were saved."""
     file = str(path)
     converter = Converter(file, private)
@@ -59,12 +59,12 @@ def read_document(
         _check_version(node, model, file)
         root = converter.convert(node, model, "the file")
     except FileProblems as error:
-        return Document(None, {}, set(), at_most(error.problems))
+        return YamlFile(None, {}, set(), at_most(error.problems))
     items: dict[KeyPath, Item] = {}
     result = _validate(root, model, items, converter.problems) if root else None
     # The depth of a badly indented line was guessed, so other complaints about it may be wrong.
     guessed = {problem.place.line for problem in indent_problems}
-    return Document(
+    return YamlFile(
         result,
         {path: item.key_place for path, item in items.items()},
         {(*path, key) for path, item in items.items() for key in item.rejected},

@@ -42,7 +42,7 @@ class Expectation(Section):
     """Names of other cases that must score lower than this one."""
 
 
-class Case(Section):
+class PolicyCase(Section):
     """A text or a list of attributes, and what the policy must make of it."""
 
     name: Text
@@ -59,7 +59,7 @@ class CaseFile(Section):
 
     version: Literal[1] = 1
     """The version of this file format."""
-    cases: list[Case] = Field(default_factory=list)
+    cases: list[PolicyCase] = Field(default_factory=list)
 
 
 def case_file_of(policy_file: Path) -> Path:
@@ -73,7 +73,7 @@ def policy_of(path: Path) -> Path:
 
 def read_cases(
     path: Path, policy: Policy, text: str | None = None
-) -> tuple[dict[str, tuple[Case, str]], list[Problem]]:
+) -> tuple[dict[str, tuple[PolicyCase, str]], list[Problem]]:
     """Each case with its `file:line`, by name; and the file's problems."""
     document = read_document(path, CaseFile, text=text)
     cases = document.model.cases if document.model else []
@@ -86,7 +86,7 @@ def read_cases(
     return {c.name: (c, f"{path}:{line}") for c, line in zip(cases, lines, strict=True)}, problems
 
 
-def _faults(cases: list[Case], policy: Policy) -> Iterator[Fault]:
+def _faults(cases: list[PolicyCase], policy: Policy) -> Iterator[Fault]:
     """A misspelt name would make a case pass, or fail, for the wrong reason."""
     outranked = {name for case in cases for name in case.expect.outranks or ()}
     names = [case.name for case in cases]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pri_engine.policy.authoring.case_file import (
-    Case,
     Expectation,
+    PolicyCase,
     case_file_of,
     policy_of,
     read_cases,
@@ -97,7 +97,7 @@ def run_cases(
     return SuiteResult(policy.name, str(path), results)
 
 
-def _assess(policy: Policy, case: Case, scorer: Scorer | None) -> Assessment:
+def _assess(policy: Policy, case: PolicyCase, scorer: Scorer | None) -> Assessment:
     if case.text and scorer:
         return assess(policy, qualified(scorer(case.text).findings))
     return assess(policy, parse_attributes(case.attributes or (), policy.attributes))

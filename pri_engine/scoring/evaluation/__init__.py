@@ -1,6 +1,6 @@
 """Measures detection against labelled records: by record, and by span in each language."""
 
-from pri_engine.scoring.evaluation.examples import Example, read_examples
-from pri_engine.scoring.evaluation.figures import Counts, Evaluation, compare
+from pri_engine.scoring.evaluation.examples import LabelledRecord, read_examples
+from pri_engine.scoring.evaluation.figures import Counts, DetectionResult, compare
 
-__all__ = ["Counts", "Evaluation", "Example", "compare", "read_examples"]
+__all__ = ["Counts", "DetectionResult", "LabelledRecord", "compare", "read_examples"]

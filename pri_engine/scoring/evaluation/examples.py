@@ -15,7 +15,7 @@ _UNSCANNED_KEYS = (*_LABEL_KEYS, "spans", "language", "no_pii")
 _UNDETERMINED_LANGUAGE = "und"
 
 
-class Example(NamedTuple):
+class LabelledRecord(NamedTuple):
     """A record, the attributes that it holds, and those that it is known not to hold."""
 
     record: Record
@@ -30,7 +30,7 @@ class Example(NamedTuple):
 
 def read_examples(
     records: Sequence[Record], known: Collection[str], only: Collection[str] = ()
-) -> list[Example]:
+) -> list[LabelledRecord]:
     """Reads `attributes` or `spans`, or `must_find` and `must_not_find`, from each record's row.
 
     The first two are taken to be complete for the row's `labelled` attributes, or else for every
@@ -53,7 +53,9 @@ def read_examples(
         absent = denied | (complete - present)
         language = str(record.row.get("language") or _UNDETERMINED_LANGUAGE)
         no_pii = str(record.row.get("no_pii")).lower() in ("true", "1")
-        examples.append(Example(record, present & judged, absent & judged, own, language, no_pii))
+        examples.append(
+            LabelledRecord(record, present & judged, absent & judged, own, language, no_pii)
+        )
     if not any(example.present or example.absent or example.no_pii for example in examples):
         raise InputError(
             "no record is labelled with any attribute, so there is nothing to measure; "

@@ -7,7 +7,7 @@ from typing import Any
 
 from pri_engine.records import Span
 from pri_engine.records.scores import Finding
-from pri_engine.scoring.evaluation.examples import Example
+from pri_engine.scoring.evaluation.examples import LabelledRecord
 
 EVALUATION_VERSION = 1
 
@@ -52,7 +52,7 @@ class Counts:
 
 
 @dataclass
-class Evaluation:
+class DetectionResult:
     records: int = 0
     passed: int = 0
     """Records with no miss and no false alarm."""
@@ -90,9 +90,11 @@ class Evaluation:
         }
 
 
-def compare(examples: Iterable[Example], found: Iterable[Sequence[Finding] | None]) -> Evaluation:
+def compare(
+    examples: Iterable[LabelledRecord], found: Iterable[Sequence[Finding] | None]
+) -> DetectionResult:
     """`found` holds each example's findings, or None where its scan failed."""
-    result = Evaluation()
+    result = DetectionResult()
     for example, findings in zip(examples, found, strict=True):
         spans = [Span(f.attribute, f.field, f.start, f.end) for f in findings or ()]
         is_right = _count_record(result, example, {span.attribute for span in spans})
@@ -108,7 +110,7 @@ def compare(examples: Iterable[Example], found: Iterable[Sequence[Finding] | Non
     return result
 
 
-def _count_record(result: Evaluation, example: Example, detected: set[str]) -> bool:
+def _count_record(result: DetectionResult, example: LabelledRecord, detected: set[str]) -> bool:
     """Returns whether the record has no miss and no false alarm."""
     for name in example.present | example.absent:
         counts = result.attributes.setdefault(name, Counts())
@@ -125,7 +127,9 @@ def _count_record(result: Evaluation, example: Example, detected: set[str]) -> b
     return example.present <= detected and example.absent.isdisjoint(detected)
 
 
-def _count_spans(by_attribute: dict[str, Counts], example: Example, found: list[Span]) -> None:
+def _count_spans(
+    by_attribute: dict[str, Counts], example: LabelledRecord, found: list[Span]
+) -> None:
     """A finding matches a labelled span that it overlaps, one to one."""
     for name in example.present | example.absent:
         counts = by_attribute.setdefault(name, Counts())
@@ -140,7 +144,7 @@ def _count_spans(by_attribute: dict[str, Counts], example: Example, found: list[
         counts.false_alarms += [example.record.id] * len(unmatched)
 
 
-def _judged(spans: list[Span], attribute: str, example: Example) -> list[Span]:
+def _judged(spans: list[Span], attribute: str, example: LabelledRecord) -> list[Span]:
     """Data sets disagree on whether an @handle is a name, so it counts neither way."""
     own = sorted(span for span in spans if span.attribute == attribute)
     if attribute != "name":

@@ -113,6 +113,22 @@ def _notices(summary: Summary, policy: Policy | None) -> Iterator[str]:
             f"{summary.failed:,} of {summary.failed + summary.scored:,} records could not be "
             "scored because of an error. Their risk is unknown, and no other figure includes them."
         )
+    for what, records in (
+        ("Text in these languages was not read", summary.unread_languages),
+        ("These fields were not scanned", summary.unscanned),
+    ):
+        if records:
+            shown = ", ".join(f"{name} ({n:,})" for name, n in records.most_common(LISTED))
+            yield (
+                f"{what} (with the number of records): {shown}"
+                f"{' and more' * (len(records) > LISTED)}. Those records may hold more "
+                "personal data than their scores show."
+            )
+    if summary.without_coverage:
+        yield (
+            f"An earlier release made {summary.without_coverage:,} of these scores, and did not "
+            "note the languages and fields that it left unread. Score again to see them."
+        )
     if len(summary.policies) > 1:
         yield f"These scores come from different policies, so they cannot be compared: {used}."
     if policy is None:

@@ -19,6 +19,13 @@ class Summary:
     failed: int = 0
     first_failed: list[str] = field(default_factory=list)
     with_data: int = 0
+    partial: int = 0
+    partial_at_zero: int = 0
+    """Records in which nothing was found, though not all of them was read."""
+    unread_languages: Counter[str] = field(default_factory=Counter)
+    unscanned: Counter[str] = field(default_factory=Counter)
+    without_coverage: int = 0
+    """Records scored by a release that did not note what it left unread."""
     total_pri: float = 0
     levels: Counter[str] = field(default_factory=Counter)
     lowest_of_level: dict[str, float] = field(default_factory=dict)
@@ -66,9 +73,16 @@ class Summary:
             return
         level = score.level or "unknown"
         self.scored += 1
-        self.levels[level] += 1
         self.lowest_of_level[level] = min(score.pri, self.lowest_of_level.get(level, 1))
         self.ignored.update(finding.reason for finding in score.ignored)
+        self.partial += score.is_partial
+        self.unread_languages.update(score.unread_languages)
+        self.unscanned.update(score.unscanned)
+        self.without_coverage += "unread_languages" not in score.model_fields_set
+        if score.is_partial and score.pri == 0:  # its level, `none`, would pass for clean
+            self.partial_at_zero += 1
+            return
+        self.levels[level] += 1
         if score.pri == 0:
             return
         self.with_data += 1

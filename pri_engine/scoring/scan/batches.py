@@ -53,7 +53,6 @@ def batches(rows: Iterable[PlacedRow], most_rows: int) -> Iterator[list[PlacedRo
 def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
     records = [_record(job, row) for row in rows]
     tally = Tally()
-    tally.note_unscanned([name for r in records if isinstance(r, Record) for name in r.unscanned])
     lines, results = [], []
     for row, record, score in zip(rows, records, job.engine.score_many(records), strict=True):
         tally.count(score)

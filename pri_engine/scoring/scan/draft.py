@@ -16,14 +16,13 @@ from pri_engine.records.scores import Score
 _VERSION = 1
 
 
-class Draft:
+class ScoresDraft:
     """`settings` is all that decides the output's bytes. Only a scan with the same may resume."""
 
     def __init__(self, out: Path, settings: Mapping[str, Any]) -> None:
         self._out = out.resolve()
         self.path, self._notes = draft_paths(out)
         self._settings = json.loads(json.dumps(settings))
-        self.unscanned: list[str] = []
 
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,12 +56,10 @@ class Draft:
                     kept_bytes += len(line)
                     yield score
         self._file.truncate(kept_bytes)
-        self._save_notes()
+        with whole_file(self._notes) as stream:
+            json.dump({"version": _VERSION, "settings": self._settings}, stream)
 
-    def write(self, lines: str, unscanned: list[str]) -> None:
-        if unscanned != self.unscanned:  # a resumed scan must still warn of them
-            self.unscanned = list(unscanned)
-            self._save_notes()
+    def write(self, lines: str) -> None:
         data = memoryview(lines.encode())
         try:
             while data:
@@ -76,15 +73,9 @@ class Draft:
         self.path.replace(self._out)
         self._notes.unlink()
 
-    def _save_notes(self) -> None:
-        notes = {"version": _VERSION, "settings": self._settings, "unscanned": self.unscanned}
-        with whole_file(self._notes) as stream:
-            json.dump(notes, stream)
-
     def _check_notes(self) -> None:
         try:
-            notes = json.loads(self._notes.read_bytes())
-            before, self.unscanned = dict(notes["settings"]), list(notes["unscanned"])
+            before = dict(json.loads(self._notes.read_bytes())["settings"])
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{self._notes}: is damaged; run again without --resume") from None
         if changed := [name for name, now in self._settings.items() if before.get(name) != now]:

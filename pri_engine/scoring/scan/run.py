@@ -16,7 +16,7 @@ from pri_engine.records.output import refuse_overwrite, whole_file
 from pri_engine.records.reader import no_records, read_rows
 from pri_engine.records.rows import Notify
 from pri_engine.scoring.scan.batches import Job, ScoredBatch, batches, score_batch
-from pri_engine.scoring.scan.draft import Draft, draft_paths
+from pri_engine.scoring.scan.draft import ScoresDraft, draft_paths
 from pri_engine.scoring.scan.duplicates import IdLog
 from pri_engine.scoring.scan.tally import Tally
 from pri_engine.scoring.scan.workers import score_in_processes
@@ -63,16 +63,15 @@ def scan(
         if out and out.exists() and not out.is_file():
             stream = stack.enter_context(whole_file(out))
         elif out:
-            draft = stack.enter_context(Draft(out, _settings(job, files, destination)))
+            draft = stack.enter_context(ScoresDraft(out, _settings(job, files, destination)))
             for score in draft.start(destination.resume):
                 tally.count(score)
                 ids.add([score.id])
-            tally.note_unscanned(draft.unscanned)
         for batch in stack.enter_context(closing(executor(job, files, tally.records, notify))):
             tally.add(batch.tally)
             ids.add(batch.ids)
             if draft:
-                draft.write(batch.lines, tally.unscanned)
+                draft.write(batch.lines)
             else:
                 _write(stream, batch.lines)
             on_progress(tally.records)

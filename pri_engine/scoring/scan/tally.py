@@ -20,6 +20,10 @@ class Tally:
     attributes: Counter[str] = field(default_factory=Counter)
     first_errors: list[str] = field(default_factory=list)
     unscanned: list[str] = field(default_factory=list)
+    unread_languages: Counter[str] = field(default_factory=Counter)
+    partial: int = 0
+    """Records with text that was not read, in an unread language or an unscanned field."""
+    partial_at_zero: int = 0
 
     def count(self, score: Score) -> None:
         self.records += 1
@@ -28,8 +32,12 @@ class Tally:
             self.first_errors = [*self.first_errors, score.error or ""][:_ERRORS_KEPT]
             return
         self.risks[score.level or "", score.pri] += 1
-        for attribute in score.attributes:
-            self.attributes[attribute] += 1
+        self.attributes.update(score.attributes)
+        if score.is_partial:
+            self.partial += 1
+            self.partial_at_zero += score.pri == 0
+            self.unread_languages.update(score.unread_languages)
+            self.note_unscanned(score.unscanned)
         if score.ignored:
             self.allowed += sum(finding.reason == "allowed" for finding in score.ignored)
 
@@ -40,6 +48,9 @@ class Tally:
         self.records += other.records
         self.failed += other.failed
         self.allowed += other.allowed
+        self.partial += other.partial
+        self.partial_at_zero += other.partial_at_zero
+        self.unread_languages.update(other.unread_languages)
         self.risks.update(other.risks)
         self.attributes.update(other.attributes)
         self.first_errors = (self.first_errors + other.first_errors)[:_ERRORS_KEPT]

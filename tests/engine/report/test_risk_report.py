@@ -154,3 +154,17 @@ def test_records_are_split_by_who_wrote_the_data(cli, report):
     assert cells["Attribute"] == ["User", "Assistant", "Tool", "Plain text"]
     assert (cells["email"], cells["ip_address"]) == (list("1101"), list("0010"))
     assert "an earlier release made them: 1." in page
+
+
+def test_what_was_not_read_is_counted_and_is_not_among_the_clean_records(report):
+    policy = load_policy("gdpr")
+    scores = [
+        score(policy, pri=0, level="none"),
+        score(policy, pri=0, level="none", unread_languages=["sv"]),
+        score(policy, unread_languages=["sv"], unscanned=["agent_notes"]),
+    ]
+    summary = summarize(scores)
+    assert (summary.levels["none"], summary.partial, summary.partial_at_zero) == (1, 2, 1)
+    for shown in report(scores):
+        assert "not read (with the number of records): sv (2)" in shown
+        assert "not scanned (with the number of records): agent_notes (1)" in shown

@@ -3,6 +3,10 @@ import json
 import pytest
 import xlsxwriter
 
+from pri_engine.records.scores import PolicyStamp, Score
+from pri_engine.scoring.scan.gate import RiskGate
+from pri_engine.scoring.scan.tally import Tally
+
 SSN = "Her SSN is 536-22-1487"
 TOOL = {
     "type": "function",
@@ -94,3 +98,21 @@ def test_a_comment_on_a_cell_fails(gate, tmp_path):
         sheet.write_column(0, 0, ["text", "Hello."])
         sheet.write_comment(1, 0, SSN)
     assert json.loads(gate({}).out)["attributes"] == ["us_ssn"]
+
+
+def test_an_image_fails_unless_it_is_excluded_and_its_score_names_it_either_way(gate):
+    files = {"a.jsonl": {"text": "Hello.", "photo": "data:image/png;base64,iVBORw0KGgo="}}
+    for flags, code in [((), 1), (("--exclude-field", "photo"), 0)]:
+        ran = gate(files, *flags)
+        assert (ran.code, json.loads(ran.out)["unscanned"]) == (code, ["photo"])
+        assert "1 scored 0 and may still hold personal data" in ran.err
+
+
+def test_an_unread_language_fails_unless_it_is_accepted():
+    tally = Tally()
+    stamp = PolicyStamp(name="gdpr", sha256="")
+    tally.count(Score(id="1", text_sha256=None, pri=0, policy=stamp, unread_languages=["fi", "sv"]))
+    levels = ["none", "low", "high"]
+    (failure,) = RiskGate("low", levels, accepted_languages=["SV"]).failures(tally, 0)
+    assert "may lie above low: fi." in failure
+    assert not list(RiskGate("low", levels, accepted_languages=["fi", "sv"]).failures(tally, 0))

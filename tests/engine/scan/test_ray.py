@@ -7,7 +7,6 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from pri_engine.cli import _with_ray_address
 from pri_engine.scoring.ray_data import _plan
 
 
@@ -52,12 +51,6 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(cli, tmp_path, lines
         assert scan.wait(timeout=400) == 2
     assert out.read_text() == cli("score", shards).out
     assert not any("dashboard.py" in title for title in seen)  # it would query cloud metadata
-
-
-def test_ray_takes_an_address_or_none():
-    assert _with_ray_address(["--ray", "head:6379", "a"]) == ["--ray-address", "head:6379", "a"]
-    assert _with_ray_address(["--ray=auto"]) == ["--ray-address=auto"]
-    assert _with_ray_address(["--ray", "data.jsonl"]) == ["--ray", "data.jsonl"]
 
 
 POISONED_SCAN = """

@@ -1,0 +1,12 @@
+from .detect import Detector as Detector
+from .detect.llm import LLMSettings as LLMSettings
+from .detect.presidio import PresidioDetector as PresidioDetector
+from .detect.presidio import presidio_recognizer as presidio_recognizer
+from .errors import InputError as InputError
+from .errors import ScanError as ScanError
+from .guard import Guard as Guard
+from .policy import load_policy as load_policy
+from .records.scores import Finding as Finding
+from .records.scores import Score as Score
+from .records.scores import read_scores as read_scores
+from .scoring.engine import Engine as Engine
