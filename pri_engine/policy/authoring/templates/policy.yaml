@@ -16,9 +16,9 @@ name: $name
 #   phone:
 #     factors: {linkability: 0.9}
 #     reason: Our customers use work numbers, which link to less.
-#   ## Add your own identifier. \d{6} stands for six digits. Keep the single quotes.
+#   ## Add your own identifier. Each # stands for a digit. Keep the single quotes.
 #   employee_id:
-#     patterns: ['\bEMP-\d{6}\b']
+#     patterns: ['EMP-######']
 #     reason: Unique to one employee, and printed on badges.
 #     factors: {identifiability: 0.9, sensitivity: 0.3, usability: 0.5, linkability: 0.8,
 #               permanency: 0.7, exposability: 0.5, compliancy: 0.6}
