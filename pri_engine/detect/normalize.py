@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from pri_engine.detect.number_words import SPOKEN_NUMBER, spoken_digits
 from pri_engine.values.escapes import Rewritten, readings
+from pri_engine.values.number_words import with_spoken_digits
 
 _INVISIBLE = "\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
 _ACCENTS = "\u0300-\u036f"
@@ -67,8 +67,7 @@ class Normalized:
             self._take(Rewritten(self.text).replace(_MARKS, _without_marks))
         if not self.text.isascii() or _CONTROL.search(self.text):
             self.text = self.text.translate(_PLAIN)
-        if SPOKEN_NUMBER.search(self.text):
-            self._take(Rewritten(self.text).replace(SPOKEN_NUMBER, spoken_digits))
+        self._take(with_spoken_digits(Rewritten(self.text)))
 
     @property
     def keeps_offsets(self) -> bool:

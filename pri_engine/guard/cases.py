@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from pri_engine.attributes import about
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, load_records, read_records
 from pri_engine.records.scores import read_scores
@@ -14,7 +15,7 @@ from pri_engine.request.selection import Selection, read_selection
 from pri_engine.request.trail import OF_A_COMPANY, customer_numbers
 from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex
-from pri_engine.values.distinctive import TRAITS, is_distinctive
+from pri_engine.values.distinctive import is_distinctive
 
 Value = tuple[str, str]
 """An attribute, and a value of it."""
@@ -23,7 +24,7 @@ Value = tuple[str, str]
 def guarded_values(path: str | PathLike[str], own_attributes: Sequence[str]) -> Iterator[Value]:
     for person in load_case(path, own_attributes).request.people:
         for attribute, values in person.identifiers.items():
-            if attribute not in TRAITS:
+            if not about(attribute).is_trait:
                 yield from ((attribute, value) for value in values)
     if (folder := Path(path)).is_dir():
         selection = read_selection(folder)

@@ -61,7 +61,7 @@ def _tags(topic: str) -> frozenset[str]:
 
 
 def _files(name: str) -> list[Path]:
-    paths = [FOLDER / code / name for code in codes() if (FOLDER / code / name).is_file()]
+    paths = sorted(FOLDER.glob(f"*/{name}"))
     if not paths:
         raise LookupError(f"No language has a file {name}.")
     return paths

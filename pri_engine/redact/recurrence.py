@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+from pri_engine.attributes import about
 from pri_engine.redact.leaves import Leaf, Mention, Value, spliced
 from pri_engine.request.doubts import is_ordinary_word
 from pri_engine.values import Occurrence, ValueIndex, squash, words
-from pri_engine.values.distinctive import TRAITS, is_distinctive
+from pri_engine.values.distinctive import is_distinctive
 from pri_engine.values.escapes import readings
 from pri_engine.values.names import is_unspaced
 
@@ -99,6 +100,6 @@ def _is_label(leaf: Leaf) -> bool:
 def _is_unmistakable(text: str, found: Occurrence[str]) -> bool:
     """Not a password that is "password", nor a diagnosis in the name of a field."""
     spelling = text[found.start : found.end]
-    if found.attribute in TRAITS:
+    if about(found.attribute).is_trait:
         return False
     return not (spelling.isalpha() and spelling.islower() and is_ordinary_word(spelling))

@@ -19,13 +19,15 @@ _IBAN = re.compile(r"[a-z]{2}\d\d[a-z\d]{11,30}")
 _CHINESE_ID = re.compile(r"\d{6}(?:19|20)\d{9}[\dx]")
 # By their length, the modules of python-stdnum for numbers that end in their check digit.
 _CHECKED = {
-    9: ("es.dni", "es.nie", "ca.sin", "nl.bsn"),
-    10: ("gb.nhs",),
+    9: ("es.dni", "es.nie", "ca.sin", "nl.bsn", "pt.nif"),
+    10: ("gb.nhs", "pl.nip"),
     11: ("de.idnr", "pl.pesel"),
     12: ("in_.aadhaar", "jp.in_"),
+    15: ("fr.nir",),
     16: ("it.codicefiscale",),
 }
 _SHORTEST_CARD = 13
+_MOST_DRAWS = 200
 
 
 def scrambled(text: str, key: bytes, about: str = "") -> str:
@@ -88,6 +90,10 @@ def _identifier(old: str, key: bytes) -> str:
             f"{old[:2]}0101{1950 + year % 50}{1 + month % 12:02}{1 + day % 28:02}{serial % 1000:03}"
         )
         return with_check_digits(old, new + "0")
+    if scheme := _scheme(old):  # its letters may come from a name, and its digits must be a date
+        for attempt in range(_MOST_DRAWS):
+            if scheme.is_valid(new := with_check_digits(old, scrambled(old, key, str(attempt)))):
+                return new
     # Letters before a number say what kind it is, as in EMP-104233.
     prefix = match[0] if (match := _PREFIX.match(old)) and not _HEX.fullmatch(old) else ""
     return with_check_digits(old, prefix + scrambled(old[len(prefix) :], key))
@@ -109,13 +115,19 @@ def with_check_digits(old: str, new: str) -> str:
         return new[:2] + str(_stdnum("iban").calc_check_digits(new)) + new[4:]
     if _CHINESE_ID.fullmatch(old):
         return new[:-1] + str(_stdnum("cn.ric").calc_check_digit(new)).lower()
+    if scheme := _scheme(old):
+        if hasattr(scheme, "calc_check_digits") and new.isdecimal():
+            return new[:-2] + str(scheme.calc_check_digits(new))
+        last = string.digits if old[-1].isdigit() else string.ascii_lowercase
+        return next(filter(scheme.is_valid, (new[:-1] + one for one in last)), new)
     if len(old) >= _SHORTEST_CARD and old.isdecimal():  # a card, or a phone's IMEI
         return new[:-1] + str(_stdnum("luhn").calc_check_digit(new[:-1]))
-    for module in map(_stdnum, _CHECKED.get(len(old), ())):
-        if module.is_valid(old):
-            last = string.digits if old[-1].isdigit() else string.ascii_lowercase
-            return next(filter(module.is_valid, (new[:-1] + one for one in last)), new)
     return new
+
+
+def _scheme(number: str) -> Any:
+    schemes = map(_stdnum, _CHECKED.get(len(number), ()))
+    return next((one for one in schemes if one.is_valid(number)), None)
 
 
 def phone(value: str, key: bytes) -> Speller | None:

@@ -7,10 +7,12 @@ from pri_engine import lang
 from pri_engine.attributes import about
 from pri_engine.surrogates.dates import any_birth_date
 from pri_engine.surrogates.digits import FEWEST_PEERS, Digits
+from pri_engine.surrogates.draws import Ring
 from pri_engine.surrogates.pieces import PROSE, PieceKind, ValuePiece, cut, digits_of, is_digit
 from pri_engine.surrogates.words import Vocabulary
 from pri_engine.values import canonical, fold, squash
-from pri_engine.values.dates import MONTHS, read_dates
+from pri_engine.values.date_words import month_of
+from pri_engine.values.dates import read_dates
 
 _ENOUGH_CHOICES = 20
 _ATTEMPTS = 8
@@ -42,11 +44,11 @@ class Surrogates:
         self._values, self._digits = values, Digits(values)
         self._words = Vocabulary(others, values.get("name", ()), texts)
         self._taken: dict[str, set[str]] = {}
-        self._choices: dict[str, list[str]] = {}
+        self._choices: dict[str, Ring] = {}
         self._pieces: dict[tuple[str, str, str], list[ValuePiece]] = {}
         dates = (read_dates(value) for value in others.get("date_of_birth", ()))
         years = [readings[0].year for readings in dates if readings and readings[0].year > 100]
-        self._years = years if len(set(years)) >= FEWEST_PEERS else []
+        self._years = Ring(map(str, years) if len(set(years)) >= FEWEST_PEERS else ())
 
     def knows_format(self, attribute: str, value: str) -> bool:
         """Whether enough values were seen to tell format from chance."""
@@ -108,7 +110,7 @@ class Surrogates:
                 kind = PieceKind.OTHER if maker in ("birth_date", "age") else next(digit_kinds)
             elif maker == "birth_date":
                 is_ordinal = piece.isascii() and pieces and is_digit(pieces[-1].text)
-                is_own = piece.isalpha() and (is_ordinal or fold(piece) in MONTHS)
+                is_own = piece.isalpha() and (is_ordinal or month_of(fold(piece)))
                 kind = PieceKind.OTHER if is_own else PieceKind.FORMAT
             elif piece[0].isalpha() and not self._words.is_format(attribute, value, piece):
                 kind = PieceKind.OTHER
@@ -128,7 +130,7 @@ class Surrogates:
         if only is PieceKind.RANDOM_DIGIT and all(kind is not only for _, kind in pieces):
             return [piece.text for piece in pieces]
         if _is_a_choice(attribute):
-            return [rng.choice(self._choices_for(attribute))]
+            return [self._choices_for(attribute).draw(rng)]
         if maker == "birth_date" and (speller := any_birth_date(value, rng, self._years)):
             new = cut(speller(text))
             return new if len(new) == len(pieces) else ["".join(new), *[""] * (len(pieces) - 1)]
@@ -155,12 +157,12 @@ class Surrogates:
             self._taken[attribute] = set(map(squash, self._values.get(attribute, ())))
         return squash(new) not in self._taken[attribute]
 
-    def _choices_for(self, attribute: str) -> list[str]:
+    def _choices_for(self, attribute: str) -> Ring:
         if attribute not in self._choices:
             known = list(self._others.get(attribute, ()))
             if len(set(map(squash, known))) < _ENOUGH_CHOICES:
                 known += sorted(lang.words("surrogates", attribute))
-            self._choices[attribute] = known
+            self._choices[attribute] = Ring(known)
         return self._choices[attribute]
 
 

@@ -8,6 +8,7 @@ from math import comb, sqrt
 
 from pri_engine.attributes import about
 from pri_engine.surrogates.codes import with_check_digits
+from pri_engine.surrogates.draws import Ring
 from pri_engine.surrogates.pieces import PieceKind, cut, digits_of, is_digit
 from pri_engine.values import squash
 from pri_engine.values.numbers import read_phone
@@ -25,6 +26,7 @@ class Digits:
         for attribute, own in values.items():
             for digits in dict.fromkeys(map(digits_of, own)):
                 self._numbers[attribute, len(digits)].append(digits)
+        self._donors: dict[tuple[str, int], Ring] = {}
         self._kinds: dict[tuple[str, str], list[PieceKind]] = {}
 
     def peers(self, attribute: str, value: str) -> list[str]:
@@ -45,7 +47,10 @@ class Digits:
             return self.draw(attribute, text, text, seed, only)
         rng, old = random.Random(seed), digits_of(value)
         free = rng.choices(string.digits, k=len(old))
-        donor = rng.choice(self.peers(attribute, value) or ["".join(free)])
+        opening = rng.choice(string.digits[1:])
+        if (length := (attribute, len(old))) not in self._donors:
+            self._donors[length] = Ring(self.peers(attribute, value))
+        donor = self._donors[length].draw(rng) if self._donors[length] else free
         new = [
             old[at]
             if kind is PieceKind.FORMAT or only not in (None, kind)
@@ -53,7 +58,7 @@ class Digits:
             for at, kind in enumerate(self._of_value(attribute, value))
         ]
         if new and new[0] == "0" != old[0]:  # no house number opens with a zero
-            new[0] = rng.choice(string.digits[1:])
+            new[0] = opening
         checked = _checked(attribute, value, new)
         own = zip(places, digits_of(text), strict=True)
         return "".join(digit if at is None else checked[at] for at, digit in own)

@@ -2,8 +2,11 @@
 
 import hashlib
 import hmac
+import random
 import struct
-from collections.abc import Callable, Sequence
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,6 +27,29 @@ def pick(key: bytes, about: str, choices: Sequence[T], avoid: Callable[[T], bool
         if not avoid(one := choices[(at + step) % len(choices)]):
             break
     return one
+
+
+class Ring:
+    """Draws by consistent hashing, so that few draws change when a few items come or go.
+
+    A later run replays an erased person against the same decoy, though the corpus has changed.
+    """
+
+    _POINTS = 8
+
+    def __init__(self, items: Iterable[str]) -> None:
+        """One that is given twice is drawn twice as often."""
+        self._points = sorted(
+            (hashlib.blake2s(f"{point} {item}".encode(errors="replace")).digest()[:8], item)
+            for item, count in Counter(items).items()
+            for point in range(count * self._POINTS)
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self._points)
+
+    def draw(self, rng: random.Random) -> str:
+        return self._points[bisect(self._points, (rng.randbytes(8),)) % len(self._points)][1]
 
 
 def in_case_of(old: str, new: str) -> str:

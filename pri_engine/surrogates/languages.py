@@ -7,12 +7,13 @@ from typing import NamedTuple
 import regex
 
 from pri_engine.values import fold
+from pri_engine.values.wording import gathered
 
 ENGLISH = "en_US"
 _ALL_ENGLISH = (ENGLISH, "en_GB", "en_IE", "en_NZ")
 # The first that lists a word has it. Surnames from everywhere are common in the United States,
 # so its list speaks last, and Britain's first.
-_LATIN = "de_DE es_ES fr_FR it_IT nl_NL pt_BR sv_SE fi_FI cs_CZ tr_TR en_IN pl_PL".split()
+_LATIN = "de_DE es_ES fr_FR it_IT nl_NL pt_BR pt_PT sv_SE fi_FI cs_CZ tr_TR en_IN pl_PL".split()
 _BY_SCRIPT = {
     "ja_JP": r"\p{Hiragana}\p{Katakana}",
     "zh_CN": r"\p{Han}",
@@ -23,16 +24,6 @@ _BY_SCRIPT = {
     "he_IL": r"\p{Hebrew}",
     "hi_IN": r"\p{Devanagari}",
     "th_TH": r"\p{Thai}",
-}
-_BY_LETTERS = {
-    "pl_PL": r"[łąężźśń]|(?:ski|ska|wicz|czyk)\b",
-    "cs_CZ": r"[řěůčšž]|ová\b",
-    "tr_TR": "[ğış]",
-    "pt_BR": "[ãõ]",
-    "sv_SE": r"[åø]|sson\b",
-    "de_DE": r"[äöüß]|sch|mann\b",
-    "es_ES": r"[ñáíóú]|ez\b",
-    "fr_FR": r"[éèêçë]|eau",
 }
 _LETTERS = regex.compile(r"[\p{L}\p{M}]{1,14}")
 
@@ -80,6 +71,12 @@ def place_lists(locale: str) -> tuple[list[str], ...]:
 
 
 @cache
+def street_names(locale: str) -> list[str]:
+    listed = filter(_LETTERS.fullmatch, _listed("address", locale, "streets"))
+    return list(listed) or name_lists(locale).family
+
+
+@cache
 def common_words(locale: str) -> list[str]:
     words = _listed("lorem", locale, "word_list") or _listed("lorem", ENGLISH, "word_list")
     return [word for word in words if len(word) > 3 or not word.isascii()]
@@ -87,9 +84,9 @@ def common_words(locale: str) -> list[str]:
 
 @cache
 def _family_names() -> dict[str, str]:
-    homes = {fold(name): one for one in reversed(_LATIN) for name in name_lists(one).family}
-    homes = dict.fromkeys(map(fold, name_lists(ENGLISH).family), ENGLISH) | homes
-    return homes | dict.fromkeys(map(fold, name_lists("en_GB").family), ENGLISH)
+    homes = {name: one for one in reversed(_LATIN) for name in _surnames(one)}
+    homes = dict.fromkeys(_surnames(ENGLISH), ENGLISH) | homes
+    return homes | dict.fromkeys(_surnames("en_GB"), ENGLISH)
 
 
 @cache
@@ -112,7 +109,9 @@ def by_script(text: str) -> str | None:
 
 def by_letters(text: str) -> str | None:
     lower = text.lower()
-    return next((one for one, own in _BY_LETTERS.items() if _pattern(own).search(lower)), None)
+    tables = gathered("surrogates", "letters") + gathered("surrogates", "shared_letters")
+    found = (one for table in tables for one, own in table.items() if _pattern(own).search(lower))
+    return next(found, None)
 
 
 _pattern = cache(regex.compile)
@@ -124,12 +123,23 @@ def locale_of_name(text: str, given: str, family: str) -> str:
         return locale
     is_english = any(given in _given_names(one) for one in _ALL_ENGLISH)
     locale = _family_names().get(family)
+    if not is_english and given not in _given_names(locale or ENGLISH):
+        locale = next((one for one in _LATIN if _has_both(one, given, family)), locale)
     if locale is None or (locale == ENGLISH and not text.isascii()):
         locale = by_letters(text) or locale
     if locale is None:
         return ENGLISH if is_english else _home_of(given) or ENGLISH
     is_foreign = given in _given_names(locale) or not is_english or not text.isascii()
     return locale if is_foreign else ENGLISH
+
+
+def _has_both(locale: str, given: str, family: str) -> bool:
+    return given in _given_names(locale) and family in _surnames(locale)
+
+
+@cache
+def _surnames(locale: str) -> frozenset[str]:
+    return frozenset(map(fold, name_lists(locale).family))
 
 
 def _home_of(given: str) -> str | None:

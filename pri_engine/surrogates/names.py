@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 
 import regex
 
+from pri_engine import lang
 from pri_engine.surrogates import languages
 from pri_engine.surrogates.codes import scrambled
 from pri_engine.surrogates.draws import Speller, draws, fits, in_case_of, pick
@@ -20,7 +21,7 @@ from pri_engine.values.names import Name, is_unspaced, read_name
 _WORD = regex.compile(r"[\p{L}\p{M}\p{Cf}]+(?:['’](?!s\b)[\p{L}\p{M}]+)*")
 _DIGITS = re.compile(r"\d+")
 _DOMAINS = ("example.com", "example.org", "example.net")  # reserved, so they are nobody's
-_ADDRESSED_AS = re.compile("(?:先生|女士|小姐|太太|老师|经理|さん|様|씨|님)$")
+_ADDRESSED_AS = re.compile(f"{lang.pattern('values', 'title_after')}$")
 _COMMON_SURNAMES = 100  # Faker lists the Chinese ones by frequency
 
 _fold = lru_cache(maxsize=4096)(fold)

@@ -1,62 +1,60 @@
 """Streets, towns and coordinates."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 import regex
 
+from pri_engine import lang
 from pri_engine.surrogates import languages
 from pri_engine.surrogates.codes import scrambled
+from pri_engine.surrogates.dates import ordinal_ending, ordinal_endings
 from pri_engine.surrogates.draws import Speller, draws, fits, in_case_of, pick
-from pri_engine.values import canonical, fold, squash
+from pri_engine.values import canonical, fold, squash, words
 from pri_engine.values.names import is_unspaced
 from pri_engine.values.streets import STREET_WORDS
+from pri_engine.values.wording import any_of, listed
 
-# The words that say what kind of street it is, and so in which language.
-_KINDS = {
-    word: locale
-    for locale, words in {
-        "de_DE": "strasse str weg platz allee gasse ring damm ufer",
-        "fr_FR": "rue chemin impasse quai",
-        "es_ES": "calle avenida plaza paseo camino",
-        "it_IT": "via viale piazza corso",
-        "pt_BR": "rua travessa",
-        "pl_PL": "ulica ul aleja",
-        "nl_NL": "straat laan gracht plein",
-        "sv_SE": "gatan vagen",
-        "ru_RU": "улица ул проспект переулок",
-    }.items()
-    for word in words.split()
-}
-_KEPT = frozenset(
-    "close po box unit flat floor room no nr of the de del des du la le am an der im "
-    "д дом кв".split()
-).union(_KINDS, STREET_WORDS)
-_GLUED_KIND = re.compile(
-    r"(?<=\w{3})(?:stra(?:ss|ß)e|str|weg|platz|allee|gasse|damm|ufer|straat|laan|gracht|plein"
-    r"|gatan|vägen)$",
-    re.IGNORECASE,
-)
-_PART = regex.compile(r"(\d+)(st|nd|rd|th)?|[\p{L}\p{M}]+")
-_UNSPACED_PART = regex.compile(
-    r"\d+|(?:(?![省市区县镇村路街道巷弄号栋楼层室丁目番都府県町区시구동로길])\p{L})+"
-)
-_TOWN_ENDINGS = ("ton", "ville", "field", "wood", "port", "bury")
+_JOINED = " ".join(lang.words("values", "joined_street_type"))
+_JOINED_TYPE = re.compile(rf"(?<=\w{{3}}){any_of(f'{_JOINED} {fold(_JOINED)}'.split())}$", re.I)
+_ORDINAL = any_of(ending for ending in ordinal_endings() if len(ending) > 1)
+_PART = regex.compile(rf"(\d+)({_ORDINAL}\b)?|[\p{{L}}\p{{M}}]+")
+_MARK = lang.pattern("values", "area_mark", "street_mark", "house_mark", "address_mark")
+_UNSPACED_PART = regex.compile(rf"\d+|(?:(?!{_MARK})\p{{L}})+")
+
+
+@cache
+def _types(tag: str) -> dict[str, str]:
+    """For each type of street, the locale of the first language that has it."""
+    return {
+        word: table["locale"]
+        for code, table in reversed(lang.tables("surrogates").items())
+        for word in words(" ".join(lang.words("values", tag, code=code)))
+    }
+
+
+def _locale_of_street(value: str) -> str:
+    own = [word for word in words(value) if word.isalpha()]
+    opening = next((word for word in own if word not in listed("after_a_house_number")), "")
+    endings = (end for word in own for end in (word, *_JOINED_TYPE.findall(word)))
+    found = [
+        languages.by_script(value),
+        _types("leading_street_type").get(opening) if len(opening) > 1 or "/" in value else None,
+        *map(_types("street_type").get, own),
+        *map(_types("joined_street_type").get, endings),
+    ]
+    return next(filter(None, found), languages.ENGLISH)
 
 
 def is_street_word(word: str) -> bool:
     """Such as "road" or "flat": no part of a street's own name."""
-    return fold(word) in _KEPT
+    return fold(word) in STREET_WORDS
 
 
 def street(value: str, key: bytes) -> Speller:
     about = canonical("street_address", value)
-    words = re.findall(r"\w+", value)
-    kinds = [*words, *(kind for word in words for kind in _GLUED_KIND.findall(word))]
-    locale = languages.by_script(value) or next(
-        (_KINDS[word] for word in map(fold, kinds) if word in _KINDS), languages.ENGLISH
-    )
-    names = languages.name_lists(locale).family
+    locale = _locale_of_street(value)
+    names = languages.street_names(locale)
 
     def name_for(old: str) -> str:
         new = pick(key, about + fold(old), names, lambda n: fold(n) in about or not fits(n, value))
@@ -64,15 +62,16 @@ def street(value: str, key: bytes) -> Speller:
 
     def respell(part: regex.Match[str]) -> str:
         if part[1]:
-            return _house_number(part[1], key, about, bool(part[2]))
+            number = _house_number(part[1], key, about)
+            return number + ordinal_ending(part[0], int(number[-2:]))
         if len(part[0]) == 1 or is_street_word(part[0]):
             return part[0]
-        kind = _GLUED_KIND.search(part[0])
+        kind = _JOINED_TYPE.search(part[0]) if locale != languages.ENGLISH else None
         return name_for(part[0][: kind.start()]) + kind[0] if kind else name_for(part[0])
 
     def respell_unspaced(part: regex.Match[str]) -> str:
         if part[0].isdigit():
-            return _house_number(part[0], key, about, False)
+            return _house_number(part[0], key, about)
         return "".join(map(name_for, part[0][:3]))
 
     if is_unspaced(value):
@@ -80,9 +79,7 @@ def street(value: str, key: bytes) -> Speller:
     return partial(_PART.sub, respell)
 
 
-def _house_number(old: str, key: bytes, about: str, is_ordinal: bool) -> str:
-    if is_ordinal:  # these all end in "th"
-        return f"{4 + draws(key, about + old, 1)[0] % 17}th"
+def _house_number(old: str, key: bytes, about: str) -> str:
     return scrambled(old, key, about).replace("0", "1", len(old) == 1)
 
 
@@ -99,8 +96,9 @@ def _place(old: str, key: bytes) -> str:
         return in_case_of(old, new)
     names = languages.name_lists(locale).family
     new = pick(key, folded, names, lambda new: fold(new) in folded or not fits(new, old))
-    ending = _TOWN_ENDINGS[draws(key, folded, 1)[0] % len(_TOWN_ENDINGS)]
-    return in_case_of(old, new + ending * (locale == languages.ENGLISH))
+    tables = (own for own in lang.tables("surrogates").values() if own["locale"] == locale)
+    endings = next(tables, {}).get("town_endings", [""])
+    return in_case_of(old, new + endings[draws(key, folded, 1)[0] % len(endings)])
 
 
 def coordinates(value: str, key: bytes) -> Speller | None:

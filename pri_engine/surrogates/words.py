@@ -14,8 +14,9 @@ from functools import cached_property
 
 from pri_engine.attributes import about
 from pri_engine.surrogates import languages
+from pri_engine.surrogates.dates import ordinal_endings
 from pri_engine.surrogates.digits import FEWEST_PEERS
-from pri_engine.surrogates.draws import in_case_of
+from pri_engine.surrogates.draws import Ring, in_case_of
 from pri_engine.surrogates.makers import surrogate
 from pri_engine.surrogates.names import is_title
 from pri_engine.surrogates.pieces import PROSE, cut
@@ -36,13 +37,17 @@ class _Pool:
     """Words, each as often as it was seen."""
 
     def __init__(self, written: Iterable[str]) -> None:
-        self.written = list(written)
-        self.counts = Counter(map(fold, self.written))
+        self._written = list(written)
+        self.counts = Counter(map(fold, self._written))
+
+    @cached_property
+    def _ring(self) -> Ring:
+        return Ring(self._written)
 
     def like(self, word: str, rng: random.Random) -> str | None:
         if word not in self.counts or len(self.counts) < _FEWEST_WORDS:
             return None
-        while fold(new := rng.choice(self.written)) == word:
+        while fold(new := self._ring.draw(rng)) == word:
             pass
         return new
 
@@ -62,7 +67,8 @@ class Vocabulary:
         if maker in ("phone", "age") or (maker == "street" and _is_in_any_street(word)):
             return True
         if maker == "name":
-            return fold(word) == "s" or (len(word) > 1 and not is_unspaced(word) and is_title(word))
+            is_own = len(word) == 1 or is_unspaced(word) or fold(word) in read_name(value).parts
+            return word == "s" or (not is_own and is_title(word))
         values = len(self._others.get(attribute, ()))
         return self._pool(attribute).counts[fold(word)] >= max(FEWEST_PEERS, _SHARED_BY * values)
 
@@ -143,7 +149,7 @@ def _words_of(text: str) -> list[str]:
 
 
 def _is_in_any_street(word: str) -> bool:
-    return is_street_word(word) or fold(word) in ("th", "nd")
+    return is_street_word(word) or fold(word) in ordinal_endings()
 
 
 def _invented(attribute: str, value: str, word: str, rng: random.Random) -> str:

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 from operator import eq
@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 _ESCAPE = re.compile(
     r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\{1,4}u[0-9a-fA-F]{4}"
-    r"|\\[_.@+*#/\"-]"
+    r"|\\{1,2}[!-/:-@\[\]^_`{-~]"
     r"|%(?:25)?[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
     r"|%[c-fC-F][0-9a-fA-F]|\\x[c-f][0-9a-f](?:\\x[89ab][0-9a-f]){0,3}"
     r"|&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
@@ -31,6 +31,9 @@ _CHUNK = re.compile(r'[^ \t\r\n"]{2,200}')
 _UMLAUT = re.compile("[äöüøåÄÖÜØÅ]|[aouAOU]\u0308")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
+Edit = tuple[int, int, str]
+"""A start, an end, and what is to stand there."""
+
 
 class Rewritten:
     """A text, and for each piece that was replaced, where it stood in the source."""
@@ -42,15 +45,18 @@ class Rewritten:
 
     def replace(self, pattern: re.Pattern[str], replacement: Callable[[str], str]) -> "Rewritten":
         """Itself, if nothing changes."""
+        matches = pattern.finditer(self.text)
+        return self.edited(
+            _narrowed(match.start(), match[0], new)
+            for match in matches
+            if (new := replacement(match[0])) != match[0]
+        )
+
+    def edited(self, edits: Iterable[Edit]) -> "Rewritten":
+        """They are in order, and do not overlap. Itself, if there are none."""
         result, done, length = Rewritten("", self), 0, 0
         pieces: list[str] = []
-        for match in pattern.finditer(self.text):
-            old, new = match[0], replacement(match[0])
-            if new == old:
-                continue
-            head = _shared_start(old[:-1], new[:-1])
-            tail = _shared_start(old[:head:-1], new[:head:-1])
-            start, end, new = match.start() + head, match.end() - tail, new[head : len(new) - tail]
+        for start, end, new in edits:
             pieces += (self.text[done:start], new)
             result._starts.append(length + start - done)
             length += start - done + len(new)
@@ -58,6 +64,12 @@ class Rewritten:
             done = end
         result.text = "".join([*pieces, self.text[done:]])
         return result if pieces else self
+
+    def replaced_spans(self) -> Iterator[tuple[int, int]]:
+        """In the original text: what the last step took out."""
+        for _, start, end in self._edits:
+            if self._source and start < end:
+                yield self._source.original_span(start, end)
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         if self._source is None:
@@ -70,6 +82,13 @@ class Rewritten:
         if at < end:
             return source_start, source_end
         return source_end + at - end, source_end + at - end + 1
+
+
+def _narrowed(at: int, old: str, new: str) -> Edit:
+    """What the two have in common at either end keeps its own place."""
+    head = _shared_start(old[:-1], new[:-1])
+    tail = _shared_start(old[:head:-1], new[:head:-1])
+    return at + head, at + len(old) - tail, new[head : len(new) - tail]
 
 
 def _shared_start(one: str, other: str) -> int:
@@ -105,7 +124,7 @@ def _unescape(escape: str) -> str:
         case "\\" if "x" in escape:
             return _unescape(escape.replace("\\x", "%"))
         case "\\":
-            return {"n": "\n", "r": "\n", "t": "\t"}.get(escape[1], escape[1])
+            return {"n": "\n", "r": "\n", "t": "\t"}.get(escape[1], escape[-1])
         case "%" if len(escape) == 3:  # one byte is Latin-1, as old links have it
             return unquote(escape, "latin-1")
         case "%":

@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.search import Hit, Text
+from pri_engine.values.wording import any_of, listed
 
 Judge = Callable[[Text, int, int], Hit | None]
 
 _CLAUSE_BREAK = re.compile(r"[;!?|。]|\n\s*\n")
-_SPELLED_SIGN = re.compile(r"\s*[\[({<]\s*(at|dot)\s*[\])}>]\s*|\s(at|dot)\s")
+_SAID_SIGNS = [pair.split() for pair in sorted(listed("email_signs"))]
+_SIGNS = {word: sign for pair in _SAID_SIGNS for word, sign in zip(pair, "@.", strict=True)}
+_SPELLED_SIGN = re.compile(
+    rf"\s*[\[({{<]\s*({any_of(_SIGNS)})\s*[\])}}>]\s*|\s({any_of(_SIGNS)})\s"
+)
 _TAG = re.compile(r"(?<=.)\+[^@]*(?=@)")
 _MAILBOX_BEFORE = re.compile(r"[a-z0-9][._-]$")
 _DOMAIN_AFTER = re.compile(r"[.-][a-z0-9]")
@@ -45,7 +50,7 @@ def region_forms(value: str) -> Iterator[Form]:
 
 
 def canonical_email(value: str) -> str:
-    signs = _SPELLED_SIGN.sub(lambda sign: "@" if "at" in sign.groups() else ".", fold(value))
+    signs = _SPELLED_SIGN.sub(lambda sign: _SIGNS[sign[1] or sign[2]], fold(value))
     return _TAG.sub("", "".join(signs.split()).strip("<>.").removeprefix("mailto:"))
 
 
@@ -53,10 +58,12 @@ def email_forms(value: str) -> Iterator[Form]:
     address = canonical_email(value)
     mailbox, _, domain = address.partition("@")
     judge = partial(_judge_email, address)
-    dotted = domain.replace(".", "dot")
-    spellings = (address, f"{mailbox}at{domain}", f"{mailbox}at{dotted}")
-    for spelling in {*spellings, f"{mailbox.replace('.', 'dot')}at{dotted}"}:
-        yield Form(squash(spelling), judge)
+    names, hosts = ([squash(part) for part in half.split(".")] for half in (mailbox, domain))
+    spellings = {squash(address)}
+    for at, dot in _SAID_SIGNS:
+        dots = (("", ""), ("", dot), (dot, dot))
+        spellings.update(one.join(names) + at + other.join(hosts) for one, other in dots)
+    return (Form(letters, judge) for letters in spellings)
 
 
 def _judge_email(address: str, text: Text, start: int, end: int) -> Hit | None:

@@ -4,25 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import permutations, product
+from itertools import chain, permutations, product
 
 import regex
 
 from pri_engine.values.folding import squash
 from pri_engine.values.names import read_name
 from pri_engine.values.search import Hit, Text
+from pri_engine.values.wording import gathered
 
 LONGEST_ENDING = 6
 _SHORTEST_STEM = 2
-# What inflection changes at the end of a word: Kowalsk-a, Virta-nen, Mar-ek, Mat-ti, Достоевск-ий.
-_CHANGING_END = re.compile(
-    r"(?:nen|e[kcl]|[aiuy]s|[оеё][кцлв]|(?<=([kpt]))\1[aeiouy]|[aeiouyаеиоуыьэюя]+)$"
-)
-# The case endings of Slavic and Baltic languages, Finnish, Hungarian and German, folded.
-CASE_ENDING = re.compile(
-    r"[kclкцлв]?(?:[aeiouy]{1,2}|i?e(?:j|go|mu?)|ov[aeiouy]{1,2}|owie?|[iy](?:m|ch)|o[mv]|[аеиоуыюя]{1,2}"
-    r"|[еиоы](?:м|го|му|х))|(?:se|[aeiouy])?(?:ll[ae]|lta|s[st]a|ksi|[aei]?n)|sta|s|n[ae]k|[vr][ae]l"
-)
+_CHANGING_END = re.compile(f"(?:{'|'.join(gathered('inflection', 'changing_end'))})$")
+CASE_ENDING = re.compile("|".join(gathered("inflection", "case_ending")))
+_SURE_ENDINGS = tuple(chain(*gathered("inflection", "sure_endings")))
+_SOFTENED = [pair for table in gathered("inflection", "softened") for pair in table.items()]
 _CAPITALISED = regex.compile(r"\p{Lu}(?<![\p{L}\p{M}-].)[\p{L}\p{M}-]{1,30}+(?!\p{L})")
 _CAPITALISED_PAIR = regex.compile(rf"({_CAPITALISED.pattern}) (?=({_CAPITALISED.pattern}))")
 
@@ -33,27 +29,28 @@ def stem(word: str) -> str:
 
 
 class InflectedNames:
-    """Finds two capitalised words that are a whole name with its family name inflected.
+    """Finds two capitalised words that are a whole name, inflected.
 
-    Where only the given name differs it may be another's, as with Mario and Maria Rossi.
+    Where only the given name differs it may be another's, as with Mario and Maria Rossi, unless
+    its ending is sure to be a case's.
     """
 
     def __init__(self, names: Iterable[tuple[int, str]]) -> None:
-        self._families: dict[str, dict[str, list[tuple[int, str]]]] = defaultdict(dict)
+        self._families: dict[str, dict[str, list[tuple[int, str, str]]]] = defaultdict(dict)
         for number, value in names:
             name = read_name(value)
             if given := squash(name.given):
                 family = squash(name.family[-1])
                 owners = self._families[stem(given)].setdefault(stem(family), [])
-                owners.append((number, family))
+                owners.append((number, given, family))
         self._first_words = {*self._families, *(s for own in self._families.values() for s in own)}
 
     def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
         for pair in _CAPITALISED_PAIR.finditer(text.reading) if self._families else ():
             for given, family in permutations(pair.groups()):
                 for first, second in product(_stems(given), _stems(family)):
-                    for number, plain in self._families.get(first, {}).get(second, ()):
-                        if squash(family) != plain:
+                    for number, *plain in self._families.get(first, {}).get(second, ()):
+                        if squash(family) != plain[1] or _is_inflected(given, plain[0]):
                             start, end = map(text.folded_offset, (pair.start(), pair.end(2)))
                             yield number, Hit(start, end, False, likely=True)
 
@@ -65,9 +62,15 @@ class InflectedNames:
                 yield text.folded_offset(word.start())
 
 
+def _is_inflected(written: str, plain: str) -> bool:
+    is_regular = plain == stem(plain) + "a" != squash(written)
+    return is_regular and written.lower().endswith(_SURE_ENDINGS)
+
+
 @lru_cache(maxsize=1024)
 def _stems(written: str) -> list[str]:
     """What is left of a word without each case ending that it may have."""
     word = squash(written)
     cuts = range(max(_SHORTEST_STEM, len(word) - LONGEST_ENDING), len(word))
-    return [word, *(word[:cut] for cut in cuts if CASE_ENDING.fullmatch(word, cut))]
+    hard = (word.removesuffix(soft) + own for soft, own in _SOFTENED if word.endswith(soft))
+    return [word, *(word[:cut] for cut in cuts if CASE_ENDING.fullmatch(word, cut)), *hard]

@@ -13,6 +13,7 @@ from pri_engine.values.forms import Form
 from pri_engine.values.inflection import CASE_ENDING, LONGEST_ENDING, stem
 from pri_engine.values.names import Name, generation, is_unspaced, read_name
 from pri_engine.values.search import Hit, Needles, Text
+from pri_engine.values.wording import listed
 
 _FARTHEST_APART = 40
 _SHORTEST_STEM_ALONE = 4
@@ -23,9 +24,8 @@ _GENERATION_AFTER = re.compile(r",? (\w+)\b")
 _HYPHEN_BEFORE = regex.compile(r"\p{L}-$")
 _HYPHEN_AFTER = regex.compile(r"-\p{Lu}")
 _NAME_AFTER = regex.compile(r" \p{Lu}\p{Ll}+\b(?!:)")
-_NAME_BEFORE = regex.compile(r"\b(?!(?:Mrs?|Ms|Dr|Patient|Name|Customer) )\p{Lu}\p{Ll}+ $")
+_NAME_BEFORE = regex.compile(r"\b\p{Lu}\p{Ll}+ $")
 _UNSPACED_GAP = re.compile(r"[^\w\s·・=]|\n|\s\s")
-_ADDRESSED_AS = ("先生", "女士", "小姐", "太太", "老师", "经理", "さん", "様", "씨", "님")
 
 
 @dataclass
@@ -59,6 +59,7 @@ class NameSearch:
         self._meanings: dict[str, _Meaning] = {}
         self._pairs: dict[tuple[str, str], list[tuple[int, Name]]] = defaultdict(list)
         self._stem_pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self._short_names: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, value in names:
             self._add(number, read_name(value))
         self._needles = Needles(self._meanings)
@@ -74,6 +75,10 @@ class NameSearch:
             self._meaning(family).partners.add(given)
             if name.middle:
                 self._meaning(given).middles.append(name)
+            for surname in listed("first_surname").intersection(name.middle[-1:]):
+                self._short_names[given, surname].append(number)
+                self._meaning(given).partners.add(surname)
+                self._meaning(surname).partners.add(given)
         if not self._doubtful:
             return
         for part in name.parts:
@@ -137,8 +142,15 @@ class NameSearch:
         if gap.isspace():
             for number in self._stem_pairs.get((first.letters, second.letters), ()):
                 yield number, Hit(start, end, False)
-        if first.ending or second.ending:
-            return
+        if not (first.ending or second.ending):
+            yield from self._whole_names(text, first, second)
+
+    def _whole_names(self, text: Text, first: _Word, second: _Word) -> Iterator[tuple[int, Hit]]:
+        start, end, gap = first.start, second.end, text.folded[first.end : second.start]
+        for number in self._short_names.get((first.letters, second.letters), ()):
+            # José López García goes by José López. José López Ruiz is someone else.
+            if gap.isspace() and not _NAME_AFTER.match(text.cased(end, end + 24)):
+                yield number, Hit(start, end, False, likely=True)
         for number, name in self._pairs.get((first.letters, second.letters), ()):
             if _BETWEEN_NAMES.fullmatch(gap) and _are_middle_names(gap, name):
                 yield number, _whole(text, start, end, name)
@@ -190,8 +202,9 @@ def _unless_in_a_list(text: Text, hit: Hit, name: Name) -> Hit:
     after = _NAME_AFTER.match(text.cased(hit.end, hit.end + 24))
     if after and squash(after[0]) not in map(squash, name.middle):
         return hit._replace(certain=False)
-    across_comma = "," in text.folded[hit.start : hit.end]
-    if across_comma and _NAME_BEFORE.search(text.cased(hit.start - 24, hit.start)):
+    is_parted = not {",", "\t"}.isdisjoint(text.folded[hit.start : hit.end])
+    before = is_parted and _NAME_BEFORE.search(text.cased(hit.start - 24, hit.start))
+    if before and squash(before[0]) not in listed("title", "doubtful_title", "before_a_name"):
         return hit._replace(certain=False, likely=True)
     return hit
 
@@ -227,7 +240,8 @@ def _unspaced_forms(own: list[str]) -> Iterator[Form]:
     if len(own) == 1 and len(whole) <= 4:  # the surname comes first, and is mostly one letter
         cut = 2 if len(whole) == 4 else 1
         own = [whole[:cut], whole[cut:]]
-    parts = [*own, "".join(own[::-1]), *(own[0] + squash(title) for title in _ADDRESSED_AS)]
+    titles = sorted(listed("title_after"))
+    parts = [*own, "".join(own[::-1]), *(own[0] + squash(title) for title in titles)]
     yield from (Form(part, _judge_unspaced, certain=False) for part in parts if len(part) > 1)
 
 

@@ -6,17 +6,10 @@ from typing import NamedTuple
 import regex
 
 from pri_engine.values.folding import UNSPACED, fold, squash
+from pri_engine.values.wording import listed, spellings
 
-_TITLES = frozenset(
-    "mr mrs ms miss mx dr prof professor doctor sir dame rev herr frau mme mlle sra srta dott "
-    "ing dipl med phd md esq mba dds rn cpa".split()
-)
-_GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
-    numeral: numeral for numeral in ("ii", "iii", "iv")
-}
-_PARTICLES = frozenset(
-    "al bin da de del della den der di dos du el la le ten ter van von zu".split()
-)
+_TITLES, _PARTICLES = listed("title"), listed("particle")
+_GENERATIONS = {word: row[-1] for word, row in spellings("generation").items()}
 _WORD = regex.compile(r"[\p{L}\p{M}\d]+(?:['-][\p{L}\p{M}\d]+)*")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 
@@ -38,7 +31,8 @@ class Name(NamedTuple):
     def parts(self) -> set[str]:
         """What can stand for the person alone, squashed."""
         pieces = {piece for word in self.words for piece in (word, *word.split("-"))}
-        return {part for part in map(squash, pieces - _PARTICLES) if len(part) > 1}
+        particles = _PARTICLES - {*self.family[-1:]}  # Das and Le are names too
+        return {part for part in map(squash, pieces - particles) if len(part) > 1}
 
 
 def is_unspaced(text: str) -> bool:
@@ -66,7 +60,8 @@ def read_name(value: str) -> Name:
 
 
 def _without_titles(section: list[str]) -> list[str]:
-    return [word for word in section if word not in _TITLES]
+    own = [word for word in section if word not in _TITLES]
+    return own[1:] if len(own) > 2 and own[0] in listed("doubtful_title") else own
 
 
 def canonical_name(value: str) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form
 from pri_engine.values.search import Hit, Text
+from pri_engine.values.wording import any_of, listed
 
 # From this length a number is seldom met by chance, and from the next not even inside another.
 LONG_NUMBER = 7
@@ -24,11 +25,12 @@ _FRACTION = re.compile(r"(?<![\d.])\d{1,3}\.$")
 _RUNS_IN = re.compile(r"(?<![\d-])\d{1,6}[-.]$|\d$")
 _RUNS_ON = re.compile(r"\d|(?!\.0+(?!\d))[-.]\d{1,6}(?![\d-])")
 _LETTERS_BEFORE = re.compile(r"(?<![a-z])[a-z]{1,2}$")
-_LETTERS_AFTER = re.compile(r"(?!(?:x|ext)\.? ?\d)[a-z]{1,2}(?![a-z])")
+_EXTENSION_WORD = any_of(listed("extension"))
+_LETTERS_AFTER = re.compile(rf"(?!{_EXTENSION_WORD}\.? ?\d)[a-z]{{1,2}}(?![a-z])")
 _GROUP_BEFORE = re.compile(r"\d[ )]{1,2}\(?$")
 _GROUP_AFTER = re.compile(r" \d+\b(?![-./:]\d)")
 
-_EXTENSION = re.compile(r"(?<=\d)[\s,;]*(?:x|ext\w*|#)[.:=]?\s*\d{1,6}\W*$")
+_EXTENSION = re.compile(rf"(?<=\d)[\s,;]*(?:{_EXTENSION_WORD}|#)[.:=]?\s*\d{{1,6}}\W*$")
 _DIALLED = re.compile(r"\W*?(?:\+|00|011\W)\W*(?=[1-9])")
 _GAP = r"[\s./()-]{0,3}"
 _TRUNK = re.compile(r"(?<![\d.])\(?0[ )-]{0,2}$")

@@ -6,57 +6,59 @@ from itertools import islice, product
 
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form, phrase
+from pri_engine.values.wording import any_of, gathered, listed, spellings
 
-_STREET_TYPES = (
-    "street st",
-    "avenue ave av",
-    "road rd",
-    "drive dr",
-    "lane ln",
-    "boulevard blvd bd",
-    "court ct",
-    "place pl",
-    "circle cir",
-    "terrace ter",
-    "parkway pkwy",
-    "highway hwy",
-    "square sq",
-    "crescent cres",
-    "trail trl",
-    "way wy",
+_SPELLINGS = spellings("street_type", "leading_street_type", "street_word")
+_JOINED = spellings("joined_street_type")
+_TRAILING = frozenset(" ".join(listed("street_type")).split())
+_LEADING = frozenset(" ".join(listed("leading_street_type")).split())
+_NUMBER_SIGNS, _AFTER_A_NUMBER = listed("number_sign"), listed("after_a_house_number")
+_ENDINGS = [pair for table in gathered("inflection", "street_endings") for pair in table.items()]
+STREET_WORDS = listed("unit", "street_filler").union(
+    _SPELLINGS, _JOINED, _NUMBER_SIGNS, _AFTER_A_NUMBER
 )
-_OTHER_WORDS = (
-    *("north n", "south s", "east e", "west w"),
-    *("northeast ne", "northwest nw", "southeast se", "southwest sw"),
-    *("apartment apt", "suite ste", "ulica ul", "улица ул"),
-)
-_SPELLINGS = {word: row.split() for row in _STREET_TYPES + _OTHER_WORDS for word in row.split()}
-STREET_WORDS = frozenset(_SPELLINGS)
 """Words such as "road", "north" and "apt", which are no part of a street's own name."""
-_TYPE_WORDS = frozenset(" ".join(_STREET_TYPES).split())
-_UNIT = re.compile(r"(?:\b(?:apartment|apt|flat|floor|room|suite|ste|unit)\b\.?|#)\s*#?\w{1,5}\b")
-_HOUSE_NUMBER = re.compile(r"\s*\d+\w?\s*")
-_CHINESE_LINE = re.compile(r"[^省市区县镇\s,]+[路街道巷弄]\s*\d+\s*号")
-_STRASSE = re.compile(r"str(?:asse)?$")
-_MOST_SPELLINGS = 24
+
+_UNIT = re.compile(rf"(?:\b{any_of(listed('unit'))}\b\.?|#)\s*#?(?:\w?\d\w{{0,4}}|\w{{1,2}})\b")
+_NUMBER_SIGN = re.compile(rf"(?<=[a-z,.] ){any_of(_NUMBER_SIGNS)}[.°o]{{0,2}} ?(?=\d+\w?\b)")
+_HOUSE_NUMBER = re.compile(rf"\s*\d+ ?(?:{any_of(_AFTER_A_NUMBER)}|\w)?\s*")
+_JOINED_TYPE = re.compile(rf"{any_of(_JOINED)}$")
+_UNSPACED_LINE = re.compile(
+    rf"[^{''.join(listed('area_mark'))}\s,]+{any_of(listed('street_mark'))}"
+    rf"\s*\d+\s*{any_of(listed('house_mark'))}"
+)
+_MOST_SPELLINGS = 128
 
 
 def street_line(value: str) -> list[str]:
     """The words of the street and its number, without the flat or the town."""
     folded = fold(value)
-    if chinese := _CHINESE_LINE.search(folded):
-        return words(chinese[0])
-    parts = [part for part in re.split(r"[,\n]", _UNIT.sub(",", folded)) if squash(part)]
+    if unspaced := _UNSPACED_LINE.search(folded):
+        return words(unspaced[0])
+    plain = _NUMBER_SIGN.sub("", _UNIT.sub(",", folded))
+    parts = [part for part in re.split(r"[,\n]", plain) if squash(part)]
     at = next((at for at, part in enumerate(parts) if re.search(r"\d", part)), 0)
-    if parts and _HOUSE_NUMBER.fullmatch(parts[at]):  # "12, rue Cler" or "Calle Mayor, 12"
-        return words(" ".join(parts[max(0, at - 1) :][:2]))
     line = words(" ".join(parts[at : at + 1]))
-    if line and line[0][0].isdigit():
-        ends = [at for at, word in enumerate(line) if at > 1 and word in _TYPE_WORDS]
-        ends = [at for at in ends if at + 1 not in ends]
-    else:
-        ends = [at for at, word in enumerate(line[:-2]) if word[0].isdigit()]
+    if at and words(parts[at - 1])[0] in _LEADING and line[0][0].isdigit():  # "Calle Mayor, 12"
+        return [*words(parts[at - 1]), line[0]]
+    if parts and _HOUSE_NUMBER.fullmatch(parts[at]):  # "12, rue Cler"
+        return words(" ".join(parts[max(0, at - 1) :][:2]))
+    ends = _ends_after_a_number(line) if line and line[0][0].isdigit() else _numbers_last(line)
     return line[: ends[0] + 1] if ends else line
+
+
+def _ends_after_a_number(line: list[str]) -> list[int]:
+    """At its type, or before a postal code."""
+    first = 3 if line[1:2] and line[1] in _AFTER_A_NUMBER else 2
+    types = [at for at in range(first, len(line)) if line[at] in _TRAILING]
+    codes = [at - 1 for at in range(3, len(line)) if len(line[at]) > 3 and line[at].isdigit()]
+    return [at for at in types if at + 1 not in types] or codes
+
+
+def _numbers_last(line: list[str]) -> list[int]:
+    """At a number that a town or a flat's number follows."""
+    numbers = [at for at, word in enumerate(line) if word[0].isdigit()]
+    return [at for at in numbers if at < len(line) - 2 or at + 1 in numbers]
 
 
 def canonical_street(value: str) -> str:
@@ -69,14 +71,30 @@ def street_forms(value: str) -> Iterator[Form]:
     if len(line) < 2:
         return
     has_number = any(word[0].isdigit() for word in line)
-    for spelling in islice(product(*map(_spellings, line)), _MOST_SPELLINGS):
+    choices = [_spellings(word) for word in line]
+    if line[-1][0].isdigit() and line[0].isascii():
+        choices = [*(_inflected(own) for own in choices[:-1]), choices[-1]]
+        if line[0] in _LEADING:
+            choices[-1] = [line[-1], *(f"{sign} {line[-1]}" for sign in sorted(_NUMBER_SIGNS))]
+    plainest_first = product(*reversed(choices))
+    for spelling in islice(plainest_first, _MOST_SPELLINGS):
         # The spare word lets "Hauptstraße" be written "Haupt Straße".
-        yield phrase(" ".join(spelling), certain=has_number, spare_words=1)
-    if len(line) > 2 and line[0][0].isdigit() and line[-1] in _TYPE_WORDS:
+        yield phrase(" ".join(reversed(spelling)), certain=has_number, spare_words=1)
+    if len(line) > 2 and line[0][0].isdigit() and line[-1] in _TRAILING:
         yield phrase(" ".join(line[:-1]), certain=False)
+    if len(line) > 2 and line[-1][0].isdigit() and line[0] in _LEADING:
+        for spelling in islice(product(*choices[1:-1]), _MOST_SPELLINGS):
+            yield phrase(" ".join([*spelling, line[-1]]), certain=False)
 
 
 def _spellings(word: str) -> list[str]:
-    if _STRASSE.search(word):
-        return [_STRASSE.sub(end, word) for end in ("strasse", "str")]
+    if joined := _JOINED_TYPE.search(word):
+        return [word[: joined.start()] + end for end in _JOINED[joined[0]]]
     return _SPELLINGS.get(word, [word])
+
+
+def _inflected(own: list[str]) -> list[str]:
+    if own[0] in STREET_WORDS or len(own) > 1:
+        return own
+    cases = (end for plain, ends in _ENDINGS if own[0].endswith(plain) for end in ends)
+    return [*own, *(own[0][:-1] + end for end in cases)]

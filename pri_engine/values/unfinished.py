@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from pri_engine.values.dates import MONTHS
+from pri_engine.values.date_words import may_open_a_date, may_stand_in_a_date
+from pri_engine.values.dates import LONGEST_DATE
 from pri_engine.values.folding import UNSPACED
 from pri_engine.values.search import Text
 
@@ -14,8 +15,6 @@ from pri_engine.values.search import Text
 _LETTER = rf"[[{UNSPACED}]--[\p{{M}}\u1100-\u11ff]]"
 # The limit lets a long link or a run of Base64 through as it comes.
 _TOKEN = regex.compile(rf'(?r){_LETTER}?[^ \t\r\n"{_LETTER}]{{0,128}}', regex.V1)
-_LONGEST_DATE = 32
-_IN_DATES = frozenset("of de del the 年 月 日 号 년 월 일".split())
 _DIGIT = re.compile(r"\d")
 _OPENING_SIGN = regex.compile(r"[+(]|(?<!\S)[^\w\s]+(?!\S)")
 
@@ -50,14 +49,14 @@ def first_begun(text: Text, at_a_word: Beginnings, anywhere: Beginnings) -> int 
 
 def lead_in(text: Text, at: int, dates: bool) -> Iterator[int]:
     """The starts of what may open a value at `at`: a country's code, or the first of a date."""
-    after, earliest = at, at - _LONGEST_DATE
+    after, earliest = at, at - LONGEST_DATE
     for start, end in reversed([(0, 0), *(span for span in text.word_spans() if span[0] < at)]):
         if sign := _OPENING_SIGN.search(text.folded, max(end, earliest, 0), after):
             yield sign.start()
         word, after = text.folded[start:end], start
         if end < earliest:
             return
-        if _DIGIT.search(word) or (dates and word in MONTHS):
+        if _DIGIT.search(word) or (dates and may_open_a_date(word)):
             yield start
-        elif not (dates and word in _IN_DATES):
+        elif not (dates and may_stand_in_a_date(word)):
             return

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from pri_engine.detect.document import Document
 from pri_engine.detect.lexicon import words
-from pri_engine.detect.number_words import NUMBER_WORDS
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.tagger.features import LABELS, TRAITS
 from pri_engine.detect.wordkinds import EVERYDAY, FREQUENT, word_kinds
+from pri_engine.values.number_words import number_at
 from tools.tagger.examples import Case, Mark
 
 _INDEX = {label: index for index, label in enumerate(LABELS)}
@@ -96,7 +96,7 @@ def _is_deity(passage: Passage, tokens: list[int]) -> bool:
 
 
 def _is_number(word: str) -> bool:
-    return word.isdigit() or word in NUMBER_WORDS
+    return word.isdigit() or number_at([word])[1] is not None
 
 
 def _unlabelled(case: Case, passage: Passage) -> Iterator[tuple[range, str]]:

@@ -10,29 +10,14 @@ from pri_engine.detect.passage import Passage, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.people import person_near
 from pri_engine.detect.slots import slots
-from pri_engine.values import MONTHS, fold
+from pri_engine.values import fold
+from pri_engine.values.dates import UNSTATED, Date, longest_dates
 
-_MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z])\.?"
-_DAY = r"[0-3]?\d(?:st|nd|rd|th|\.)?"
-_SPELLED_DAY = r"(?:twenty|thirty)?[ -]?(?:first|second|third|[a-z]{3,9}th)"
-_YEAR = r"(?:1[89]|20)\d\d"
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+_SERIAL = re.compile(r"(?<![0-9a-z])([1-5]\d{4}|[1-9]\d{3})(?:\.0)?(?![0-9]|[-/.]\d)")
 _RANGES = frozenset(("before", "after", "between", "vor", "nach"))
-_CHINESE_NUMBER = "[〇零一二三四五六七八九十]"
-_DATE = re.compile(
-    r"(?:(?<![0-9a-z])|(?<=dob)|(?<=born)|(?<=birth))(?:"
-    rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d"
-    rf"|[0-3]?\d(?:[-/ ]|\. ?)[0-3]?\d(?:[-/ ]|\. ?)(?:{_YEAR}|\d\d)"
-    rf"|(?:{_DAY}|{_SPELLED_DAY})(?: of | de |[ /-]?){_MONTH}"
-    rf"(?:(?: de |,?[ /-]?){_YEAR}|[ /-]'?\d\d(?![:\d]))?"
-    rf"|{_MONTH} (?:the )?(?:{_DAY}(?!\d)|{_SPELLED_DAY})(?:,? (?:of )?{_YEAR}|, '?\d\d)?"
-    rf"|{_MONTH},? (?:of )?{_YEAR}"
-    rf"|(?:\d{{2,4}}|{_CHINESE_NUMBER}{{4}}) ?年(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,2}}) ?月"
-    rf"(?: ?(?:\d\d?|{_CHINESE_NUMBER}{{1,3}}) ?[日号])?)?|\d\d?月\d\d?[日号]"
-    rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?P<partial>{_YEAR}|[0-3]?\d/[0-3]?\d)"
-    r"|(?P<serial>[1-5]\d{4}|[1-9]\d{3})(?:\.0)?"  # a spreadsheet's count of days
-    r")(?![0-9]|[-/.]\d)"
-)
+_JOINED_LABEL = re.compile(r"(?:(?<=do)b|(?<=bor)n|(?<=birt)h)(?=\d)")
+_BARE = re.compile(r"\d{4}|\d+/\d+")
 
 
 class BirthDateRecognizer(Recognizer):
@@ -41,21 +26,26 @@ class BirthDateRecognizer(Recognizer):
     def find(self, passage: Passage) -> Iterator[Hit]:
         if self.triggers.isdisjoint(passage.tagged):
             return
-        for match in _DATE.finditer(_folded(passage.lower)):
-            start, end = match.start(), match.end() - match.group().endswith(".")
-            start += match.group().startswith((" ", "-"))
-            tokens = passage.tokens_in(start, end)
-            if not _is_birth_date(passage, tokens, is_partial=bool(match["partial"])):
-                continue
-            written = match.group()
-            if match["serial"]:
-                if start not in _keyed_values(passage):
-                    continue
-                written = str(_SPREADSHEET_EPOCH + timedelta(int(match["serial"])))
-            age = _lowest_age(written)
-            confidence = LIKELY if match["partial"] else CERTAIN
-            qualifiers = child_qualifiers(age) if age is not None else ()
-            yield Hit("date_of_birth", start, end, confidence, qualifiers)
+        for start, end, dates in _dates(passage):
+            is_partial = UNSTATED in dates[0] and bool(_BARE.fullmatch(passage.lower, start, end))
+            if _is_birth_date(passage, passage.tokens_in(start, end), is_partial=is_partial):
+                age = _lowest_age(dates)
+                qualifiers = child_qualifiers(age) if age is not None else ()
+                yield Hit(
+                    "date_of_birth", start, end, LIKELY if is_partial else CERTAIN, qualifiers
+                )
+
+
+def _dates(passage: Passage) -> Iterator[tuple[int, int, list[Date]]]:
+    """Each with its readings. In a field of its own, a number is a spreadsheet's count of days."""
+    text, taken = _JOINED_LABEL.sub(" ", _folded(passage.lower)), set()
+    for readings in longest_dates(text, partial=True):
+        taken.add(readings[0].start)
+        yield readings[0].start, readings[0].end, [one.date for one in readings]
+    for serial in _SERIAL.finditer(text):
+        if serial.start() not in taken and serial.start() in _keyed_values(passage):
+            day = _SPREADSHEET_EPOCH + timedelta(int(serial[1]))
+            yield *serial.span(), [Date(day.year, day.month, day.day)]
 
 
 def _folded(text: str) -> str:
@@ -94,33 +84,15 @@ def _born_follows(passage: Passage, stop: int) -> bool:
     )
 
 
-def _lowest_age(written: str) -> int | None:
+def _lowest_age(readings: list[Date]) -> int | None:
     """The age today. Where the day, or the order of day and month, is unclear: the lowest one."""
-    today = date.today()
-    numbers = _numbers(written)
-    month = [MONTHS[word] for word in re.findall(r"[^\W\d]+", written) if word in MONTHS][:1]
-    is_year_first = bool(numbers) and numbers[0] > 1000
-    if is_year_first:
-        year, *rest = numbers
-    elif numbers and (numbers[-1] > 1000 or len(numbers) + len(month) == 3):
-        *rest, year = numbers
-    else:
+    today, year = date.today(), readings[0].year
+    if year == UNSTATED:
         return None
     if year < 100:
         year += 2000 if year <= today.year % 100 else 1900
-    parts = [*month, *rest] or [12]
-    birthday = (parts[0], parts[1] if len(parts) > 1 else 31)
-    readings = [birthday] if month or is_year_first else [birthday, (birthday[1], birthday[0])]
-    latest = max((reading for reading in readings if reading[0] <= 12), default=(12, 31))
+    latest = max(
+        (12 if month == UNSTATED else month, 31 if day == UNSTATED else day)
+        for _, month, day in readings
+    )
     return today.year - year - (latest > (today.month, today.day))
-
-
-def _numbers(written: str) -> list[int]:
-    packed = re.fullmatch(rf"({_YEAR})([01]\d)(\d\d)|(\d\d)(\d\d)({_YEAR})", written)
-    if packed:
-        return [int(number) for number in packed.groups() if number]
-    if chinese_year := re.match(rf"{_CHINESE_NUMBER}{{4}}", written):
-        written = chinese_year.group().translate(
-            str.maketrans("〇零一二三四五六七八九", "00123456789")
-        )
-    return [int(number) for number in re.findall(r"\d+", written)]

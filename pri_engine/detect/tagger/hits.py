@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
 from pri_engine.detect.merge import Coverage
-from pri_engine.detect.number_words import number_at
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import is_country, read_locality
 from pri_engine.detect.tagger.features import TRAITS
 from pri_engine.detect.tagger.spans import Span, Tag, spans
 from pri_engine.detect.wordkinds import ENGLISH, FAMILY, GIVEN, NEVER, word_kind
+from pri_engine.values.number_words import number_at
 
 # An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
 _SURE = 0.7

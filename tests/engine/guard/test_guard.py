@@ -33,12 +33,31 @@ THEIRS = [
     *("4821 Larkmoor Dr", "4539148803436467", "4539-1488-0343-6467", "x 4410982", "#tiger lily!"),
     *("Jose van der Mueller", "JosÃ© van der MÃ¼ller", "Jos\\u00e9 van der M\\u00fcller"),
     *("Anny Kowalskiej", "張偉", "김민준", "Mark Price", "Robert Hale Jr"),
+    *("three one two five five five, oh one seven two", "12 de marzo de 1984"),
+    *("twelfth of March 1984", "maya\\.okafor@example\\.org", "Annie Kowalskiej"),
 ]  # fmt: skip
 NOT_THEIRS = [
     *("Ben Okafor", "Maya Lindqvist", "Maya", "Ben Okafor, Maya Lindqvist", "Robert Hale Sr"),
     *("ben.okafor@example.org", "+39 312 555 0172", "312 555 0173", "931255501729"),
     *("12 March 1985", "4823 Larkmoor Drive", "the mark price", "lupus in Chicago", "张三"),
 ]
+MARKED_UP = {
+    "**Maya** **Okafor**": "**#** **#**",
+    "_Maya_ `Okafor`": "_#_ `#`",
+    '<b>Maya</b> <i class="a b">Okafor</i>': '<b>#</b> <i class="a b">#</i>',
+    "<span>Maya</span><span>Okafor</span>": "<span>#</span><span>#</span>",
+    "[Maya](https://a.test/1) Okafor": "[#](https://a.test/1) #",
+    "Ring **312 555** 0172": "Ring **#** #",
+    "| 7 | Maya" + " " * 50 + "| Okafor | open |": "| 7 | #" + " " * 50 + "| # | open |",
+    "<tr><td>Okafor</td>\n<td>Maya</td></tr>": "<tr><td>#</td>\n<td>#</td></tr>",
+    "7,Maya,Okafor,open": "7,#,#,open",
+    '["Maya", "Okafor"]': '["#", "#"]',
+    '{"last": "Okafor", "id": 7, "first": "Maya"}': '{"last": "#", "id": 7, "first": "#"}',
+    "- **First name:** Maya\n- **Surname:** Okafor": "- **First name:** #\n- **Surname:** #",
+    "| Vorname | Maya |\n| Name | Okafor |": "| Vorname | # |\n| Name | # |",
+    "<first>Maya</first><id>7</id><last>Okafor</last>": "<first>#</first><id>7</id><last>#</last>",
+    "| Ben | Okafor |\n| Maya | Lin |": "| Ben | Okafor |\n| Maya | Lin |",
+}
 
 
 def write_request(path, people, **more):
@@ -76,7 +95,19 @@ def test_a_value_is_masked_where_it_runs_into_its_neighbours(guard, reply, maske
     assert guard.filter(reply) == masked
 
 
-@pytest.mark.parametrize("spelling", THEIRS + NOT_THEIRS)
+@pytest.mark.parametrize(("reply", "masked"), MARKED_UP.items())
+def test_a_value_is_masked_through_markup_which_stays(guard, reply, masked):
+    assert guard.filter(reply) == masked.replace("#", "[removed]")
+
+
+def test_a_long_list_of_forms_streams_as_it_filters(guard):
+    people = ["Ben Okafor", "Maya Lin", "Maya Okafor", "Tom Reyes", "Eve Adler"] * 4
+    reply = "".join("first name: {}\nlast name: {}\n".format(*one.split()) for one in people)
+    assert "".join(guard.stream(re.findall(r"(?s).{1,5}", reply))) == guard.filter(reply)
+    assert guard.filter(reply).count("[removed]") == 8
+
+
+@pytest.mark.parametrize("spelling", [*THEIRS, *NOT_THEIRS, *MARKED_UP])
 def test_a_stream_gives_the_same_text_at_every_cut(guard, spelling):
     reply = f"Ask {spelling} or me."
     for cut in range(len(reply) + 1):
@@ -84,7 +115,7 @@ def test_a_stream_gives_the_same_text_at_every_cut(guard, spelling):
 
 
 FRAGMENTS = st.one_of(
-    st.sampled_from(THEIRS + NOT_THEIRS),
+    st.sampled_from([*THEIRS, *NOT_THEIRS, *MARKED_UP]),
     st.sampled_from(sorted({word for text in THEIRS for word in re.split(r"(\W)", text)})),
     st.sampled_from(
         [

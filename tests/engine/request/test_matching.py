@@ -147,7 +147,7 @@ def test_fields_that_are_not_scanned_still_say_whose_a_record_is(verdict):
 
 
 def test_a_name_split_over_two_fields_is_not_lost(verdict):
-    assert verdict({"text": "Hello.", "first": "Maya", "last": "Okafor"}) == "review"
+    assert verdict({"text": "Hello.", "first": "Maya", "last": "Okafor"}) == "forget"
 
 
 @pytest.mark.parametrize(

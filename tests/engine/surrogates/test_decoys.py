@@ -97,6 +97,15 @@ def test_one_seed_gives_one_surrogate_in_every_spelling(surrogates, attribute, v
         assert first == second != canonical(attribute, value)
 
 
+def test_few_surrogates_change_when_the_corpus_changes_a_little():
+    later = Surrogates({"name": NAMES[1:], "phone": PHONES[2:]}, [("name", "Maya Okafor")])
+    for value in (("name", "Maya Okafor"), ("phone", "312-555-0172")):
+        same = [
+            CORPUS.text(*value, value[1], n) == later.text(*value, value[1], n) for n in range(50)
+        ]
+        assert sum(same) >= 40
+
+
 def test_an_invented_email_fits_the_invented_name():
     surrogates = Surrogates({}, [("name", "Maya Okafor")])
     name = surrogates.text("name", "Maya Okafor", "Maya Okafor", 7)

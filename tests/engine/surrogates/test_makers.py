@@ -3,12 +3,26 @@ from ipaddress import ip_address, ip_network
 
 import phonenumbers
 import pytest
-from faker.providers.person import de_DE, en_US, es_ES, ja_JP, ru_RU, zh_CN
+from faker.providers.person import (
+    de_DE,
+    en_US,
+    es_ES,
+    fr_FR,
+    it_IT,
+    ja_JP,
+    nl_NL,
+    pt_BR,
+    ru_RU,
+    zh_CN,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import iban, luhn
 from stdnum.cn import ric
 from stdnum.es import dni
+from stdnum.fr import nir
+from stdnum.it import codicefiscale
+from stdnum.pl import pesel
 from stdnum.us import ssn
 
 from pri_engine.attributes import ATTRIBUTES
@@ -57,6 +71,24 @@ def shaped(pattern):
         ("date_of_birth", "March 3rd, 1984", shaped(r"[A-Z][a-z]+ \d+(st|nd|rd|th), 198\d")),
         ("date_of_birth", "25 janvier 1984", shaped(r"\d\d (?!january)[a-zéû]+ 198\d")),
         ("date_of_birth", "1984年3月25日", shaped(r"198\d年\d+月\d+日")),
+        ("date_of_birth", "25 kwietnia 1984", shaped(r"\d\d \w+(a|ego) 198\d")),
+        ("date_of_birth", "1er août 1984", shaped(r"\d+ (?!août)\w+ 198\d")),
+        ("date_of_birth", "the twentieth of May 1984", shaped(r"the \d\d of \w+ 198\d")),
+        ("date_of_birth", "一九八四年五月二十一日", shaped(r"198\d年\d+月\d+日")),
+        ("national_id", "44051401359", pesel.is_valid),
+        ("national_id", "2 95 10 99 126 111 93", nir.is_valid),
+        (
+            "tax_id",
+            "RCCMNL83S18D969H",
+            lambda new: codicefiscale.is_valid(new) and "RCC" not in new,
+        ),
+        (
+            "street_address",
+            "17 bis, impasse des Glycines",
+            shaped(r"\d\d bis, impasse des (?!Gly)\w+"),
+        ),
+        ("street_address", "Van Ostadestraat 112", shaped(r"Van (?!Ostade)\w+straat \d{3}")),
+        ("street_address", "12 Spring Street", shaped(r"\d\d \w+(?<!ring) Street")),
         ("age", "16", lambda new: int(new) < 18),
         ("street_address", "4821 Larkmoor Drive", shaped(r"\d{4} (?!Lark)[A-Z]\w+ Drive")),
         ("street_address", "Lindenstraße 15", shaped(r"(?!Lindens)\w+straße \d\d")),
@@ -77,6 +109,10 @@ def test_a_surrogate_has_the_format_of_its_value(attribute, value, is_right):
         ("Sabine Krüger", de_DE),
         ("Anna Schmidt", de_DE),
         ("Lucía García", es_ES),
+        ("Élodie Lefèvre", fr_FR),
+        ("Giulia Esposito", it_IT),
+        ("Sanne Dijkstra", nl_NL),
+        ("Beatriz Gonçalves", pt_BR),
         ("Ольга Иванова", ru_RU),
     ],
 )
