@@ -1,6 +1,6 @@
 """What every detector offers, and the span that the built-in ones pass around."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from pri_engine.errors import ScanError
@@ -43,6 +43,12 @@ class Hit(NamedTuple):
     end: int
     confidence: float
     qualifiers: tuple[str, ...] = ()
+    recognizer: str = ""
+
+
+def named(hits: Iterable[Hit], recognizer: str) -> list[Hit]:
+    """Those that name no recognizer yet are this one's."""
+    return [hit if hit.recognizer else Hit(*hit[:5], recognizer) for hit in hits]
 
 
 def child_qualifiers(age: int) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
-"""The default detector: a learned tagger, rules for formats, and a policy's patterns."""
+"""The default detector: Presidio's recognizers, ours, the tagger, and a policy's patterns."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
-from pri_engine.detect.base import BUILT_IN, LABELLED, Hit, failure
+from pri_engine.detect.base import BUILT_IN, LABELLED, Hit, failure, named
 from pri_engine.detect.dispatch import Dispatch
 from pri_engine.detect.document import Document
 from pri_engine.detect.merge import Coverage, resolve_overlaps
 from pri_engine.detect.passage import Passage
+from pri_engine.detect.presidio.without_models import import_presidio
 from pri_engine.detect.recognizers import built_in_recognizers
 from pri_engine.detect.recognizers.policy import PolicyRecognizer
 from pri_engine.detect.tagger.hits import tagged_hits
@@ -30,7 +31,9 @@ class BuiltInDetector:
     ) -> None:
         """An attribute in `redefined` is found by its `patterns` alone."""
         self._redefined = redefined
-        network()  # before any fork, so that workers share it
+        # Before any fork, so that workers share them.
+        network()
+        import_presidio()
         self._dispatch = Dispatch(built_in_recognizers())
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
@@ -84,7 +87,7 @@ def _joined(passage: Passage, tags: list[Tag], by_format: list[Hit]) -> list[Hit
     """Hits in the original text. Where both claim a stretch of it, a format beats the tagger."""
     hits = resolve_overlaps(by_format)
     if tags:
-        hits = resolve_overlaps([*hits, *tagged_hits(passage, tags, hits)])
+        hits = resolve_overlaps([*hits, *named(tagged_hits(passage, tags, hits), "tagger")])
     if passage.source.keeps_offsets:
         return hits
     restore = passage.source.original_span

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pri_engine.detect.base import Hit
+from pri_engine.detect.base import Hit, named
 from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.recognizers.base import Recognizer
 
@@ -30,5 +30,5 @@ class Dispatch:
             elif not recognizer.triggers and fewest is None:
                 chosen.update(range(len(passages)))
             for index in chosen:
-                found[index] += recognizer.find(passages[index])
+                found[index] += named(recognizer.find(passages[index]), recognizer.name)
         return found

@@ -70,6 +70,7 @@ class Document:
                     end=min(hit.end, self._ends[index]) - offset,
                     confidence=hit.confidence,
                     detector=detector,
+                    recognizer=hit.recognizer or None,
                     qualifiers=list(hit.qualifiers),
                 )
             )

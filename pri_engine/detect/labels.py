@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import cue_pattern
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.slots import column_at, is_prompt, opens_a_code
 
@@ -18,13 +18,8 @@ _LOOK_BACK = 24  # tokens
 _CLOSE = 7
 _QUESTION_REACH = 60
 _FIELD_NAME = re.compile(r"[a-z]\w{0,40}(?: [a-z]\w{0,40}){0,4}: ")
-_REPLY_FIELD = re.compile(
-    r"answer|repl[yi]|respon|output|result|target|completion|message|msg|content|text|body|value"
-    r"|turn|utterance|assistant|user\b|human|gpt|bot|model\b|agent|customer\b|caller\b|\ba\b"
-    r"|\bme\b|antwort"
-)
-_CONNECTORS = words("connector")
-_LINKS = words("copula", "possessive", "label_tail") | {"the", "it", "new"}
+_REPLY_FIELD = re.compile(rf"{cue_pattern('in_reply_field')}|\b{cue_pattern('reply_field')}\b")
+_LINKS = ("copula", "possessive", "label_tail", "link")
 
 
 class Cues(NamedTuple):
@@ -69,7 +64,8 @@ def _cues(passage: Passage, value: range, wanted: frozenset[str]) -> Cues:
 def _before(passage: Passage, first: int, wanted: frozenset[str]) -> Cues:
     """The nearest label in the sentence, unless another number has used it up."""
     floor = max(passage.sentence(first).start, first - _LOOK_BACK)
-    stated = passage.word(first - 1) in _LINKS or ":" in passage.gaps[first]
+    links, connectors = passage.listed(*_LINKS), passage.listed("connector")
+    stated = passage.word(first - 1) in links or ":" in passage.gaps[first]
     direct: frozenset[str] = frozenset()
     around: frozenset[str] = frozenset()
     adjacent = only_links = True
@@ -77,16 +73,21 @@ def _before(passage: Passage, first: int, wanted: frozenset[str]) -> Cues:
     for stop in range(first, floor, -1):
         tags = passage.tags_before(stop)
         if tags and (kinds := _kinds(tags, wanted)):
-            reach = _CLOSE if passage.words[stop - 1].isascii() else 2 * _CLOSE
+            reach = 2 * _CLOSE if _is_unspaced(passage, stop - 1) else _CLOSE
             if not around and not spent and (stated or first - stop <= reach):
                 direct, adjacent = kinds, only_links
             around |= kinds
         word = passage.words[stop - 1]
         if word.isdigit():
             spent = spent or (len(word) > 2 and not only_links)
-        elif word not in _LINKS and word not in _CONNECTORS:
+        elif word not in links and word not in connectors:
             only_links = False
     return Cues(direct, around, adjacent and bool(direct))
+
+
+def _is_unspaced(passage: Passage, index: int) -> bool:
+    """In such a script each character is a token."""
+    return passage.words[index] > "\u3000"
 
 
 def _after(passage: Passage, stop: int, wanted: frozenset[str]) -> frozenset[str]:
@@ -100,7 +101,7 @@ def _after(passage: Passage, stop: int, wanted: frozenset[str]) -> frozenset[str
             )
             if not labels_the_next and (kinds := _kinds(term.tags, wanted) - {OTHER}):
                 return kinds
-        if passage.words[index] not in _LINKS and passage.words[index].isascii():
+        if passage.words[index] not in passage.listed(*_LINKS) and not _is_unspaced(passage, index):
             break
     return frozenset()
 
@@ -117,7 +118,7 @@ def _asked(passage: Passage, first: int, wanted: frozenset[str]) -> frozenset[st
     if _opens_other_field(passage, sentence.start):
         return frozenset()
     bare = first - sentence.start <= _CLOSE and all(
-        word in _LINKS for word in passage.words[sentence.start : first]
+        word in passage.listed(*_LINKS) for word in passage.words[sentence.start : first]
     )
     for _ in range(3):
         if sentence.start == 0 or first - sentence.start > _QUESTION_REACH:

@@ -113,6 +113,11 @@ def words_in(codes: tuple[str, ...], *tags: str) -> frozenset[str]:
     return words(*tags).union(*(words(*tags, code=code) for code in codes))
 
 
+def words_anywhere(*tags: str) -> frozenset[str]:
+    """In every language. An English text may well give a French address."""
+    return words_in(further_languages(), *tags)
+
+
 @cache
 def further_languages() -> tuple[str, ...]:
     return tuple(code for code in lang.codes() if code not in in_any_text())
@@ -132,6 +137,15 @@ def _classes_by_word() -> dict[str, list[str]]:
 def classes_of(word: str) -> list[str]:
     """In any language."""
     return _classes_by_word().get(word, [])
+
+
+def cues(*tags: str) -> frozenset[str]:
+    """Words that a rule looks for in a set place. There they mean the same in any text."""
+    return lang.words("cues", *tags)
+
+
+def cue_pattern(*tags: str) -> str:
+    return lang.pattern("cues", *tags)
 
 
 @cache

@@ -11,11 +11,15 @@ from functools import cache, lru_cache
 
 from pri_engine.detect.lexicon import (
     SHORTEST_STEM,
+    TAGS,
     derived,
     further_languages,
     listed_tokens,
+    phrase_tree,
     stem,
     unaccented,
+    words,
+    words_in,
 )
 
 _ENOUGH = 3  # words of a language, whatever else the sentence holds
@@ -25,7 +29,10 @@ _AFTER_A_KEY = (":", " :", "=", '":', "':", "**:")
 @cache
 def everyday_words() -> frozenset[str]:
     """Words of the languages whose lists always apply."""
-    return derived("english_frequent") | listed_tokens()
+    # Those lists also hold the "de" of a name and the "et" of "et al", which do tell.
+    borrowed = words_in(further_languages(), "common") - words("german")
+    borrowed -= {word for word, node in phrase_tree().items() if TAGS in node}
+    return derived("english_frequent") | (listed_tokens() - borrowed)
 
 
 @cache
@@ -46,16 +53,16 @@ def languages_of_word(word: str) -> frozenset[str]:
 
 
 def further_languages_in(
-    words: Sequence[str], gaps: Sequence[str], sentences: Callable[[], Iterable[range]]
+    tokens: Sequence[str], gaps: Sequence[str], sentences: Callable[[], Iterable[range]]
 ) -> tuple[str, ...]:
     """The likeliest language of each sentence, and all of them where it is a tie."""
-    telling = set(filter(languages_of_word, set(words) - everyday_words()))
+    telling = {w for w in set(tokens) - everyday_words() if len(w) > 1 and languages_of_word(w)}
     if not telling:
         return ()
     winners = [
-        _likeliest(words[s.start : s.stop], gaps[s.start + 1 : s.stop + 1], telling)
+        _likeliest(tokens[s.start : s.stop], gaps[s.start + 1 : s.stop + 1], telling)
         for s in sentences()
-        if not telling.isdisjoint(words[s.start : s.stop])
+        if not telling.isdisjoint(tokens[s.start : s.stop])
     ]
     chosen: set[str] = set()
     for tied in sorted(winners, key=len):
@@ -64,15 +71,15 @@ def further_languages_in(
     return tuple(sorted(chosen))
 
 
-def _likeliest(words: Sequence[str], gaps_after: Sequence[str], telling: set[str]) -> set[str]:
+def _likeliest(tokens: Sequence[str], gaps_after: Sequence[str], telling: set[str]) -> set[str]:
     own: Counter[str] = Counter()
     shared: Counter[str] = Counter()
     everyday = 0
-    for word, gap in zip(words, gaps_after, strict=True):
+    for word, gap in zip(tokens, gaps_after, strict=True):
         if word in telling:
             weight = _ENOUGH if gap.startswith(_AFTER_A_KEY) else 1
             own.update(dict.fromkeys(languages_of_word(word), weight))
-        elif word in everyday_words():
+        elif len(word) > 1 and word.isalpha() and word in everyday_words():
             everyday += 1
             shared.update(languages_of_word(word))
     votes = {

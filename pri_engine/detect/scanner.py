@@ -32,6 +32,13 @@ class Scanner:
         self._detectors += extra
         self.names = [detector.name for detector in self._detectors]
 
+    @staticmethod
+    def unread_languages(fields: Mapping[str, str]) -> list[str]:
+        """The languages in a record that the built-in detector does not read."""
+        from pri_engine.detect.languages import unread_languages
+
+        return unread_languages(fields)
+
     def scan(self, batch: Batch) -> list[Outcome]:
         """Each record's findings in reading order, or an error if any detector failed on it."""
         first, *others = self._detectors

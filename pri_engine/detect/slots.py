@@ -5,20 +5,19 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import cue_pattern, cues, is_han
 from pri_engine.detect.passage import Passage, Term, shared
 
 _LONGEST_VALUE = 200  # characters
 _KEY_END = re.compile(
-    r"(?:'s|\(s\))?(?:[ _./-]{0,2}(?:number|no|nr|num|code|id|status|value|used|type|\d\b|#))"
-    r"{0,3}\.?"
-    r"(?: (?:of|on|for|des|der)(?: [^\W\d]{1,30}){1,3})?(?: ?\([^()\n]{0,40}\))?"
+    rf"(?:'s|\(s\))?(?:[ _./-]{{0,2}}(?:{cue_pattern('key_tail')}|\d\b|#)){{0,3}}\.?"
+    rf"(?: {cue_pattern('key_of')}(?:[ '][^\W\d]{{1,30}}){{1,3}})?(?: ?\([^()\n]{{0,40}}\))?"
     r"(?:[\"'*\]]{0,3} ?(?::|=>?)[*]{0,2}|>(?=[^<\n]{1,200}</)| ?\t| \|| - )[ \t]{0,40}\[?"
 )
-_BRACKETED = re.compile(r" \(([^()\n]{1,60})\)(?! (?:is|was)\b)")
-_CHOICES = re.compile(r"[☐□☒☑]|\[[ x]\]|(?:m|male|männlich) ?/ ?(?:f|w|female|weiblich)\b")
+_BRACKETED = re.compile(rf" \(([^()\n]{{1,60}})\)(?! {cue_pattern('is')}\b)")
+_CHOICES = re.compile(rf"[☐□☒☑]|\[[ x]\]|{cue_pattern('male')} ?/ ?{cue_pattern('female')}\b")
 _TICKED = re.compile(r"[^\n\f]{0,200}?(?:[☒☑]|\[x\]) ?(\w+(?:[ -]\w+){0,5})")
-_QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'")
+_QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'|`([^`\n\f]{1,200})`")
 _VALUE_END = re.compile(
     r"[\n\f|;\t<。}]|&\w+=|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
 )
@@ -26,17 +25,14 @@ _CLAUSE_END = re.compile(r"[\n\f;。]|[.!?](?:\s|$)")
 _NEXT_LINE = re.compile(r"\n[ \t>*-]{0,20}(?![^\n:]{1,30}:)")
 _SPEAKER = re.compile(r"[^\W\d][\w .]{0,20}:[ \"]")
 _PLACEHOLDER = re.compile(
-    r"[<{(%$?]|\[(?!-?\d)|[\W_xX]*$|(?:dd|mm|yy|tt)\W?(?:dd|mm|yy)", re.IGNORECASE
+    rf"[<{{(%$?]|\[(?!-?\d)|[\W_xX]*$|{cue_pattern('date_mask')}\W?{cue_pattern('date_mask')}",
+    re.IGNORECASE,
 )
 _CELLS = {
     delimiter: re.compile(rf' *(?:"((?:[^"]|"")*+)" *|([^{delimiter}]*+))(?:[{delimiter}]|$)')
     for delimiter in ",\t|;"
 }
-_COPULAS = words("copula")
-_LABEL_TAILS = words("label_tail")
-_LEAD_INS = words("lead_in")
-_REQUESTS = words("request")
-_NO_VALUES = words("no_value")
+_BEFORE_OWNER = cues("before_owner")
 
 
 class Slot(NamedTuple):
@@ -105,8 +101,8 @@ def is_filled(passage: Passage, start: int, end: int) -> bool:
         return False
     first = tokens.start
     is_longer_word = len(tokens) > 1 and passage.gaps[first + 1] not in (" ", "/", "'", ", ")
-    return passage.words[first] not in _NO_VALUES or (
-        is_longer_word and passage.words[first].isascii()
+    return passage.words[first] not in passage.listed("no_value") or (
+        is_longer_word and not is_han(passage.words[first])
     )
 
 
@@ -116,7 +112,7 @@ def is_prompt(passage: Passage, sentence: range) -> bool:
     if "?" in ending or "\f" in ending or ":" in ending:
         return True
     opening = passage.words[sentence.start : min(sentence.start + 3, sentence.stop)]
-    return not _REQUESTS.isdisjoint(opening)
+    return not passage.listed("request").isdisjoint(opening)
 
 
 def _value(passage: Passage, start: int, boundary: re.Pattern[str]) -> tuple[int, int]:
@@ -147,13 +143,13 @@ def _keyed(passage: Passage, label: Term) -> Slot | None:
 
 def _stated(passage: Passage, label: Term) -> Slot | None:
     """ "Her religion is ...", "the address of Acme Ltd is ..."."""
-    index = label.stop
-    while passage.word(index) in _LABEL_TAILS - {"s"} and index < label.stop + 3:
+    index, copulas = label.stop, passage.listed("copula")
+    while passage.word(index) in passage.listed("label_tail") - copulas and index < label.stop + 3:
         index += 1
-    reach = 8 if passage.word(index) in ("of", "for", "on", "at", "von", "für", "to") else 1
+    reach = 8 if passage.word(index) in _BEFORE_OWNER else 1
     sentence = passage.sentence(label.first)
     for verb in range(index, min(index + reach, sentence.stop)):
-        if passage.words[verb] in _COPULAS and (verb == index or len(passage.words[verb]) > 1):
+        if passage.words[verb] in copulas and (verb == index or passage.gaps[verb] == " "):
             gap = passage.gaps[verb + 1]
             start = passage.ends[verb] + len(gap) - len(gap.lstrip(" :\n"))
             return Slot(*_value(passage, start, _CLAUSE_END), "stated", label)
@@ -170,14 +166,15 @@ def _answered(passage: Passage, label: Term) -> Slot | None:
     if first is None:
         return None
     last = min(passage.sentence(first).stop - 1, first + 8)
-    while first < last and passage.words[first] in _LEAD_INS and _is_whole_word(passage, first):
+    lead_ins = passage.listed("lead_in")
+    while first < last and passage.words[first] in lead_ins and _is_whole_word(passage, first):
         first += 1
     return Slot(*_value(passage, passage.starts[first], _CLAUSE_END), "answer", label)
 
 
 def _is_whole_word(passage: Passage, index: int) -> bool:
     gap = passage.gaps[index + 1]
-    return gap in (" ", ", ", "'", ",", ": ") or not passage.words[index].isascii()
+    return gap in (" ", ", ", "'", ",", ": ") or is_han(passage.words[index])
 
 
 def answer_start(passage: Passage, question: range) -> int | None:

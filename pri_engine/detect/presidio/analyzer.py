@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-import tldextract
 import yaml
 from presidio_analyzer import AnalyzerEngine
 from presidio_analyzer.context_aware_enhancers import LemmaContextAwareEnhancer
@@ -25,12 +24,12 @@ from pydantic import ValidationError
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from pri_engine.detect.presidio.stock import keep_offline
 from pri_engine.errors import FileError, InputError
 
 Settings = dict[str, Any]
 
 _ANALYZER_KEYS = {"recognizer_registry", "nlp_configuration", "default_score_threshold"}
-_bundled_suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 @dataclass(frozen=True)
@@ -111,8 +110,8 @@ def _analyzer(settings: Settings) -> AnalyzerEngine:
     if not registry.recognizers:  # an AnalyzerEngine would fill it with the stock ones
         raise InputError(f"no recognizer is enabled for the language {' or '.join(languages)}")
     for recognizer in registry.recognizers:
-        if type(recognizer) is EmailRecognizer:  # its own check fetches a list of domains
-            recognizer.validate_result = _has_public_suffix
+        if type(recognizer) is EmailRecognizer:
+            keep_offline(recognizer)
     return AnalyzerEngine(
         registry=registry,
         nlp_engine=model or tokenizing_engine(languages),
@@ -146,10 +145,6 @@ def _nlp_engine(settings: Settings) -> NlpEngine:
         if name and not spacy.util.is_package(name) and not Path(name).exists():
             raise InputError(f"{name} is not installed; run `python -m spacy download {name}`")
     return NlpEngineProvider(nlp_configuration=settings).create_engine()
-
-
-def _has_public_suffix(address: str) -> bool:
-    return bool(_bundled_suffixes(address).fqdn)
 
 
 def _cause(error: BaseException) -> str:

@@ -135,6 +135,7 @@ class PresidioDetector:
                 end=end,
                 confidence=min(round(float(result.score), 2), 1),
                 detector=self.name,
+                recognizer=result.recognition_metadata.get("recognizer_name"),
                 qualifiers=STOCK_QUALIFIERS.get(result.entity_type, []),
             )
             for (start, end, attribute), result in sorted(surest.items())

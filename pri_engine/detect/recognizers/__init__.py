@@ -6,7 +6,7 @@ from pri_engine.detect.recognizers.chinese_addresses import ChineseAddressRecogn
 from pri_engine.detect.recognizers.coordinates import CoordinatesRecognizer
 from pri_engine.detect.recognizers.credentials import CredentialRecognizer
 from pri_engine.detect.recognizers.dates import BirthDateRecognizer
-from pri_engine.detect.recognizers.formats import FORMATS
+from pri_engine.detect.recognizers.formats import FORMATTED
 from pri_engine.detect.recognizers.handles import HandleRecognizer
 from pri_engine.detect.recognizers.identifiers import IdentifierRecognizer
 from pri_engine.detect.recognizers.national_numbers import NationalNumberRecognizer
@@ -24,5 +24,5 @@ def built_in_recognizers() -> list[Recognizer]:
         CredentialRecognizer(),
         HandleRecognizer(),
         NationalNumberRecognizer(),
-        *map(IdentifierRecognizer, FORMATS),
+        *map(IdentifierRecognizer, FORMATTED),
     ]

@@ -9,6 +9,9 @@ from pri_engine.detect.passage import Passage
 class Recognizer:
     """Finds some attributes in a Passage."""
 
+    name = ""
+    """Stands in each finding's `recognizer`, unless the hit names one of Presidio's."""
+
     # A scan skips a recognizer unless one of these two holds or `is_triggered` is true, so
     # `find` must then be sure to find nothing. A recognizer that sets none of them always runs.
     triggers: frozenset[str] = frozenset()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pri_engine.detect.base import LABELLED, Hit
+from pri_engine.detect.lexicon import cue_pattern, cues
 from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.people import is_person, person_near
@@ -12,24 +13,25 @@ from pri_engine.detect.slots import column_at
 _LABEL = "label:precise_location"
 _DEGREES = r"\d{1,3}° ?\d\d?(?:\.\d{1,6})?['′] ?(?:\d\d?(?:\.\d{1,4})?(?:\"|″|'') ?)?"
 _DECIMAL = r"\.\d{3,15}"
-_AXIS = r"(?:\"?(?:lon|lng|long|longitude|längengrad|经度|东经|西经)\"?:?=? ?\"?)?"
+_AXIS = rf"(?:\"?{cue_pattern('latitude', 'longitude')}\"?:?=? ?\"?)?"
 _PAIR = re.compile(
-    rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?[\"度]?"
-    r"(?:[,;/][ \n]{0,9}| | and )"
-    rf"(?:\"?(?:lat|latitude|纬度|北纬)\"?:? ?\"?|{_AXIS})"
+    rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?"
+    rf"(?:\"|{cue_pattern('degree')})?"
+    rf"(?:[,;/][ \n]{{0,9}}| | {cue_pattern('and')} ){_AXIS}"
     rf"(?P<second>[-+]?\d{{1,3}}{_DECIMAL})(?:°? ?[ew]\b|°)?(?!\d|\.\d|, ?-?\d+\.\d)"
     rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo])"
 )
 _ONE_AXIS = re.compile(rf"[\"']? ?[:=]? ?[\"']?(-?\d{{1,3}}{_DECIMAL})")
 _DEGREES_OR_DECIMALS = re.compile(r"°|\.\d{3}")
-_AXES = frozenset(("lat", "latitude", "lon", "lng", "longitude", "breitengrad", "längengrad", "度"))
-_PLACING = frozenset(
-    ("at", "near", "to", "from", "bei", "在", "于", "here", "pin", "where", "wo", "纬")
-)
-_COPULAS = frozenset(("is", "are", "of", "lies", "sits", "located", "liegt"))
+_AXES = cues("latitude", "longitude", "degree")
+_PLACING = cues("placing")
+_LIES_AT = cues("lies_at")
+_IT, _YOU = cues("it"), cues("you")
 
 
 class CoordinatesRecognizer(Recognizer):
+    name = "coordinates"
+
     def is_triggered(self, passage: Passage) -> bool:
         return longest_number(passage) > 0 and bool(_DEGREES_OR_DECIMALS.search(passage.text))
 
@@ -58,12 +60,12 @@ def _places_a_person(passage: Passage, start: int, end: int) -> bool:
     earlier = range(max(first - 14, 0), first)
     is_labelled = any(_LABEL in term.tags for term in passage.terms_in(earlier.start, first))
     words = passage.words[earlier.start : first]
-    if not is_labelled and _PLACING.isdisjoint(words) and "maps" not in words:
+    if not is_labelled and _PLACING.isdisjoint(words):
         return False
     sentence = range(max(passage.sentence(first).start, earlier.start), first)
     if any(is_person(passage, index, loosely=True) for index in sentence):
         return True
-    is_about_a_thing = len(sentence) > 2 and not _COPULAS.isdisjoint(words[-len(sentence) :])
-    if is_about_a_thing and passage.words[sentence.start] != "it":
+    is_about_a_thing = len(sentence) > 2 and not _LIES_AT.isdisjoint(words[-len(sentence) :])
+    if is_about_a_thing and passage.words[sentence.start] not in _IT:
         return False
-    return is_labelled or person_near(passage, first) or "you" in words
+    return is_labelled or person_near(passage, first) or not _YOU.isdisjoint(words)

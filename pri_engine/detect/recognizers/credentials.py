@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
-from pri_engine.detect.lexicon import HAN, derived, words
+from pri_engine.detect.lexicon import HAN, cue_pattern, cues, derived, words_anywhere
 from pri_engine.detect.passage import Passage, Term, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, is_filled, slots
@@ -22,9 +22,10 @@ _KEY = re.compile(
     r"|://([\w-]{24,100})@|hooks\.slack\.com/services/([\w/]{30,80})"
     r"|curl [^\n]{0,200}?(?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,64})"
 )
-_SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=)[^\s\"'`,;。{HAN}]){{3,200}}")
+_SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=|</\w|<br)[^\s\"'`,;。{HAN}]){{3,200}}")
 _RANDOM = re.compile(r"(?<![\w/+.-])[\w+/-][\w+/.-]{14,250}+=*(?![\w(@])", re.ASCII)
 _IN_PROSE_REACH = 10  # tokens
+_BOLD_REACH = 40  # characters
 # Where a secret is kept, and not the secret: a variable, a setting, a path or a store.
 _REFERENCE = re.compile(
     r"(?i:[a-z_.-]{0,40}(?:pass(?:word|wd|phrase)|secret|token|key|credential)s?(?:[_.-][a-z_.-]*)?"
@@ -32,21 +33,27 @@ _REFERENCE = re.compile(
     r"|(?:[A-Z][A-Z\d]*_)+(?:PASS|PWD?|PASSWORD|SECRET|TOKEN|KEY)(?:_[A-Z\d]+)*"
     r"|[a-z]\w*(?:\.[a-z]\w*)*\.(?:[A-Z_]{3,}|[a-z]+[A-Z][A-Za-z]+)|\d+\.\d+(?:e-?\d+)?|!\w+"
 )
-_BESIDE = re.compile(r" (?:to|auf|with|is now) [\"'`]?|2? #?|改成|改为|设为|设置为|")
+_BESIDE = re.compile(rf" {cue_pattern('set_to')} [\"'`]?|2? #?|{cue_pattern('set_to')}(?<![a-z])|")
 _SOURCE_CODE = re.compile(
-    r"[\w.]+[(\[]|\w+(?:\.[a-z_]+)+$|(?:your|my)[_-]|https?:|\d{1,3}[-+]", re.I
+    rf"[\w.]+[(\[]|\w+(?:\.[a-z_]+)+$|{cue_pattern('placeholder')}[_-]|https?:|\d{{1,3}}[-+]", re.I
 )
-_LOGIN_BESIDE = re.compile(r" (?:as |is |ist )?[\w.@-]{3,}|[是为][a-z0-9]")
+_LOGIN_BESIDE = re.compile(
+    rf" (?:{cue_pattern('is', 'as')} )?[\w.@-]{{3,}}|{cue_pattern('is')}[a-z0-9]"
+)
 _LOGIN_PAIR = re.compile(r"[\w.@+-]{3,64}(?: ?/ ?|:)")
 _NAMED_AFTER = re.compile(
-    r"(?<!\S)[\"']?([^\s\"']{4,60})[\"']? (?:as|is) (?:my|his|her) (?:new )?\Z"
+    rf"(?<!\S)[\"'`]?([^\s\"'`]{{4,60}})[\"'`]? {cue_pattern('is', 'as')} {cue_pattern('my')} \Z"
 )
 _QUOTES = ('"', "'", "`")
-_SAID_OF_PASSWORDS = words("said_of_passwords")
-_ALSO_OTHER_THINGS = frozenset(("pass", "token", "secret", "tan"))
+_SAID_OF_PASSWORDS = words_anywhere("said_of_passwords")
+_ALSO_OTHER_THINGS = cues("also_no_secret")
+_DESCRIBING = tuple(cues("adjective_ending"))
+_PASSPHRASES = cues("passphrase")
+_EMPHASIS = re.compile(r"\*{1,3}|_{1,2}|~~")
 
 
 class CredentialRecognizer(Recognizer):
+    name = "credential"
     triggers = frozenset(("label:credential", "label:credentials", "hint:credential"))
 
     def is_triggered(self, passage: Passage) -> bool:
@@ -110,19 +117,25 @@ def _looks_random(value: str) -> bool:
     return turns >= 3 and value.count("-") < 4 and value.count("/") < 3
 
 
-def _secret_at(passage: Passage, start: int) -> str:
+def _secret_at(passage: Passage, start: int) -> tuple[int, str]:
+    """Where the secret starts and what it is, without the quotes or emphasis around it."""
+    start += passage.text.startswith(_QUOTES, start)
     match = _SECRET.match(passage.text, start)
-    if not match or _SOURCE_CODE.match(match.group()):
-        return ""
-    secret = match.group().rstrip(".?:)}")
-    if _REFERENCE.fullmatch(secret):
-        return ""
-    return secret if secret and is_filled(passage, start, start + len(secret)) else ""
+    secret = match.group().rstrip(".?:)}") if match else ""
+    marks = _EMPHASIS.match(secret)
+    if marks and secret.endswith(marks[0]):
+        start, secret = start + marks.end(), secret[marks.end() : -marks.end()]
+    elif secret.endswith("**") and "**" in passage.text[max(start - _BOLD_REACH, 0) : start]:
+        secret = secret.removesuffix("**")
+    if not secret or _SOURCE_CODE.match(passage.text, start, match.end() if match else start):
+        return start, ""
+    is_secret = not _REFERENCE.fullmatch(secret) and is_filled(passage, start, start + len(secret))
+    return start, secret if is_secret else ""
 
 
 def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
-    secret = _secret_at(passage, slot.start)
-    span = slot.start, slot.start + len(secret)
+    start, secret = _secret_at(passage, slot.start)
+    span = start, start + len(secret)
     is_variable = passage.text.endswith(" = ", 0, slot.start) and re.fullmatch(
         r"[a-zA-Z_]+", secret
     )
@@ -136,7 +149,7 @@ def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
     is_quoted = passage.text[slot.start - 1] in _QUOTES and passage.text.startswith(
         _QUOTES, slot.end
     )
-    is_phrase = slot.kind == "key" and "phrase" in passage.words[slot.label.stop - 1]
+    is_phrase = slot.kind == "key" and passage.words[slot.label.stop - 1] in _PASSPHRASES
     if is_quoted or is_phrase:
         return slot.start, slot.end
     return span if span[1] >= slot.end and _could_be_plain_password(slot, secret.lower()) else None
@@ -146,7 +159,7 @@ def _could_be_plain_password(slot: Slot, word: str) -> bool:
     if word in _SAID_OF_PASSWORDS:
         return False
     is_description = word in derived("english_frequent") or (
-        word in derived("english_words") and word.endswith(("ed", "ing", "ive", "able", "less"))
+        word in derived("english_words") and word.endswith(_DESCRIBING)
     )
     is_description = is_description or word in derived("foreign_words")
     return slot.kind == "key" or (word.isalpha() and len(word) > 4 and not is_description)
@@ -155,17 +168,16 @@ def _could_be_plain_password(slot: Slot, word: str) -> bool:
 def _after_login(passage: Passage, slot: Slot) -> tuple[int, int] | None:
     """ "login: admin / hunter2"."""
     pair = _LOGIN_PAIR.match(passage.text, slot.start)
-    secret = _secret_at(passage, pair.end()) if pair else ""
-    if pair and len(secret) > 5 and not secret.isalpha() and _fits(passage, slot.label, secret):
-        return pair.end(), pair.end() + len(secret)
+    start, secret = _secret_at(passage, pair.end()) if pair else (0, "")
+    if len(secret) > 5 and not secret.isalpha() and _fits(passage, slot.label, secret):
+        return start, start + len(secret)
     return None
 
 
 def _beside(passage: Passage, label: Term) -> tuple[int, int] | None:
     """ "CVV 123", "changed my password to hunter2"."""
     link = _BESIDE.match(passage.lower, passage.ends[label.stop - 1])
-    start = link.end() if link else 0
-    secret = _secret_at(passage, start)
+    start, secret = _secret_at(passage, link.end() if link else 0)
     is_one_word = start == passage.ends[label.stop - 1] and passage.words[label.first].isascii()
     if is_one_word and not secret.isdigit():
         return None

@@ -21,6 +21,7 @@ _BARE = re.compile(r"\d{4}|\d+/\d+")
 
 
 class BirthDateRecognizer(Recognizer):
+    name = "birth_date"
     triggers = frozenset(("label:date_of_birth", "hint:date_of_birth"))
 
     def find(self, passage: Passage) -> Iterator[Hit]:

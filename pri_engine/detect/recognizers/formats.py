@@ -1,25 +1,40 @@
-"""The written forms of phone, card, account, government, vehicle and device numbers."""
+"""The written forms of phone, card, account, government, vehicle and device numbers.
 
-import importlib
+Where Presidio knows a format, the pattern here only cuts out what to hand to its recognizers.
+"""
+
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from operator import mul
 
+from pri_engine import lang
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, POSSIBLE
+from pri_engine.detect.lexicon import cue_pattern, cues, in_any_text
+from pri_engine.detect.presidio.stock import ANY_COUNTRY, phones, recognized_by
 from pri_engine.detect.recognizers.localities import POSTAL_CODE
+from pri_engine.detect.recognizers.number_checks import (
+    EXTENSION,
+    Check,
+    has_731_check_digit,
+    has_an_issuer,
+    has_vin_check_digit,
+    is_card_that_presidio_lacks,
+    is_one_device,
+    is_phone,
+    is_phone_and_no_amount,
+    is_plate,
+    passes_luhn,
+    sized,
+    stdnum,
+    validator,
+)
 
-Check = Callable[[str], bool]
-
-_DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
-_CARD_ISSUER = re.compile(r"4|5[0-8]|2[2-7]|3[04-9]|6|1800|2131")
 # What follows a value once a PDF or a form has lost the space: a word, or the next field's label.
 _GLUED_WORD = (
-    r"(?:[A-Za-z][a-z]{2,20}|[A-Z]{3,12}|or|if|to)(?![0-9A-Za-z@]|\.\w)"
-    r"|DOB|SSN|MRN|ZIP|IBAN|Tel|Phone|Mobile|Fax|E-?[Mm]ail|Exp|CV[CV]"
+    rf"(?:[A-Za-z][a-z]{{2,20}}|[A-Z]{{3,12}}|{cue_pattern('short_word')})(?![0-9A-Za-z@]|\.\w)"
+    rf"|{cue_pattern('glued_label')}"
 )
-_PHONE_REGIONS = ("DE", "GB", "FR", "CN", "AU", "NL", "CH", "IT")
+_SEPARATORS = str.maketrans("", "", " .-")
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,8 @@ class Format:
     """The confidence without any label. At 0 it needs one."""
     generic: bool = False
     """Almost any code fits, so the label must be the value's own."""
+    presidio: tuple[str, ...] = ()
+    """Presidio's recognizers, of which one must take the value."""
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -42,245 +59,210 @@ class Format:
             rf"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?={_GLUED_WORD}))"
         )
 
-
-def digits_of(value: str) -> str:
-    return "".join(filter(str.isdigit, value))
-
-
-@cache
-def _validator(module: str) -> Check:
-    check: Check = importlib.import_module(f"stdnum.{module}").is_valid
-    return check
-
-
-def stdnum(*modules: str) -> Check:
-    return lambda value: any(_validator(module)(value) for module in modules)
+    def recognizer_of(self, value: str) -> str:
+        """Who takes this value for the format. Empty if it is none."""
+        if not self.check(value):
+            return ""
+        if self.presidio and self.presidio[0] in phones(ANY_COUNTRY):
+            return recognized_by(self.presidio, re.sub(r"^00", "+", value))
+        if self.presidio:
+            return recognized_by(self.presidio, *spellings(value))
+        return "labelled_number" if self.generic else "number_format"
 
 
-def sized(fewest: int, most: int, digits: int = 0) -> Check:
-    """Between so many letters and digits, and not a date, an amount or a row of one digit."""
-
-    def check(value: str) -> bool:
-        number = digits_of(value)
-        return (
-            fewest <= sum(map(str.isalnum, value)) <= most
-            and len(number) >= (digits or fewest)
-            and len(set(number)) > 1
-            and not _DATE.match(value)
-            and not re.fullmatch(r"\d+\.\d\d|\d{4,}\.\d{5,}|(?:19|20)\d\d ?- ?(?:19|20)\d\d", value)
-        )
-
-    return check
+def spellings(value: str) -> tuple[str, str]:
+    """Presidio knows many numbers only in capitals and in one piece."""
+    return value, value.translate(_SEPARATORS).upper()
 
 
-def _passes_luhn(value: str) -> bool:
-    return _validator("luhn")(digits_of(value))
+def _phones_of(codes: tuple[str, ...]) -> tuple[str, ...]:
+    regions = (r for code in codes for r in lang.tables("language")[code]["phone_regions"])
+    return phones(*dict.fromkeys(regions))
 
 
-def _is_card(value: str) -> bool:
-    number = digits_of(value)
-    is_too_short = len(number) < (13 if number[0] == "4" else 14)  # as a time in milliseconds is
-    return bool(_CARD_ISSUER.match(number)) and not is_too_short and _passes_luhn(number)
-
-
-def _is_iban(value: str) -> bool:
-    from stdnum import iban
-
-    return bool(iban.is_valid(value, check_country=False))
-
-
-def _is_ssn(value: str) -> bool:
-    """In a range that is issued. Numbers that were misused in public still belong to someone."""
-    number = digits_of(value)
-    area, group, serial = number[:3], number[3:5], number[5:]
-    return area not in ("000", "666") and area < "900" and group != "00" and serial != "0000"
-
-
-def _is_phone(value: str) -> bool:
-    return sized(7, 15)(re.sub(r" ?(?:x|ext\.? ?)\d+$", "", value))
-
-
-def _is_dialable(value: str) -> bool:
-    import phonenumbers
-
-    international = re.sub(r"^00", "+", value)
-    try:
-        if international.startswith(("+", "(+")):
-            return phonenumbers.is_possible_number(phonenumbers.parse(international))
-        return _is_phone(value) and any(
-            phonenumbers.is_valid_number(phonenumbers.parse(value, region))
-            for region in _PHONE_REGIONS
-        )
-    except phonenumbers.NumberParseException:
-        return False
-
-
-def _is_german_card(value: str) -> bool:
-    """The serial of an identity card or a passport, with its 7-3-1 check digit."""
-    total = sum(int(symbol, 36) * (7, 3, 1)[i % 3] for i, symbol in enumerate(value[:-1]))
-    return total % 10 == int(value[-1])
-
-
-def _has_vin_check_digit(value: str) -> bool:
-    """As North America and China require. Elsewhere a VIN needs some word of a vehicle."""
-    weights = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
-    worth = ("0123456789.ABCDEFGH..JKLMN.P.R..STUVWXYZ".index(symbol) % 10 for symbol in value)
-    total = sum(map(mul, weights, worth))
-    return value[8] == "0123456789X"[total % 11] and not value.isdigit()
-
-
-def _is_plate(value: str) -> bool:
-    """Or a VIN. A year or a price beside the word "plate" is neither."""
-    size, digits = sum(map(str.isalnum, value)), len(digits_of(value))
-    return (4 <= size <= 10 and 0 < digits < size) or size == 17
-
-
-def _is_one_device(value: str) -> bool:
-    """Not all zeros, the broadcast address or a manual's example."""
-    symbols = "".join(filter(str.isalnum, value.lower()))
-    return len(set(symbols)) > 2 and symbols not in ("001122334455", "0123456789ab")
+def _labelled(fewest: int, most: int, digits: int, presidio: str = "") -> list[Format]:
+    """Under its label any plausible code counts, so that a typing error hides nothing."""
+    check = sized(fewest, most, digits)
+    known = [Format(_CODE, 0, check, generic=True, presidio=tuple(presidio.split()))]
+    return [*known * bool(presidio), Format(_CODE, 0, check, generic=True)]
 
 
 _VIN = r"(?<![A-Za-z])[A-HJ-NPR-Z\d]{13}\d{4}"
-_PROVINCE_SIGNS = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
-_MAC = (
-    r"(?i:(?<![a-z])(?<!\b[\da-f]{2}[:-])(?:[\da-f]{2}(?::[\da-f]{2}){5}|[\da-f]{2}(?:-[\da-f]{2}){5}"
-    r"|(?=[\d.]*[a-f])[\da-f]{4}(?:\.[\da-f]{4}){2})(?![:-][\da-f]{2}\b))"
+_HEX_GROUPS = (
+    r"(?i:(?<![a-z])(?<!\b[\da-f]{2}[:-])(?:[\da-f]{2}(?:[:-][\da-f]{2}){5}"
+    r"|(?=[\d.]*[a-f])[\da-f.]{14})(?![:-][\da-f]{2}\b))"
 )
-_EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,6})?"
 _GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,11}"
 _CODE = (
     r"(?<![A-Za-z])(?:[A-Z]{1,3}[ -])?[A-Za-z]{0,9}\d[A-Za-z0-9]{0,20}"
-    r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}(?:-[A-Z]\b| [A-DX]\b(?! \w))?"
+    r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}"
+    r"(?:-[A-Z]\b| [A-HJ-Z]\b(?! \w))?"
 )
 _CARD = r"\d{12,19}|\d{4}(?:[ -]\d{4}){2}[ -]\d{1,4}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
+_AFTER_COUNTRY = r"\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,3})?"
+_PLATE = r"(?<![A-Za-z])[A-ZÄÖÜ\d]{1,4}(?:[ -]?[A-Z\d]{1,4}){1,3}"
+_NORTH_AMERICAN = (
+    rf"(?:\+?1[ .-]?|001-)?(?:\(\d{{3}}\) ?|[2-9]\d\d[ .-])\d{{3}}[ .-]\d{{4}}{EXTENSION}?"
+)
+_CHINESE_MOBILE = r"(?:\+?86[ -]?)?1[3-9]\d(?:\d{8}|[ -]\d{4}[ -]\d{4})"
+_AFTER_ON_OR_AT = "|".join(f"(?<= {word} )" for word in sorted(cues("before_phone")))
 
-
-def _any_code(fewest: int, most: int, digits: int) -> Format:
-    return Format(_CODE, 0, sized(fewest, most, digits), generic=True)
-
-
-FORMATS: dict[str, tuple[Format, ...]] = {
-    "phone": (
+# The first format that takes a stretch of text settles it.
+_FORMATS: dict[str, list[Format]] = {
+    "phone": [
         Format(
             rf"(?:\(?\+|00(?=[1-9]\d{{0,2}}[ -]))\d{{1,15}}\)?(?:[ ./-]?\(\d{{1,4}}\) ?\d{{1,9}})?"
-            rf"(?:[ ./-]\d{{1,9}}){{0,6}}{_EXTENSION}",
+            rf"(?:[ ./-]\d{{1,9}}){{0,6}}{EXTENSION}?",
             8,
-            _is_dialable,
-            LIKELY,
+            alone=LIKELY,
+            presidio=phones(ANY_COUNTRY),
         ),
-        Format(
-            r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}" + _EXTENSION,
-            10,
-            _is_phone,
-            LIKELY,
-        ),
-        Format(r"(?:\+?86[ -]?)?1[3-9]\d(?:\d{8}|[ -]\d{4}[ -]\d{4})", 11, _is_phone, POSSIBLE),
-        Format(
+        Format(_NORTH_AMERICAN, 10, is_phone, LIKELY, presidio=phones("US")),
+        Format(_CHINESE_MOBILE, 11, is_phone, POSSIBLE, presidio=phones("CN")),
+        Format(  # with a trunk prefix
             r"(?:\(0\d{1,4}\) ?|0[1-9]\d{0,3}(?:[ ./-]| / ))\d{2,8}(?:[ .-]\d{2,5}){0,3}",
             9,
-            _is_dialable,
+            is_phone,
             POSSIBLE,
+            presidio=_phones_of(in_any_text()),
         ),
-        Format(r"\(\d{2,5}\) ?\d{3,5}(?:[ -]\d{2,4}){1,2}", 8, _is_phone, POSSIBLE),
+        # Presidio takes only numbers that are allotted. These shapes are phones all the same.
+        Format(_NORTH_AMERICAN, 10, is_phone, LIKELY),
+        Format(_CHINESE_MOBILE, 11, is_phone, POSSIBLE),
+        Format(r"\(\d{2,5}\) ?\d{3,5}(?:[ -]\d{2,4}){1,2}", 8, is_phone, POSSIBLE),
         Format(  # "on 781 1704", but not "at 1 250 000" or "at 224 4966 Bond Street"
-            r"(?<= on | at )(?!\d{1,3}(?: \d{3})+\b(?! \d))"
+            rf"(?:{_AFTER_ON_OR_AT})(?!\d{{1,3}}(?: \d{{3}})+\b(?! \d))"
             r"\d{2,4}(?:[ -]\d{2,4}){1,4}(?! [^\W\da-z])",
             7,
-            _is_phone,
+            is_phone,
             POSSIBLE,
         ),
         Format(
-            rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{2,4}} ?/ ?)?{_GROUPS}{_EXTENSION}",
+            rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{2,4}} ?/ ?)?{_GROUPS}{EXTENSION}?",
             7,
-            _is_phone,
+            is_phone,
             generic=True,
         ),
-    ),
-    "postal_code": (
+    ],
+    "postal_code": [
         Format(
-            rf"(?<![A-Za-z])(?:{POSTAL_CODE}|\d{{3}}(?:[ -]\d{{2,4}})?|\d{{4}} ?[A-Z]{{2}})",
+            r"(?<![A-Za-z])(?:\d{4} ?[a-z]{2}(?! ?\w)"
+            rf"|{POSTAL_CODE}|\d{{3}}(?:[ -]\d{{2,4}})?)",
             0,
             generic=True,
         ),
-    ),
-    "us_ssn": (
-        Format(r"\d{3}-\d\d-\d{4}", 9, _is_ssn, LIKELY),
-        Format(r"\d{3}[ .]\d\d[ .]\d{4}", 9, _is_ssn),
+    ],
+    "us_ssn": [
+        Format(r"[0-8]\d\d-\d\d-\d{4}", 9, alone=LIKELY, presidio=("UsSsn",)),
+        Format(r"[0-8]\d\d[ .]\d\d[ .]\d{4}", 9, presidio=("UsSsn",)),
+        # Presidio passes over numbers that were misused in public, which still belong to someone.
+        Format("123-45-6789|078-05-1120", 9, alone=LIKELY),
         Format(r"\d(?:[ -]\d){8}", 9, generic=True),
         Format(r"\d{3}(?:[ .-]| - |-\n)?\d\d(?:[ .-]| - |-\n)?\d{4}", 9, sized(9, 9), generic=True),
-    ),
-    "passport": (
-        Format(r"(?:[EG]\d{8}|E[A-Z]\d{7})", 7),
-        _any_code(6, 12, 2),
-    ),
-    "driver_license": (
-        Format(r"[A-Z9]{5}\d[0156]\d[0-3]\d\d[A-Z9]{2}\d[A-Z]{2}", 6, alone=LIKELY),
-        _any_code(5, 20, 2),
-    ),
-    "national_id": (
-        Format(
+    ],
+    "passport": [
+        Format(r"(?:[EG]\d{8}|E[A-Z]\d{7})", 7),  # China's
+        *_labelled(6, 12, 2, "UsPassport UkPassport DePassport EsPassport InPassport KrPassport"),
+    ],
+    "driver_license": [
+        Format(r"[A-Z][A-Z\d]{15}", 6, alone=LIKELY, presidio=("UkDrivingLicence",)),
+        *_labelled(5, 20, 2, "DeFuehrerschein ItDriverLicense KrDriverLicense UsLicense"),
+    ],
+    "national_id": [
+        Format(  # China's
             r"[1-8]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dXx]",
             17,
-            lambda value: _validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
+            lambda value: validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
             CERTAIN,
         ),
-        Format(r"[A-CEGHJ-PR-TW-Z]{2}(?: ?\d\d){3} ?[A-D]", 6, alone=POSSIBLE),
-        Format(r"[LMNPRTV-Y][\dCFGHJ-NPRTV-Z]{8}\d", 4, _is_german_card),
-        Format(r"\d\d ?\d{6} ?[A-Z] ?\d{3}", 11),
-        _any_code(6, 20, 3),
-    ),
-    "tax_id": (
-        Format(r"9\d\d-\d\d-\d{4}", 9, stdnum("us.itin"), LIKELY),
-        Format(r"\d\d ?\d{3} ?\d{3} ?\d{3}", 11, stdnum("de.idnr")),
-        _any_code(8, 20, 4),
-    ),
-    "credit_card": (
-        Format(_CARD, 13, _is_card, LIKELY),
-        Format(_CARD, 12, _passes_luhn),
+        Format(r"[A-Z]{2}[\d ]{6,10}[A-Z]", 6, alone=POSSIBLE, presidio=("UkNino",)),
+        Format(r"[A-Z][A-Z\d]{8}", 2, sized(9, 9, 2), presidio=("DeIdCard",)),
+        Format(  # the same serial with its check digit, which Presidio leaves no room for
+            r"[LMNPRTV-Y][\dCFGHJ-NPRTV-Z]{8}\d", 4, has_731_check_digit
+        ),
+        Format(r"\d[\d ]{7,9}[A-Z] ?\d{3}", 11, presidio=("DeSocialSecurity",)),
+        *_labelled(6, 20, 3, "ItIdentityCard PhUmid"),
+    ],
+    "tax_id": [
+        Format(r"9\d\d-\d\d-\d{4}", 9, alone=LIKELY, presidio=("UsItin",)),
+        Format(r"\d\d(?: ?\d{3}){3}", 11, presidio=("DeTaxId",)),
+        *_labelled(8, 20, 4, "UsItin DeTaxNumber DeVatId ItVatCode"),
+    ],
+    "credit_card": [
+        Format(_CARD, 13, has_an_issuer, LIKELY, presidio=("CreditCard",)),
+        Format(_CARD, 13, is_card_that_presidio_lacks, LIKELY),
+        Format(_CARD, 12, passes_luhn),
         Format(r"\d{4}(?:(?:[ .-]| - |\n)?\d{2,6}){2,4}", 12, sized(12, 19), generic=True),
-    ),
-    "bank_account": (
-        Format(
-            r"[A-Za-z]{2}\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,3})?",
+    ],
+    "bank_account": [
+        Format(rf"[A-Za-z]{{2}}{_AFTER_COUNTRY}", 8, alone=CERTAIN, presidio=("Iban",)),
+        Format(  # the countries that Presidio lacks
+            rf"(?:BI|DJ|FK|HN|MN|NI|OM|RU|SD|SO|ST|SV|YE){_AFTER_COUNTRY}",
             8,
-            _is_iban,
+            stdnum("iban"),
             CERTAIN,
         ),
         Format(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?", 8),
-        _any_code(6, 34, 6),
-    ),
-    "medical_record_number": (
+        Format(  # Poland writes its IBANs without the country
+            r"\d\d(?: ?\d{4}){6}", 26, lambda value: stdnum("iban")(f"PL{value}"), LIKELY
+        ),
+        *_labelled(6, 34, 6, "AbaRouting UsBank"),
+    ],
+    "medical_record_number": [
         Format(r"(?<=MRN)\d{5,12}|(?<=MRN-)\d{5,12}", 5, alone=LIKELY),
-        _any_code(4, 20, 3),
-    ),
-    "insurance_id": (
-        Format(r"[1-9][AC-Y][\dAC-Y]\d-?[AC-Y][\dAC-Y]\d-?[AC-Y]{2}\d\d", 2),  # Medicare's
-        _any_code(5, 24, 3),
-    ),
-    "vehicle_id": (
-        Format(_VIN, 3, _has_vin_check_digit, LIKELY),
+        *_labelled(4, 20, 3),
+    ],
+    "insurance_id": [
+        Format(r"\d[A-Z][A-Z\d-]{9,11}", 2, presidio=("UsMbi",)),
+        Format(r"[A-Z]\d{9}", 9, presidio=("DeHealthInsurance",)),
+        *_labelled(5, 24, 3, "AuMedicare UsHealthInsuranceMemberId"),
+    ],
+    "vehicle_id": [
+        Format(_VIN, 3, has_vin_check_digit, LIKELY),
         Format(_VIN, 3, lambda value: not value.isdigit()),
-        Format(rf"[{_PROVINCE_SIGNS}][A-Z][ ·]?[A-Z\d]{{4,5}}\d", 1, alone=LIKELY),
+        Format(rf"{cue_pattern('plate_province')}[A-Z][ ·]?[A-Z\d]{{4,5}}\d", 1, alone=LIKELY),
         Format(
             r"(?<![A-Za-z])(?:[A-Z]{2}\d\d ?[A-Z]{3}|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}[ -]?\d{1,4}[EH]?"
-            r"|[1-9][A-Z]{3}\d{3}|[A-Z]{2}-\d{3}-[A-Z]{2}|[A-Z]{2} ?\d\d ?[A-Z]{1,2} ?\d{4})",
+            r"|[A-Z]{2} ?\d\d ?[A-Z]{1,2} ?\d{4})",
             1,
+            presidio=("UkVehicleRegistration", "DeKfz", "InVehicleRegistration"),
         ),
-        Format(
-            r"(?<![A-Za-z])[A-ZÄÖÜ\d]{1,4}(?:[ -]?[A-Z\d]{1,4}){1,3}", 1, _is_plate, generic=True
+        Format(  # California; France and Italy; Spain; the Netherlands and Portugal; Brazil
+            r"(?<![A-Za-z])(?:[1-9][A-Z]{3}\d{3}|[A-Z]{2}[ -]?\d{3}[ -]?[A-Z]{2}"
+            r"|\d{4}[ -]?[BCDF-HJ-NP-TV-Z]{3}|[A-Z\d]{1,3}-[A-Z\d]{2,3}-[A-Z\d]{1,2}"
+            r"|[A-Z]{3}\d[A-Z]\d\d|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}\d{1,4}[EH]?)",
+            1,
+            is_plate,
         ),
-        Format(_CODE, 1, _is_plate, generic=True),
-    ),
-    "device_id": (
-        Format(_MAC, 1, _is_one_device, LABELLED),
-        Format(r"(?:35|86)[ -]?\d{6}[ -]?\d{6}[ -]?\d", 15, _passes_luhn, LIKELY),  # an IMEI
+        Format(_PLATE, 1, is_plate, generic=True),
+        Format(_CODE, 1, is_plate, generic=True),
+    ],
+    "device_id": [
+        Format(_HEX_GROUPS, 1, is_one_device, LABELLED, presidio=("MacAddress",)),
+        Format(r"(?:35|86)[ -]?\d{6}[ -]?\d{6}[ -]?\d", 15, passes_luhn, LIKELY),  # an IMEI
         Format(
             r"(?<![A-Za-z])(?i:[\da-f]{8,40}(?:-[\da-f]{4,16}){0,4})",
             1,
-            _is_one_device,
+            is_one_device,
             generic=True,
         ),
-        _any_code(8, 40, 2),
-    ),
+        *_labelled(8, 40, 2),
+    ],
 }
+FORMATTED = tuple(_FORMATS)
+
+
+@cache
+def formats(attribute: str, languages: tuple[str, ...] = ()) -> list[Format]:
+    """In a text with these further languages. They say which countries' bare numbers to expect."""
+    known = _FORMATS[attribute]
+    if attribute != "phone" or not languages:
+        return known
+    national = Format(
+        r"(?:\(\d{2,3}\) ?)?\d{2,11}(?:[ ./-]\d{2,8}){0,4}",
+        9,
+        is_phone_and_no_amount,
+        POSSIBLE,
+        presidio=_phones_of(languages),
+    )
+    return [known[0], national, *known[1:]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, UNCOUNTED, Hit
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import cue_pattern, words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, slots
@@ -24,7 +24,7 @@ _PROFILE = re.compile(
 )
 _HOME_FOLDER = re.compile(
     r"(?:(?<![\w.])(?:/(?:mnt/)?[a-z]|/usr|/var|/export)?/(?:home|users)/"
-    r"|(?:\b[a-z]:|\$)[\\/]{1,2}(?:users|benutzer|documents and settings)[\\/]{1,2}"
+    rf"|(?:\b[a-z]:|\$)[\\/]{{1,2}}{cue_pattern('users_folder')}[\\/]{{1,2}}"
     r"|(?<![\w/~])~(?=[a-z][\w.-]{1,30}/[^\s\d]))"
     rf"([^\W\d]{{1,20}} [^\W\d]{{1,20}}(?=\\)|(?!\d+\b){_USER})"
 )
@@ -35,12 +35,13 @@ _MENTION = re.compile(
     re.ASCII,
 )
 _NAMED = re.compile(rf"[@$]?{_USER}(?:#\d{{4}})?(?![\w@(\[]|://)", re.ASCII)
-_LINK = re.compile(r" (?:as )?|(?: ?号)?[是:]? ?")
+_LINK = re.compile(rf" (?:{cue_pattern('as')} )?|(?: ?{cue_pattern('after_account')})*:? ?")
 _NOBODY = words("nobodys_account")
 _CUE_REACH = 10  # tokens
 
 
 class HandleRecognizer(Recognizer):
+    name = "handle"
     triggers = frozenset(("label:online_handle", "label:login"))
 
     def is_triggered(self, passage: Passage) -> bool:

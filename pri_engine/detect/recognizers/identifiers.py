@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, LIKELY, Hit
 from pri_engine.detect.labels import OTHER, Cues, number_cues
+from pri_engine.detect.lexicon import cue_pattern
 from pri_engine.detect.passage import Passage, longest_number, numbers
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.credentials import has_access_code
-from pri_engine.detect.recognizers.formats import FORMATS, Format
+from pri_engine.detect.recognizers.formats import Format, formats
 from pri_engine.detect.wordkinds import EVERYDAY, NAME, word_kinds
 
 _AMOUNT_AFTER = re.compile(
-    r" ?(?:[€$£元]|(?:usd|eur|gbp|rmb|dollars|euros?|times|points|[a-z]*bytes|ms|km"
-    r"|[a-z]*seconds|people|users|followers|views|rows|records|items|units)\b)"
+    rf" ?(?:[€$£]|{cue_pattern('currency_sign')}"
+    rf"|(?:{cue_pattern('amount')}|[a-z]*{cue_pattern('prefixed_unit')})\b)"
 )
 _LONGEST_PREFIX = 40  # characters of any format before its first digit
 _TOLL_FREE = re.compile(r"(?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\W|\(?080[08]|400[ -]")
@@ -24,9 +25,8 @@ class IdentifierRecognizer(Recognizer):
 
     def __init__(self, attribute: str) -> None:
         self._attribute = attribute
-        self._formats = FORMATS[attribute]
         self.triggers = frozenset(f"{role}:{attribute}" for role in ("label", "hint", "topic"))
-        self.fewest_digits = min((f.digits for f in self._formats if f.alone), default=None)
+        self.fewest_digits = min((f.digits for f in formats(attribute) if f.alone), default=None)
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         is_named = not self.triggers.isdisjoint(passage.tagged)
@@ -34,21 +34,23 @@ class IdentifierRecognizer(Recognizer):
         if not digits:
             return
         earliest = max(passage.starts[numbers(passage)[0]] - _LONGEST_PREFIX, 0)
-        settled = set()
-        for form in self._formats:
+        settled: set[tuple[int, int]] = set()
+        for form in formats(self._attribute, passage.languages):
             if digits < form.digits or not (form.alone or is_named):
                 continue
-            for match in form.regex.finditer(passage.text, earliest):
+            position = earliest
+            while match := form.regex.search(passage.text, position):
+                position = match.end()
                 if match.span() not in settled and (hit := self._judge(passage, form, match)):
-                    if hit.confidence == CERTAIN:
-                        settled.add(match.span())
+                    settled.add((hit.start, hit.end))
+                    position = hit.end  # the groups that it left may open the next number
                     yield hit
 
     def _judge(self, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:
         start = match.start()
         if _opens_with_label(passage, match):  # "DL P651-5308": the letters are no prefix
             start += match.group().index(" ") + 1
-        value = _valid_prefix(form, passage.text[start : match.end()])
+        value, recognizer = _valid_prefix(form, passage.text[start : match.end()])
         end = start + len(value)
         if not value or _is_part_of_something_else(passage, form, start, end):
             return None
@@ -58,7 +60,8 @@ class IdentifierRecognizer(Recognizer):
             return None
         if self._attribute == "phone" and _is_switchboard(passage, start, end):
             confidence = IMPERSONAL
-        return Hit(self._attribute, start, end, confidence, self._qualifiers(passage, cues))
+        qualifiers = self._qualifiers(passage, cues)
+        return Hit(self._attribute, start, end, confidence, qualifiers, recognizer)
 
     def _confidence(self, form: Format, cues: Cues, is_on_topic: bool) -> float:
         if self._attribute in cues.direct:
@@ -101,13 +104,13 @@ def _opens_with_label(passage: Passage, match: re.Match[str]) -> bool:
     )
 
 
-def _valid_prefix(form: Format, value: str) -> str:
-    """The value, less any trailing groups that belong to the next thing in the text."""
-    while value and not form.check(value):
+def _valid_prefix(form: Format, value: str) -> tuple[str, str]:
+    """The value, less any trailing groups that belong to the next thing, and its recognizer."""
+    while not (recognizer := form.recognizer_of(value)):
         value = value.rpartition(" ")[0] or value[: -1 if value[-1].isalpha() else 0]
         if not form.regex.fullmatch(value):
-            return ""
-    return value
+            return "", ""
+    return value, recognizer
 
 
 def _is_part_of_something_else(passage: Passage, form: Format, start: int, end: int) -> bool:

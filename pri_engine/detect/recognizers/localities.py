@@ -3,19 +3,21 @@
 import re
 
 from pri_engine.detect.base import LABELLED, Hit
-from pri_engine.detect.lexicon import derived, words
+from pri_engine.detect.lexicon import cues, derived, words, words_anywhere
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.wordkinds import ENGLISH, FREQUENT, NEVER, place_key, word_kinds
 
 POSTAL_CODE = (
-    r"\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}(?= [A-Z])|\d{3} \d\d(?= [A-Z])|\d{4,6}"
+    r"\d{5}-\d{3,4}|\d{4}-\d{3}|\d\d-\d{3}|[1-9]\d{3} ?[A-Z]{2}\b|\d{3} \d\d(?= [A-Z])|\d{4,6}"
     r"|(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
 )
 _POSTAL_CODE = re.compile(rf"(?:[A-Z]{{1,2}}-)?({POSTAL_CODE})(?![0-9A-Za-z]|[-./:]\d)")
-_BETWEEN_PARTS = re.compile(r",? {0,4}(?:\n[ >,]{0,12})?")
-_PLACE_PARTS = words("place_part")
+POSTAL_CODE_AHEAD = re.compile(rf"[^\n.]{{0,16}}?[ ,](?:{POSTAL_CODE}) [^\W\d]")
+_BETWEEN_PARTS = re.compile(r",? {0,4}(?:\n[ >,]{0,12})?| - ")
+_ALSO_PROSE = cues("also_prose")
 _STATES = words("us_state")
-_TOO_WIDE = words("wider_than_region")
+_TOO_WIDE = words_anywhere("wider_than_region")
+_CITIES_TOO = cues("country_and_region")
 _LONGEST_PLACE = 4  # tokens
 _MOST_PARTS = 5
 
@@ -41,7 +43,7 @@ def place_at(passage: Passage, first: int) -> int:
         is_everyday = kinds[first] & ENGLISH and listed == first + 1
         is_major = not kinds[first] & FREQUENT and listed_place(passage, first, "major_places")
         return listed if is_major or not is_everyday else 0
-    if kinds[first] & NEVER and listed <= first + 1:
+    if _is_grammar(passage, first) and listed <= first + 1:
         return 0
     stop = first + 1
     while stop < min(first + _LONGEST_PLACE, len(passage.words)):
@@ -49,7 +51,7 @@ def place_at(passage: Passage, first: int) -> int:
             break
         if _continues_place(passage, stop):
             stop += 1
-        elif passage.words[stop] in _PLACE_PARTS - {"on", "of"} and (
+        elif passage.words[stop] in passage.listed("place_part") - _ALSO_PROSE and (
             passage.next_word(stop + 1) and _continues_place(passage, stop + 1) and not listed
         ):
             stop += 2
@@ -58,8 +60,13 @@ def place_at(passage: Passage, first: int) -> int:
     return max(stop, listed)
 
 
+def _is_grammar(passage: Passage, index: int) -> bool:
+    is_never_a_name = passage.words[index] in passage.listed("never_name")
+    return is_never_a_name or bool(word_kinds(passage)[index] & NEVER)
+
+
 def _continues_place(passage: Passage, index: int) -> bool:
-    is_word = passage.capitalised(index) and not word_kinds(passage)[index] & NEVER
+    is_word = passage.capitalised(index) and not _is_grammar(passage, index)
     return is_word and not _POSTAL_CODE.match(passage.text, passage.starts[index])
 
 
@@ -71,8 +78,7 @@ def _is_key(passage: Passage, index: int) -> bool:
 
 def is_country(passage: Passage, first: int, stop: int) -> bool:
     key = place_key(passage, first, stop)
-    is_city_too = key in ("georgia", "singapore", "hong kong", "luxembourg", "monaco")
-    return (key in derived("countries") and not is_city_too) or key in _TOO_WIDE
+    return (key in derived("countries") and key not in _CITIES_TOO) or key in _TOO_WIDE
 
 
 def is_state_code(passage: Passage, index: int) -> bool:

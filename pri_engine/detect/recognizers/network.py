@@ -6,21 +6,24 @@ from collections.abc import Iterator
 
 from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, Hit
 from pri_engine.detect.labels import number_cues
-from pri_engine.detect.lexicon import HAN, words
+from pri_engine.detect.lexicon import HAN, cue_pattern, cues, words, words_anywhere
 from pri_engine.detect.passage import Passage, longest_number
+from pri_engine.detect.presidio.stock import recognized_by
 from pri_engine.detect.recognizers.base import Recognizer
 
 _LETTER = rf"[^\W_{HAN}]"
+_SPOKEN_AT, _SPOKEN_DOT = cue_pattern("email_at"), cue_pattern("email_dot")
 _AT = re.compile(
-    r"@| ?[\[({]at[\])}] ?"
-    r"| at (?=(?:[a-z0-9-]{1,40} (?:dot|punkt) [a-z]|(?:gmail|hotmail|icloud|gmx)\.[a-z]))"
+    rf"@| ?[\[({{]{_SPOKEN_AT}[\])}}] ?"
+    rf"| {_SPOKEN_AT} (?=(?:[a-z0-9-]{{1,40}} {_SPOKEN_DOT} [a-z]"
+    r"|(?:gmail|hotmail|icloud|gmx)\.[a-z]))"
 )
-_DOT = r"(?:\.| ?[\[(]dot[\])] ?| dot | punkt )"
+_DOT = rf"(?:\.| ?[\[(]{_SPOKEN_DOT}[\])] ?| {_SPOKEN_DOT} )"
 _DOMAIN = re.compile(rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,6}}([a-z]{{2,24}})(?![a-z0-9])")
 # Matched against the reversed text before the @, so that a long token is never searched.
-_MAILBOX_BACKWARDS = re.compile(
-    rf"(?:(?:{_LETTER}|[_+-])++(?:[.']| tod | tknup | erocsrednu | hsad )?)++"
-)
+_SIGNS_BACKWARDS = "|".join(f" {word[::-1]} " for word in sorted(cues("email_dot", "email_sign")))
+_MAILBOX_BACKWARDS = re.compile(rf"(?:(?:{_LETTER}|[_+-])++(?:[.']|{_SIGNS_BACKWARDS})?)++")
+_AT_WORDS = cues("email_at")
 _LONGEST_MAILBOX = 64
 _GLUED_WORD = re.compile(r"(?<=[a-z]{2})[A-Z]")
 _GLUED_LABEL = re.compile(r"(?:(?<=\d)|\b)E-?[Mm]ail(?=[a-z][a-z.])")
@@ -28,15 +31,18 @@ _IN_URL = re.compile(r"://[^/\s?,\"']*\Z")
 _REMOTE_PATH = re.compile(r":(?:[~/]|\.{1,2}/|[\w.-]{1,60}(?:/|\.git\b))")
 _REMOTE_COMMAND = re.compile(
     r"\b(?:ssh|scp|sftp|rsync|mosh|autossh|sshfs|ssh-copy-id)"
-    r"(?: (?:into|to|as)| -\S++(?: [^\s-]\S*+(?= ))?| [^\s-]\S*[./*]\S*\w| \S*/| \.){0,8}+ ['\"]?\Z"
+    rf"(?: {cue_pattern('after_command')}| -\S++(?: [^\s-]\S*+(?= ))?"
+    r"| [^\s-]\S*[./*]\S*\w| \S*/| \.){0,8}+ ['\"]?\Z"
 )
 _COMMAND_REACH = 160  # characters
 _FILE_TYPES = frozenset(("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service"))
-_SHARED_MAILBOXES = words("shared_mailbox")
-_POSSESSIVES = words("possessive") - {"our", "your", "unsere", "unser"}
+_SHARED_MAILBOXES = words_anywhere("shared_mailbox")
+_OF_A_FIRM = cues("possessive_of_a_firm")
 
+# What to hand to Presidio.
+_AFTER_GLUED_LABEL = "|".join(f"(?<={word})" for word in sorted(cues("glued_before_ip")))
 _IPV4 = re.compile(
-    r"(?:(?<![0-9a-z])|(?<=ip)|(?<=from)|(?<=address))(?<![0-9a-z]\.)\d{1,3}(?:\.\d{1,3}){3}"
+    rf"(?:(?<![0-9a-z])|{_AFTER_GLUED_LABEL})(?<![0-9a-z]\.)\d{{1,3}}(?:\.\d{{1,3}}){{3}}"
     r"(?!\d|[a-z]{1,2}(?![a-z])|\.\d)"
 )
 _IPV6 = re.compile(
@@ -45,14 +51,17 @@ _IPV6 = re.compile(
 )
 _GATEWAY = re.compile(r"(?:192\.168|10)\..*\.1")
 _VERSION_WORDS = words("version")
-_CONNECTING = frozenset(("ip", "logged", "signed", "connected", "address", "blocked", "opened"))
+_CONNECTING = cues("connecting")
 _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
 
 
 class EmailRecognizer(Recognizer):
+    """Ours are those that Presidio does not take: spelled out, or at a private domain."""
+
+    name = "email"
+
     def is_triggered(self, passage: Passage) -> bool:
-        text = passage.lower
-        return "@" in text or " at " in text or "at]" in text or "at)" in text or "at}" in text
+        return "@" in passage.text or not _AT_WORDS.isdisjoint(passage.words)
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         text = passage.lower
@@ -63,13 +72,17 @@ class EmailRecognizer(Recognizer):
             if not domain or not mailbox or domain.group(1) in _FILE_TYPES:
                 continue
             name = mailbox.group()[::-1].lstrip(".'-")
+            if passage.gaps[passage.tokens_in(*domain.span()).stop].startswith("_"):
+                name = name.lstrip("_")  # Markdown's emphasis
             start = at.start() - len(name)
             if label := _GLUED_LABEL.search(passage.text, start, at.start()):
                 start, name = label.end(), text[label.end() : at.start()]
             if name and not _is_a_login(text, start, at.start(), domain.end()):
                 confidence = CERTAIN if _is_personal(passage, name, start) else IMPERSONAL
                 glued = _GLUED_WORD.search(passage.text, *domain.span(1))
-                yield Hit("email", start, glued.start() if glued else domain.end(), confidence)
+                end = glued.start() if glued else domain.end()
+                recognizer = recognized_by(["Email"], text[start:end])
+                yield Hit("email", start, end, confidence, (), recognizer)
 
 
 def _is_a_login(text: str, start: int, at: int, end: int) -> bool:
@@ -87,7 +100,8 @@ def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:
     if mailbox not in _SHARED_MAILBOXES:
         return True
     first = passage.tokens_in(start, start + 1).start
-    return not _POSSESSIVES.isdisjoint(passage.words[max(first - 4, 0) : first]) or (
+    possessives = passage.listed("possessive") - _OF_A_FIRM
+    return not possessives.isdisjoint(passage.words[max(first - 4, 0) : first]) or (
         "label:email" in passage.tags_before(first) and ":" in passage.gaps[first]
     )
 
@@ -104,21 +118,20 @@ class IpAddressRecognizer(Recognizer):
     def find(self, passage: Passage) -> Iterator[Hit]:
         for pattern in (_IPV4, _IPV6):
             for match in pattern.finditer(passage.lower):
-                if not _could_be_a_persons(match.group(), passage.text, match.end()):
+                value = re.sub(r"\b0+(?=\d)", "", match.group())  # as logs pad them
+                recognizer = recognized_by(["Ip"], value)
+                if not recognizer or not _could_be_a_persons(value, passage.text, match.end()):
                     continue
-                cues = number_cues(passage, *match.span())
-                is_version = pattern is _IPV4 and _is_a_version(passage, match, cues.adjacent)
-                if "ip_address" in cues.direct:
-                    yield Hit("ip_address", *match.span(), CERTAIN)
+                labels = number_cues(passage, *match.span())
+                is_version = pattern is _IPV4 and _is_a_version(passage, match, labels.adjacent)
+                if "ip_address" in labels.direct:
+                    yield Hit("ip_address", *match.span(), CERTAIN, (), recognizer)
                 elif not is_version and not _GATEWAY.fullmatch(match.group()):
-                    yield Hit("ip_address", *match.span(), LABELLED)
+                    yield Hit("ip_address", *match.span(), LABELLED, (), recognizer)
 
 
 def _could_be_a_persons(value: str, text: str, end: int) -> bool:
-    try:
-        address = ipaddress.ip_address(re.sub(r"\b0+(?=\d)", "", value))
-    except ValueError:
-        return False
+    address = ipaddress.ip_address(value)
     if address.version == 6 and (len(value) < 8 or not any(map(str.isdigit, value))):
         return False  # a slice or a scope in source code
     is_network = value.endswith((".0", "::")) and text.startswith("/", end)

@@ -1,18 +1,14 @@
 """Whether the text is speaking of a person, which a date or a position needs in order to count."""
 
-from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
-
-_PRONOUNS = words("pronoun")
-_LOOSE_PRONOUNS = words("loose_pronoun")
 
 
 def is_person(passage: Passage, index: int, *, loosely: bool = False) -> bool:
     """A name, a pronoun or a word such as "patient". `loosely` admits "you" and "we"."""
     word = passage.word(index)
     return (
-        word in _PRONOUNS
-        or (loosely and word in _LOOSE_PRONOUNS)
+        word in passage.listed("pronoun")
+        or (loosely and word in passage.listed("loose_pronoun"))
         or "person" in passage.tags_before(index + 1)
         or index in passage.name_tokens
     )

@@ -28,7 +28,9 @@ class PolicyRecognizer:
         plain = Normalized(text)
         if plain.text != text:
             spans += [plain.original_span(*span) for span in self._spans(plain.text)]
-        return resolve_overlaps(Hit(self._attribute, *span, CERTAIN) for span in spans)
+        return resolve_overlaps(
+            Hit(self._attribute, *span, CERTAIN, (), "policy") for span in spans
+        )
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         timeout = TIMEOUT_SECONDS + len(text) / _CHARACTERS_PER_EXTRA_SECOND

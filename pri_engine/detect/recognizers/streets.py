@@ -1,7 +1,8 @@
 """The shapes of a street name beside a house number, in the languages that the lists cover."""
 
-from pri_engine.detect.lexicon import words
+from pri_engine.detect.lexicon import cues, words, words_anywhere
 from pri_engine.detect.passage import Passage
+from pri_engine.detect.recognizers.local_streets import local_street
 from pri_engine.detect.recognizers.localities import listed_place, place_at, read_locality
 from pri_engine.detect.wordkinds import (
     ENGLISH,
@@ -18,17 +19,23 @@ STREET_WORDS = words("street_after", "street_after_maybe")
 
 _AFTER = words("street_after")
 _AFTER_MAYBE = words("street_after_maybe")
-_AFTER_ONLY_A_NAME = frozenset(("drive", "lane", "dr", "ct"))
-_BEFORE = words("street_before")
-_ENDING_WORDS = words("street_ending")
+_AFTER_ONLY_A_NAME = cues("street_only_after_a_name")
+_BEFORE = words_anywhere("street_before")
+_ENDING_WORDS = words_anywhere("street_ending")
 _ENDINGS = tuple(ending for ending in _ENDING_WORDS if len(ending) > 2)
-_SURE_ENDINGS = ("straße", "strasse", "gasse", "allee", "str")
-_NOT_STREETS = words("not_street")
+_SURE_ENDINGS = tuple(cues("sure_street_ending"))
+_ALSO_IN_NAMES = tuple(cues("street_ending_in_names"))
+_ADJECTIVE_ENDINGS = tuple(cues("place_adjective_ending"))
+_NOT_STREETS = words_anywhere("not_street")
 _DIRECTIONS = words("direction")
-_PARTICLES = words("particle", "place_part") | {"des", "delle", "dei", "degli", "l", "z"}
-_GERMAN_OPENERS = frozenset(("am", "an", "im", "in", "auf", "zum", "zur", "unter", "hinter"))
-_ORDINALS = frozenset(("st", "nd", "rd", "th"))
-_MEASURES = words("measure")
+_PARTICLES = words("particle", "place_part") | words_anywhere("street_particle")
+_PREPOSITIONS = cues("street_preposition")
+_ARTICLES = cues("street_article")
+_ORDINALS = cues("ordinal")
+_WHOLE_STREETS = cues("whole_street")
+_NUMBERED_UNITS = cues("sure_unit")
+_THE = cues("the")
+_NOT_ENGLISH = cues("foreign_street_word")
 _WITHIN = frozenset((" ", "-", "'", ". ", ".", "  "))
 _LONGEST_NAME = 6  # tokens
 
@@ -41,7 +48,8 @@ def street_at(passage: Passage, number: int, announced: set[int]) -> range | Non
     if _is_quantity(passage, number):
         return None
     return (
-        _number_first(passage, number, number in announced)
+        local_street(passage, number, announced)
+        or _number_first(passage, number, number in announced)
         or _number_last(passage, number)
         or _unlisted_after_number(passage, number, announced)
         or _unlisted_before_number(passage, number, announced)
@@ -58,7 +66,7 @@ def _is_quantity(passage: Passage, number: int) -> bool:
         or before.endswith(("$", "€", "£"))
         or after.startswith("%")
         or (
-            following in _MEASURES
+            following in passage.listed("measure")
             and after in ("", " ", "-")
             and not _is_street_name(passage, number + 1)
         )
@@ -119,6 +127,12 @@ def name_before(passage: Passage, stop: int) -> int:
     return first
 
 
+def _is_opener(passage: Passage, index: int) -> bool:
+    """Of a foreign address. Those in the text's own language are left to `local_street`."""
+    word = passage.word(index)
+    return word in _BEFORE and word not in passage.listed("street_before_maybe")
+
+
 def _number_first(passage: Passage, number: int, announced: bool) -> range | None:
     """ "4821 Larkmoor Drive", "12 rue de la Paix"."""
     first = number + 1
@@ -126,7 +140,7 @@ def _number_first(passage: Passage, number: int, announced: bool) -> range | Non
     word, gap = passage.word(first), passage.gaps[first]
     if not word or gap not in (" ", ", ", "  "):
         return None
-    opens_name = word in _BEFORE and (
+    opens_name = _is_opener(passage, first) and (
         word not in _AFTER_MAYBE or passage.word(first + 1) in _PARTICLES
     )
     if opens_name and (stop := name_after(passage, first + 1)):
@@ -166,7 +180,7 @@ def _ends_street(passage: Passage, street: range, is_proper: bool, is_second: bo
     first, last = street[0], street[-1]
     word = passage.words[last]
     if last == first:
-        return word == "broadway"
+        return word in _WHOLE_STREETS
     if is_second and (
         passage.gaps[last] != " " or passage.capitalised(last - 1) != passage.capitalised(last)
     ):
@@ -175,7 +189,7 @@ def _ends_street(passage: Passage, street: range, is_proper: bool, is_second: bo
         return is_proper or word not in _AFTER_ONLY_A_NAME
     if word not in _AFTER_MAYBE or not is_proper:
         return False
-    if len(passage.word(first - 1)) == 4 and passage.word(first - 2) == "the":
+    if len(passage.word(first - 1)) == 4 and passage.word(first - 2) in _THE:
         return False  # "the 2024 Lincoln Park festival"
     if passage.capitalised(last):  # but "10 Best Ways" is a headline
         return (
@@ -210,7 +224,7 @@ def _number_last(passage: Passage, number: int) -> range | None:
 def _with_ending(passage: Passage, number: int) -> int | None:
     last = number - 1
     word = passage.words[last]
-    is_english = word_kinds(passage)[last] & ENGLISH and word not in ("u", "út", "tér")
+    is_english = word_kinds(passage)[last] & ENGLISH and word not in _NOT_ENGLISH
     if word in _ENDING_WORDS:
         first = name_before(passage, last)
         return (
@@ -219,16 +233,20 @@ def _with_ending(passage: Passage, number: int) -> int | None:
     if is_english or len(word) <= 5 or not word.endswith(_ENDINGS) or word in _NOT_STREETS:
         return None
     is_year = len(passage.words[number]) == 4
-    is_other_word = word_kinds(passage)[last] & (NAME | FOREIGN) and not word.endswith("weg")
+    is_other_word = word_kinds(passage)[last] & (NAME | FOREIGN) and not word.endswith(
+        _ALSO_IN_NAMES
+    )
     if (is_year or is_other_word) and not word.endswith(_SURE_ENDINGS):
         return None
-    is_joined = passage.gaps[last] == "-" or passage.previous_word(last).endswith("er")
+    is_joined = passage.gaps[last] == "-" or passage.previous_word(last).endswith(
+        _ADJECTIVE_ENDINGS
+    )
     return name_before(passage, last) if is_joined else last
 
 
 def _with_opener(passage: Passage, number: int) -> int | None:
     for opener in range(number - 2, max(number - 2 - _LONGEST_NAME, -1), -1):
-        if passage.words[opener] in _BEFORE and name_after(passage, opener + 1) == number:
+        if _is_opener(passage, opener) and name_after(passage, opener + 1) == number:
             is_sure = (
                 not word_kinds(passage)[opener] & ENGLISH
                 or passage.previous_word(opener).isdigit()
@@ -271,12 +289,12 @@ def _unlisted_before_number(passage: Passage, number: int, announced: set[int]) 
     first = name_before(passage, number) if passage.gaps[number] == " " else number
     if first == number:
         return None
-    first -= passage.word(first - 2) in ("der", "dem", "den") and passage.capitalised(first - 1)
+    first -= passage.word(first - 2) in _ARTICLES and passage.capitalised(first - 1)
     for opener in (first - 1, first - 2):
-        if passage.word(opener) in _GERMAN_OPENERS and passage.capitalised(opener):
+        if passage.word(opener) in _PREPOSITIONS and passage.capitalised(opener):
             first = opener
     is_short = len(passage.words[number]) < 4
-    is_unusual = _is_unusual(passage, number - 1) or passage.words[first] in _GERMAN_OPENERS
+    is_unusual = _is_unusual(passage, number - 1) or passage.words[first] in _PREPOSITIONS
     is_led = passage.capitalised(first) and not announced.isdisjoint(range(first - 2, first + 1))
     is_year = not is_short and passage.words[number].startswith(("19", "20"))
     is_town = len(passage.words[number]) > 3 and listed_place(passage, first)
@@ -289,9 +307,7 @@ def _unlisted_before_number(passage: Passage, number: int, announced: set[int]) 
 
 
 def _is_unit(passage: Passage, index: int) -> bool:
-    return (
-        passage.word(index) in ("apt", "suite", "apartment") and passage.word(index + 1).isdigit()
-    )
+    return passage.word(index) in _NUMBERED_UNITS and passage.word(index + 1).isdigit()
 
 
 def _has_locality(passage: Passage, first: int) -> bool:

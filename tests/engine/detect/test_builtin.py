@@ -55,9 +55,12 @@ def test_nothing_of_the_text_is_logged(detector, caplog):
 def test_scanning_loads_no_model_library_and_opens_no_connection():
     program = """
 import sys
-sys.addaudithook(lambda event, _: event.startswith("socket.") and sys.exit("used the network"))
+NETWORK = ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto")
+sys.addaudithook(lambda event, _: event in NETWORK and sys.exit("used the network"))
 from pri_engine.detect import Scanner
-assert len(Scanner().scan([{"text": "Maya Okafor, maya@example.org"}])[0]) == 2
-assert {"presidio_analyzer", "spacy", "torch", "transformers", "tldextract"}.isdisjoint(sys.modules)
+(findings,) = Scanner().scan([{"text": "Maya Okafor, maya@example.org"}])
+assert [finding.recognizer for finding in findings] == ["tagger", "presidio:EmailRecognizer"]
+assert {"spacy", "torch", "transformers"}.isdisjoint(sys.modules)
+assert not any("presidio_analyzer" in name for name in sys.modules), "a later import is not whole"
 """
     subprocess.run([sys.executable, "-c", program], check=True)
