@@ -1,12 +1,8 @@
-"""One chat completion, with retries. Errors never repeat a server's words, which may quote us."""
+"""One chat completion. Errors never repeat a server's words, which may quote us."""
 
 import logging
-import random
 import re
-import time
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -18,9 +14,6 @@ if TYPE_CHECKING:
     from openai import APIStatusError, OpenAI
     from openai.types.chat import ChatCompletion
 
-_FIRST_PAUSE_S = 0.5
-_LONGEST_PAUSE_S = 300.0
-_RETRIED_STATUSES = (408, 409, 429)
 # After this many calls in a row have used up their retries, each further call is tried once.
 _FAILURES_BEFORE_GIVING_UP_RETRIES = 16
 _ADVICE = {
@@ -53,12 +46,8 @@ class _Refused(ScanError):
     """The server will never take this request."""
 
 
-class _PassingFailure(ScanError):
-    """A failure that another try may not meet."""
-
-    def __init__(self, cause: str, retry_after: float | None = None) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
+class _ServerDown(ScanError):
+    """The openai client's retries did not get through."""
 
 
 class _Reply(NamedTuple):
@@ -72,7 +61,8 @@ class _Reply(NamedTuple):
 class ChatClient:
     def __init__(self, settings: LLMSettings) -> None:
         self._client = _connect(settings)
-        self._model, self._retries = settings.model, settings.retries
+        self._without_retries = self._client.with_options(max_retries=0)
+        self._model = settings.model
         self._failures_in_a_row = 0
         self._left_out: frozenset[str] = frozenset()
         self._context = ContextGauge(self._count_tokens)
@@ -80,10 +70,10 @@ class ChatClient:
     def complete(self, request: Mapping[str, Any]) -> str:
         """The whole reply to the whole prompt. Raises ScanError otherwise."""
         was_limited = "max_tokens" not in self._left_out
-        reply = self._with_retries(request)
+        reply = self._send(request)
         if reply.ending == "length" and reply.reasoned and was_limited:
             self._left_out |= {"max_tokens"}  # the limit was reckoned for the answer alone
-            reply = self._with_retries(request)
+            reply = self._send(request)
         is_long = len(request["messages"][-1]["content"].encode()) > _SURELY_FITS_BYTES
         if is_long and self._context.was_exceeded(reply.prompt_tokens + reply.reply_tokens):
             raise OverContext
@@ -97,40 +87,33 @@ class ChatClient:
     def _count_tokens(self, prompt: str) -> int | None:
         messages = [{"role": "user", "content": prompt}]
         try:
-            reply = self._with_retries({"model": self._model, "messages": messages}, max_tokens=1)
+            reply = self._send({"model": self._model, "messages": messages}, max_tokens=1)
         except (OverContext, _Refused):
             return None
         return reply.prompt_tokens
 
-    def _with_retries(self, request: Mapping[str, Any], **always: int) -> _Reply:
-        server_is_down = self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP_RETRIES
-        attempt = 0
-        while True:
-            try:
-                reply = self._ask(request, always)
-            except _PassingFailure as failure:
-                pause = failure.retry_after
-                hopeless = server_is_down if pause is None else pause > _LONGEST_PAUSE_S
-                if attempt == self._retries or hopeless:
-                    self._failures_in_a_row += 1
-                    raise ScanError(str(failure)) from None
-                backoff = _FIRST_PAUSE_S * 2**attempt * random.uniform(0.75, 1)
-                time.sleep(min(backoff, _LONGEST_PAUSE_S) if pause is None else pause)
-                attempt += 1
-            else:
-                self._failures_in_a_row = 0
-                return reply
+    def _send(self, request: Mapping[str, Any], **always: int) -> _Reply:
+        is_down = self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP_RETRIES
+        try:
+            reply = self._ask(self._without_retries if is_down else self._client, request, always)
+        except _ServerDown:
+            self._failures_in_a_row += 1
+            raise
+        self._failures_in_a_row = 0
+        return reply
 
-    def _ask(self, request: Mapping[str, Any], always: Mapping[str, int]) -> _Reply:
+    def _ask(
+        self, client: "OpenAI", request: Mapping[str, Any], always: Mapping[str, int]
+    ) -> _Reply:
         import openai
 
         sent = {key: value for key, value in request.items() if key not in self._left_out}
         try:
-            return _read(self._client.chat.completions.create(**{**sent, **always}))
+            return _read(client.chat.completions.create(**{**sent, **always}))
         except openai.APITimeoutError:
-            raise _PassingFailure("the server did not answer in time; see --llm-timeout") from None
+            raise _ServerDown("the server did not answer in time; see --llm-timeout") from None
         except openai.APIConnectionError:
-            raise _PassingFailure("the server could not be reached") from None
+            raise _ServerDown("the server could not be reached") from None
         except openai.APIStatusError as error:
             failure = _failure(error)
             named = {key for key in _OPTIONAL if key in sent and key in error.message}
@@ -139,7 +122,7 @@ class ChatClient:
         except (openai.OpenAIError, ValueError, AttributeError, LookupError, TypeError):
             raise ScanError("the server's answer is not a chat completion") from None
         self._left_out |= named
-        return self._ask(request, always)
+        return self._ask(client, request, always)
 
 
 def _connect(settings: LLMSettings) -> "OpenAI":
@@ -158,7 +141,7 @@ def _connect(settings: LLMSettings) -> "OpenAI":
         api_key=key,
         default_headers={"api-key": key} if "api-version" in query else None,  # Azure's header
         timeout=settings.timeout,
-        max_retries=0,
+        max_retries=settings.retries,
         # A redirect would hand the text to a host that the user did not name.
         http_client=openai.DefaultHttpxClient(follow_redirects=False),
     )
@@ -183,19 +166,6 @@ def _failure(error: "APIStatusError") -> ScanError:
     cause = f"the server answered HTTP {status}{_ADVICE.get(status, '')}"
     if status == 413 or _OVER_CONTEXT.search(error.message):
         return OverContext()
-    if status in _RETRIED_STATUSES or status >= 500:
-        return _PassingFailure(cause, _retry_after(error.response.headers))
+    if status >= 500:
+        return _ServerDown(cause)
     return _Refused(cause) if status in (400, 422) else ScanError(cause)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """Retry-After holds seconds or a date."""
-    value = headers.get("retry-after", "")
-    try:
-        return max(0.0, float(value))
-    except ValueError:
-        pass
-    try:
-        return max(0.0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
-    except (ValueError, TypeError):
-        return None

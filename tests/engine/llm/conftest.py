@@ -59,10 +59,10 @@ def server():
 @pytest.fixture
 def pauses(monkeypatch):
     """The waits between retries, recorded and skipped."""
+    import time
     from types import SimpleNamespace
 
-    from pri_engine.detect.llm import client
-
     waited = []
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waited.append))
+    clock = SimpleNamespace(**vars(time) | {"sleep": waited.append})
+    monkeypatch.setattr("openai._base_client.time", clock)
     return waited

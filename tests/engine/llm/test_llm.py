@@ -110,12 +110,12 @@ def test_a_dead_server_is_not_retried_for_every_record(pauses):
 
 
 def test_retries_wait_as_long_as_the_server_asks(server, pauses):
-    date = format_datetime(datetime.now(UTC) + timedelta(seconds=200), usegmt=True)
+    date = format_datetime(datetime.now(UTC) + timedelta(seconds=100), usegmt=True)
     replies = [(429, {}, {"Retry-After": "90"}), (503, {}, {"Retry-After": date}), server.found()]
     server.answer = lambda text: replies.pop(0)
     assert detector(server).detect([{"text": TEXT}]) == [[]]
-    assert pauses[0] == 90
-    assert 100 < pauses[1] <= 200
+    assert pauses[0] == pytest.approx(90, abs=1)
+    assert 40 < pauses[1] <= 100
 
 
 def test_requests_overlap(server):
