@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from pri_engine.detect.base import CERTAIN, LIKELY, Hit, child_qualifiers
 from pri_engine.detect.labels import date_cues
+from pri_engine.detect.lexicon import cue_pattern, cues
 from pri_engine.detect.passage import Passage, shared
 from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.people import person_near
@@ -15,8 +16,10 @@ from pri_engine.values.dates import UNSTATED, Date, longest_dates
 
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SERIAL = re.compile(r"(?<![0-9a-z])([1-5]\d{4}|[1-9]\d{3})(?:\.0)?(?![0-9]|[-/.]\d)")
-_RANGES = frozenset(("before", "after", "between", "vor", "nach"))
-_JOINED_LABEL = re.compile(r"(?:(?<=do)b|(?<=bor)n|(?<=birt)h)(?=\d)")
+_RANGES = cues("date_range")
+_BORN, _BORN_LAST = cues("born"), cues("born_last")
+_WAS, _YOU, _IN = cues("was"), cues("you"), cues("before_town")
+_JOINED_LABEL = re.compile(rf"{cue_pattern('glued_before_date')}(?=\d)")
 _BARE = re.compile(r"\d{4}|\d+/\d+")
 
 
@@ -39,7 +42,10 @@ class BirthDateRecognizer(Recognizer):
 
 def _dates(passage: Passage) -> Iterator[tuple[int, int, list[Date]]]:
     """Each with its readings. In a field of its own, a number is a spreadsheet's count of days."""
-    text, taken = _JOINED_LABEL.sub(" ", _folded(passage.lower)), set()
+    text, taken = (
+        _JOINED_LABEL.sub(lambda label: " " * len(label[0]), _folded(passage.lower)),
+        set(),
+    )
     for readings in longest_dates(text, partial=True):
         taken.add(readings[0].start)
         yield readings[0].start, readings[0].end, [one.date for one in readings]
@@ -63,25 +69,25 @@ def _keyed_values(passage: Passage) -> set[int]:
 
 def _is_birth_date(passage: Passage, tokens: range, *, is_partial: bool) -> bool:
     first, stop = tokens.start, tokens.stop
-    cues = date_cues(passage, *passage.span(first, stop))
-    if "date_of_birth" not in cues.direct and not _born_follows(passage, stop):
+    labels = date_cues(passage, *passage.span(first, stop))
+    if "date_of_birth" not in labels.direct and not _born_follows(passage, stop):
         return False
     earlier = passage.words[max(first - 8, passage.sentence(first).start) : first]
     if not _RANGES.isdisjoint(earlier[-3:]):
         return False
     if is_partial and passage.next_word(stop) and passage.capitalised(stop):
         return False  # a house number
-    if "born" in earlier[1:]:  # "the company was born in 1998"
-        is_caption = not is_partial and "was" not in earlier
-        return is_caption or "you" in earlier or person_near(passage, first, 14)
+    if not _BORN.isdisjoint(earlier[1:]):  # "the company was born in 1998"
+        is_caption = not is_partial and _WAS.isdisjoint(earlier)
+        return is_caption or not _YOU.isdisjoint(earlier) or person_near(passage, first, 14)
     return True
 
 
 def _born_follows(passage: Passage, stop: int) -> bool:
-    """German and Chinese put the verb last: "wurde am 3. Mai 1980 in Ulm geboren"."""
+    """Some languages put the verb last: "wurde am 3. Mai 1980 in Ulm geboren"."""
     following = passage.words[stop : min(stop + 5, passage.sentence(stop - 1).stop)]
-    return passage.next_word(stop) in ("生", "出", "geboren") or (
-        passage.next_word(stop) == "in" and "geboren" in following
+    return passage.next_word(stop) in _BORN_LAST or (
+        passage.next_word(stop) in _IN and not _BORN_LAST.isdisjoint(following)
     )
 
 

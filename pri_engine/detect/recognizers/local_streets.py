@@ -9,7 +9,8 @@ from pri_engine import lang
 from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import POSTAL_CODE_AHEAD
-from pri_engine.values import MONTHS, fold
+from pri_engine.values import fold
+from pri_engine.values.date_words import month_of
 
 _LONGEST_NAME = 7  # tokens
 _LONGEST_NUMBER = 4  # digits; a longer one is the postal code
@@ -77,7 +78,7 @@ def _opens_a_date(passage: Passage, index: int) -> bool:
 
 
 def _is_month(word: str) -> bool:
-    return len(word) > 2 and fold(word) in MONTHS
+    return len(word) > 2 and bool(month_of(fold(word)))
 
 
 def _name_stop(passage: Passage, opener: int, *, any_case: bool) -> int:
