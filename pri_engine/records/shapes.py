@@ -116,7 +116,8 @@ def to_record(
 
 def _texts(said: Sequence[Said]) -> dict[str, str]:
     """In reading order, with speakers' names last, where they part no question from its answer."""
-    texts, labels = {}, {}
+    texts: dict[str, str] = {}
+    labels: dict[str, str] = {}
     for one in said:
         texts[one.field] = one.turn.content
         for aside in one.asides:

@@ -33,7 +33,7 @@ class WorkbookCopy:
 
     def add_sheet(self, name: str, new_name: str) -> None:
         self._sheet = self._book.create_sheet(_NOT_IN_A_NAME.sub("", new_name)[:31] or "Sheet")
-        self._source = self._original[name] if self._original else None
+        self._source: Any = self._original[name] if self._original else None
         self._rows = 0
         self._merged: dict[int, list[Any]] = {}
         if not hasattr(self._source, "cell"):  # none, or a chart

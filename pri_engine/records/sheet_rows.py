@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import IO, TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_USUAL_SHEET = re.compile(r"[^\W\d_]+1")  # Sheet1, in any language
 _COMMENTS = re.compile(r"xl/(?:threadedComments/|comments).*\.xml$")
 _COMMENT_TEXT = re.compile(r"<text>((?:[^<]|<(?!/?text>))*+)</text>")
 
@@ -86,7 +87,8 @@ class Workbook:
         with self._opened() as (file, book):
             rows = (line.row for _, lines in self._sheets(book) for line in lines if line.row)
             for first in islice(rows, 1):
-                beside = filter(None, (first.title, *book.sheet_names, _comments(file)))
+                names = filterfalse(_USUAL_SHEET.fullmatch, book.sheet_names)
+                beside = filter(None, (first.title, *names, _comments(file)))
                 yield first._replace(title="\n".join(beside))
             yield from rows
 

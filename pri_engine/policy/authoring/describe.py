@@ -7,7 +7,9 @@ from pri_engine.policy.model import Policy, minimum_rule_name
 from pri_engine.policy.risk import assess
 from pri_engine.policy.terms import CLASS, in_words
 
-_KEYS = {key: (key,) for key in ("class", "cite", "reason", "min_confidence", "patterns")}
+_KEYS: dict[str, tuple[str, ...]] = {
+    key: (key,) for key in ("class", "cite", "reason", "min_confidence", "patterns")
+}
 _KEYS |= {factor: ("factors", factor) for factor in FACTORS}
 
 

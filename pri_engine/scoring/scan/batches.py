@@ -12,6 +12,7 @@ from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.scan.tally import Tally
 
 _BATCH_CHARS = 250_000
+_TITLE = "above_header"
 
 
 class Job(NamedTuple):
@@ -65,11 +66,14 @@ def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
 
 def _record(job: Job, placed: PlacedRow) -> Record | BrokenRecord:
     record = parse_row(placed, job.fields)
-    if isinstance(record, BrokenRecord) or not job.every_field:
+    if isinstance(record, BrokenRecord):
         return record
     # Redaction deals with a title where it stands, and not as a part of the first record.
-    if not job.then and (title := placed.row.title):
-        record = replace(record, row={**record.row, "above_header": title})
+    title = "" if job.then else placed.row.title
+    if not job.every_field:
+        return replace(record, unscanned=(*record.unscanned, _TITLE)) if title else record
+    if title:
+        record = replace(record, row={**record.row, _TITLE: title})
     try:
         return with_other_fields(record, job.excluded_fields)
     except InputError as error:

@@ -116,3 +116,8 @@ def test_an_unread_language_fails_unless_it_is_accepted():
     (failure,) = RiskGate("low", levels, accepted_languages=["SV"]).failures(tally, 0)
     assert "may lie above low: fi." in failure
     assert not list(RiskGate("low", levels, accepted_languages=["fi", "sv"]).failures(tally, 0))
+
+
+def test_a_title_is_named_as_unscanned_unless_the_gate_scans_it(cli, gate, tmp_path):
+    assert gate({"a.jsonl": f'# {SSN}\n{{"text": "Hello."}}'}).code == 1
+    assert json.loads(cli("score", tmp_path).out)["unscanned"] == ["above_header"]
