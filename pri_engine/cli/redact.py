@@ -9,7 +9,7 @@ import typer
 
 from pri_engine.cli import options, reading, scale
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, stderr, warn
+from pri_engine.console import BAD_INPUT, stderr, warn, warn_unread_languages
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -107,8 +107,9 @@ def _print_summary(outcome: "Outcome", policy: str, out: Path, detectors: list[s
     for title, text in lines.items():
         if text:
             stderr.print(f"  {title:<11} {text}")
-    if unscanned := [*outcome.scanned.unscanned, *outcome.not_scanned]:
-        warn(f"copied without a scan, as no record's text: {', '.join(unscanned)}")
+    warn_unread_languages(outcome.scanned.unread_languages)
+    if unscanned := outcome.scanned.unscanned:
+        warn(f"copied without a scan: {', '.join(unscanned)}")
 
 
 def _print_leftovers(left: "Leftovers") -> None:

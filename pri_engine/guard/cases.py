@@ -1,17 +1,18 @@
 """Which values a request or a case folder gives the guard."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
 from pri_engine.attributes import about
+from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
-from pri_engine.records import Record, load_records, read_records
-from pri_engine.records.scores import read_scores
-from pri_engine.request import load_case
+from pri_engine.request.cases import OpenCase
 from pri_engine.request.evidence import Evidence
-from pri_engine.request.selection import Selection, read_selection
+from pri_engine.request.load import load_request
+from pri_engine.request.model import BaseRequest
+from pri_engine.request.sealing import CaseKey
 from pri_engine.request.trail import OF_A_COMPANY, customer_numbers
 from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex
@@ -21,54 +22,54 @@ Value = tuple[str, str]
 """An attribute, and a value of it."""
 
 
-def guarded_values(path: str | PathLike[str], own_attributes: Sequence[str]) -> Iterator[Value]:
-    for person in load_case(path, own_attributes).request.people:
-        for attribute, values in person.identifiers.items():
-            if not about(attribute).is_trait:
-                yield from ((attribute, value) for value in values)
-    if (folder := Path(path)).is_dir():
-        selection = read_selection(folder)
-        yield from _theirs_alone(set(_in_their_records(folder, selection)), folder, selection)
+def guarded_values(
+    path: str | PathLike[str], own_attributes: Sequence[str], key: CaseKey | None
+) -> set[Value]:
+    if not Path(path).is_dir():
+        return _given([load_request(path, own_attributes)])
+    case = OpenCase(Path(path), key)
+    if case.purge and not key:
+        raise InputError(f"{path}: was purged; give its key, as in Guard(case, key_file=KEY)")
+    given = _given(case.requests(own_attributes))
+    return given | _theirs_alone(set(_in_their_records(case)), case)
 
 
-def _in_their_records(folder: Path, selection: Selection) -> Iterator[Value]:
-    piles = [
-        folder / f"{pile}.jsonl"
-        for pile in ("forget", "held")
-        if any(getattr(person, pile) for person in selection.people)
-    ]
-    scores_file = folder / "scores.jsonl"
-    if not piles:
-        return
-    if not all(file.is_file() for file in (*piles, scores_file)):
-        message = f"{folder}: its records or scores are gone, so only its request's values count"
-        warnings.warn(message, stacklevel=1)
-        return
-    records = load_records(piles, selection.fields)
-    wanted = {(record.id, record.text_sha256) for record in records}
-    scores = {
-        (score.id, score.text_sha256): score
-        for score in read_scores(scores_file)
-        if (score.id, score.text_sha256) in wanted
+def _given(requests: Iterable[BaseRequest]) -> set[Value]:
+    return {
+        (attribute, value)
+        for request in requests
+        for person in request.people
+        for attribute, values in person.identifiers.items()
+        for value in values
+        if not about(attribute).is_trait
     }
-    engine = Engine(load_policy(selection.law))  # for the fields that were not scored
+
+
+def _in_their_records(case: OpenCase) -> Iterator[Value]:
+    forget, held = case.records("forget"), case.records("held")
+    has_scores = case.purge or (case.folder / "scores.jsonl").is_file()
+    if not forget and any(one.count("forget") for one in case.selections):
+        message = f"{case.folder}: its records are gone, so only its request's values count"
+        warnings.warn(message, stacklevel=1)
+    if not (records := forget + held):
+        return
+    wanted = {record.text_sha256 for record in records}
+    scores = {
+        score.text_sha256: score
+        for score in (case.scores() if has_scores else ())
+        if score.text_sha256 in wanted
+    }
+    engine = Engine(load_policy(case.selections[0].law))  # for the fields that were not scored
     for record in records:
-        seen = Evidence(record, scores.get((record.id, record.text_sha256)), engine)
+        seen = Evidence(record, scores.get(record.text_sha256), engine)
         for found in (*seen.detected, *customer_numbers(seen)):
             value = seen.text_of(found)
             if is_distinctive(found.attribute, value) and not OF_A_COMPANY.match(value):
                 yield found.attribute, value
 
 
-def _theirs_alone(values: set[Value], folder: Path, selection: Selection) -> set[Value]:
+def _theirs_alone(values: set[Value], case: OpenCase) -> set[Value]:
     """What other people's records hold too, such as an agent's name, is not theirs to erase."""
-    retain = folder / "retain.jsonl"
-    if not (values and retain.is_file() and retain.stat().st_size):
-        return values
     index = ValueIndex(((pair, *pair) for pair in values), doubtful=False)
-    return values - {
-        found.key
-        for record in read_records(retain, selection.fields)
-        if isinstance(record, Record)
-        for found in index.find(Evidence(record).text)
-    }
+    retained = case.records("retain") if values else ()
+    return values - {one.key for record in retained for one in index.find(Evidence(record).text)}

@@ -10,6 +10,7 @@ from pri_engine.guard.cases import guarded_values
 from pri_engine.policy import load_policy
 from pri_engine.request.cases import attributes_of
 from pri_engine.request.doubts import is_ordinary_word
+from pri_engine.request.sealing import CaseKey
 from pri_engine.values import Occurrence, ValueIndex
 from pri_engine.values.markup import outside_a_pair
 
@@ -29,13 +30,15 @@ class Guard:
         *,
         policy: str | PathLike[str] | None = None,
         mask: str = "[removed]",
+        key_file: str | PathLike[str] | None = None,
     ) -> None:
-        """`policy` is needed only for a request file that uses a policy's own attributes."""
+        """`key_file` opens purged cases. `policy` is for a request that uses its attributes."""
         paths = [cases] if isinstance(cases, str | PathLike) else list(cases)
         if not paths:  # most likely a pattern that matched no file
             raise InputError("Guard was given no request or case folder, so it would mask nothing")
         own_attributes = attributes_of(load_policy(policy)) if policy else []
-        values = {pair for path in paths for pair in guarded_values(path, own_attributes)}
+        key = CaseKey(key_file) if key_file else None
+        values = {pair for path in paths for pair in guarded_values(path, own_attributes, key)}
         self._index = ValueIndex(
             ((None, *pair) for pair in sorted(values)), doubtful=False, likely=True
         )

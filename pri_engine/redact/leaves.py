@@ -1,13 +1,14 @@
 """A row as the texts that it is made of, and the same row with parts of them replaced.
 
 JSON is edited where it stands and never written anew, be it the row or a tool call inside it.
-So its spacing, escapes and numbers stay, and it stays valid.
+So its spacing, escapes and numbers stay, and it stays valid. A number never becomes text, which
+would change its column's type: unless a number takes its place, it is emptied.
 """
 
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -17,9 +18,9 @@ from typing import Any, NamedTuple
 from pri_engine.errors import InputError
 from pri_engine.records.json_rows import parse_json
 from pri_engine.records.values import as_text, is_binary
+from pri_engine.values.escapes import Edit
 
 Path = tuple[str | int, ...]
-Edit = tuple[int, int, str]
 Value = tuple[str, str]
 """An attribute, and a value of it."""
 
@@ -31,13 +32,13 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CHARACTER = re.compile(r"\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.", re.DOTALL | re.IGNORECASE)
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _FREE = re.compile(b"\0+")
 _WORDS = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 
 
-class Mention(NamedTuple):
+class LeafSpan(NamedTuple):
     """A span of a leaf that spells `value`, or a part or a form of it."""
 
     start: int
@@ -54,7 +55,7 @@ class Leaf:
     def __init__(self, text: str, path: Path, kind: str = "string", start: int = 0, end: int = 0):
         """`kind` is string, key or number. `start` and `end` count in the JSON that holds it."""
         self.text, self.path, self.kind, self.start, self.end = text, path, kind, start, end
-        self.mentions: list[Mention] = []
+        self.mentions: list[LeafSpan] = []
         self.kept: list[tuple[int, int]] = []
         """Spans that the policy keeps or allows."""
         self.children: Sequence[Leaf] = (
@@ -74,7 +75,7 @@ class Leaf:
             elif span := covered(self.text[child.start : child.end], child.start, start, end):
                 yield from child.pieces(*span)
 
-    def mention(self, mentions: Sequence[Mention], around: Sequence[tuple[int, int]] = ()) -> None:
+    def mention(self, mentions: Sequence[LeafSpan], around: Sequence[tuple[int, int]] = ()) -> None:
         """Each takes, in turn, what is left of its span. `around` are spans to leave alone."""
         if len(mentions) == 1 and not (self.mentions or around):
             self.mentions += mentions
@@ -100,8 +101,7 @@ class Leaf:
                 continue
             if child.kind == "number":
                 new = spliced(child.text, own)
-                new = new if _NUMBER.fullmatch(new) else json.dumps(new)
-                found.append((child.start, child.end, new))
+                found.append((child.start, child.end, new if NUMBER.fullmatch(new) else "null"))
                 continue
             at, base = _offsets(self.text[child.start : child.end]), child.start
             found += ((base + at[a], base + at[b], escaped(new)) for a, b, new in own)
@@ -119,7 +119,7 @@ class Leaf:
         return edits
 
 
-Replacement = Callable[[Leaf, Mention], str]
+Replacement = Callable[[Leaf, LeafSpan], str]
 
 
 class JsonRow:
@@ -136,15 +136,22 @@ class JsonRow:
 class TableRow:
     """Its keys belong to the table, and each value keeps its column's type."""
 
-    def __init__(self, row: Mapping[str, Any]) -> None:
+    def __init__(self, row: Mapping[str, Any], numeric: Container[str] = ()) -> None:
+        """`numeric` are the columns of numbers, in a format that has only text."""
         self._row, self._cells = row, {leaf.path: leaf for leaf in _cells(row, ())}
+        for path, leaf in self._cells.items():
+            if path[0] in numeric and NUMBER.fullmatch(leaf.text):
+                leaf.kind = "number"
         self.leaves = descendants(list(self._cells.values()))
 
     def edited(self, replacement: Replacement) -> Mapping[str, Any]:
         row: Any = self._row
         for path, leaf in self._cells.items():
             if edits := leaf.edits(replacement):
-                row = _with(row, path, spliced(leaf.text, edits))
+                new = spliced(leaf.text, edits)
+                row = _with(
+                    row, path, new if leaf.kind != "number" or NUMBER.fullmatch(new) else ""
+                )
         return dict(row)
 
 
@@ -229,7 +236,9 @@ def _cells(value: Any, path: Path) -> Iterator[Leaf]:
     elif not isinstance(value, bool) and not is_binary(value):
         text = as_text(value)
         if text and not _EMBEDDED_FILE.match(text):
-            yield Leaf(text, path)
+            yield Leaf(
+                text, path, "number" if isinstance(value, int | float | Decimal) else "string"
+            )
 
 
 def _with(value: Any, path: Path, text: str) -> Any:

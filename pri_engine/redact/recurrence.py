@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+from pri_engine import lang
 from pri_engine.attributes import about
-from pri_engine.redact.leaves import Leaf, Mention, Value, spliced
+from pri_engine.records import Record, speaker_of
+from pri_engine.redact.leaves import Leaf, LeafSpan, Value, spliced
 from pri_engine.request.doubts import is_ordinary_word
-from pri_engine.values import Occurrence, ValueIndex, squash, words
+from pri_engine.values import Occurrence, ValueIndex, fold, squash, words
+from pri_engine.values.dates import LONGEST_DATE, UNSTATED, find_dates
 from pri_engine.values.distinctive import is_distinctive
 from pri_engine.values.escapes import readings
+from pri_engine.values.index import readings_to_search
 from pri_engine.values.names import is_unspaced
 
 _BREAK = "\n|\n"
@@ -20,29 +24,36 @@ _CLUE = 4
 _WORTH_AN_INDEX = 200
 _LABEL_KEYS = frozenset({"role", "from", "type"})
 _TOOL_NAME = ("function", "name")
-_VERB_OR_MONTH = re.compile(r"(?:Will|May) (?:I|you|s?he|it|we|they|the|this|that|my|\d+)\b")
+_VERB_OR_MONTH = re.compile(
+    rf"{lang.pattern('redaction', 'verb_or_month')} "
+    rf"(?:{lang.pattern('redaction', 'after_a_verb')}|\d+)\b"
+)
+_BEFORE_A_YEAR = re.compile(rf"\b{fold(lang.pattern('redaction', 'before_a_year'))} $")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_IN_A_NUMBER = re.compile(r"(?<=\d[-./:,])\d|\d++[-./:,]\d")
 _IN_A_HANDLE = re.compile(r"(?<=[/@_\d])|(?<=\w\.)|[^\W\d_]++(?:[@_\d]|\.[a-z])")
 
 
-def add_recurrences(leaves: Sequence[Leaf], values: Sequence[Value]) -> None:
+def add_recurrences(leaves: Sequence[Leaf], values: Sequence[Value], record: Record) -> None:
     """Give the leaves a mention for each. `values` are attributes with their values."""
     text = _BREAK.join(map(_undetected, leaves))
     # An index costs more than scanning a short record, so most records must do without one.
     sought = [value for value in values if _clues(*value)]
     if len(sought) < _WORTH_AN_INDEX:
-        letters = " ".join(squash(reading.text) for reading in readings(text))
+        letters = " ".join(squash(reading.text) for reading in readings_to_search(text))
         sought = [value for value in sought if any(map(letters.__contains__, _clues(*value)))]
     if not sought:
         return
     starts = list(accumulate((len(leaf.text) + len(_BREAK) for leaf in leaves), initial=0))
-    mentions: dict[Leaf, list[Mention]] = defaultdict(list)
+    mentions: dict[Leaf, list[LeafSpan]] = defaultdict(list)
     for found in ValueIndex((value, attribute, value) for attribute, value in sought).find(text):
-        at = bisect_right(starts, found.start) - 1
-        leaf, start, end = leaves[at], found.start - starts[at], found.end - starts[at]
-        if end > len(leaf.text) or not _is_the_value(text, found):
-            continue
-        if not _is_label(leaf) or _is_unmistakable(text, found):
-            mentions[leaf].append(Mention(start, end, found.attribute, found.key))
+        for first, last in found.pieces if _is_the_value(text, found) else ():
+            at = bisect_right(starts, first) - 1
+            leaf, start, end = leaves[at], first - starts[at], last - starts[at]
+            if end > len(leaf.text) or (_is_short(found) and _is_own_column(leaf, found, record)):
+                continue
+            if not _is_label(leaf) or _is_unmistakable(text, found):
+                mentions[leaf].append(LeafSpan(start, end, found.attribute, found.key))
     for leaf, own in mentions.items():
         # A name may be a part of an address.
         own.sort(key=lambda one: (one.attribute == "name", one.start - one.end))
@@ -82,6 +93,8 @@ def _clues(attribute: str, value: str) -> list[str]:
 def _is_the_value(text: str, found: Occurrence[str]) -> bool:
     spelling = text[found.start : found.end]
     if found.attribute not in ("name", "region"):
+        if _is_short(found) and _is_a_date_or_a_figure(text, found):
+            return False
         return found.certain or is_distinctive(found.attribute, found.key)
     if _VERB_OR_MONTH.match(text, found.start) and spelling.isalpha():
         return False
@@ -90,6 +103,27 @@ def _is_the_value(text: str, found: Occurrence[str]) -> bool:
     if is_word and spelling.isalpha() and is_ordinary_word(spelling):  # "a rose" is not Rose Adler
         return bool(_IN_A_HANDLE.match(text, found.start))
     return True
+
+
+def _is_short(found: Occurrence[str]) -> bool:
+    """A PIN or a postal code, which other numbers equal by chance."""
+    return squash(found.key).isdigit() and not is_distinctive(found.attribute, found.key)
+
+
+def _is_a_date_or_a_figure(text: str, found: Occurrence[str]) -> bool:
+    """A PIN of 2023 is not in 2023-05-14, in 14 May 2023, or in "since 2023"."""
+    before = fold(text[max(0, found.start - LONGEST_DATE) : found.start])
+    dates = find_dates(before + fold(text[found.start : found.end + LONGEST_DATE]), partial=True)
+    is_year = _YEAR.fullmatch(text, found.start, found.end) and _BEFORE_A_YEAR.search(before)
+    return bool(is_year or _IN_A_NUMBER.match(text, found.start)) or any(
+        one.start <= len(before) < one.end and one.date.month != UNSTATED for one in dates
+    )
+
+
+def _is_own_column(leaf: Leaf, found: Occurrence[str], record: Record) -> bool:
+    """Such as `year` or `amount`. Had its name said PIN, it would have been detected."""
+    is_alone = len(leaf.path) <= 2 and len(leaf.text) == found.end - found.start
+    return is_alone and speaker_of(record, ".".join(map(str, leaf.path))) == "metadata"
 
 
 def _is_label(leaf: Leaf) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pri_engine.policy.file import Method
-from pri_engine.redact.leaves import Leaf, Mention, Value
+from pri_engine.redact.identifiers import is_id, pseudonym
+from pri_engine.redact.leaves import Leaf, LeafSpan, Value
 from pri_engine.surrogates import Speller, surrogate
 from pri_engine.values import canonical, squash, words
 from pri_engine.values.dates import read_dates
@@ -33,10 +34,16 @@ class _Entity:
 
 class Replacements:
     def __init__(
-        self, values: Sequence[Value], methods: Mapping[str, Method], key: bytes, text: str
+        self,
+        values: Sequence[Value],
+        methods: Mapping[str, Method],
+        text: str,
+        *,
+        key: bytes,
+        id_key: bytes,
     ) -> None:
         """`text` is all of the record's, which may hold labels from an earlier run."""
-        self._methods, self._key = methods, key
+        self._methods, self._key, self._id_key = methods, key, id_key
         self._old_labels = set(_LABEL.findall(text))
         self._entities = _entities(values)
         self._numbers: dict[str, int] = {}
@@ -48,7 +55,9 @@ class Replacements:
         self.labelled: set[str] = set()
         """The attributes that were to get a surrogate, and have none."""
 
-    def __call__(self, leaf: Leaf, mention: Mention) -> str:
+    def __call__(self, leaf: Leaf, mention: LeafSpan) -> str:
+        if is_id(leaf, mention):
+            return pseudonym(leaf, mention, self._id_key)
         entity = self._entities[mention.attribute, mention.value]
         method = self._methods[entity.attribute]
         if method == "mask" and leaf.kind != "key":  # two keys of an object must differ

@@ -2,12 +2,13 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from itertools import filterfalse
 from typing import NamedTuple
 
+from pri_engine.attributes import about
 from pri_engine.policy import Policy
 from pri_engine.policy.file import Method
 from pri_engine.policy.risk import assess, qualified
@@ -15,7 +16,7 @@ from pri_engine.records import BrokenRecord, Record
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Edited, as_unicode
 from pri_engine.records.scores import Score
-from pri_engine.redact.leaves import JsonRow, Leaf, Mention, TableRow
+from pri_engine.redact.leaves import JsonRow, Leaf, LeafSpan, TableRow
 from pri_engine.redact.placing import Places
 from pri_engine.redact.recurrence import add_recurrences
 from pri_engine.redact.replacements import Replacements
@@ -47,6 +48,9 @@ class Redactor:
     """For every attribute, whatever the policy says."""
     key: bytes | None = field(default=None, repr=False)
     excluded_fields: Sequence[str] = ()
+    id_key: bytes = field(default_factory=secrets.token_bytes, repr=False)
+    numeric_columns: Mapping[str, Container[str]] = field(default_factory=dict)
+    """By file, where its format does not say."""
     _secret: bytes = field(default_factory=secrets.token_bytes, repr=False)
 
     def __call__(self, placed: PlacedRow, record: Record | BrokenRecord, score: Score) -> Redacted:
@@ -58,18 +62,23 @@ class Redactor:
         if len(kept) == len(score.findings):
             return Redacted(position, True, kept=kept)
 
-        row = JsonRow(as_unicode(content)) if isinstance(content, str) else TableRow(content)
+        numeric = self.numeric_columns.get(placed.file, ())
+        row = (
+            JsonRow(as_unicode(content)) if isinstance(content, str) else TableRow(content, numeric)
+        )
         if lost := _place_findings(row.leaves, record, score, methods):
             error = f"{record.location}: its {lost} stands where it cannot be replaced"
             return Redacted(position, False, error)
         texts = [leaf for leaf in row.leaves if not leaf.children]
         values = list({(m.attribute, m.value): None for leaf in texts for m in leaf.mentions})
         searched = [*filterfalse(self._is_excluded, texts)] if self.excluded_fields else texts
-        add_recurrences(searched, values)
+        add_recurrences(searched, values, record)
 
         # Without a key, no surrogate links two records.
         key = self.key or self._secret + position.to_bytes(8)
-        replacements = Replacements(values, methods, key, " ".join(record.fields.values()))
+        replacements = Replacements(
+            values, methods, " ".join(record.fields.values()), key=key, id_key=self.id_key
+        )
         return Redacted(
             position,
             row.edited(replacements),
@@ -79,7 +88,7 @@ class Redactor:
             values=[
                 (squash(value), attribute)
                 for attribute, value in values
-                if attribute != "date_of_birth" and is_distinctive(attribute, value)
+                if not about(attribute).is_descriptive and is_distinctive(attribute, value)
             ],
             surrogates=replacements.surrogates,
         )
@@ -110,7 +119,7 @@ def _place_findings(
 ) -> str | None:
     """Returns the attribute of a finding that has no place, if there is one."""
     places = Places(leaves, record.fields)
-    mentions: dict[Leaf, list[Mention]] = defaultdict(list)
+    mentions: dict[Leaf, list[LeafSpan]] = defaultdict(list)
     for finding in score.findings:
         attribute, pieces = finding.attribute, places.of(finding)
         if methods[attribute] == "keep":
@@ -123,7 +132,7 @@ def _place_findings(
         is_one_name = attribute == "name" and whole.replace(" ", "").isalpha()  # though in pieces
         for leaf, start, end in pieces:
             value = whole if is_one_name else leaf.text[start:end]
-            mentions[leaf].append(Mention(start, end, attribute, value))
+            mentions[leaf].append(LeafSpan(start, end, attribute, value))
     for leaf, own in mentions.items():
         leaf.mention(sorted(own, key=lambda one: one.start - one.end))
     for allowed in score.ignored:

@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
@@ -16,13 +16,18 @@ from pri_engine.records.formats import SUFFIXES
 from pri_engine.records.output import refuse_overwrite
 from pri_engine.records.reader import PlacedRow, no_records, read_rows
 from pri_engine.records.rows import Edited, Notify
+from pri_engine.redact.identifiers import corpus_key
+from pri_engine.redact.leaves import NUMBER
 from pri_engine.redact.leftovers import Leftovers, ReplacedValues
 from pri_engine.redact.rows import Redacted, Redactor
+from pri_engine.redact.surroundings import Surroundings
 from pri_engine.scoring.scan.batches import Job, ScoredBatch
 from pri_engine.scoring.scan.run import Executor
 from pri_engine.scoring.scan.tally import Tally
 
 _ERRORS_KEPT = 5
+_ROWS_THAT_SHOW_A_TYPE = 1000
+_READ_AS_TEXT = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass
@@ -37,8 +42,6 @@ class Outcome:
     labelled: set[str] = field(default_factory=set)
     not_written: list[str] = field(default_factory=list)
     """Files that could not be read to their end."""
-    not_scanned: list[str] = field(default_factory=list)
-    """What was copied and is no record: a data set's README, or the title above a table."""
     leftovers: Leftovers = field(default_factory=Leftovers)
 
     def count(self, result: Redacted) -> None:
@@ -63,10 +66,16 @@ def redact(
     on_progress: Callable[[int], None],
 ) -> Outcome:
     """The executor reads ahead and redacts, while the corpus is copied with its results."""
-    copies = _checked_copies(corpus, out, job)
+    _check_paths(corpus, out)
+    redactor = replace(
+        redactor,
+        id_key=redactor.key or corpus_key(corpus.files),
+        numeric_columns={file: _numeric_columns(file, job) for file in corpus.files},
+    )
+    job = job._replace(every_field=True, then=redactor)
+    surroundings = Surroundings(job, redactor)
     if corpus.is_one_file and suffix_of(out) in set(SUFFIXES) - {suffix_of(corpus.files[0])}:
         notify(f"{out}: is written as {corpus.suffix()}, the format that was read")
-    job = job._replace(every_field=True, then=redactor)
     outcome, values, rows_of = Outcome(), ReplacedValues(), Counter[str]()
 
     def results_of(batches: Iterator[ScoredBatch]) -> Iterator[Redacted]:
@@ -82,8 +91,6 @@ def redact(
         outcome.count(result)
         rows_of[placed.file] += result.edited is not False
         values.add(result.values, result.surrogates)
-        if placed.row.title:
-            outcome.not_scanned.append(f"the text above the header of {placed.file}")
         return result.edited
 
     with closing(executor(job, corpus.files, 0, notify)) as batches:
@@ -91,10 +98,13 @@ def redact(
         if (first := next(batches, None)) is None:
             raise no_records(corpus.files)
         results = results_of(chain([first], batches))
-        written = set(corpus.write(out, edit))
+        copies = corpus.copies(out, surroundings.file_name)
+        for copy in copies.values():
+            refuse_overwrite(copy, [*copies, *job.engine.policy.files])
+        written = set(corpus.write(out, edit, surroundings.text, surroundings.file_name))
+    outcome.replaced += surroundings.replaced
     outcome.not_written = [file for file in corpus.files if copies[file] not in written]
     outcome.written = sum(rows for file, rows in rows_of.items() if copies[file] in written)
-    outcome.not_scanned += [file for file in copies if file not in corpus.files]
     read_back = (
         row
         for file in corpus.files
@@ -114,7 +124,19 @@ def _rows_of_copy(copy: Path, original: str, job: Job) -> Iterator[PlacedRow]:
             yield row._replace(file=str(copy))
 
 
-def _checked_copies(corpus: Corpus, out: Path, job: Job) -> dict[str, Path]:
+def _numeric_columns(file: str, job: Job) -> set[str]:
+    """Of a table whose cells are read as text, by its first rows."""
+    if suffix_of(file) not in _READ_AS_TEXT:
+        return set()
+    rows = islice(read_rows([file], job.fields, encoding=job.encoding), _ROWS_THAT_SHOW_A_TYPE)
+    tables = (row.content for _, _, row in rows if isinstance(row.content, dict))
+    cells = [(name, str(cell).strip()) for row in tables for name, cell in row.items() if cell]
+    return {name for name, _ in cells} - {
+        name for name, cell in cells if not NUMBER.fullmatch(cell)
+    }
+
+
+def _check_paths(corpus: Corpus, out: Path) -> None:
     """Whatever is wrong with the paths is said before the scan, and not after it."""
     if not all(map(os.path.isfile, corpus.files)):
         raise InputError("redact reads its input twice, so it needs files rather than a pipe")
@@ -122,7 +144,3 @@ def _checked_copies(corpus: Corpus, out: Path, job: Job) -> dict[str, Path]:
         raise InputError(f"{out}: redact reads its output back, so it needs a file")
     if not corpus.is_one_file and out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; name a folder for the copies of several files")
-    copies = corpus.copies(out)
-    for copy in copies.values():
-        refuse_overwrite(copy, [*copies, *job.engine.policy.files])
-    return copies

@@ -103,7 +103,8 @@ class Surrogates:
             return [ValuePiece(text, PieceKind.OTHER)]
         maker = about(attribute).surrogate
         digit_kinds = iter(self._digits.kinds(attribute, value, text))
-        pieces, in_domain = [], False
+        pieces: list[ValuePiece] = []
+        in_domain = False
         for piece in cut(text):
             in_domain |= piece == "@" and maker == "email"
             if is_digit(piece):

@@ -11,6 +11,7 @@ import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from pri_engine.attributes import about
 from pri_engine.surrogates import languages
@@ -91,8 +92,8 @@ class Vocabulary:
         if is_unspaced(word):
             return _invented(attribute, value, word, random.Random(f"{seed} {value}"))
         pool = self._pool(_role(value, folded) if attribute == "name" else attribute)
-        if len(word) > 1 and (new := pool.like(folded, rng)):
-            return in_case_of(word, new)
+        if len(word) > 1 and (seen := pool.like(folded, rng)):
+            return in_case_of(word, seen)
         if len(word) == 1 and attribute == "name":  # an initial follows the name that it cuts
             whole = next((one for one in words(value) if one[0] == folded != one), None)
             if whole:
@@ -129,8 +130,7 @@ class Vocabulary:
             yield from sorted(word for word in said if len(word) > 3)
         else:
             for value in dict.fromkeys(self._others.get(pool, ())):
-                own = _words_of(value.partition("@")[0] or value)
-                yield from (word for word in own if not is_street_word(word))
+                yield from filterfalse(is_street_word, _words_of(value.partition("@")[0] or value))
 
 
 _ROLES = ("family name", "woman's name", "man's name")

@@ -142,15 +142,13 @@ def test_a_tool_call_stays_valid_json(marked, as_text):
         }
 
     values = MAYA, ("phone", "3125550172"), ("age", "42")
-    assert marked(row("Maya Okafor", 3125550172, 42), *values) == row(
-        "<NAME_1>", "<PHONE_1>", "<AGE_1>"
-    )
+    assert marked(row("Maya Okafor", 3125550172, 42), *values) == row("<NAME_1>", None, None)
 
 
 def test_a_finding_that_spans_json_syntax_takes_only_the_values(marked):
     row = {"messages": [call('{"lat": 41.8781, "lon": -87.6298}')]}
     assert marked(row, ("precise_location", '41.8781, "lon": -87.6298')) == {
-        "messages": [call('{"lat": "<PRECISE_LOCATION_1>", "lon": "<PRECISE_LOCATION_2>"}')]
+        "messages": [call('{"lat": null, "lon": null}')]
     }
 
 

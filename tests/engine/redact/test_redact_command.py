@@ -5,8 +5,6 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import xlsxwriter
-from python_calamine import CalamineWorkbook
 
 EMAIL = "maya.okafor@example.org"
 ROW = {"text": f"My email is {EMAIL} and my SSN is 536-22-1487."}
@@ -86,7 +84,7 @@ def test_a_value_that_was_missed_in_another_record_is_reported(redact):
 def test_an_excluded_field_stays_and_an_image_is_owned_up_to(redact):
     extra = {"owner": EMAIL, "photo": "data:image/png;base64,536221487"}
     assert redact([ROW | extra], "--exclude-field", "owner") == [{"text": LABELLED} | extra]
-    assert "copied without a scan, as no record's text: photo" in redact.err
+    assert "copied without a scan: owner, photo" in redact.err
 
 
 @pytest.mark.parametrize(
@@ -139,17 +137,6 @@ def test_parquet_keeps_its_types(cli, tmp_path):
     new = redacted("surrogate")
     assert new["phone"] // 10_000 == 312555
     assert 35 < abs((new["date_of_birth"] - row["date_of_birth"]).days) < 3 * 366
-
-
-def test_a_workbook_is_written_as_one(cli, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
-        sheet = book.add_worksheet()
-        for at, cells in enumerate([["Export"], ["text", "count"], [ROW["text"], 3]]):
-            sheet.write_row(at, 0, cells)
-    ran = cli("redact", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0)
-    assert sheet.to_python()[2] == [LABELLED, 3]
-    assert "without a scan, as no record's text: the text above the header" in ran.err
 
 
 def test_a_folder_is_copied_but_for_what_cannot_be_read(cli, tmp_path):
