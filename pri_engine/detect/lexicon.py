@@ -104,6 +104,8 @@ def _word_classes(code: str | None) -> dict[str, set[str]]:
 @cache
 def words(*tags: str, code: str | None = None) -> frozenset[str]:
     """The single words of these classes, in one language or in those that apply in any text."""
+    for tag in set(tags).difference(*map(_word_classes, (None, *further_languages()))):
+        raise LookupError(f"No language lists the word class [{tag}].")
     return frozenset().union(*(_word_classes(code).get(tag, ()) for tag in tags))
 
 

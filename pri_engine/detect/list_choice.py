@@ -30,7 +30,7 @@ _AFTER_A_KEY = (":", " :", "=", '":', "':", "**:")
 def everyday_words() -> frozenset[str]:
     """Words of the languages whose lists always apply."""
     # Those lists also hold the "de" of a name and the "et" of "et al", which do tell.
-    borrowed = words_in(further_languages(), "common") - words("german")
+    borrowed = words_in(further_languages(), "common", "street_before") - words("german")
     borrowed -= {word for word, node in phrase_tree().items() if TAGS in node}
     return derived("english_frequent") | (listed_tokens() - borrowed)
 

@@ -181,7 +181,7 @@ _FORMATS: dict[str, list[Format]] = {
             r"[LMNPRTV-Y][\dCFGHJ-NPRTV-Z]{8}\d", 4, has_731_check_digit
         ),
         Format(r"\d[\d ]{7,9}[A-Z] ?\d{3}", 11, presidio=("DeSocialSecurity",)),
-        *_labelled(6, 20, 3, "ItIdentityCard PhUmid"),
+        *_labelled(6, 20, 2, "ItIdentityCard PhUmid"),
     ],
     "tax_id": [
         Format(r"9\d\d-\d\d-\d{4}", 9, alone=LIKELY, presidio=("UsItin",)),

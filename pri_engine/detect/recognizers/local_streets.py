@@ -49,13 +49,21 @@ def unnumbered_street(passage: Passage, opener: int) -> range | None:
     return range(opener, stop) if stop else None
 
 
+def _street_word(passage: Passage, index: int) -> str:
+    """In one piece, where a full stop stands for its middle: "V.le", "P.zza"."""
+    is_contracted = 0 < index < len(passage.words) and passage.gaps[index] == "."
+    head = passage.word(index - 1) if is_contracted else ""
+    return (head if len(head) == 1 else "") + passage.word(index)
+
+
 def _is_opener(passage: Passage, index: int) -> bool:
-    return passage.word(index) in _own(passage.languages, "street_before", "street_before_maybe")
+    openers = _own(passage.languages, "street_before", "street_before_maybe")
+    return _street_word(passage, index) in openers
 
 
 def _is_sure(passage: Passage, opener: int) -> bool:
     """The word has no other sense."""
-    return passage.words[opener] not in _own(passage.languages, "street_before_maybe")
+    return _street_word(passage, opener) in _own(passage.languages, "street_before")
 
 
 def _is_joined(passage: Passage, opener: int, index: int) -> bool:
@@ -135,10 +143,13 @@ def _before_number(passage: Passage, number: int, announced: set[int]) -> range 
         stop -= stop == number and passage.word(stop - 1) in signs
     if stop < 2 or passage.gaps[stop] not in _BEFORE_NUMBER or _opens_a_date(passage, number):
         return None
+    if "#" in passage.gaps[stop] and passage.word(stop - 1).isdigit():  # "Carrera 7 # 45"
+        return range(stop - 2, number + 1) if _is_opener(passage, stop - 2) else None
     is_year = len(passage.words[number]) == 4 and passage.words[number].startswith(("19", "20"))
     for opener in range(max(stop - 1 - _LONGEST_NAME, 0), stop - 1):
         if _is_opener(passage, opener) and _name_stop(passage, opener, any_case=True) == stop:
-            street = range(opener, number + 1)
+            is_contracted = _street_word(passage, opener) != passage.words[opener]
+            street = range(opener - is_contracted, number + 1)
             is_in_doubt = is_year and not _is_sure(passage, opener)
             has_its_number = passage.word(opener - 1).isdigit() and len(passage.words[number]) > 3
             if not (is_in_doubt or has_its_number) and _is_address(

@@ -85,7 +85,8 @@ def _is_name_part(passage: Passage, index: int) -> bool:
     kind = word_kinds(passage)[index]
     if kind & NEVER:
         return len(passage.words[index]) == 1 and passage.capitalised(index)
-    return not kind & EVERYDAY or passage.capitalised(index)
+    # We list too few everyday words of the further languages to tell the others by.
+    return passage.capitalised(index) or not (kind & EVERYDAY or passage.languages)
 
 
 def _is_unusual(passage: Passage, index: int) -> bool:
@@ -130,7 +131,7 @@ def name_before(passage: Passage, stop: int) -> int:
 def _is_opener(passage: Passage, index: int) -> bool:
     """Of a foreign address. Those in the text's own language are left to `local_street`."""
     word = passage.word(index)
-    return word in _BEFORE and word not in passage.listed("street_before_maybe")
+    return word in _BEFORE and word not in passage.listed("street_before_maybe", "common")
 
 
 def _number_first(passage: Passage, number: int, announced: bool) -> range | None:
@@ -301,6 +302,7 @@ def _unlisted_before_number(passage: Passage, number: int, announced: set[int]) 
     is_address = (
         (is_unusual and _is_unit(passage, number + 1))
         or (is_unusual and is_led and not is_year and not is_town)
+        or (is_led and is_short and bool(passage.languages) and not listed_place(passage, first))
         or (is_short and _has_postal_code_and_town(passage, number + 1))
     )
     return range(first, number + 1) if is_address else None
