@@ -43,6 +43,7 @@ REPEATED_TEXTS = {
     "one token": "aGVsbG8x",
     "spaces": " ",
     "dense PII": "Maya Okafor, SSN 536-22-1487, has asthma and lives at 4 Elm St, Dayton. ",
+    "French numbers": "Voici les chiffres de la semaine : 12 345 678 90, 01 23 45 67 89. ",
     "Chinese": "我叫王建国，电话13912345678，住在北京市朝阳区建国路88号。",
 }
 

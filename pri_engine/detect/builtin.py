@@ -91,7 +91,8 @@ def _joined(passage: Passage, tags: list[Tag], by_format: list[Hit]) -> list[Hit
     if passage.source.keeps_offsets:
         return hits
     restore = passage.source.original_span
-    return resolve_overlaps(Hit(hit.attribute, *restore(*hit[1:3]), *hit[3:]) for hit in hits)
+    places = ((hit, *restore(hit.start, hit.end)) for hit in hits)
+    return resolve_overlaps(hit._replace(start=start, end=end) for hit, start, end in places)
 
 
 def _groups(batch: Sequence[Mapping[str, str]]) -> Iterator[list[Document]]:

@@ -94,7 +94,7 @@ def listed_tokens(code: str | None = None) -> frozenset[str]:
 
 @cache
 def _word_classes(code: str | None) -> dict[str, set[str]]:
-    classes = defaultdict(set)
+    classes: dict[str, set[str]] = defaultdict(set)
     for tags, word in _entries(WORD_TOPICS, code):
         for tag in tags:
             classes[tag] |= {word, unaccented(word)} if code else {word}

@@ -5,7 +5,7 @@ A cue in one language is an everyday word in another: "sin" is a Canadian number
 identifier would not do here, since a single key such as "cognome:" has to be enough.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 
@@ -23,6 +23,7 @@ from pri_engine.detect.lexicon import (
 )
 
 _ENOUGH = 3  # words of a language, whatever else the sentence holds
+_AFTER_A_WORD = frozenset(" '.,:_")
 _AFTER_A_KEY = (":", " :", "=", '":', "':", "**:")
 
 
@@ -72,16 +73,18 @@ def further_languages_in(
 
 
 def _likeliest(tokens: Sequence[str], gaps_after: Sequence[str], telling: set[str]) -> set[str]:
-    own: Counter[str] = Counter()
-    shared: Counter[str] = Counter()
-    everyday = 0
+    own: dict[str, int] = defaultdict(int)
+    shared: dict[str, int] = defaultdict(int)
+    everyday, listed = 0, everyday_words()
     for word, gap in zip(tokens, gaps_after, strict=True):
-        if word in telling:
-            weight = _ENOUGH if gap.startswith(_AFTER_A_KEY) else 1
-            own.update(dict.fromkeys(languages_of_word(word), weight))
-        elif len(word) > 1 and word.isalpha() and word in everyday_words():
+        is_fragment = len(word) == 2 and gap[:1] not in _AFTER_A_WORD  # of a link or a code
+        if word in telling and not is_fragment:
+            for code in languages_of_word(word):
+                own[code] += _ENOUGH if gap.startswith(_AFTER_A_KEY) else 1
+        elif len(word) > 1 and word in listed and word.isalpha():
             everyday += 1
-            shared.update(languages_of_word(word))
+            for code in languages_of_word(word):
+                shared[code] += 1
     votes = {
         code: count + shared[code]
         for code, count in own.items()

@@ -38,6 +38,10 @@ def phones(*regions: str) -> tuple[str, ...]:
     return tuple(_PHONE + region for region in regions)
 
 
+def is_for_phones(name: str) -> bool:
+    return name.startswith(_PHONE)
+
+
 def keep_offline(email_recognizer: Any) -> None:
     """Its own check would fetch the list of public suffixes."""
     email_recognizer.validate_result = lambda address: bool(_bundled_suffixes(address).fqdn)
@@ -48,7 +52,7 @@ def analyzer(name: str) -> Any:
     """An AnalyzerEngine with one recognizer: "UsSsn" stands for Presidio's UsSsnRecognizer."""
     presidio = import_presidio()
     stock = presidio.predefined_recognizers
-    if name.startswith(_PHONE):
+    if is_for_phones(name):
         region = name.removeprefix(_PHONE)
         # A country code says enough, so there the number need only have a possible length.
         leniency = 0 if region == ANY_COUNTRY else 1

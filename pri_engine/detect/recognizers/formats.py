@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from pri_engine import lang
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, POSSIBLE
 from pri_engine.detect.lexicon import cue_pattern, cues, in_any_text
-from pri_engine.detect.presidio.stock import ANY_COUNTRY, phones, recognized_by
+from pri_engine.detect.presidio.stock import ANY_COUNTRY, is_for_phones, phones, recognized_by
 from pri_engine.detect.recognizers.localities import POSTAL_CODE
 from pri_engine.detect.recognizers.number_checks import (
     EXTENSION,
@@ -19,9 +19,9 @@ from pri_engine.detect.recognizers.number_checks import (
     has_an_issuer,
     has_vin_check_digit,
     is_card_that_presidio_lacks,
+    is_national_phone,
     is_one_device,
     is_phone,
-    is_phone_and_no_amount,
     is_plate,
     passes_luhn,
     sized,
@@ -63,7 +63,7 @@ class Format:
         """Who takes this value for the format. Empty if it is none."""
         if not self.check(value):
             return ""
-        if self.presidio and self.presidio[0] in phones(ANY_COUNTRY):
+        if self.presidio and is_for_phones(self.presidio[0]):
             return recognized_by(self.presidio, re.sub(r"^00", "+", value))
         if self.presidio:
             return recognized_by(self.presidio, *spellings(value))
@@ -261,7 +261,7 @@ def formats(attribute: str, languages: tuple[str, ...] = ()) -> list[Format]:
     national = Format(
         r"(?:\(\d{2,3}\) ?)?\d{2,11}(?:[ ./-]\d{2,8}){0,4}",
         9,
-        is_phone_and_no_amount,
+        is_national_phone,
         POSSIBLE,
         presidio=_phones_of(languages),
     )

@@ -141,10 +141,10 @@ def _before_number(passage: Passage, number: int, announced: set[int]) -> range 
     if passage.gaps[number] in _AFTER_NUMBER_SIGN:
         stop -= 2 if passage.word(stop - 2) + passage.word(stop - 1) in signs else 0
         stop -= stop == number and passage.word(stop - 1) in signs
-    if stop < 2 or passage.gaps[stop] not in _BEFORE_NUMBER or _opens_a_date(passage, number):
+    if stop < 1 or passage.gaps[stop] not in _BEFORE_NUMBER or _opens_a_date(passage, number):
         return None
-    if "#" in passage.gaps[stop] and passage.word(stop - 1).isdigit():  # "Carrera 7 # 45"
-        return range(stop - 2, number + 1) if _is_opener(passage, stop - 2) else None
+    if "#" in passage.gaps[number + 1] and passage.word(number + 1).isdigit():  # "Carrera 7 # 45"
+        return range(stop - 1, number + 2) if _is_opener(passage, stop - 1) else None
     is_year = len(passage.words[number]) == 4 and passage.words[number].startswith(("19", "20"))
     for opener in range(max(stop - 1 - _LONGEST_NAME, 0), stop - 1):
         if _is_opener(passage, opener) and _name_stop(passage, opener, any_case=True) == stop:

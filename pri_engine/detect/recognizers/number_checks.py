@@ -11,6 +11,7 @@ from pri_engine.detect.lexicon import cue_pattern
 Check = Callable[[str], bool]
 
 EXTENSION = rf"(?: ?{cue_pattern('extension')}\.? ?\d{{1,6}})"
+_AMOUNT = re.compile(r"\d{1,3}(?:\.\d{3})+|[1-9]\d?(?: \d{3}){3}|.*[ .0]000")
 _DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
 
 
@@ -49,7 +50,7 @@ def passes_luhn(value: str) -> bool:
 
 
 def has_an_issuer(value: str) -> bool:
-    """One in ten times and serial numbers passes the check digit too."""
+    """One in ten timestamps and serial numbers passes the check digit too."""
     return bool(
         re.fullmatch(
             r"4\d{12,}|(?:5[0-8]|2[2-7]|3[04-9]|6\d)\d{12,}|(?:1800|2131)\d+", digits_of(value)
@@ -67,8 +68,9 @@ def is_phone(value: str) -> bool:
     return sized(7, 15)(re.sub(f"{EXTENSION}$", "", value))
 
 
-def is_phone_and_no_amount(value: str) -> bool:
-    return is_phone(value) and not re.fullmatch(r"\d{1,3}(?:\.\d{3})+|.*0[ .]?000|.*[ .]000", value)
+def is_national_phone(value: str) -> bool:
+    """Without a prefix to mark it, a round or dotted number is more often an amount."""
+    return sized(9, 11)(value) and not _AMOUNT.fullmatch(value)
 
 
 def has_731_check_digit(value: str) -> bool:
