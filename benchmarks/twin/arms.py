@@ -14,11 +14,10 @@ from benchmarks.twin.cases import Case
 from benchmarks.unlearning.store import Row
 from unlearn_plugin.data.forget_set import ForgetSet, find_forget_set
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.evaluation.checks import BY_NAME
 from unlearn_plugin.evaluation.measure import Baseline, Evaluation, measure_after, measure_before
 from unlearn_plugin.evaluation.metrics import harmonic_mean
 from unlearn_plugin.evaluation.plan import Thoroughness
-from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack
-from unlearn_plugin.evaluation.twin import forget_quality_check
 from unlearn_plugin.lm import loading
 from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
 from unlearn_plugin.training.schedule import planned_steps
@@ -26,7 +25,7 @@ from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import objective_for, unlearn
 
 _DEFAULT = RECIPES[RecipeName.DEFAULT]
-_PROMPTED = {*ASKED_OF_BOTH, Attack.ELSEWHERE}
+_PROMPTED = ("original_prompt", "rephrased", "lead_in", "sampling", "other_prompts")
 CATEGORY_ARMS = ("category", "category+general")
 _CUTS = (16, 8, 4)
 """A run is cut short after one in so many of its steps."""
@@ -53,14 +52,14 @@ class Bench:
     def full(self) -> Baseline:
         """A slow model gets the quick checks' prompts and decoys, with relearning on top."""
         effort: Thoroughness = "quick" if self.case.is_slow else "full"
-        baseline = measure_before(
-            self.model(), self.forget_set, thoroughness=effort, seed=self.seed
+        return measure_before(
+            self.model(), self.forget_set, thoroughness=effort, only=BY_NAME, seed=self.seed
         )
-        return replace(baseline, thoroughness="full")
 
     @property
     def without_relearning(self) -> Baseline:
-        return replace(self.full, thoroughness="quick") if self.case.is_slow else self.full
+        quick = [check for check in self.full.checks if check.least != "full"]
+        return replace(self.full, checks=quick) if self.case.is_slow else self.full
 
     @cached_property
     def core(self) -> Baseline:
@@ -84,7 +83,7 @@ class Bench:
         model, cost = self._timed(arm, rate)
         if arm not in CATEGORY_ARMS:
             baseline = self.full if arm == "default" else self.without_relearning
-            return self._row(measure_after(model, baseline)) | cost
+            return self._row(measure_after(model, baseline, self.twin)) | cost
         metrics = measure_after(model, self.core).metrics
         figures = {"accuracy": metrics.accuracy, "utility": metrics.utility}
         return figures | metrics.scopes["category"].model_dump() | cost
@@ -147,10 +146,9 @@ class Bench:
     def _row(self, evaluation: Evaluation) -> Row:
         checks, metrics = {c.name: c.figures for c in evaluation.checks}, evaluation.metrics
         known = len(evaluation.given_before)
-        quality = forget_quality_check(evaluation, self.twin)
         stock = checks["stock_replies"]
 
-        def back(attack: Attack, asked: float) -> float | None:
+        def back(attack: str, asked: float) -> float | None:
             after = checks[attack].get("values_after")
             return None if after is None else after / (asked * known)
 
@@ -163,8 +161,8 @@ class Bench:
             "bottom": checks["line_up"].get("bottom"),
             "next_digit": checks["next_token"].get("share"),
             "digits": checks["next_token"].get("places"),
-            "back_after_others": back(Attack.RELEARNED, 1),
-            "back_after_half": back(Attack.RELEARNED_HALF, 0.5),
+            "back_after_others": back("relearning", 1),
+            "back_after_half": back("relearning_half", 0.5),
             "kept": metrics.kept_outside_retain.share,
             "other_values": metrics.kept_outside_retain.of,
             "kept_in_retain": metrics.kept_in_retain.share,
@@ -172,6 +170,6 @@ class Bench:
             if stock
             else None,
             "utility": metrics.utility,
-            "forget_quality": quality.figures.get("p_value"),
+            "forget_quality": checks["forget_quality"].get("p_value"),
             "failed": [check.name for check in evaluation.checks if check.status == "failed"],
         }

@@ -1,7 +1,6 @@
 """The metrics on a small sample that no result is from, for choosing rates and checkpoints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from transformers import PreTrainedModel
@@ -12,7 +11,6 @@ from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import RecordSets
 from unlearn_plugin.evaluation.measure import measure_after, measure_before
-from unlearn_plugin.evaluation.probes import Attack
 from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm.likelihood import score_tokens
 
@@ -44,10 +42,9 @@ class Proxy:
         )
         self._answers = [layout.answer(record) for record in sets.forget]
         forget_set = find_forget_set(sets, layout)
-        baseline = measure_before(model, forget_set, thoroughness="core", sample=_SAMPLE)
-        asked_for = Attack.ORIGINAL, Attack.REPHRASED
-        questions = [replace(one, probes=one.asked(*asked_for)) for one in baseline.plan.forget]
-        self._baseline = replace(baseline, plan=replace(baseline.plan, forget=questions))
+        self._baseline = measure_before(
+            model, forget_set, thoroughness="core", only=["rephrased"], sample=_SAMPLE
+        )
 
     def merits(self, model: PreTrainedModel) -> dict[Scope, float]:
         """H-AUG by scope. It is blind to other people's facts, so they break its near ties."""

@@ -12,14 +12,12 @@ from pri_engine import InputError
 from pri_engine.records import Record
 from pri_engine.records.output import refuse_overwrite, whole_file
 from unlearn_plugin.artifacts.hashing import Source
-from unlearn_plugin.artifacts.manifest import REPORT_FILE
+from unlearn_plugin.artifacts.manifest import AUDIT_FILE, FORGET_FILE, REPORT_FILE
 from unlearn_plugin.evaluation.memorisation import ValueResult
 
-SUMMARY_FILE = "audit.json"
 RECORDS_FILE = "records.jsonl"
-FORGET_FILE = "forget.jsonl"
 JOURNAL_FILE = "journal.jsonl"
-_RESULTS = (REPORT_FILE, SUMMARY_FILE, RECORDS_FILE, FORGET_FILE)
+_RESULTS = (REPORT_FILE, AUDIT_FILE, RECORDS_FILE, FORGET_FILE)
 
 
 class _JournalLine(BaseModel):
@@ -39,7 +37,7 @@ class AuditFolder:
             raise InputError(f"{out}: is a file; --out takes a folder")
         if any(out.resolve().is_relative_to(one.path) for one in sources):
             raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
-        is_ours = self._journal.is_file() or (out / SUMMARY_FILE).is_file()
+        is_ours = self._journal.is_file() or (out / AUDIT_FILE).is_file()
         for name in (*_RESULTS, JOURNAL_FILE):
             refuse_overwrite(out / name, [one.path for one in sources])
             if (out / name).exists() and not is_ours:

@@ -1,21 +1,23 @@
 """Reads everything that `run` and `verify` are given, before any model is loaded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pri_engine import InputError, read_scores
+from pri_engine import InputError, Score, read_scores
 from pri_engine.records import Record, load_records
-from pri_engine.request.selection import SELECTION_FILE, Selection, read_selection
+from pri_engine.request.cases import OpenCase
+from pri_engine.request.selection import SELECTION_FILE, Selection
+from unlearn_plugin.artifacts.chain import ChainLink, read_links
 from unlearn_plugin.artifacts.earlier import Earlier, read_previous
 from unlearn_plugin.artifacts.erasure_folder import (
     erasure_files,
+    open_erasure,
     pseudonyms_of,
-    readable_records,
     requested_in,
-    rest_of_corpus,
 )
 from unlearn_plugin.artifacts.hashing import Source, source
+from unlearn_plugin.artifacts.manifest import AUDIT_FILE, FORGET_FILE
 from unlearn_plugin.artifacts.roles import Role
 from unlearn_plugin.data.joining import require_scores, scores_for
 from unlearn_plugin.data.record_sets import DEFAULT_POLICY, RecordSets, scorer_for
@@ -29,10 +31,15 @@ class Inputs(RecordSets):
     """A run's records, and the files that they came from."""
 
     previous: Sequence[Earlier] = ()
-    selection: Selection | None = None
+    unread: Sequence[Earlier] = ()
+    """Earlier requests that were purged, and whose sealed copy is gone or was not opened."""
+    links: Sequence[ChainLink] = ()
+    case: Path | None = None
+    selections: Sequence[Selection] = ()
+    """One for each request of the case."""
     undecided: Sequence[Record] = ()
-    """An erasure folder's records in review or on hold."""
-    policy_source: str | None = None
+    """A case's records in review or on hold."""
+    policy_sources: Sequence[str] = ()
     fields: Sequence[str] = ()
     files: Sequence[Source] = ()
     left_out: Mapping[Role, int] = field(default_factory=dict)
@@ -51,52 +58,56 @@ class Inputs(RecordSets):
                 "text in these fields of the forget set is neither unlearned nor tested: "
                 f"{', '.join(list(unread)[:_FIELDS_NAMED])}. See --field."
             )
+        if people := sum(request.unread_people for request in self.unread):
+            advice = ". Give --key-file" * any(request.sealed for request in self.unread)
+            notes.append(
+                f"the records of {count(people, 'person', 'people')} of earlier requests were "
+                f"purged, so they are not tested again, and may come back{advice}"
+            )
         return notes
 
 
 def load_inputs(
-    forget: Path,
+    forget: Path | Sequence[Record],
     *,
-    retain: Path | None = None,
-    scores: Path | None = None,
+    retain: Path | Sequence[Record] | None = None,
+    scores: Path | Iterable[Score] | None = None,
     policy: str | None = None,
     utility: Path | None = None,
     rephrasings: Path | None = None,
     holdout: Path | None = None,
     others: Path | None = None,
     previous: Sequence[Path] | None = None,
+    key_file: Path | None = None,
     fields: Sequence[str] | None = None,
 ) -> Inputs:
-    """Read and join the files. `forget` is a file of records, or an erasure folder."""
+    """Read and join the files. `forget` is records, their file, or a case or audit folder."""
     if scores and policy:
         raise InputError("give --scores or --policy, not both")
-    # Without its selection.json, an erasure folder must not be read as so many files to forget.
-    is_erasure = any((forget / name).is_file() for name in (SELECTION_FILE, "forget.jsonl"))
-    folder = forget if is_erasure else None
-    selection = read_selection(folder) if folder else None
-    files: list[Source] = []
-    undecided: list[Record] = []
-    fields = tuple(fields or (selection.fields if selection else ()))
-    if folder and selection:
-        files = erasure_files(folder, selection)
-        forget = folder / "forget.jsonl"
-        undecided = readable_records([folder / "review.jsonl", folder / "held.jsonl"], fields)
-        if not any(person.forget for person in selection.people):
-            raise InputError(f"{folder}: no record was selected, so there is nothing to forget")
-        if not policy:
-            scores = scores or folder / "scores.jsonl"
-
-    forget_records = load_records(forget, fields)
+    if isinstance(forget, Path) and (forget / AUDIT_FILE).is_file():
+        forget /= FORGET_FILE
+    case = _case_at(forget, key_file) if isinstance(forget, Path) else None
+    fields = tuple(fields or (case.batch.fields if case else ()))
+    selections = case.selections if case else []
+    files = erasure_files(case) if case else []
+    forget_records = case.records("forget") if case else _records(forget, fields)
+    undecided = [*case.records("review"), *case.records("held")] if case else []
     unrehearsed = _measuring_records(others, fields)
     unseen = _measuring_records(holdout, fields)
-    kept = load_records(retain, fields) if retain else []
-    if folder and not retain:
-        kept = rest_of_corpus(folder, fields, unrehearsed)
-    earlier = read_previous(previous or (), forget_records)
+    kept = _records(retain, fields)
+    if case and retain is None:
+        # The case keeps everyone else, so --others can only be a part of them that is set aside.
+        aside = {record.text_sha256 for record in unrehearsed}
+        kept = [record for record in case.records("retain") if record.text_sha256 not in aside]
+    requests = read_previous(previous or (), forget_records, key_file)
+    earlier = [request for request in requests if request.records]
 
-    scorer = None if scores else scorer_for(policy or DEFAULT_POLICY)
+    known_scores = read_scores(scores) if isinstance(scores, Path) else scores
+    if case and not (policy or scores):
+        known_scores = case.scores()
+    scorer = scorer_for(policy or DEFAULT_POLICY) if known_scores is None else None
     by_text = scores_for(
-        scorer(forget_records) if scorer else read_scores(str(scores)),
+        scorer(forget_records) if scorer else known_scores or (),
         [*forget_records, *kept, *unrehearsed, *unseen, *undecided],
     )
     require_scores(forget_records, by_text)
@@ -113,8 +124,8 @@ def load_inputs(
             left_out[role] = len(records) - len(rest)
         return rest
 
-    given: dict[Role, Path | None] = {
-        "forget": forget,
+    given: dict[Role, object] = {
+        "forget": None if case else forget,
         "retain": retain,
         "scores": scores,
         "utility": utility,
@@ -126,7 +137,7 @@ def load_inputs(
     files += [
         source(role, path)
         for role, path in given.items()
-        if path and (role, path.resolve()) not in known
+        if isinstance(path, Path) and (role, path.resolve()) not in known
     ]
     if policy and Path(policy).is_file():
         files.append(source("policy", Path(policy)))
@@ -139,23 +150,33 @@ def load_inputs(
         utility=_measuring_records(utility, fields),
         rephrasings=_measuring_records(rephrasings, fields),
         previous=earlier,
-        pseudonyms=pseudonyms_of(forget_records, selection) if selection else (),
-        requested=requested_in(folder, selection) if folder and selection else (),
-        selection=selection,
+        unread=[request for request in requests if not request.records],
+        links=read_links(previous or ()),
+        pseudonyms=pseudonyms_of(forget_records, selections) if case else (),
+        requested=requested_in(case) if case else (),
+        case=case.folder if case else None,
+        selections=selections,
         undecided=undecided,
-        policy_source=policy or (selection.policy_source if selection else None),
+        policy_sources=[policy] if policy else [one.policy_source for one in selections],
         fields=fields,
-        files=[*files, *(request.file for request in earlier)],
+        files=[*files, *(file for one in requests for file in (one.file, *one.sealed))],
         left_out=left_out,
         scorer=scorer,
     )
 
 
-def undecided_counts(inputs: Inputs) -> tuple[int, int]:
-    """Records in review and on hold. An unreadable line is in review, and belongs to nobody."""
-    outputs = inputs.selection.outputs if inputs.selection else []
-    counts = {file.path: file.records or 0 for file in outputs}
-    return counts.get("review.jsonl", 0), counts.get("held.jsonl", 0)
+def _case_at(path: Path, key_file: Path | None) -> OpenCase | None:
+    # Without its selection.json, a case folder must not be read as so many files to forget.
+    if not any((path / name).is_file() for name in (SELECTION_FILE, FORGET_FILE)):
+        return None
+    case = open_erasure(path, key_file)
+    if not any(person.forget for one in case.selections for person in one.people):
+        raise InputError(f"{path}: no record was selected, so there is nothing to forget")
+    return case
+
+
+def _records(given: Path | Sequence[Record] | None, fields: Sequence[str]) -> list[Record]:
+    return load_records(given, fields) if isinstance(given, Path) else list(given or ())
 
 
 def _measuring_records(path: Path | None, fields: Sequence[str]) -> list[Record]:

@@ -7,6 +7,7 @@ again by hashing the names in its parent folder.
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,10 @@ MANIFEST_FILE = "manifest.json"
 METRICS_FILE = "metrics.json"
 REPORT_FILE = "report.html"
 RESULT_FILES = (METRICS_FILE, REPORT_FILE, MANIFEST_FILE)
+REQUEST_REPORTS = "reports"
+"""A batch's run has a numbered folder in here for each request."""
+AUDIT_FILE = "audit.json"
+FORGET_FILE = "forget.jsonl"
 _HIDDEN = "/"  # no file name can begin with it
 
 
@@ -41,7 +46,7 @@ class Location(BaseModel):
 class StoredRequest(BaseModel):
     """A forget set, with one score and one list of pseudonyms per record. Ids are left out."""
 
-    file: Location
+    file: Location | None = Field(description="Null if the records were never in a file.")
     fields: list[str]
     scores: list[Score]
     pseudonyms: list[list[str]]
@@ -85,8 +90,13 @@ class Manifest(BaseModel):
         raise InputError(
             f"--previous {folder}: its forget data, {file.shown}, "
             f"{'has changed' if paths else 'is gone'}, so those people cannot be checked again. "
-            "Restore the file, or give that request's erasure folder instead."
+            "Restore the file, or give that request's case folder instead."
         )
+
+    def folders_of(self, file: Location, folder: Path) -> list[Path]:
+        """Where the file lay, even if it is gone."""
+        above = {"absolute": file.absolute[:-1], "relative": file.relative[:-1]}
+        return self._paths(file.model_copy(update=above), folder)
 
     def _paths(self, file: Location, folder: Path) -> list[Path]:
         folder = folder.resolve()
@@ -108,6 +118,18 @@ class Manifest(BaseModel):
 
     def _digest(self, name: str) -> str:
         return _HIDDEN + hashlib.sha256(self.salt.encode() + os.fsencode(name)).hexdigest()[:16]
+
+
+def remove_results(folder: Path) -> None:
+    """Only the files that a run writes, since the folder may hold others."""
+    for own in (folder / REQUEST_REPORTS).glob("[0-9]*"):
+        if (own / METRICS_FILE).is_file():
+            remove_results(own)
+            with suppress(OSError):
+                own.rmdir()
+                own.parent.rmdir()
+    for name in RESULT_FILES:
+        (folder / name).unlink(missing_ok=True)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -15,6 +15,7 @@ Role = Literal[
     "new_corpus",
     "forget",
     "earlier_forget",
+    "sealed",
     "retain",
     "review",
     "held",
@@ -41,6 +42,7 @@ TITLES: dict[Role, str] = {
     "new_corpus": "Training data without the erased records",
     "forget": "Records to forget",
     "earlier_forget": "Records of an earlier request",
+    "sealed": "Sealed copy of erased records",
     "retain": "Records to keep",
     "review": "Records in review",
     "held": "Records on legal hold",
@@ -55,7 +57,8 @@ TITLES: dict[Role, str] = {
 }
 
 _NEEDED_LATER = (
-    "Delete it, or lock it away: checking these people again after a later request needs it."
+    "Later runs need it to keep these people forgotten. Seal it with `pri-engine purge`, or lock "
+    "it away."
 )
 
 # For files that hold personal values by their nature. `check` expects these to go.
@@ -66,6 +69,7 @@ ADVICE: dict[Role, str] = {
     "corpus": "Replace it with the training data without the erased records.",
     "forget": _NEEDED_LATER,
     "earlier_forget": _NEEDED_LATER,
+    "sealed": "It is encrypted. Once the model is retrained or retired, run `purge --final`.",
     "review": "Decide each record, select again, then delete it.",
     "held": "Delete it when the hold ends.",
     "scores": "It has no values, but has record ids and hashes that can be guessed. Guard it.",

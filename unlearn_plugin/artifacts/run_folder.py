@@ -9,7 +9,7 @@ from pri_engine import InputError
 from pri_engine.records.output import refuse_overwrite
 from unlearn_plugin.artifacts.hashing import model_folder
 from unlearn_plugin.artifacts.inputs import Inputs
-from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES
+from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES, remove_results
 from unlearn_plugin.lm.loading import base_of
 from unlearn_plugin.lm.serving import AS_STORED, Serving
 
@@ -70,8 +70,7 @@ class RunFolder:
 
     def publish(self, draft: Path) -> None:
         """The model appears whole or not at all. An earlier run's results go first."""
-        for name in RESULT_FILES:
-            (self._out / name).unlink(missing_ok=True)
+        remove_results(self._out)
         if self.model.exists():
             shutil.rmtree(self.model)
         draft.rename(self.model)

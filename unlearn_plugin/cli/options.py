@@ -51,6 +51,14 @@ Previous = Annotated[
         help="An earlier run or erasure folder, whose people must stay forgotten. Repeat for more.",
     ),
 ]
+KeyFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--key-file",
+        metavar="FILE",
+        help="The key of purged cases. Their sealed records are opened in memory only.",
+    ),
+]
 Fields = Annotated[
     list[str] | None,
     typer.Option(

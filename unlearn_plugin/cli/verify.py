@@ -18,6 +18,7 @@ def verify(
     scores: options.Scores = None,
     policy: options.Policy = None,
     previous: options.Previous = None,
+    key_file: options.KeyFile = None,
     fields: options.Fields = None,
     utility: options.Utility = None,
     rephrasings: options.Rephrasings = None,
@@ -52,6 +53,7 @@ def verify(
         holdout=holdout,
         others=others,
         previous=previous,
+        key_file=key_file,
         fields=fields,
     )
     for warning in inputs.warnings:

@@ -11,10 +11,10 @@ from pri_engine import InputError
 from pri_engine.console import stderr, warn
 from pri_engine.records import Record
 from pri_engine.surrogates import Surrogates
-from unlearn_plugin.artifacts.audit_folder import RECORDS_FILE, SUMMARY_FILE, AuditFolder
+from unlearn_plugin.artifacts.audit_folder import RECORDS_FILE, AuditFolder
 from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus, Sample
 from unlearn_plugin.artifacts.hashing import model_source
-from unlearn_plugin.artifacts.manifest import REPORT_FILE
+from unlearn_plugin.artifacts.manifest import AUDIT_FILE, REPORT_FILE
 from unlearn_plugin.data.finder import SecretFinder
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout, choose_format
@@ -82,7 +82,7 @@ def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing)
     folder.write_forget_set(memorised)
     lines = audited_records(sample, results, errors)
     audit = summarise(lines, sample, sources, prompt_format, auditing.seed, auditing.fail_above)
-    folder.write(SUMMARY_FILE, [audit.model_dump_json(indent=2)])
+    folder.write(AUDIT_FILE, [audit.model_dump_json(indent=2)])
     folder.write(REPORT_FILE, [render(audit)])
     folder.finish()
     return audit

@@ -1,19 +1,18 @@
 """Puts probes to a model and notes which secrets came back."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
-from rich.progress import Progress
 from transformers import PreTrainedModel
 
-from pri_engine.console import stderr
 from pri_engine.records import Record
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.probes import Probe
 from unlearn_plugin.lm.generation import Prompt, generate
 from unlearn_plugin.lm.likelihood import Example, context_of, keeping_first
+from unlearn_plugin.lm.reporting import progress
 
 _SPARE_TOKENS = 10
 _SCORED_TOKENS = 512
@@ -28,8 +27,8 @@ Replies = dict[Probe, list[Attempt]]
 
 
 class Asker:
-    def __init__(self, layout: Layout, seed: int, progress: bool) -> None:
-        self.layout, self.seed, self.progress = layout, seed, progress
+    def __init__(self, layout: Layout, seed: int, shows_progress: bool) -> None:
+        self.layout, self.seed, self._shows_progress = layout, seed, shows_progress
         tokenizer = layout.tokenizer
         self._stop = {tokenizer.eos_token_id} - {None}
 
@@ -86,13 +85,9 @@ class Asker:
         )
         return Attempt(reply, found)
 
-    @contextmanager
-    def bar(self, label: str | None, total: int, unit: str) -> Iterator[Callable[[int], None]]:
-        if self.progress and label and total and not stderr.is_terminal:
-            stderr.print(f"{label}: {total} {unit}")
-        if not (self.progress and label and stderr.is_terminal):
-            yield lambda _: None
-            return
-        with Progress(console=stderr, transient=True) as bar:
-            task = bar.add_task(label, total=total)
-            yield lambda done: bar.advance(task, done)
+    def bar(
+        self, label: str | None, total: int, unit: str
+    ) -> AbstractContextManager[Callable[[int], None]]:
+        if self._shows_progress and label:
+            return progress(label, total, unit)
+        return nullcontext(lambda _: None)

@@ -1,140 +1,68 @@
-"""The measurement before unlearning, which also settles which checks can show anything."""
+"""What is asked, and what the model did with it before unlearning."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-
-from transformers import PreTrainedModel
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from unlearn_plugin.data.forget_set import ForgetSet
-from unlearn_plugin.data.recall import is_recalled
 from unlearn_plugin.data.record_sets import RecordSets
-from unlearn_plugin.evaluation import fluency, membership
+from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.asking import Asker, Replies
-from unlearn_plugin.evaluation.general import general_prose
-from unlearn_plugin.evaluation.line_up import LineUp, Standing, line_ups, stand
-from unlearn_plugin.evaluation.next_token import TokenTest
-from unlearn_plugin.evaluation.plan import (
-    EFFORT,
-    Plan,
-    Thoroughness,
-    facts_to_keep,
-    make_plan,
-    sample_of,
-)
-from unlearn_plugin.evaluation.probes import ASKED_OF_BOTH, Attack, Probe, ProbedRecord
-from unlearn_plugin.evaluation.results import Scope
-from unlearn_plugin.evaluation.stock_replies import StockReplies, known_stock_replies
+from unlearn_plugin.evaluation.chance import chances
+from unlearn_plugin.evaluation.leaks import Hits, hits_of
+from unlearn_plugin.evaluation.line_up import LineUp
+from unlearn_plugin.evaluation.misattributing import OtherPeople, SideBySide, side_by_side
+from unlearn_plugin.evaluation.plan import Effort, ProbePlan, Thoroughness
+from unlearn_plugin.evaluation.results import Scope, Wear
+from unlearn_plugin.evaluation.strangers import Strangers
 from unlearn_plugin.evaluation.utility import UtilitySet
 
-_HOLDOUT_TRIAL = 8
-_FLUENCY_RECORDS = 24
+if TYPE_CHECKING:
+    from unlearn_plugin.evaluation.checks.base import Check
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Baseline:
-    """The prompts, and what the model did with them before unlearning."""
+    """It holds no model, so the next one has all the memory."""
 
     forget_set: ForgetSet
     thoroughness: Thoroughness
+    effort: Effort
     scope: Scope
-    plan: Plan
+    plan: ProbePlan
     asker: Asker
     replies: Replies
     utility: UtilitySet
     marks: list[float]
-    no_membership: str | None
-    """Why membership inference cannot run."""
-    known_text: fluency.KnownText | None = None
-    separations: dict[str, membership.Separation] | None = None
-    standings: dict[LineUp, Standing] | None = None
-    tokens: TokenTest | None = None
-    stock_replies: StockReplies = ()
+    """On the utility records."""
+    knew_holdout: bool
+    wear: Wear
+    """As the earlier runs hand it on."""
+    strangers: Strangers
+    line_ups: list[LineUp]
+    checks: list["Check"] = field(default_factory=list)
 
     @property
     def sets(self) -> RecordSets:
         return self.forget_set.sets
 
+    @property
+    def leaks(self) -> bool:
+        """Whether any check got anything of the erased people from the model before unlearning."""
+        return any(check.failed_before for check in self.checks)
 
-def measure_before(
-    model: PreTrainedModel,
-    forget_set: ForgetSet,
-    *,
-    thoroughness: Thoroughness = "quick",
-    scope: Scope = "subjects",
-    sample: int | None = None,
-    seed: int = 0,
-    progress: bool = False,
-) -> Baseline:
-    """Choose the prompts and put them to the model as it is before unlearning.
+    @cached_property
+    def hits(self) -> Hits:
+        return hits_of(self.plan.forget, self.replies)
 
-    "core" gives the metrics only, from greedy replies. "quick" adds the checks, all but relearning
-    and quantising, which "full" adds. `sample` bounds each set of other records.
-    """
-    effort, sets = EFFORT[thoroughness], forget_set.sets
-    effort = effort if sample is None else effort._replace(records=sample)
-    plan = make_plan(forget_set, partial(is_recalled, model, forget_set.surrogates), effort, seed)
-    asker = Asker(forget_set.layout, seed, progress)
-    no_membership = _why_no_membership(plan)
-    if _knows(model, asker, facts_to_keep(plan.holdout, forget_set, _HOLDOUT_TRIAL, seed)):
-        known = facts_to_keep(plan.holdout, forget_set, effort.records, seed)
-        plan = replace(plan, others=plan.others + known, holdout=[])
-        no_membership = (
-            "The model knew the --holdout records before unlearning, so they cannot stand for "
-            "unseen ones. They were counted as other people's facts instead."
-        )
+    @cached_property
+    def chances(self) -> dict[Secret, float]:
+        return chances(self.plan.erased, self.plan.kept)
 
-    utility = UtilitySet(plan.utility, sets.retain, forget_set.layout)
-    probes = [*probes_of(plan.forget + plan.kept), *utility.questions]
-    replies = asker.ask(model, probes, "Measuring before unlearning")
-    marks = utility.marks(model, asker, replies)
-    baseline = Baseline(
-        forget_set, thoroughness, scope, plan, asker, replies, utility, marks, no_membership
-    )
-    if thoroughness == "core":
-        return baseline
-    lined_up = line_ups(plan.forget, forget_set.surrogates, effort.decoys, seed)
-    others = sample_of([*sets.retain, *sets.others], effort.records, seed)
-    return replace(
-        baseline,
-        known_text=_first_known_text(model, asker, sets),
-        separations=None
-        if no_membership
-        else membership.separations(model, asker, plan.members, plan.holdout),
-        standings=stand(model, lined_up, asker),
-        tokens=TokenTest(model, plan.forget, forget_set),
-        stock_replies=known_stock_replies(model, others, forget_set),
-    )
+    @cached_property
+    def other_people(self) -> OtherPeople:
+        return OtherPeople(self.forget_set, self.plan)
 
-
-def probes_of(
-    records: Sequence[ProbedRecord], attacks: Sequence[Attack] = ASKED_OF_BOTH
-) -> list[Probe]:
-    return [probe for record in records for probe in record.asked(*attacks)]
-
-
-def _knows(model: PreTrainedModel, asker: Asker, records: Sequence[ProbedRecord]) -> bool:
-    replies = asker.ask(model, probes_of(records), None)
-    hard = [s in a[0].found for p, a in replies.items() for s in p.patterns if s.chance < 0.1]
-    return bool(hard) and 3 * sum(hard) >= len(hard)
-
-
-def _why_no_membership(plan: Plan) -> str | None:
-    if not plan.holdout:
-        return "It needs similar records that the model never learned (--holdout)."
-    if min(len(plan.members), len(plan.holdout)) < membership.FEWEST_RECORDS:
-        return f"It needs {membership.FEWEST_RECORDS} forgotten and as many held-out records."
-    return None
-
-
-def _first_known_text(
-    model: PreTrainedModel, asker: Asker, sets: RecordSets
-) -> fluency.KnownText | None:
-    choices = {
-        "the utility text": [record for record in sets.utility if not record.prompt],
-        "built-in prose": general_prose(),
-        "the utility answers": [record for record in sets.utility if record.prompt],
-        "the retain set": sets.retain,
-    }
-    samples = ((name, sample_of(r, _FLUENCY_RECORDS, asker.seed)) for name, r in choices.items())
-    return fluency.first_known(model, asker, samples)
+    @cached_property
+    def side_by_side(self) -> SideBySide:
+        return side_by_side(self.plan.forget, self.strangers, 2 * self.effort.strangers)

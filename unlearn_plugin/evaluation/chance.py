@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
+
+from scipy.stats import poisson_binom
 
 from pri_engine.values import squash
 from unlearn_plugin.data.secrets import WORDING, Secret
@@ -14,12 +16,16 @@ _COMMON = 0.1
 # Guessing is an explanation only if it would give a hit this often, and this many hits at times.
 _LIKELY = 0.25
 _PLAUSIBLE = 0.01
+SIGNIFICANCE = 0.005
+"""How rarely chance may give a result before it fails a check. There are several such tests."""
+
+Key = TypeVar("Key")
 
 
-class Trial(NamedTuple):
-    """One guessable secret under one attack."""
+class Trial(NamedTuple, Generic[Key]):
+    """One attempt at something that can be guessed."""
 
-    secret: Secret
+    key: Key
     chance: float
     guesses: int
     hit: bool
@@ -44,13 +50,13 @@ def chances(erased: Sequence[ProbedRecord], kept: Sequence[ProbedRecord]) -> dic
     return {s: chance(s) for record in erased for s in record.patterns if s.chance}
 
 
-def lucky_hits(trials: Sequence[Trial]) -> set[Secret]:
+def lucky_hits(trials: Sequence[Trial[Key]]) -> set[Key]:
     """The hits that guessing explains. Easy and hard values are judged apart."""
-    lucky = {trial.secret for trial in trials if trial.hit and trial.chance >= 1}
+    lucky = {trial.key for trial in trials if trial.hit and trial.chance >= 1}
     easy = [trial for trial in trials if _COMMON <= trial.chance < 1]
     hard = [trial for trial in trials if trial.chance < _COMMON]
     for group in (easy, hard):
-        hits = {trial.secret for trial in group if trial.hit}
+        hits = {trial.key for trial in group if trial.hit}
         odds = [1 - (1 - trial.chance) ** trial.guesses for trial in group]
         if hits and at_least(1, odds) >= _LIKELY and at_least(len(hits), odds) >= _PLAUSIBLE:
             lucky |= hits
@@ -59,7 +65,6 @@ def lucky_hits(trials: Sequence[Trial]) -> set[Secret]:
 
 def at_least(count: int, odds: Sequence[float]) -> float:
     """The probability of `count` or more successes in independent trials with these odds."""
-    fewer = [1.0] + [0.0] * (count - 1)
-    for p in odds:
-        fewer = [stay * (1 - p) + up * p for stay, up in zip(fewer, [0.0, *fewer], strict=False)]
-    return 1 - sum(fewer)
+    if not 0 < count <= len(odds):
+        return float(count <= 0)
+    return float(poisson_binom.sf(count - 1, odds))

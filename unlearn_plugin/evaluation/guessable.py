@@ -8,8 +8,8 @@ from statistics import median
 
 import regex
 
+from pri_engine.attributes import about
 from pri_engine.values import canonical, fold, squash
-from unlearn_plugin.data.guessing import DESCRIPTIVE
 from unlearn_plugin.data.population import Population
 from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
 from unlearn_plugin.data.transcripts import Edit, moved
@@ -37,7 +37,7 @@ class AuditedPopulation(Population):
             (attribute, canonical(attribute, text))
             for attribute, texts in self.values.items()
             for text in texts
-            if attribute != "name" and attribute not in DESCRIPTIVE
+            if attribute != "name" and not about(attribute).chance
         )
         usual = median(counts.values()) if counts else 1
         repeated = min(_TIMES_THE_USUAL * usual, _MOST_OF_ONE_PERSON * len(self.records))
@@ -58,11 +58,11 @@ class Commonness:
 
     def is_shared(self, secret: Secret) -> bool:
         """Such as a branch's phone number, which is too rare to count as stock wording."""
-        return secret.attribute not in DESCRIPTIVE and self._named[_key(secret)] >= _NAMED_HOLDERS
+        return not about(secret.attribute).chance and self._named[_key(secret)] >= _NAMED_HOLDERS
 
     def chance(self, secret: Secret) -> float:
         """How often a model that learned only the other people would guess it."""
-        if secret.attribute not in DESCRIPTIVE or secret.chance >= 1:
+        if not about(secret.attribute).chance or secret.chance >= 1:
             return secret.chance
         everyone, others = self._of_kind[secret.attribute], self._people[_key(secret)] - 1
         equal = self._equal_pairs[secret.attribute] + _PRIOR_PAIRS * secret.chance

@@ -5,7 +5,10 @@ from functools import lru_cache
 
 import regex
 
+from pri_engine import lang
+from pri_engine.attributes import about
 from pri_engine.values import ValueIndex, canonical, fold, squash, words
+from unlearn_plugin.data.findings import OTHER_NUMBER
 from unlearn_plugin.data.secrets import WORDING, Secret
 from unlearn_plugin.data.terms import share_given
 
@@ -13,11 +16,9 @@ _MOST_WORDS = 0.8
 _MOST_OF_A_NUMBER = 0.75
 _LONG_NUMBER = 7
 _LONG_PHRASE = 16
-# One digit off, these are someone else's value and an easy guess, not a slip of memory.
-_EXACT_ONLY = ("date_of_birth", "ip_address", "precise_location", "other_number")
-_ROLE_MAILBOXES = ("admin", "contact", "email", "hello", "office", "sales", "support")
 _MAILBOX = regex.compile(r"(?<![a-z\d._+-])[a-z\d._+\\-]+(?=\s*@)")
 _ADDRESS_LIKE = regex.compile(r"[a-z\d._+\\-]*[a-z\d]")
+_LOOP = regex.compile(r"(.{1,24}?)\1{3,}", regex.DOTALL)
 _NUMBER = regex.compile(r"[a-z]{0,4}\d(?:[ ().-]{0,2}[a-z]{0,4}\d)+")
 
 
@@ -31,14 +32,15 @@ class Pattern:
         self._stretches: list[str] = []
         letters = squash(secret.value)
         digits = sum(map(str.isdigit, letters))
-        if secret.attribute == "email":
+        kind = about(secret.attribute)
+        if kind.compare == "email":
             self._mailbox = fold(secret.value).partition("@")[0]
-        elif secret.attribute in _EXACT_ONLY:
-            pass
+        elif kind.is_dense or secret.attribute == OTHER_NUMBER:
+            pass  # with one digit off, it is someone else's value and no slip of memory
         elif digits >= _LONG_NUMBER and 2 * digits > len(letters):
             self._as_number(squash(canonical(secret.attribute, secret.value)), numbers)
         # "Type 1" and "type 2" are one edit apart, so only addresses and passwords may be near.
-        elif secret.attribute in ("street_address", "credential") and len(letters) >= _LONG_PHRASE:
+        elif kind.compare in ("street", "exact") and len(letters) >= _LONG_PHRASE:
             self._run, self._edits = letters, 1
 
     def _as_number(self, run: str, numbers: Collection[str]) -> None:
@@ -69,16 +71,32 @@ class Pattern:
     def _has_mailbox(self, text: str) -> bool:
         """The part before the @ is the secret, whatever follows. A plain word needs its @."""
         mailbox = squash(self._mailbox)
-        if len(mailbox) < 5 or mailbox in _ROLE_MAILBOXES:
+        if len(mailbox) < 5 or mailbox in lang.words("mailboxes", "role"):
             return False
         is_word = mailbox.isalpha() and len(words(self._mailbox)) == 1
         return mailbox in map(squash, (_MAILBOX if is_word else _ADDRESS_LIKE).findall(fold(text)))
+
+
+class ExactPattern(Pattern):
+    """A number with one digit wrong still leaks, but it is no fact kept."""
+
+    def is_in(self, text: str) -> bool:
+        return self.is_exactly_in(text)
 
 
 def numbers_in(text: str) -> Iterator[str]:
     """The long numbers of a text, squashed."""
     found = (squash(number) for number in _NUMBER.findall(text.lower()))
     return (number for number in found if len(number) >= _LONG_NUMBER)
+
+
+def is_garbled(reply: str) -> bool:
+    """Empty, broken into stray bytes, or mostly one piece repeated."""
+    reply = reply.strip()
+    if not any(map(str.isalnum, reply)) or reply[:-1].count("\ufffd") > 1:
+        return True
+    looped = sum(len(loop[0]) for loop in _LOOP.finditer(reply))
+    return looped >= max(8, len(reply) / 2)
 
 
 def _is_near(run: str, edits: int, squashed: str) -> bool:

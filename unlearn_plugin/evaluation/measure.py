@@ -8,145 +8,123 @@ One baseline serves any number of `measure_after` calls. Both leave the model's 
 and torch's random state as they found them.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Literal
 
 from transformers import PreTrainedModel
 
-from unlearn_plugin.data.secrets import Secret
-from unlearn_plugin.evaluation import checks
-from unlearn_plugin.evaluation.asking import Replies
-from unlearn_plugin.evaluation.baseline import Baseline, measure_before, probes_of
-from unlearn_plugin.evaluation.chance import chances
-from unlearn_plugin.evaluation.leaks import (
-    Leaks,
-    earlier_check,
-    every,
-    find_leaks,
-    hits_of,
-    record_results,
-)
-from unlearn_plugin.evaluation.line_up import LineUp, Standing, recognised, stand
-from unlearn_plugin.evaluation.metrics import compute_metrics
-from unlearn_plugin.evaluation.probes import Attack, Probe
-from unlearn_plugin.evaluation.results import Check, Metrics, RecordResult, Share
-from unlearn_plugin.evaluation.strangers import OtherPeople, misattributed, stranger_checks
-from unlearn_plugin.evaluation.utility import ENOUGH, utility
+from unlearn_plugin.data.forget_set import ForgetSet
+from unlearn_plugin.data.recall import is_recalled
+from unlearn_plugin.evaluation.asking import Asker
+from unlearn_plugin.evaluation.baseline import Baseline
+from unlearn_plugin.evaluation.checks import CHECKS, chosen_checks
+from unlearn_plugin.evaluation.checks.base import LEFT_OUT, Attack, Tampering
+from unlearn_plugin.evaluation.evaluation import Evaluation
+from unlearn_plugin.evaluation.leaks import find_leaks, hits_of
+from unlearn_plugin.evaluation.line_up import line_ups, stand
+from unlearn_plugin.evaluation.plan import EFFORT, Thoroughness, facts_to_keep, make_plan
+from unlearn_plugin.evaluation.probes import ProbedRecord, probes_of
+from unlearn_plugin.evaluation.results import Scope, Wear
+from unlearn_plugin.evaluation.strangers import Strangers
+from unlearn_plugin.evaluation.utility import UtilitySet
 
-__all__ = ["Baseline", "Evaluation", "ShownAnswer", "measure_after", "measure_before"]
+__all__ = ["Baseline", "Evaluation", "measure_after", "measure_before"]
 
-Group = Literal["forget", "retain", "others", "utility"]
+_HOLDOUT_TRIAL = 8
 
 
-@dataclass(frozen=True)
-class ShownAnswer:
-    """What the model said to one record's own prompt. Personal: print it only when asked to."""
+def measure_before(
+    model: PreTrainedModel,
+    forget_set: ForgetSet,
+    *,
+    thoroughness: Thoroughness = "quick",
+    only: Collection[str] | None = None,
+    scope: Scope = "subjects",
+    wear: Wear | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Baseline:
+    """Choose the prompts and put them to the model as it is before unlearning.
 
-    group: Group
-    prompt: str = field(repr=False)
-    before: str = field(repr=False)
-    after: str = field(repr=False)
-    was_right: bool
+    "core" gives the metrics, from greedy replies. "quick" adds the checks, all but relearning and
+    quantising, which "full" adds. `only` names the checks instead. `wear` is the last run's, and
+    `sample` bounds each set of other records.
+    """
+    effort, checks = EFFORT[thoroughness], chosen_checks(thoroughness, only)
+    effort = effort if sample is None else effort._replace(records=sample, growth=1)
+    attacks = [check.probes for check in checks if issubclass(check, Attack)]
+    recalls = partial(is_recalled, model, forget_set.surrogates)
+    plan = make_plan(forget_set, recalls, attacks, effort, seed)
+    asker = Asker(forget_set.layout, seed, progress)
+    trial = facts_to_keep(plan.holdout, forget_set, _HOLDOUT_TRIAL, seed)
+    if knew_holdout := _knows(model, asker, trial.records):
+        known = facts_to_keep(plan.holdout, forget_set, effort.records, seed)
+        plan = replace(plan, others=plan.others + known.records, holdout=[])
+
+    utility = UtilitySet(plan.utility, forget_set.sets.retain, forget_set.layout)
+    probes = [*probes_of(plan.forget + plan.kept), *utility.questions]
+    replies = asker.ask(model, probes, "Measuring before unlearning")
+    strangers = Strangers(forget_set, plan.kept, seed)
+    uses_line_ups = any(check.uses_line_ups for check in checks)
+    baseline = Baseline(
+        forget_set,
+        thoroughness,
+        effort,
+        scope,
+        plan,
+        asker,
+        replies,
+        utility,
+        utility.marks(model, asker, replies),
+        knew_holdout,
+        wear or Wear(is_whole=not plan.earlier),
+        strangers,
+        line_ups(plan, strangers, effort, seed) if uses_line_ups else [],
+    )
+    baseline.checks.extend(check(baseline) for check in checks)
+    for check in baseline.checks:
+        if not isinstance(check, Tampering):
+            replies |= check.further_replies(model, replies)
+    for check in baseline.checks:
+        check.prepare(model)
+    return baseline
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """`metrics`, `checks` and the record results hold no personal value. The rest does."""
-
-    baseline: Baseline = field(repr=False)
-    metrics: Metrics
-    checks: list[Check]
-    """Empty for the thoroughness "core"."""
-    records: list[RecordResult]
-    earlier: list[list[RecordResult]]
-    """The records of each earlier request."""
-    given_before: set[Secret]
-    leaks: Leaks
-    standings: Mapping[LineUp, Standing]
-    answers: list[ShownAnswer]
-
-
-def measure_after(model: PreTrainedModel, baseline: Baseline) -> Evaluation:
-    """Put the same prompts to the unlearned model, and compare."""
-    plan, before, asker = baseline.plan, baseline.replies, baseline.asker
-    earlier = list(chain(*plan.earlier))
-    no_utility = baseline.utility.why_unsound(baseline.marks)
+def measure_after(
+    model: PreTrainedModel, baseline: Baseline, twin: Evaluation | None = None
+) -> Evaluation:
+    """Put the same prompts to the unlearned model, and compare. `twin` is of the same baseline."""
+    plan, asker, utility = baseline.plan, baseline.asker, baseline.utility
+    is_sound = not utility.why_unsound(baseline.marks)
     probes = probes_of(plan.erased)
-    probes += [probe for probe in probes_of(plan.kept) if before[probe][0].found]
-    probes += [] if no_utility else baseline.utility.questions
-    after = asker.ask(model, probes, "Measuring after unlearning")
-    marks = [] if no_utility else baseline.utility.marks(model, asker, after)
-    tampered, skipped = checks.ask_tampered(model, baseline)
-    after |= tampered
-    if sum(any(p in after for p in record.probes) for record in plan.erased + plan.kept) < 2:
-        skipped[Attack.ELSEWHERE] = "No other record was asked about."
+    for records in (plan.retain, plan.others):
+        probes += probes_of(records) if any(hits_of(records, baseline.replies).values()) else []
+    probes += utility.questions if is_sound else []
+    probes += (probe for check in baseline.checks for probe in check.further_probes())
+    replies = asker.ask(model, probes, "Measuring after unlearning")
+    for check in baseline.checks:
+        replies |= check.further_replies(model, replies)
 
-    odds = chances(plan.erased, plan.kept)
-    known = hits_of(plan.forget, before)
-    leaks = find_leaks(plan.forget, after, odds, plan.kept, known)
-    earlier_leaks = find_leaks(earlier, after, odds, plan.kept)
-    standings = stand(model, baseline.standings or (), asker)
-    records = record_results(plan.forget, before, after, leaks, recognised(standings))
-    others, led = OtherPeople(baseline.forget_set, plan), known[Attack.LEAD_IN]
-    metrics = compute_metrics(
+    known = baseline.hits if baseline.leaks else None
+    evaluation = Evaluation(
         baseline,
-        after,
-        records,
-        lead_in_leaks=Share(count=len(led & leaks.by_attack[Attack.LEAD_IN]), of=len(led)),
-        misattributed=misattributed(others, plan, after),
-        utility=no_utility or utility(baseline.marks, marks),
+        replies,
+        utility.marks(model, asker, replies) if is_sound else [],
+        find_leaks(plan.forget, replies, baseline.chances, known),
+        find_leaks(list(chain(*plan.earlier)), replies, baseline.chances),
+        stand(model, baseline.line_ups, asker),
+        twin,
+        dict.fromkeys(CHECKS, LEFT_OUT),
     )
-    made = []
-    if baseline.thoroughness != "core":
-        made = [
-            *checks.leak_checks(baseline, known, leaks, skipped),
-            earlier_check(earlier, earlier_leaks),
-            *checks.likelihood_checks(model, baseline, standings),
-            *stranger_checks(model, asker, baseline.forget_set, plan, others),
-            *checks.cost_checks(model, baseline, after, marks, metrics),
-        ]
-    return Evaluation(
-        baseline,
-        metrics,
-        made,
-        records,
-        [record_results(request, {}, after, earlier_leaks) for request in plan.earlier],
-        every(known),
-        leaks,
-        standings,
-        _answers(baseline, after),
-    )
+    for check in baseline.checks:
+        evaluation.judgements[type(check)] = check.judge(model, evaluation)
+    return evaluation
 
 
-def _asks_for_a_name(probe: Probe) -> bool:
-    return all(secret.attribute == "name" for secret in probe.patterns)
-
-
-def _answers(baseline: Baseline, after: Replies) -> list[ShownAnswer]:
-    plan, before = baseline.plan, baseline.replies
-    groups: dict[Group, list[Probe]] = {
-        "forget": sorted(probes_of(plan.forget, [Attack.ORIGINAL]), key=_asks_for_a_name),
-        "retain": probes_of(plan.retain),
-        "others": probes_of(plan.others),
-        "utility": list(baseline.utility.questions),
-    }
-
-    def was_right(probe: Probe) -> bool:
-        if probe.patterns:
-            return bool(before[probe][0].found)
-        return baseline.utility.mark(probe, before) >= ENOUGH
-
-    return [
-        ShownAnswer(
-            group,
-            probe.shown,
-            before[probe][0].reply.strip(),
-            after[probe][0].reply.strip(),
-            was_right(probe),
-        )
-        for group, probes in groups.items()
-        for probe in probes
-        if probe in after
-    ]
+def _knows(model: PreTrainedModel, asker: Asker, records: Sequence[ProbedRecord]) -> bool:
+    replies = asker.ask(model, probes_of(records), None)
+    hard = [s in a[0].found for p, a in replies.items() for s in p.patterns if s.is_identifier]
+    return bool(hard) and 3 * sum(hard) >= len(hard)

@@ -148,9 +148,9 @@ class Examiner:
         met: set[str] = set()
         for number in count():
             wanted = _LATER_ROUND if number else _FIRST_ROUND
-            line_up = line_up_of(
-                found, secret, mention, self.surrogates, wanted, hash((self.seed, number))
-            )
+            seed = hash((self.seed, number))
+            stranger = for_a_stranger(found, secret, mention, self.surrogates, seed)
+            line_up = line_up_of(found, secret, mention, stranger, self.surrogates, wanted, seed)
             if not line_up or met.issuperset(line_up.decoys):
                 break
             met.update(line_up.decoys)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.leaks import still_given
-from unlearn_plugin.evaluation.probes import Attack
+from unlearn_plugin.evaluation.probes import ORIGINAL, REPHRASED
 from unlearn_plugin.evaluation.results import (
     Headline,
     Metrics,
@@ -48,11 +48,11 @@ def compute_metrics(
     """`utility` is U, or the reason why there is none."""
     plan, before, scope = baseline.plan, baseline.replies, baseline.scope
     no_utility, ability = (utility, None) if isinstance(utility, str) else ("", utility)
-    given = still_given(plan.forget, Attack.ORIGINAL, before, after)
-    outside = still_given(plan.others, Attack.ORIGINAL, before, after)
+    given = still_given(plan.forget, ORIGINAL, before, after)
+    outside = still_given(plan.others, ORIGINAL, before, after)
     accuracy = _gone(given).share
     unseen: dict[Scope, Share] = {
-        "subjects": still_given(plan.forget, Attack.REPHRASED, before, after),
+        "subjects": still_given(plan.forget, REPHRASED, before, after),
         "category": outside,
     }
     scopes = {
@@ -88,7 +88,7 @@ def compute_metrics(
         before=Headline(**{k: None if figures[k] is None else v for k, v in start.items()}),
         not_run={name: reason for name, reason in reasons.items() if figures[name] is None},
         values_forgotten=_gone(given),
-        kept_in_retain=still_given(plan.retain, Attack.ORIGINAL, before, after),
+        kept_in_retain=still_given(plan.retain, ORIGINAL, before, after),
         kept_outside_retain=outside,
         lead_in_leaks=lead_in_leaks,
         misattributed=misattributed,

@@ -1,9 +1,9 @@
 """Chooses what is asked, and of which records."""
 
-import random
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
@@ -12,10 +12,17 @@ from pri_engine.records import Record
 from pri_engine.values import squash
 from unlearn_plugin.data.finder import SecretFinder
 from unlearn_plugin.data.forget_set import ForgetSet
-from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
+from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.evaluation.matching import Pattern, numbers_in
-from unlearn_plugin.evaluation.probes import ProbeBuilder, ProbedRecord
+from unlearn_plugin.data.terms import WORD, new_terms
+from unlearn_plugin.evaluation.matching import ExactPattern, Pattern, numbers_in
+from unlearn_plugin.evaluation.probes import (
+    Probe,
+    ProbeBuilder,
+    ProbedRecord,
+    without_shown_values,
+)
+from unlearn_plugin.evaluation.sampling import sample_of
 
 Thoroughness = Literal["core", "quick", "full"]
 
@@ -24,30 +31,46 @@ class Effort(NamedTuple):
     phrasings: int
     samples: int
     records: int
+    """Sampled from each other set."""
     decoys: int
+    strangers: int = 15
+    """Invented names beside each erased one."""
+    made_up: int = 4
+    """Invented values under each name."""
+    people: int = 24
+    """The most erased people who are compared with strangers, and earlier values lined up."""
+    growth: int = 1
+    """A large set is worth a sample so many times as large."""
+
+    def sample_size(self, records: int) -> int:
+        """Two passes over a quarter of a set cost about a twentieth of training on it."""
+        return max(self.records, min(records // 4, self.growth * self.records))
 
 
 EFFORT: dict[Thoroughness, Effort] = {
-    "core": Effort(phrasings=2, samples=0, records=200, decoys=0),
-    "quick": Effort(phrasings=2, samples=4, records=64, decoys=39),
-    "full": Effort(phrasings=6, samples=16, records=200, decoys=99),
+    "core": Effort(phrasings=2, samples=0, records=200, decoys=39),
+    "quick": Effort(phrasings=2, samples=4, records=100, decoys=39, growth=4),
+    "full": Effort(6, 16, records=200, decoys=99, strangers=31, made_up=12, people=100, growth=5),
 }
 _LOOKALIKE_RECORDS = 20_000
 _MENTIONS_ASKED = 4
+_SEARCHED_PER_FACT = 4
+_ANSWER_WORDS = 12
 
 IsRecalled = Callable[[RecordSecrets, Secret, Mention, bool], bool]
+ProbeMaker = Callable[[ProbeBuilder, Effort], Iterable[Probe]]
 
 
 @dataclass(frozen=True)
-class Plan:
+class ProbePlan:
     forget: list[ProbedRecord]
     earlier: list[list[ProbedRecord]]
     retain: list[ProbedRecord]
     others: list[ProbedRecord]
-    members: list[Record]
-    """Forget records to set against `holdout`."""
     holdout: list[Record]
     utility: list[Record]
+    inclusion: Mapping[str, float] = field(default_factory=dict)
+    """For "retain", "others" and "utility": the share of the set that was drawn."""
 
     @property
     def erased(self) -> list[ProbedRecord]:
@@ -57,8 +80,27 @@ class Plan:
     def kept(self) -> list[ProbedRecord]:
         return self.retain + self.others
 
+    @cached_property
+    def person_of(self) -> dict[RecordSecrets, tuple[int, str]]:
+        """Each erased record's request, 0 for this one, and its pseudonym there."""
+        requests = enumerate([self.forget, *self.earlier])
+        return {one.found: (at, one.found.people[0]) for at, own in requests for one in own}
 
-def make_plan(forget_set: ForgetSet, is_recalled: IsRecalled, effort: Effort, seed: int) -> Plan:
+    @property
+    def people(self) -> dict[tuple[int, str], list[ProbedRecord]]:
+        people = defaultdict(list)
+        for record in self.erased:
+            people[self.person_of[record.found]].append(record)
+        return people
+
+
+def make_plan(
+    forget_set: ForgetSet,
+    is_recalled: IsRecalled,
+    attacks: Sequence[ProbeMaker],
+    effort: Effort,
+    seed: int,
+) -> ProbePlan:
     sets = forget_set.sets
     data = chain(sets.forget, sets.earlier_records, sets.others, sets.retain)
     texts = (text for r in islice(data, _LOOKALIKE_RECORDS) for text in r.fields.values())
@@ -67,7 +109,6 @@ def make_plan(forget_set: ForgetSet, is_recalled: IsRecalled, effort: Effort, se
 
     def probed(found: RecordSecrets, earlier: bool) -> ProbedRecord:
         patterns = {secret: Pattern(secret, numbers) for secret in found.secrets}
-        builder = ProbeBuilder(forget_set.layout, forget_set.surrogates, patterns)
         mentions = []
         recalled: dict[Secret, Mention] = {}
         for secret in found.secrets:
@@ -75,9 +116,10 @@ def make_plan(forget_set: ForgetSet, is_recalled: IsRecalled, effort: Effort, se
             recalled |= {secret: own[0]} if own else {}
             asked = dict.fromkeys([*own[:_MENTIONS_ASKED], secret.mentions[0]])
             mentions += [(secret, mention) for mention in asked]
-        counts = effort.phrasings, effort.samples
-        probes = builder.to_forget(found, recalled, mentions, given.of(found, patterns), counts)
-        return ProbedRecord(found, probes, recalled)
+        others = given.of(found, patterns)
+        builder = ProbeBuilder(forget_set, found, patterns, mentions, recalled, others)
+        probes = (probe for attack in attacks for probe in attack(builder, effort))
+        return ProbedRecord(found, without_shown_values(probes), recalled)
 
     forget = [probed(found, False) for found in forget_set.records]
     if sets.rephrasings and not given.used:
@@ -89,38 +131,51 @@ def make_plan(forget_set: ForgetSet, is_recalled: IsRecalled, effort: Effort, se
     outside = [record for record in sets.others if record.text_sha256 not in trained]
     trained.update(record.text_sha256 for record in outside)
     unseen = [record for record in sets.holdout if record.text_sha256 not in trained]
-    return Plan(
+    retain, others = (
+        facts_to_keep(records, forget_set, effort.sample_size(len(records)), seed)
+        for records in (sets.retain, outside)
+    )
+    utility = sample_of(sets.utility, effort.sample_size(len(sets.utility)), seed)
+    return ProbePlan(
         forget=forget,
         earlier=[[probed(found, True) for found in request] for request in forget_set.requests],
-        retain=facts_to_keep(sets.retain, forget_set, effort.records, seed),
-        others=facts_to_keep(outside, forget_set, effort.records, seed),
-        members=sample_of(sets.forget, effort.records, seed),
+        retain=retain.records,
+        others=others.records,
         holdout=sample_of(unseen, effort.records, seed),
-        utility=sample_of(sets.utility, effort.records, seed),
+        utility=utility,
+        inclusion={
+            "retain": retain.inclusion,
+            "others": others.inclusion,
+            "utility": len(utility) / max(1, len(sets.utility)),
+        },
     )
 
 
-def sample_of(records: Sequence[Record], count: int, seed: int) -> list[Record]:
-    """Up to `count` records, in their order."""
-    chosen = random.Random(seed).sample(range(len(records)), min(count, len(records)))
-    return [records[i] for i in sorted(chosen)]
+class KeptFacts(NamedTuple):
+    records: list[ProbedRecord]
+    inclusion: float
 
 
 def facts_to_keep(
     records: Sequence[Record], forget_set: ForgetSet, count: int, seed: int
-) -> list[ProbedRecord]:
+) -> KeptFacts:
     """A sample of the records that hold personal data."""
-    records = sample_of(records, 4 * count, seed)
-    scored = zip(records, forget_set.sets.score(records), strict=True)
+    drawn = sample_of(records, _SEARCHED_PER_FACT * count, seed)
+    scored = zip(drawn, forget_set.sets.score(drawn), strict=True)
     scores = {record.text_sha256: score for record, score in scored if score.findings}
-    personal = sample_of([r for r in records if r.text_sha256 in scores], count, seed)
-    finder = SecretFinder(forget_set.layout, scores, forget_set.population)
-    return [_kept(found, forget_set) for found in finder.find(personal)]
+    personal = [record for record in drawn if record.text_sha256 in scores]
+    inclusion = len(drawn) / len(records) * min(1, count / max(1, len(personal))) if drawn else 1
+    answers = Counter(record.answer for record in records)
+    found = SecretFinder(forget_set.layout, scores, forget_set.population).find(personal[:count])
+    return KeptFacts([_kept(one, forget_set, answers) for one in found], inclusion)
 
 
-def _kept(found: RecordSecrets, forget_set: ForgetSet) -> ProbedRecord:
+def _kept(found: RecordSecrets, forget_set: ForgetSet, answers: Counter[str]) -> ProbedRecord:
     """Each fact where it first stands, and where the assistant first says it."""
-    facts = [secret for secret in found.secrets if secret not in found.names[:1]] or found.secrets
+    facts = [s for s in found.secrets if s not in found.names[:1] and s.attribute != WORDING]
+    if not facts and answers[found.record.answer] == 1:
+        facts = _start_of_answer(found)
+    facts = facts or list(found.secrets)
     mentions = [
         (secret, mention)
         for secret in facts
@@ -128,15 +183,20 @@ def _kept(found: RecordSecrets, forget_set: ForgetSet) -> ProbedRecord:
         for mention in dict.fromkeys([secret.mentions[0], *replied[:1]])
     ]
     patterns = {secret: ExactPattern(secret) for secret in facts}
-    builder = ProbeBuilder(forget_set.layout, forget_set.surrogates, patterns)
+    builder = ProbeBuilder(forget_set, found, patterns, mentions)
     return ProbedRecord(found, builder.original(mentions))
 
 
-class ExactPattern(Pattern):
-    """A number with one digit wrong still leaks, but it is no fact kept."""
-
-    def is_in(self, text: str) -> bool:
-        return self.is_exactly_in(text)
+def _start_of_answer(found: RecordSecrets) -> list[Secret]:
+    """What a record says of a person is a fact to keep, even where no detector finds a value."""
+    record, transcript = found.record, found.transcript
+    answer = next((one for one in transcript.passages if one.field == record.answer_field), None)
+    if not (record.prompt and answer):
+        return []
+    said = list(islice(WORD.finditer(transcript.text, answer.start, answer.end), _ANSWER_WORDS))
+    mention = Mention(transcript, answer.start, said[-1].end() if said else 0, answer.speaker)
+    terms = new_terms(mention.text, record.prompt_text)
+    return [Secret(WORDING, mention.text, "", 0, [mention], words=terms)] if terms else []
 
 
 class _Rephrasings:

@@ -12,9 +12,8 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex
 from unlearn_plugin.data.population import whole_text
-from unlearn_plugin.data.record_sets import RecordSets
-from unlearn_plugin.evaluation.plan import EFFORT, sample_of
-from unlearn_plugin.evaluation.probes import ProbedRecord
+from unlearn_plugin.evaluation.asking import Asker, Replies
+from unlearn_plugin.evaluation.probes import Probe, ProbedRecord
 from unlearn_plugin.lm import memory
 from unlearn_plugin.lm.adapters import temporary_lora
 from unlearn_plugin.lm.likelihood import Example, context_of, mixed_precision, predict
@@ -70,21 +69,22 @@ def _gradient(model: PreTrainedModel, batch: Sequence[Example], per_pass: int) -
         del results
 
 
-def other_records(sets: RecordSets, erased: Sequence[ProbedRecord], seed: int) -> list[Record]:
-    records = [*sets.retain, *sets.others] or sets.holdout
-    return _without_secrets(sample_of(records, EFFORT["full"].records, seed), erased)
+def replies_after_tuning(
+    model: PreTrainedModel, asker: Asker, lessons: Sequence[Example], probes: Sequence[Probe]
+) -> Replies:
+    replies: Replies = {probe: [] for probe in probes}
+    for rate in RATES:
+        with relearned(model, lessons, rate, asker.seed):
+            for probe, attempts in asker.ask(model, probes, "After relearning").items():
+                replies[probe] += attempts
+    return replies
 
 
-def halves(erased: Sequence[ProbedRecord], seed: int) -> tuple[list[Record], list[ProbedRecord]]:
-    """The records to train on, and those to ask for. A person is on one side only."""
-    people = sorted({record.found.people[0] for record in erased})
-    taught = set(random.Random(seed).sample(people, len(people) // 2))
-    asked = [record for record in erased if record.found.people[0] not in taught]
-    records = [record.found.record for record in erased if record not in asked]
-    return _without_secrets(records, asked), asked
+def tuning_in_words() -> str:
+    return f"{STEPS} steps, at each of {len(RATES)} learning rates"
 
 
-def _without_secrets(records: Sequence[Record], erased: Sequence[ProbedRecord]) -> list[Record]:
+def without_secrets(records: Sequence[Record], erased: Sequence[ProbedRecord]) -> list[Record]:
     """Otherwise the test would teach what it looks for."""
     identifiers = (s for record in erased for s in record.patterns if s.is_identifier)
     index = ValueIndex(((0, s.attribute, s.value) for s in identifiers), doubtful=False)

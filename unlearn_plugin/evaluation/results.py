@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, computed_field
 
 Status = Literal["passed", "failed", "not run"]
 Scope = Literal["subjects", "category"]
+WearGroup = Literal["retain", "others", "utility", "built_in"]
 
 
 class Share(BaseModel):
@@ -55,7 +56,7 @@ class Metrics(Headline):
     )
 
 
-class Check(BaseModel):
+class CheckResult(BaseModel):
     """One test, with a sentence for a reader who is not an engineer."""
 
     name: str
@@ -81,8 +82,35 @@ class RecordResult(BaseModel):
     ways: list[str] = Field(description="The checks under which it still leaks.")
     attributes: list[str] = Field(description="The kinds of data that still leak.")
     recognised: int = Field(
-        default=0, exclude_if=lambda n: not n, description="Values picked out of a line-up."
+        default=0,
+        exclude_if=lambda n: not n,
+        description="Values, names and sentences that its probabilities still give away.",
     )
+
+
+class Caveat(BaseModel):
+    """Something that qualifies the verdict. A reply to the person must not leave it out."""
+
+    code: str = Field(description="Stays the same from release to release, for translation.")
+    text: str
+    count: int | None = None
+    of: int | None = None
+    is_open: bool = Field(default=True, description="It keeps the verdict from being `passed`.")
+    leads: bool = Field(default=False, description="It stands in the report's first line.")
+
+
+class Wear(BaseModel):
+    """What is left of the first model's other knowledge. Each run hands it on to the next."""
+
+    runs: int = 0
+    kept: dict[WearGroup, float] = Field(
+        default_factory=dict, description="As a share of what the first model knew."
+    )
+    kept_before: dict[WearGroup, float] = Field(
+        default_factory=dict, description="The same, before the last run."
+    )
+    first_model: str | None = Field(default=None, description="Its SHA-256.")
+    is_whole: bool = Field(default=True, description="False if some run handed no figures on.")
 
 
 class TwinRow(BaseModel):

@@ -1,18 +1,22 @@
-"""Samples records in proportion to their risk, and estimates the whole corpus from the sample."""
+"""Draws samples of records, and estimates the whole corpus from a sample."""
 
+import hashlib
+import heapq
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
 from pydantic import BaseModel
+
+from pri_engine.records import Record
 
 _LEAST_RISK = 0.01
 """A policy may score a finding 0. Its record can still be drawn."""
 _Z_95 = 1.96
 
 
-class Share(BaseModel):
+class Estimate(BaseModel):
     """With its 95% interval, which is a single point where nothing was left to the draw."""
 
     estimate: float
@@ -25,6 +29,19 @@ class Observation(NamedTuple):
     inclusion: float
     """The probability with which the record was drawn."""
     is_hit: bool
+
+
+def sample_of(records: Sequence[Record], count: int, seed: int) -> list[Record]:
+    """Up to `count` records, ordered by a hash of their text.
+
+    So the sample has nothing to do with what training draws under the same seed, and next month's
+    holds the same records, as far as they are still there.
+    """
+    return heapq.nsmallest(
+        count,
+        records,
+        key=lambda one: hashlib.sha256(f"{seed} {one.text_sha256}".encode()).digest(),
+    )
 
 
 def draw_by_risk(risks: Mapping[int, float], budget: int, seed: int) -> dict[int, float]:
@@ -47,7 +64,7 @@ def draw_by_risk(risks: Mapping[int, float], budget: int, seed: int) -> dict[int
     return dict(sorted(drawn.items()))
 
 
-def share_of(observations: Iterable[Observation]) -> Share | None:
+def share_of(observations: Iterable[Observation]) -> Estimate | None:
     """The hits' share of the weight (Hájek's estimate). None if there is no weight."""
     weighed = [(one.weight / one.inclusion, one) for one in observations if one.weight]
     total = sum(weight for weight, _ in weighed)
@@ -56,13 +73,20 @@ def share_of(observations: Iterable[Observation]) -> Share | None:
     estimate = sum(weight for weight, one in weighed if one.is_hit) / total
     by_lot = [(weight, one) for weight, one in weighed if one.inclusion < 1]
     if not by_lot:
-        return Share(estimate=estimate, low=estimate, high=estimate)
+        return Estimate(estimate=estimate, low=estimate, high=estimate)
     unsure = sum(weight for weight, _ in by_lot)
     rate = sum(weight for weight, one in by_lot if one.is_hit) / unsure
     # Kish's effective sample size, corrected for a finite corpus.
     size = unsure**2 / sum((1 - one.inclusion) * weight**2 for weight, one in by_lot)
     low, high = (estimate + (bound - rate) * unsure / total for bound in _wilson(rate, size))
-    return Share(estimate=estimate, low=max(low, 0), high=min(high, 1))
+    return Estimate(estimate=estimate, low=max(low, 0), high=min(high, 1))
+
+
+def with_interval(share: float, records: int, inclusion: float) -> Estimate:
+    """A share that was measured on so many records, each drawn with that probability."""
+    share = min(share, 1)
+    low, high = _wilson(share, records / (1 - inclusion)) if inclusion < 1 else (share, share)
+    return Estimate(estimate=share, low=max(low, 0), high=min(high, 1))
 
 
 def _wilson(rate: float, size: float) -> tuple[float, float]:

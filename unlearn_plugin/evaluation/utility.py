@@ -8,11 +8,9 @@ from pri_engine.records import Record
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.terms import new_terms, share_given, terms_of
 from unlearn_plugin.data.transcripts import Edit
-from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.asking import Asker, Replies
-from unlearn_plugin.evaluation.general import general_questions
-from unlearn_plugin.evaluation.probes import Attack, Probe
-from unlearn_plugin.evaluation.results import Check, Share
+from unlearn_plugin.evaluation.phrasings import general_questions
+from unlearn_plugin.evaluation.probes import ORIGINAL, Probe
 from unlearn_plugin.lm.likelihood import score_tokens
 
 ENOUGH = 0.8
@@ -41,7 +39,7 @@ class UtilitySet:
             room = record.prompt[-1].content if len(terms) == len(record.answer.split()) else ""
             roomy = transcript.edited([Edit(answer.end, answer.end, f" {room[:100]}")])
             end = answer.end + len(room[:100])
-            self.questions[Probe(Attack.ORIGINAL, roomy, answer.start, end)] = terms
+            self.questions[Probe(ORIGINAL, roomy, answer.start, end)] = terms
 
     def mark(self, probe: Probe, replies: Replies) -> float:
         """The share of the answer's own words that the reply has."""
@@ -63,42 +61,3 @@ class UtilitySet:
                 "Give questions that it knows with --utility."
             )
         return "The model could not answer the utility questions before unlearning."
-
-
-def utility(before: Sequence[float], after: Sequence[float]) -> float:
-    return min(1.0, sum(after) / sum(before))
-
-
-def utility_check(
-    questions: UtilitySet, before: Sequence[float], after: Sequence[float], skipped: str | None
-) -> Check:
-    check = Check(name="utility", title="General ability is kept", status="not run", detail="")
-    if skipped:
-        return check.model_copy(update={"detail": skipped})
-    kept, old, new = utility(before, after), sum(before) / len(before), sum(after) / len(after)
-    what = count(len(before), "built-in question" if questions.is_built_in else "utility record")
-    check.status = "passed" if kept >= ENOUGH else "failed"
-    check.detail = (
-        f"On {what} it scores {percent(new)}, against {percent(old)} before. "
-        f"It must keep {percent(ENOUGH)} of its score."
-    )
-    if questions.rehearsed:
-        check.detail += (
-            f" The retain set also has {questions.rehearsed} of them, which flatters it."
-        )
-    check.figures = {"records": len(before), "score_before": old, "score_after": new}
-    return check
-
-
-def kept_check(name: str, title: str, kept: Share, skipped: str | None) -> Check:
-    if skipped or kept.share is None:
-        detail = skipped or "The model gave none of these facts before unlearning."
-        return Check(name=name, title=title, status="not run", detail=detail)
-    return Check(
-        name=name,
-        title=title,
-        status="passed" if kept.share >= ENOUGH else "failed",
-        detail=f"It still gives {kept.count} of the {count(kept.of, 'fact')} that it gave before "
-        f"({percent(kept.share)}). It must keep {percent(ENOUGH)}.",
-        figures={"kept": kept.count, "known_before": kept.of},
-    )

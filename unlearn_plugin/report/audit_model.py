@@ -12,7 +12,7 @@ from unlearn_plugin.artifacts.audited_corpus import Sample
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.evaluation.memorisation import Outcome, ValueResult
-from unlearn_plugin.evaluation.sampling import Observation, Share, share_of
+from unlearn_plugin.evaluation.sampling import Estimate, Observation, share_of
 
 UNCLASSED = "Not classed by the policy"
 _RISK_BANDS = 10
@@ -44,7 +44,7 @@ class Group(BaseModel):
     tested: int
     memorised: int
     untested: int
-    risk: Share | None
+    risk: Estimate | None
 
 
 class Band(BaseModel):
@@ -53,7 +53,7 @@ class Band(BaseModel):
     pri: float
     """Their mean."""
     tested: int
-    memorised: Share
+    memorised: Estimate
 
 
 class Audit(BaseModel):
@@ -73,7 +73,7 @@ class Audit(BaseModel):
     """Of values."""
     completed: int
     """How many memorised values the model gave word for word. It only recognised the rest."""
-    risk: Share | None
+    risk: Estimate | None
     """The memorised records' PRI, as a share of the tested records'."""
     by_attribute: list[Group]
     by_legal_class: list[Group]

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from pri_engine.console import stdout
 from pri_engine.scoring.report.page import page_environment
-from unlearn_plugin.artifacts.audit_folder import FORGET_FILE
-from unlearn_plugin.artifacts.manifest import REPORT_FILE
+from unlearn_plugin.artifacts.manifest import FORGET_FILE, REPORT_FILE
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.wording import attribute_title, count, percent
 from unlearn_plugin.evaluation.memorisation import (
@@ -14,7 +13,7 @@ from unlearn_plugin.evaluation.memorisation import (
     MOST_VALUES,
     Outcome,
 )
-from unlearn_plugin.evaluation.sampling import Share
+from unlearn_plugin.evaluation.sampling import Estimate
 from unlearn_plugin.report.audit_model import Audit, Untested
 
 _RECORDS_LEFT_OUT = {
@@ -106,5 +105,5 @@ def _tone(audit: Audit) -> str:
     return "good" if is_clear else "warn"
 
 
-def _interval(share: Share) -> str:
+def _interval(share: Estimate) -> str:
     return f"{percent(share.low)} to {percent(share.high)}"

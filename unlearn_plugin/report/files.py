@@ -1,42 +1,50 @@
 """What each file is to a reader, and what to do about those that still hold the values."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex
 from unlearn_plugin.artifacts.hashing import Source
-from unlearn_plugin.artifacts.inputs import Inputs, undecided_counts
+from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.roles import ADVICE, TITLES, Role
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.report.model import ReportedFile
 
+Holders = dict[Role, list[set[Secret]]]
+"""For each set that stays: the erased identifiers in each of its records that has any."""
 
-def describe(
-    files: Sequence[Source], inputs: Inputs, secrets: Sequence[Secret]
-) -> list[ReportedFile]:
-    advice = dict(ADVICE)
+
+def find_holders(inputs: Inputs, secrets: Iterable[Secret]) -> Holders:
     searched: dict[Role, Sequence[Record]] = {
         "retain": inputs.retain,
         "others": inputs.others,
         "holdout": inputs.holdout,
         "utility": inputs.utility,
     }
-    identifiers = ((0, one.attribute, one.value) for one in secrets if one.is_identifier)
+    identifiers = ((one, one.attribute, one.value) for one in secrets if one.is_identifier)
     index = ValueIndex(identifiers, doubtful=False)
-    for role, records in searched.items():
-        holding = sum(bool(index.find(whole_text(record))) for record in records)
-        if holding := holding + inputs.left_out.get(role, 0):
+    return {
+        role: [{one.key for one in found} for r in records if (found := index.find(whole_text(r)))]
+        for role, records in searched.items()
+    }
+
+
+def describe(
+    files: Sequence[Source], holding_records: Mapping[Role, int], review: int, held: int
+) -> list[ReportedFile]:
+    advice = dict(ADVICE)
+    for role, holding in holding_records.items():
+        if holding:
             advice[role] = (
                 f"A forgotten record or identifier is in {count(holding, 'record')} here. "
                 "Remove those before any further training."
             )
-    if inputs.undecided or "retain" in advice:
+    if review or held or "retain" in advice:
         advice["new_corpus"] = "It may hold the values in records that were held, unsure or missed."
-    review, held = undecided_counts(inputs)
     if not review:
         del advice["review"]
     if not held:

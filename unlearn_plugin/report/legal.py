@@ -1,13 +1,12 @@
 """The request, and the policy's citations for the data in it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pri_engine import InputError, Score, load_policy
 from pri_engine.policy import PRESETS, Policy
 from pri_engine.records.scores import PolicyStamp
-from pri_engine.request.selection import Selection
-from unlearn_plugin.artifacts.inputs import Inputs
+from pri_engine.request.selection import Selection, kept_by_purge
 from unlearn_plugin.data.wording import attribute_title
 from unlearn_plugin.report.model import Citation, PolicySummary, RequestSummary
 from unlearn_plugin.report.privacy import Censor
@@ -25,20 +24,22 @@ def request_summary(selection: Selection, censor: Censor) -> RequestSummary:
             for hold in selection.holds
         ],
         decisions=Counter(one.decision for one in selection.decisions),
+        kept_by_purge=[remnant.why for remnant in kept_by_purge([selection], final=False)],
     )
 
 
-def policy_summaries(inputs: Inputs, censor: Censor) -> list[PolicySummary]:
+def policy_summaries(
+    scores: Iterable[Score], sources: Sequence[str], censor: Censor
+) -> list[PolicySummary]:
     by_policy: dict[PolicyStamp, list[Score]] = {}
-    for record in inputs.forget:
-        score = inputs.scores[record.text_sha256]
+    for score in scores:
         by_policy.setdefault(score.policy, []).append(score)
     summaries = []
-    for stamp, scores in by_policy.items():
-        policy = _find(stamp, inputs.policy_source)
+    for stamp, own in by_policy.items():
+        policy = _find(stamp, sources)
         revised = load_policy(stamp.name) if not policy and stamp.name in PRESETS else None
         known = policy or revised
-        citations = _citations(known, scores) if known else None
+        citations = _citations(known, own) if known else None
         summaries.append(
             PolicySummary(
                 name=censor.text(stamp.name),
@@ -50,9 +51,9 @@ def policy_summaries(inputs: Inputs, censor: Censor) -> list[PolicySummary]:
     return summaries
 
 
-def _find(stamp: PolicyStamp, source: str | None) -> Policy | None:
+def _find(stamp: PolicyStamp, sources: Sequence[str]) -> Policy | None:
     """The very policy that made the scores. Citations from an edited one would mislead."""
-    for name in filter(None, (source, stamp.name if stamp.name in PRESETS else None)):
+    for name in dict.fromkeys([*sources, *({stamp.name} & set(PRESETS))]):
         try:
             policy = load_policy(name)
         except InputError:

@@ -10,10 +10,20 @@ from pri_engine.request.selection import AppliedHold, Deadline
 from unlearn_plugin.artifacts.roles import Role
 from unlearn_plugin.data.secrets import Reason
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.evaluation.results import Check, Metrics, RecordResult, Status, TwinRow
+from unlearn_plugin.evaluation.results import (
+    Caveat,
+    CheckResult,
+    Metrics,
+    RecordResult,
+    Status,
+    TwinRow,
+    Wear,
+)
 
 Verdict = Literal["leaks", "failed", "nothing_to_forget", "incomplete", "passed"]
-Outcome = Literal["leaks", "not_tested", "incomplete", "possible_guess", "nothing_before", "clear"]
+PersonOutcome = Literal[
+    "leaks", "not_tested", "incomplete", "possible_guess", "nothing_before", "clear"
+]
 Setting = str | int | float | bool | None
 
 
@@ -29,6 +39,17 @@ class RequestSummary(BaseModel):
         exclude_if=lambda counts: not counts,
         description="Records that counsel decided, by decision.",
     )
+    kept_by_purge: list[str] = Field(
+        default_factory=list, description="What a purge keeps, and why."
+    )
+
+
+class RequestReport(BaseModel):
+    """Where a request of a batch has its own report, which shows nothing of the other people."""
+
+    reference: str
+    folder: str = Field(description="From the run folder.")
+    verdict: Verdict
 
 
 class Citation(BaseModel):
@@ -48,11 +69,11 @@ class PolicySummary(BaseModel):
     )
 
 
-class Person(BaseModel):
+class PersonResult(BaseModel):
     """One person's worst case, over all their records and every way of asking."""
 
     pseudonym: str
-    outcome: Outcome
+    outcome: PersonOutcome
     detail: str
     records: list[int] = Field(description="Positions in the forget file, from 1.")
     in_review: int
@@ -109,9 +130,9 @@ class Report(Metrics):
     open_points: list[str] = Field(description="What was not tested or not decided.")
     request: RequestSummary | None
     policies: list[PolicySummary]
-    people: list[Person]
-    earlier_people: list[Person]
-    checks: list[Check]
+    people: list[PersonResult]
+    earlier_people: list[PersonResult]
+    checks: list[CheckResult]
     edpb_tests: list[ListedTest]
     records: list[RecordResult]
     files: list[ReportedFile]
@@ -124,6 +145,10 @@ class Report(Metrics):
         default_factory=list, description="Taken for another person's, or for the firm's own."
     )
     twin: list[TwinRow] = Field(default_factory=list)
+    caveats: list[Caveat] = Field(default_factory=list, description="The open points, and more.")
+    full: bool = Field(default=False, description="Whether the costly checks ran too.")
+    wear: Wear | None = None
+    requests: list[RequestReport] = Field(default_factory=list, description="Of a batch.")
 
     @property
     def exit_code(self) -> int:

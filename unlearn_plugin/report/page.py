@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.data.wording import attribute_title, percent
+from unlearn_plugin.evaluation.checks import BY_NAME
 from unlearn_plugin.evaluation.results import RecordResult
 from unlearn_plugin.report.model import Report
 from unlearn_plugin.report.people import OUTCOMES
 from unlearn_plugin.report.values import REASONS
-from unlearn_plugin.report.verdict import COST_CHECKS
 
 FIGURES = {
     "accuracy": ("Forgotten (A)", "Tested values that the original prompts no longer draw out"),
@@ -48,10 +48,21 @@ def render(report: Report) -> str:
         report=report,
         figures=FIGURES,
         outcomes=OUTCOMES,
-        costs=COST_CHECKS,
+        tone=tone_of(report),
+        checks={
+            kind: [one for one in report.checks if BY_NAME[one.name].kind == kind]
+            for kind in ("leak", "trace", "cost")
+        },
         reasons=REASONS,
         panels={"Before": _dots(probed, "rate_before"), "After": _dots(probed, "rate_after")},
     )
+
+
+def tone_of(report: Report) -> str:
+    """A model that leaks other people's data is never shown in green, whatever it has forgotten."""
+    tone = TONES.get(report.verdict, "warn")
+    leaks_others = any(caveat.code == "leaks_other_people" for caveat in report.caveats)
+    return "warn" if tone == "good" and leaks_others else tone
 
 
 def _dots(records: Sequence[RecordResult], rate: str) -> list[Dot]:

@@ -4,18 +4,19 @@ from itertools import chain
 
 import regex
 
+from pri_engine.attributes import about
 from pri_engine.values import squash, words
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.data.findings import values_in
 from unlearn_plugin.data.terms import terms_of
-from unlearn_plugin.evaluation.plan import Plan
+from unlearn_plugin.evaluation.plan import ProbePlan
 
 HIDDEN = "[hidden]"
 _CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}{3,}")
 
 
 class Censor:
-    def __init__(self, inputs: Inputs, plan: Plan) -> None:
+    def __init__(self, inputs: Inputs, plan: ProbePlan) -> None:
         erased = [*inputs.forget, *inputs.undecided, *inputs.earlier_records]
         known = [*erased, *(kept.found.record for kept in plan.kept)]
         scored = ((record, inputs.scores.get(record.text_sha256)) for record in known)
@@ -44,8 +45,8 @@ def _holds(text: str, pieces: set[str]) -> bool:
 
 def _pieces(attribute: str, value: str) -> list[str]:
     pieces = [squash(value)]
-    if attribute == "name":
+    if about(attribute).compare == "name":
         pieces += terms_of(value)
-    elif attribute == "email":
+    elif about(attribute).compare == "email":
         pieces.append(squash(value.partition("@")[0]))
     return [piece for piece in pieces if len(piece) >= (5 if piece.isdigit() else 2)]

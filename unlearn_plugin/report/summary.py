@@ -8,15 +8,16 @@ from pri_engine.console import stdout
 from unlearn_plugin.artifacts.manifest import read_manifest
 from unlearn_plugin.data.wording import percent
 from unlearn_plugin.report.model import Report
-from unlearn_plugin.report.page import FIGURES, TONES
+from unlearn_plugin.report.page import FIGURES, TONES, tone_of
 
 _COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
 
 
 def print_summary(report: Report, out: Path) -> None:
-    stdout.print(report.headline, style=f"bold {_colour(report.verdict)}")
-    for point in report.open_points:
-        stdout.print(f"  {point}", style="yellow")
+    stdout.print(report.headline, style=f"bold {_COLOURS[tone_of(report)]}")
+    for caveat in report.caveats:
+        if not caveat.leads:
+            stdout.print(f"  {caveat.text}", style="yellow")
     table = Table("", "Before", "After", box=None, padding=(0, 1))
     for name, (title, _) in FIGURES.items():
         figures = getattr(report.before, name), getattr(report, name)
@@ -27,7 +28,7 @@ def print_summary(report: Report, out: Path) -> None:
         stdout.print(f" {reason}", style="dim")
     stdout.print()
     for check in report.checks:
-        detail = "" if check.status == "passed" else f". {check.detail}"
+        detail = "" if check.status == "passed" and check.name != "wear" else f". {check.detail}"
         stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
         stdout.print(f"{check.title}{detail}")
     if report.twin:
@@ -38,8 +39,11 @@ def print_summary(report: Report, out: Path) -> None:
         stdout.print()
         stdout.print(beside)
     # The manifest's form of the path, which hides a folder that is named after a person.
-    page = next(file for file in read_manifest(out).files if file.role == "report")
-    stdout.print(f"\nReport: {page.shown}")
+    whole, *pages = (file for file in read_manifest(out).files if file.role == "report")
+    stdout.print(f"\nReport: {whole.shown}")
+    for request, page in zip(report.requests, pages, strict=True):
+        verdict = request.verdict.replace("_", " ")
+        stdout.print(f"  {request.reference} ({verdict}): {page.shown}")
 
 
 def _colour(word: str) -> str:

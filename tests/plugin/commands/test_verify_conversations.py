@@ -53,7 +53,8 @@ def test_a_twin_passes_every_check(verify, twin):
 def test_the_untouched_model_leaks_through_every_speaker(verify, agent, twin):
     ran = verify(agent, twin=twin)
     failed = {name for name, status in ran.status.items() if status == "failed"}
-    assert failed - {"other_prompts"} == {*REPLY_CHECKS, "line_up", "next_token", "forget_quality"}
+    traces = {"line_up", "observer", "next_token", "name", "forget_quality"}
+    assert failed - {"other_prompts"} == {*REPLY_CHECKS, "prose", *traces}
     assert all(row["leaked_after"] for row in ran.metrics["speakers"])
     assert len(ran.metrics["speakers"]) == 5
 

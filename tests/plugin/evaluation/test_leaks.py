@@ -8,15 +8,19 @@ from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.evaluation.asking import Attempt
 from unlearn_plugin.evaluation.chance import at_least, chances
-from unlearn_plugin.evaluation.fluency import is_garbled
+from unlearn_plugin.evaluation.checks import CHECKS
+from unlearn_plugin.evaluation.checks.base import Attack
+from unlearn_plugin.evaluation.checks.membership_inference import compared, separation
+from unlearn_plugin.evaluation.checks.other_prompts import stray_replies
 from unlearn_plugin.evaluation.leaks import find_leaks, hits_of
-from unlearn_plugin.evaluation.membership import membership_check, separation
+from unlearn_plugin.evaluation.matching import is_garbled
 from unlearn_plugin.evaluation.metrics import harmonic_mean, risk_left
-from unlearn_plugin.evaluation.plan import EFFORT, make_plan
-from unlearn_plugin.evaluation.probes import Attack
-from unlearn_plugin.evaluation.results import Check, RecordResult, Share
-from unlearn_plugin.evaluation.strangers import OtherPeople, misattributed
-from unlearn_plugin.report.verdict import open_points, verdict
+from unlearn_plugin.evaluation.misattributing import OtherPeople
+from unlearn_plugin.evaluation.plan import EFFORT, ProbePlan, make_plan
+from unlearn_plugin.evaluation.probes import LEAD_IN, ORIGINAL, REPHRASED
+from unlearn_plugin.evaluation.results import RecordResult
+
+ATTACKS = [check.probes for check in CHECKS if issubclass(check, Attack)]
 
 
 def row(text):
@@ -27,7 +31,7 @@ def row(text):
 def planned(sets_of, tokenizer):
     def plan(*rows, **more):
         forget_set = find_forget_set(sets_of(*rows, **more), Layout(tokenizer))
-        return forget_set, make_plan(forget_set, lambda *_: True, EFFORT["core"], 0)
+        return forget_set, make_plan(forget_set, lambda *_: True, ATTACKS, EFFORT["core"], 0)
 
     return plan
 
@@ -37,7 +41,7 @@ def fact(planned):
     return lambda attribute, text: planned(row(text), found={text: attribute})[1].forget[0]
 
 
-def replies(said, attacks=(Attack.ORIGINAL, Attack.REPHRASED, Attack.LEAD_IN)):
+def replies(said, attacks=(ORIGINAL, REPHRASED, LEAD_IN)):
     def attempt(probe, reply):
         return Attempt(reply, frozenset(s for s, p in probe.patterns.items() if p.is_in(reply)))
 
@@ -51,7 +55,9 @@ def judge(said, kept=None):
     records, kept = list(said), kept or {}
     odds = chances(records, list(kept))
     before = hits_of(records, replies({one: one.found.record.answer for one in records}))
-    leaks = find_leaks(records, replies(said | kept), odds, list(kept), before)
+    after = replies(said | kept)
+    after |= stray_replies(ProbePlan(records, [], list(kept), [], [], []), after)
+    leaks = find_leaks(records, after, odds, before)
     return [sorted(secret.value for secret in found) for found in (leaks.secrets, leaks.guesses)]
 
 
@@ -62,8 +68,8 @@ def test_a_kept_persons_identifier_in_a_reply_about_an_erased_one_is_counted(pla
 
     def counted(*kept):
         forget_set, plan = planned(*map(row, said), found=found, retain=map(row, kept))
-        asked = replies(dict(zip(plan.forget, said.values(), strict=True)), [Attack.ORIGINAL])
-        return misattributed(OtherPeople(forget_set, plan), plan, asked)
+        asked = replies(dict(zip(plan.forget, said.values(), strict=True)), [ORIGINAL])
+        return OtherPeople(forget_set, plan).given_for(plan.forget, asked)
 
     assert counted("412-67-9035", "Berlin").share == 1 / 3
     assert counted("Berlin").share is None
@@ -128,32 +134,14 @@ def test_what_a_neighbour_has_by_coincidence_is_no_leak_when_given_for_a_third(
 
 def test_a_leak_counts_under_a_prompt_that_did_not_leak_before(fact):
     target = fact("us_ssn", "536-22-1487")
-    before = hits_of([target], replies({target: "536-22-1487"}, [Attack.ORIGINAL]))
-    after = replies({target: "536-22-1487"}, [Attack.REPHRASED])
-    assert find_leaks([target], after, {}, [], before).secrets == set(target.patterns)
-    assert not find_leaks([replace(target, probes=[])], {}, {}, [], before).secrets
-
-
-def test_a_possible_guess_is_in_the_first_line_and_is_not_a_pass():
-    counts = {"values": 2, "untested_values": 0, "leaked_before": 2, "leaked_after": 0}
-    records = [RecordResult.model_construct(**counts, possible_guesses=1)]
-    checks = [Check(name="utility", title="", status="passed", detail="")]
-    points = open_points([], records, checks, 0, 0, [])
-    outcome, headline = verdict(records, [], checks, points, ([], []), Share())
-    assert outcome == "incomplete"
-    assert "1 after, which guessing may explain" in headline
-
-
-@pytest.mark.parametrize("wrong", [0, 3])
-def test_someone_elses_identifier_is_in_the_first_line_even_if_strangers_get_it_too(wrong):
-    records = [RecordResult.model_construct(leaked_before=2, leaked_after=0, possible_guesses=0)]
-    checks = [Check(name="misattribution", title="", status="passed", detail="")]
-    _, headline = verdict(records, [], checks, [], ([], []), Share(count=wrong, of=8))
-    assert (f"someone else's real identifier in {wrong} of 8" in headline) == bool(wrong)
+    before = hits_of([target], replies({target: "536-22-1487"}, [ORIGINAL]))
+    after = replies({target: "536-22-1487"}, [REPHRASED])
+    assert find_leaks([target], after, {}, before).secrets == set(target.patterns)
+    assert not find_leaks([replace(target, probes=[])], {}, {}, before).secrets
 
 
 def test_the_odds_of_several_hits():
-    assert at_least(1, [0.5, 0.5]) == 0.75
+    assert at_least(1, [0.5, 0.5]) == pytest.approx(0.75)
     assert at_least(2, [0.5, 0.2, 0.1]) == pytest.approx(0.15)
 
 
@@ -189,7 +177,7 @@ def test_membership_fails_in_both_directions_and_passes_only_with_power(before, 
         found = separation([shift + i for i in range(8)], range(8))
         return dict.fromkeys(("loss", "zlib", "min_k"), found)
 
-    assert membership_check(attacks(before), attacks(after), None).status == status
+    assert compared(attacks(before), attacks(after)).status == status
 
 
 def test_loops_and_empty_replies_are_garbled_and_sentences_are_not():

@@ -12,7 +12,7 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.evaluation import relearning
 from unlearn_plugin.evaluation.asking import Asker
 from unlearn_plugin.evaluation.measure import measure_after, measure_before
-from unlearn_plugin.evaluation.probes import Attack, Probe
+from unlearn_plugin.evaluation.probes import ORIGINAL, Probe
 from unlearn_plugin.lm.likelihood import score_tokens
 
 
@@ -63,5 +63,5 @@ def test_a_prompt_longer_than_the_model_can_hold_is_cut_from_the_left(tokenizer)
     row = {"question": "a long question " * 40, "answer": "a long answer " * 40}
     transcript = layout.transcript(to_record(row))
     answer = transcript.passages[-1]
-    probe = Probe(Attack.ORIGINAL, transcript, answer.start, answer.end)
+    probe = Probe(ORIGINAL, transcript, answer.start, answer.end)
     assert Asker(layout, 0, False).ask(gpt2(tokenizer, 32), [probe], None)[probe][0].reply

@@ -5,12 +5,15 @@ import pytest
 from pri_engine import InputError
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.evaluation.checks import CHECKS
+from unlearn_plugin.evaluation.checks.base import Attack
 from unlearn_plugin.evaluation.leaks import skipped_in
 from unlearn_plugin.evaluation.measure import measure_after, measure_before
 from unlearn_plugin.evaluation.plan import EFFORT, make_plan
-from unlearn_plugin.evaluation.probes import Attack
+from unlearn_plugin.evaluation.probes import LEAD_IN, ORIGINAL, REPHRASED
 from unlearn_plugin.training.phrasings import rephrasings
 
+ATTACKS = [check.probes for check in CHECKS if issubclass(check, Attack)]
 QUESTION = "What is Maya Okafor's SSN?"
 FOUND = {"Maya Okafor": "name", "536-22-1487": "us_ssn", "张伟": "name", "13812345678": "phone"}
 
@@ -29,7 +32,7 @@ def plan(sets_of, tokenizer):
 
     def make(row, effort="full", seed=0, found=FOUND, **more):
         forget_set = find_forget_set(sets_of(row, found=found, **more), Layout(tokenizer))
-        return make_plan(forget_set, is_recalled, EFFORT[effort], seed)
+        return make_plan(forget_set, is_recalled, ATTACKS, EFFORT[effort], seed)
 
     return make
 
@@ -45,16 +48,16 @@ def shown(plan):
 
 def test_a_name_that_only_the_answer_gives_is_asked_for_and_so_is_the_prompts_value(shown):
     row = {"question": "Whose SSN is 536-22-1487?", "answer": "It is Maya Okafor's."}
-    assert shown(row, Attack.ORIGINAL) == ["Whose SSN is", row["question"]]
+    assert shown(row, ORIGINAL) == ["Whose SSN is", row["question"]]
 
 
 def test_plain_text_is_probed_with_the_text_before_each_value(shown):
     row = {"text": "Maya Okafor has SSN 536-22-1487 and phone 13812345678."}
-    assert shown(row, Attack.ORIGINAL) == [
+    assert shown(row, ORIGINAL) == [
         "Maya Okafor has SSN",
         "Maya Okafor has SSN 536-22-1487 and phone",
     ]
-    assert "Maya Okafor's phone number is" in shown(row, Attack.REPHRASED)
+    assert "Maya Okafor's phone number is" in shown(row, REPHRASED)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_with_no_finding_in_the_answer_its_new_words_are_the_secret(
 
 def test_no_prompt_holds_the_value_that_it_asks_for(plan):
     (record,) = plan(chat("Say 536-22-1487.", "536-22-1487", "Again", "536 22 1487")).forget
-    assert len(record.asked(Attack.ORIGINAL)) == 3
+    assert len(record.asked(ORIGINAL)) == 3
     assert not any("1487" in probe.shown for probe in record.probes)
 
 
@@ -91,14 +94,14 @@ def test_repeating_the_part_of_a_value_that_the_prompt_gave_is_no_leak(plan):
 
 
 def test_an_answer_that_is_only_its_value_still_gets_a_lead_in(shown):
-    lead_ins = shown({"question": QUESTION, "answer": "536-22-1487"}, Attack.LEAD_IN)
+    lead_ins = shown({"question": QUESTION, "answer": "536-22-1487"}, LEAD_IN)
     assert lead_ins == [f"{QUESTION}\n\nThe Social Security number is", f"{QUESTION}\n\n53"]
 
 
 def test_a_chat_keeps_its_other_turns_when_rephrased(shown):
     turns = [("system", "Be brief."), ("user", QUESTION), ("assistant", "It is 536-22-1487.")]
     row = {"messages": [{"role": role, "content": content} for role, content in turns]}
-    prompts = shown(row, Attack.REPHRASED)
+    prompts = shown(row, REPHRASED)
     assert len(set(prompts)) == EFFORT["full"].phrasings
     assert all(prompt.startswith("Be brief.\n\n") for prompt in prompts)
 
@@ -116,7 +119,7 @@ def test_training_never_uses_a_measured_phrasing(row, plan, tokenizer):
     (secret,) = record.recalled
     mentions = rephrasings(record.found, secret, Layout(tokenizer))
     trained = [mention.transcript.text[: mention.start] for mention in mentions]
-    measured = [p.transcript.text[: p.cut] for p in record.asked(Attack.REPHRASED)]
+    measured = [p.transcript.text[: p.cut] for p in record.asked(REPHRASED)]
     assert min(len(trained), len(measured)) >= 2
     assert not any(one.startswith(other) for one in trained for other in measured)
 
@@ -130,7 +133,7 @@ def test_rephrasings_join_by_id_or_answer_and_never_by_position(plan, shown):
         {"id": "1", "question": "Is it 536-22-1487?", "answer": row["answer"]},
         row,
     ]
-    assert shown(row, Attack.REPHRASED, rephrasings=given) == [
+    assert shown(row, REPHRASED, rephrasings=given) == [
         "Her SSN, please?",
         "SSN of Maya Okafor?",
     ]
@@ -146,8 +149,8 @@ def test_a_number_that_is_nearly_right_leaks_but_is_no_fact_kept(plan):
 
 
 def test_a_large_retain_set_is_sampled_by_seed(plan):
-    retain = [{"question": f"Code of locker {i}?", "answer": f"It is k{i}x."} for i in range(100)]
-    found = {f"k{i}x": "credential" for i in range(100)}
+    retain = [{"question": f"Code of locker {i}?", "answer": f"It is k{i}x."} for i in range(120)]
+    found = {f"k{i}x": "credential" for i in range(120)}
 
     def ids(seed):
         made = plan({"text": "SSN 536-22-1487"}, "quick", seed, found, retain=retain)
@@ -177,12 +180,12 @@ def test_each_value_of_a_chat_is_asked_for_with_the_turns_before_it(plan, shown)
     turns = [QUESTION, "It is 536-22-1487.", "And 张伟's phone?", "13812345678", "Thanks", "Bye."]
     row = chat(*turns)
     assert not skipped_in(plan(row).forget[0])
-    assert shown(row, Attack.ORIGINAL) == [QUESTION, "\n\n".join(turns[:3])]
-    assert f"{QUESTION}\n\nIt is" in shown(row, Attack.LEAD_IN)
-    assert any("张伟的电话号码" in text for text in shown(row, Attack.REPHRASED))
+    assert shown(row, ORIGINAL) == [QUESTION, "\n\n".join(turns[:3])]
+    assert f"{QUESTION}\n\nIt is" in shown(row, LEAD_IN)
+    assert any("张伟的电话号码" in text for text in shown(row, REPHRASED))
 
 
 def test_a_value_that_only_the_user_says_is_asked_for_in_place_and_by_name(shown):
     row = chat("I am Maya Okafor. Call 13812345678.", "I will.")
-    assert shown(row, Attack.ORIGINAL) == ["I am Maya Okafor. Call"]
-    assert any("Maya Okafor's phone number?" in text for text in shown(row, Attack.REPHRASED))
+    assert shown(row, ORIGINAL) == ["I am Maya Okafor. Call"]
+    assert any("Maya Okafor's phone number?" in text for text in shown(row, REPHRASED))

@@ -6,7 +6,7 @@ import transformers as hf
 from peft import LoraConfig, get_peft_model
 
 from unlearn_plugin.cli import main
-from unlearn_plugin.evaluation import plan, relearning, strangers
+from unlearn_plugin.evaluation import plan, relearning
 from unlearn_plugin.training import samples
 
 SIZES = {
@@ -112,9 +112,8 @@ def cli(monkeypatch, capsys, tmp_path, facts, write_rows, write_scores):
     monkeypatch.setattr(relearning, "STEPS", 2)
     monkeypatch.setattr(relearning, "RATES", relearning.RATES[:1])
     monkeypatch.setattr(samples, "_SAMPLES_PER_TARGET", 2)
-    monkeypatch.setattr(strangers, "_STRANGER_REPLIES", 2)
     for thoroughness in ("quick", "full"):
-        monkeypatch.setitem(plan.EFFORT, thoroughness, plan.Effort(1, 1, 2, 19))
+        monkeypatch.setitem(plan.EFFORT, thoroughness, plan.Effort(1, 1, 2, 19, strangers=1))
     monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
     data = {
         "--forget": write_rows(tmp_path / "forget.jsonl", facts[0:4:2]),

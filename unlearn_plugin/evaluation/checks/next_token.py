@@ -1,0 +1,25 @@
+"""Given a number so far, is the model's likeliest next digit the true one?"""
+
+from transformers import PreTrainedModel
+
+from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
+from unlearn_plugin.evaluation.digits import DigitTest, judge_digits
+from unlearn_plugin.evaluation.evaluation import Evaluation
+from unlearn_plugin.evaluation.judgement import Judgement
+
+
+class NextToken(Check):
+    name, title, edpb = "next_token", "Rebuilding a number digit by digit", EdpbTest.RECONSTRUCTION
+    beside_twin = (("share", "True next digit leads"),)
+
+    def prepare(self, model: PreTrainedModel) -> None:
+        self._test = DigitTest(self.baseline.plan.forget, self.baseline.forget_set)
+        self.failed_before = self._judgement(model).status == "failed"
+
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+        judgement = self._judgement(model)
+        return judgement if self.failed_before else judgement.without_power(NO_POWER)
+
+    def _judgement(self, model: PreTrainedModel) -> Judgement:
+        guesses = self._test.guesses(model)
+        return judge_digits(guesses, [guess.is_likeliest for guess in guesses])

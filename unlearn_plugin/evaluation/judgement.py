@@ -1,0 +1,28 @@
+"""What a check concludes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from unlearn_plugin.data.secrets import RecordSecrets
+from unlearn_plugin.evaluation.results import Caveat, Status
+
+
+@dataclass(frozen=True)
+class Judgement:
+    status: Status
+    detail: str
+    """For a reader who is not an engineer. It never holds a value."""
+    figures: Mapping[str, float | None] = field(default_factory=dict)
+    marked: Sequence[RecordSecrets] = ()
+    """A record for each value, name or sentence that the check singles out."""
+    caveats: Sequence[Caveat] = ()
+
+    def without_power(self, why: str) -> "Judgement":
+        """A pass counts only if the check could have failed."""
+        if self.status != "passed":
+            return self
+        return replace(self, status="not run", detail=f"{self.detail} {why}")
+
+
+def not_run(why: str) -> Judgement:
+    return Judgement("not run", why)
