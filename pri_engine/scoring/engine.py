@@ -129,7 +129,8 @@ class Engine:
             elif isinstance(found := next(results), ScanError):
                 yield self._failure(record, str(found))
             else:
-                yield score_findings(self.policy, record, found, self._scanner.names)
+                unread = self._scanner.unread_languages(record.fields)
+                yield score_findings(self.policy, record, found, self._scanner.names, unread)
 
     def _failure(self, record: Record | BrokenRecord, cause: str) -> Score:
         return Score(

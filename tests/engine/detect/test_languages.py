@@ -1,5 +1,6 @@
 import pytest
 
+from pri_engine import Engine, load_policy
 from pri_engine.detect.languages import language_of, unread_languages
 
 UNREAD = {
@@ -61,6 +62,12 @@ def test_one_such_sentence_in_a_long_english_record_is_enough():
 )
 def test_names_code_numbers_and_the_languages_that_we_read_raise_no_alarm(text):
     assert unread_languages({"text": text}) == []
+
+
+def test_a_score_names_what_was_not_read():
+    engine = Engine(load_policy("gdpr"))
+    assert engine.score(UNREAD["fi"]).unread_languages == ["fi"]
+    assert engine.score("I would like to cancel.").unread_languages == []
 
 
 def test_a_text_too_short_to_tell_has_no_language():
