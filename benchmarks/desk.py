@@ -47,7 +47,7 @@ def build(folder: Path, records: int, requests: int) -> None:
     (folder / "policy.yaml").write_text(_POLICY)
     (folder / "requests/B-0.yaml").write_text(_REQUEST.format("B-0"))
     first = Register(Workspace(folder, Source([str(folder / "corpus.jsonl")])))["B-0"]
-    selection = search_of(first)()
+    selection = search_of(first)().selections[0]
     for reference in (f"B-{number}" for number in range(1, requests)):
         request, case = folder / f"requests/{reference}.yaml", folder / "cases" / reference
         case.mkdir()

@@ -1,11 +1,10 @@
 """How well and how fast `select` finds people.
 
 python -m benchmarks.selection cases FILE    # the share of cases that land in the right file
-python -m benchmarks.selection speed         # 100 people against one, and long against short
+python -m benchmarks.selection speed         # a long record against a short one
 """
 
 import json
-import random
 import tempfile
 import time
 from collections import Counter
@@ -73,31 +72,22 @@ def _ratio(title: str, small: Callable[[], object], large: Callable[[], object])
 
 
 @app.command()
-def speed(records: int = 3000, lines: int = 1000) -> None:
-    """The corpus has `records` chats of 1,000 customers. The short record has `lines` people."""
-    fake, chance = Faker(), random.Random(0)
+def speed(lines: int = 1000) -> None:
+    """The short record lists `lines` people."""
+    fake = Faker()
     fake.seed_instance(0)
     people = [
         {"name": fake.name(), "email": fake.unique.email(), "phone": fake.numerify("312-%##-####")}
-        for _ in range(max(1000, 10 * lines))
+        for _ in range(10 * lines)
     ]
-
-    def chat(person: Mapping[str, str]) -> object:
-        ask = f"Hi, I'm {person['name']} ({person['email']}). {fake.paragraph()}"
-        reply = f"Thank you. We will call {person['phone']}. {fake.paragraph()}"
-        turns = [{"role": "user", "content": ask}, {"role": "assistant", "content": reply}]
-        return {"messages": turns}
 
     def dense(count: int) -> dict[str, str]:
         """Every other line is the first person's."""
         listed = (people[at if at % 2 else 0] for at in range(count))
         return {"text": "\n".join(", ".join(person.values()) for person in listed)}
 
-    chats = [chat(chance.choice(people[:1000])) for _ in range(records)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        one, many = (_write(folder / f"people{n}", people[:n], chats) for n in (1, 100))
-        _ratio("100 people against one", one, many)
         rows = dense(lines), dense(10 * lines)
         short, long = (_write(folder / f"{at}", people[:1], [row]) for at, row in enumerate(rows))
         _ratio("Selecting a dense record at ten times the length", short, long)

@@ -10,8 +10,9 @@ from pri_engine.attributes import ATTRIBUTES, qualified_terms
 from pri_engine.policy.authoring.case_file import CaseFile
 from pri_engine.policy.file import PolicyFile
 from pri_engine.records.scores import Score
-from pri_engine.request.model import Request
-from pri_engine.request.selection import Selection
+from pri_engine.request.known import HashesFile
+from pri_engine.request.model import DecisionFile, Request
+from pri_engine.request.selection import BatchFile, Purge, Selection
 from pri_engine.resources import resource_folder
 
 MODELS: dict[str, type[BaseModel]] = {
@@ -20,6 +21,10 @@ MODELS: dict[str, type[BaseModel]] = {
     "request.schema.json": Request,
     "scores.schema.json": Score,
     "selection.schema.json": Selection,
+    "batch.schema.json": BatchFile,
+    "decisions.schema.json": DecisionFile,
+    "hashes.schema.json": HashesFile,
+    "purge.schema.json": Purge,
 }
 
 
@@ -47,7 +52,11 @@ class _EditorGenerator(_Generator):
 
 def schema_text(file_name: str) -> str:
     model = MODELS[file_name]
-    generator = _Generator if model in (Score, Selection) else _EditorGenerator
+    generator = (
+        _Generator
+        if model in (Score, Selection, BatchFile, HashesFile, Purge)
+        else _EditorGenerator
+    )
     schema = model.model_json_schema(schema_generator=generator)
     _add_completions(schema)
     return json.dumps({"$schema": generator.schema_dialect, **schema}, indent=2) + "\n"

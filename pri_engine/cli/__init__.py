@@ -10,6 +10,7 @@ from pri_engine.cli.calc import calc
 from pri_engine.cli.desk import desk
 from pri_engine.cli.evaluate import evaluate
 from pri_engine.cli.explain import explain
+from pri_engine.cli.purge import purge
 from pri_engine.cli.redact import redact
 from pri_engine.cli.report import report
 from pri_engine.cli.score import score
@@ -18,7 +19,7 @@ from pri_engine.cli.synth import synth
 from pri_engine.console import new_app, run
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
-for command in (score, calc, explain, report, select, desk, redact, evaluate, synth):
+for command in (score, calc, explain, report, select, purge, desk, redact, evaluate, synth):
     app.command()(command)
 app.add_typer(policy.app, name="policy")
 app.add_typer(request.app, name="request")

@@ -11,7 +11,7 @@ from pri_engine.cli.progress import progress
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 
 if TYPE_CHECKING:
-    from pri_engine.request.selection import Selection
+    from pri_engine.request.selection import BatchFile, Selection
 
 _FILES = {
     "forget.jsonl": "theirs, to unlearn",
@@ -19,7 +19,7 @@ _FILES = {
     "review.jsonl": "may be theirs; a person must decide",
     "held.jsonl": "kept under a legal hold",
     "retain.jsonl": "not theirs",
-    "erased_before.jsonl": "erased under an earlier case",
+    "erased_before.jsonl": "erased under an earlier case; their ids only",
     "corpus.jsonl": "the corpus without the erased records",
 }
 
@@ -27,10 +27,15 @@ _FILES = {
 @options.with_detectors
 def select(
     sources: options.Sources,
-    request: Annotated[Path, typer.Option(help="The request, in YAML.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write.")],
+    request: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE|DIR", help="A request in YAML, or a folder of them; repeat for more."
+        ),
+    ] = None,
     policy: Annotated[
-        str | None, typer.Option(metavar="NAME|PATH", help="Default: the request's law.")
+        str | None, typer.Option(metavar="NAME|PATH", help="Default: each request's law.")
     ] = None,
     fields: options.Fields = None,
     previous: Annotated[
@@ -38,6 +43,21 @@ def select(
         typer.Option(
             metavar="DIR|FILE",
             help="An earlier case's folder or request, whose people stay out; repeat for more.",
+        ),
+    ] = None,
+    key_file: Annotated[
+        Path | None,
+        typer.Option(metavar="KEY", help="The key that earlier cases were purged with."),
+    ] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Decisions for the whole case, in YAML.")
+    ] = None,
+    conversation_field: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The field that rows of one conversation share. Default: conversation_id, "
+            "thread_id and the like.",
         ),
     ] = None,
     show_values: Annotated[
@@ -48,37 +68,44 @@ def select(
     *,
     detectors: options.Detectors,
 ) -> None:
-    """Find the records of the people in an erasure or access request."""
+    """Find the records of the people in erasure requests, or in an access request."""
     from pri_engine.request import select as select_records
 
     with progress("Searching") as advance:
-        selection = select_records(
+        case = select_records(
             sources,
-            request,
+            request or (),
             out,
             policy=policy,
             fields=fields or (),
             previous=previous or (),
+            key_file=key_file,
+            decisions=decisions,
+            conversation_field=conversation_field,
             encoding=encoding,
             exclude=exclude or (),
             notify=warn,
             on_progress=advance,
             **detectors.keywords(),
         )
-    _print_selection(selection, out, _value_lines(selection, request if show_values else None))
-    if selection.failed:
+    for selection in case.selections:
+        copy = out / selection.request_copy if show_values else None
+        _print_request(selection, _value_lines(selection, copy))
+    _print_files(case, out)
+    _print_next_steps(case, out)
+    if case.failed:
         stderr.print(
-            f"error: {selection.failed:,} of the records could not be read or scanned. "
+            f"error: {case.failed:,} of the records could not be read or scanned. "
             "Unreadable ones are in review.jsonl only. Fix them and run again.",
             style="red",
         )
-    if selection.unread_files:
+    if case.unread_files:
         stderr.print(
-            f"error: {selection.unread_files:,} of the files were not searched, and are not in the "
+            f"error: {case.unread_files:,} of the files were not searched, and are not in the "
             "next corpus. Convert them, or leave them out with --exclude PATTERN.",
             style="red",
         )
-    if selection.failed or selection.unread_files:
+    if case.failed or case.unread_files:
         raise typer.Exit(BAD_INPUT)
 
 
@@ -97,7 +124,7 @@ def _value_lines(selection: "Selection", request: Path | None) -> dict[str, list
     return lines
 
 
-def _print_selection(selection: "Selection", out: Path, values: dict[str, list[str]]) -> None:
+def _print_request(selection: "Selection", values: dict[str, list[str]]) -> None:
     due = selection.deadline
     stdout.print(
         f"Request {selection.reference}, received {selection.received} ({selection.right})"
@@ -111,7 +138,10 @@ def _print_selection(selection: "Selection", out: Path, values: dict[str, list[s
         stdout.print(f"  {person.pseudonym}: {piles if any(found) else 'no record matched'}")
         for line in values.get(person.pseudonym, ()):
             stdout.print(f"    {line}")
-    counts = {file.path: file.records or 0 for file in selection.outputs}
+
+
+def _print_files(case: "BatchFile", out: Path) -> None:
+    counts = {file.path: file.records or 0 for file in case.outputs}
     stdout.print(f"In {out}:")
     files = {name: meaning for name, meaning in _FILES.items() if name in counts}
     for name in sorted({path.partition("/")[0] for path in counts} - files.keys()):
@@ -119,26 +149,32 @@ def _print_selection(selection: "Selection", out: Path, values: dict[str, list[s
             files[name], counts[name] = "the same, in the format read", counts["corpus.jsonl"]
     for name, meaning in files.items():
         stdout.print(f"  {name:<{max(map(len, files))}}{counts[name]:>10,}  {meaning}")
-    _print_next_steps(selection, out, counts, verb)
 
 
-def _print_next_steps(selection: "Selection", out: Path, counts: dict[str, int], verb: str) -> None:
-    if not any(one.forget or one.access or one.review or one.held for one in selection.people):
-        work = "disclose" if selection.type == "access" else "unlearn"
+def _print_next_steps(case: "BatchFile", out: Path) -> None:
+    counts = {file.path: file.records or 0 for file in case.outputs}
+    is_access = "access.jsonl" in counts
+    people = [person for request in case.requests for person in request.people]
+    if people and not any(one.forget or one.access or one.review or one.held for one in people):
         stdout.print(
-            f"Nobody matched, so there is nothing to {work}. Check the spelling of the request's "
-            "names and identifiers, and that this is the corpus the model was trained on.",
+            f"Nobody matched, so there is nothing to {'disclose' if is_access else 'unlearn'}. "
+            "Check the spelling of the request's names and identifiers, and that this is the "
+            "corpus the model was trained on.",
             style="bold",
         )
-    if counts["review.jsonl"] > selection.failed or any(one.review for one in selection.people):
-        where = "out of access.html" if selection.type == "access" else "in corpus.jsonl"
+    if counts["review.jsonl"] > case.failed or any(one.review for one in people):
+        where = "out of access.html" if is_access else "in corpus.jsonl"
+        is_alone = len(case.requests) == 1 and not case.previous
+        file = "the request file" if is_alone else "a file that you name with --decisions"
         stdout.print(
             f"Records in review stay {where} until decided. Read review.jsonl, add each "
-            "verdict to the request file, and run this again:\n"
+            f"verdict to {file}, and run this again:\n"
             "  decisions:\n"
-            f"    - {{record: ID, fingerprint: REVIEW_FINGERPRINT, decision: {verb}}}  # or retain"
+            "    - {record: ID, fingerprint: REVIEW_FINGERPRINT, "
+            f"decision: {'disclose' if is_access else 'forget'}}}  # or retain"
         )
-    if selection.type == "access":
+    if is_access:
         stdout.print(f"Next: read {out / 'access.html'} before you send it. Detectors miss things.")
     elif counts["forget.jsonl"]:
         stdout.print(f"Next: pri-unlearn run --model MODEL --forget {out} --out RUN_FOLDER")
+        stdout.print(f"Then: pri-engine purge {out} --key-file KEY")

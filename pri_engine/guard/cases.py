@@ -13,7 +13,8 @@ from pri_engine.request.evidence import Evidence
 from pri_engine.request.load import load_request
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.sealing import CaseKey
-from pri_engine.request.trail import OF_A_COMPANY, customer_numbers
+from pri_engine.request.trail import customer_numbers
+from pri_engine.request.wording import OF_A_COMPANY
 from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex
 from pri_engine.values.distinctive import is_distinctive

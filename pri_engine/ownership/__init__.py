@@ -6,7 +6,7 @@ for the caller: erasure forgets it, and access masks it.
 
 from collections.abc import Iterable, Sequence
 
-from pri_engine.ownership.people import Owner
+from pri_engine.ownership.speaker import Owner
 from pri_engine.ownership.stretches import Ownership
 from pri_engine.records import Record
 from pri_engine.records.scores import Finding

@@ -1,29 +1,23 @@
-"""The people that a record names, and which of them is speaking."""
+"""The people that a record names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 from typing import Literal, NamedTuple
 
 import regex
 
-from pri_engine.ownership import wording
-from pri_engine.ownership.wording import stands_before
-from pri_engine.records import Record
+from pri_engine.attributes import about
+from pri_engine.ownership import speaker, wording
+from pri_engine.ownership.speaker import Owner
+from pri_engine.ownership.text import Detected, RecordText
+from pri_engine.records import Record, speaker_of
 from pri_engine.records.display import is_json
 from pri_engine.records.scores import Finding
-from pri_engine.records.speakers import speaker_of
 from pri_engine.values import Occurrence, ValueIndex
 
 # One of these says by itself whom a tool's result is about.
 _TELLING = ("email", "phone", "us_ssn", "national_id", "passport", "medical_record_number")
 _TITLE = regex.compile(rf"(?i)^{wording.TITLE}")
-
-
-class Owner(StrEnum):
-    REQUESTER = "requester"
-    OTHER = "other"
-    UNCLEAR = "unclear"
 
 
 class Mention(NamedTuple):
@@ -35,11 +29,6 @@ class Mention(NamedTuple):
     """False for "I" and "you", after which a phone number may be anyone's."""
 
 
-def only(owners: Iterable[Owner]) -> Owner:
-    distinct = set(owners)
-    return distinct.pop() if len(distinct) == 1 else Owner.UNCLEAR
-
-
 class People:
     def __init__(
         self, record: Record, findings: Sequence[Finding], identifiers: Iterable[tuple[str, str]]
@@ -47,6 +36,8 @@ class People:
         given = [(0, attribute, value) for attribute, value in identifiers]
         self._record, self._known = record, ValueIndex(given)
         self._given = {attribute for _, attribute, _ in given}
+        self._seen = RecordText(record, findings)
+        self._occurrences = {name: self._known.find(text) for name, text in record.fields.items()}
         found: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             found[finding.field].append(finding)
@@ -59,7 +50,7 @@ class People:
         self.has_others = any(one.owner is not Owner.REQUESTER for _, one in everyone)
         self.spoken_of = {one.owner for field, one in everyone if self._is_absent(field, one)}
         """Whom "she" or "his" may mean."""
-        self.customer = self._customer(everyone)
+        self.customer = self._customer()
         """Who says "I" in the user's turns or in plain text, and is "you" to the assistant."""
 
     def is_known(self, finding: Finding) -> bool:
@@ -79,7 +70,7 @@ class People:
 
     def _in(self, field: str, found: Sequence[Finding]) -> Iterator[Mention]:
         text = self._record.fields[field]
-        known = [one for one in self._known.find(text) if one.certain]
+        known = [one for one in self._occurrences[field] if one.certain]
         theirs = {at for one in known for at in range(one.start, one.end)}
         names = {
             one.start: Mention(one.start, one.end, self.owner_of_name(one), "name")
@@ -108,64 +99,34 @@ class People:
         for key in wording.RELATIVES_FIELD.finditer(text) if is_data else ():
             yield Mention(*key.span(), Owner.UNCLEAR, "relation")
 
+    def _placed(self, field: str, one: Mention | Occurrence[int], attribute: str) -> Detected:
+        start = self._seen.starts[field]
+        return Detected(attribute, start + one.start, start + one.end)
+
     def _is_staff(self, field: str, one: Mention) -> bool:
-        if one.kind != "name" or one.owner is Owner.REQUESTER:
-            return False
-        speaker, text = speaker_of(self._record, field), self._record.fields[field]
-        if speaker == "metadata":
-            return bool(wording.STAFF_FIELD.search(field))
-        if speaker == "user":
-            return stands_before(wording.GREETING, text, one.start) and not _introduces(text, one)
-        return speaker == "assistant" and self._record.is_chat and _introduces(text, one)
+        is_other = one.kind == "name" and one.owner is not Owner.REQUESTER
+        return is_other and speaker.is_staff(self._seen, self._placed(field, one, "name"))
 
     def _is_absent(self, field: str, one: Mention) -> bool:
-        is_label = speaker_of(self._record, field) == "metadata"
-        return not is_label and self._claim(field, one) is not one.owner
+        """Whether they are spoken of, and do not speak."""
+        span = self._placed(field, one, one.kind)
+        if self._seen.speaker(span) == "metadata":
+            return False
+        if one.kind == "identifier":
+            return not speaker.is_called_mine(self._seen, span)
+        return one.kind != "name" or not speaker.is_the_customer(self._seen, span)
 
-    def _claim(self, field: str, one: Mention) -> Owner | None:
-        """Who the customer is, if this mention says so."""
-        speaker, text = speaker_of(self._record, field), self._record.fields[field]
-        if speaker == "metadata":
-            says_so = bool(wording.CUSTOMER_FIELD.search(field))
-        elif speaker == "assistant":
-            says_so = one.kind == "name" and stands_before(wording.GREETING, text, one.start)
-        elif speaker not in ("user", "document") or one.kind == "described":
-            says_so = False
-        elif one.kind == "relation":  # "my wife, Maya Okafor"
-            is_mine = wording.FIRST_PERSON.match(text, one.start)
-            return Owner.OTHER if is_mine and one.owner is Owner.REQUESTER else None
-        elif one.kind == "identifier":
-            says_so = _is_called_mine(text, one)
-        else:
-            says_so = _introduces(text, one)
-        return one.owner if says_so else None
-
-    def _customer(self, everyone: Sequence[tuple[str, Mention]]) -> Owner:
-        """The record was found as the requester's, so it is they unless it says otherwise."""
-        if claims := [claim for field, one in everyone if (claim := self._claim(field, one))]:
-            return only(claims)
-        for field, one in everyone:
-            text = self._record.fields[field]
-            is_typed = speaker_of(self._record, field) in ("user", "document")
-            if is_typed and (one.kind, one.owner) == ("name", Owner.REQUESTER):
-                stands_apart = stands_before(wording.CLAUSE_START, text, one.start)
-                if wording.IS_SUBJECT.match(text, one.end) or not stands_apart:
-                    return Owner.UNCLEAR
-        return Owner.REQUESTER
+    def _customer(self) -> Owner:
+        whole: list[Detected] = []
+        parts: list[Detected] = []
+        for field, found in self._occurrences.items():
+            for one in (one for one in found if not about(one.attribute).is_descriptive):
+                (whole if one.certain else parts).append(self._placed(field, one, one.attribute))
+        customer = speaker.standing(self._seen, whole, parts).customer
+        # With no name in the request, the one who introduces themselves may be the requester.
+        return Owner.UNCLEAR if customer is Owner.OTHER and "name" not in self._given else customer
 
 
 def _of_requester(value: Occurrence[int]) -> Mention:
     kind: Literal["name", "identifier"] = "name" if value.attribute == "name" else "identifier"
     return Mention(value.start, value.end, Owner.REQUESTER, kind)
-
-
-def _introduces(text: str, name: Mention) -> bool:
-    says_so = stands_before(wording.INTRODUCTION, text, name.start) or bool(
-        wording.INTRODUCTION_AFTER.match(text, name.end)
-    )
-    return says_so and not text.startswith(("'s", "’s"), name.end)
-
-
-def _is_called_mine(text: str, value: Mention) -> bool:
-    words = wording.MINE.match(text, 0, value.start)
-    return words is not None and not wording.RELATION.match(words[0])

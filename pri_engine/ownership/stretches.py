@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 import regex
 
+from pri_engine.attributes import about
 from pri_engine.ownership import wording
-from pri_engine.ownership.people import Mention, Owner, People, only
+from pri_engine.ownership.people import Mention, People
+from pri_engine.ownership.speaker import Owner, only
 from pri_engine.ownership.wording import stands_before
 from pri_engine.records import Record
 from pri_engine.records.display import is_json
@@ -23,8 +25,6 @@ from pri_engine.values import canonical
 
 _BRACE = regex.compile(r'"(?:[^"\\]|\\.)*"|([{}])')
 _REACH = 40
-# People often give other people's, with no word to say so.
-_CONTACTS = ("email", "phone", "online_handle")
 
 
 class Stretch(NamedTuple):
@@ -49,6 +49,8 @@ class Ownership:
     ) -> None:
         self._record, self._findings = record, findings
         self._people = People(record, findings, identifiers)
+        self.customer = self._people.customer
+        """Who says "I" in the user's turns or in plain text, and is "you" to the assistant."""
         self._asked_about: Owner | None = None
         self._voice = self._people.customer
         self._stretches = {field: self._read(field) for field in record.fields}
@@ -76,7 +78,7 @@ class Ownership:
             return Owner.REQUESTER
         stretches = self._stretches[finding.field]
         here = stretches[bisect_right(stretches, finding.start, key=lambda one: one.start) - 1]
-        return here.owner if here.owns or finding.attribute not in _CONTACTS else Owner.UNCLEAR
+        return here.owner if here.owns or not about(finding.attribute).is_contact else Owner.UNCLEAR
 
     def _read(self, field: str) -> list[Stretch]:
         text = self._record.fields[field]
@@ -122,15 +124,15 @@ class Ownership:
             while part:
                 part = parents[part]
                 within[part].add(one.owner)
-        about: dict[int, set[Owner]] = {}
+        topic: dict[int, set[Owner]] = {}
         for part, parent in parents.items():
             is_row = part and not text[max(0, part - _REACH) : part - 1].rstrip().endswith(":")
             # One row of a list says nothing of the next.
-            around = {Owner.UNCLEAR} if is_row and within[parent] else about.get(parent, set())
-            about[part] = direct[part] or within[part] or around
+            around = {Owner.UNCLEAR} if is_row and within[parent] else topic.get(parent, set())
+            topic[part] = direct[part] or within[part] or around
         return [
-            Stretch(start, only(about[part]), is_stated=True)
-            if about[part]
+            Stretch(start, only(topic[part]), is_stated=True)
+            if topic[part]
             else self._unstated(start)
             for start, part in starts
         ]
@@ -164,28 +166,36 @@ class Ownership:
         text, speaker = self._record.fields[field], speaker_of(self._record, field)
         named = self._people.mentions[field]
         taken = {at for one in named for at in range(one.start, one.end)}
+        words = wording.pronouns(text)
         is_typed = speaker in ("user", "document")
-        pronouns = [
-            Mention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
-            for word in (wording.FIRST_PERSON if is_typed else wording.SECOND_PERSON).finditer(text)
-        ]
-        pronouns += self._third_persons(text, named)
+        pronouns = {
+            word.start(): Mention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
+            for word in (words.first if is_typed else words.second).finditer(text)
+        }
         greeted = [one.owner for one in named if stands_before(wording.GREETING, text, one.start)]
         if speaker == "document" and greeted:  # a letter
-            pronouns += (
-                Mention(*word.span(), only(greeted), "addressee", bool(word["owns"]))
-                for word in wording.SECOND_PERSON.finditer(text)
-            )
-        return sorted([*named, *(one for one in pronouns if one.start not in taken)])
+            pronouns |= {
+                word.start(): Mention(*word.span(), only(greeted), "addressee", bool(word["owns"]))
+                for word in words.second.finditer(text)
+            }
+        for one in self._third_persons(text, named, words.third):
+            if one.start not in pronouns:
+                pronouns[one.start] = one
+            elif Owner.OTHER in self._people.spoken_of and text[one.start].islower():
+                # The Spanish "su" and the German "ihre" are "her" as well as "your".
+                pronouns[one.start] = one._replace(owner=Owner.UNCLEAR, kind="described")
+        return sorted([*named, *(one for one in pronouns.values() if one.start not in taken)])
 
-    def _third_persons(self, text: str, named: Sequence[Mention]) -> Iterator[Mention]:
+    def _third_persons(
+        self, text: str, named: Sequence[Mention], third: regex.Pattern[str]
+    ) -> Iterator[Mention]:
         """A paragraph that opens with one person, and names no other, is about them."""
         edges = [0, *(gap.end() for gap in wording.PARAGRAPH_END.finditer(text)), len(text)]
         for start, end in pairwise(edges):
             here = _between(named, start, end)
             is_theirs = len(edges) > 2 and here and here[0].start == start
             owner = only((one.owner for one in here) if is_theirs else self._people.spoken_of)
-            for word in wording.THIRD_PERSON.finditer(text, start, end):
+            for word in third.finditer(text, start, end):
                 yield Mention(*word.span(), owner, "pronoun")
 
     def _sentence(self, text: str, mentions: Sequence[Mention], end: int) -> Iterator[Stretch]:
@@ -247,7 +257,7 @@ def _is_topic(text: str, name: Mention) -> bool:
         stands_before(wording.CLAUSE_START, text, name.start)
         or wording.IS_SUBJECT.match(text, name.end)
         or wording.VALUE_FOLLOWS.match(text, name.end)
-        or text.endswith((" of ", " for "), 0, name.start)
+        or stands_before(wording.AFTER_OF, text, name.start)
     )
 
 

@@ -1,96 +1,206 @@
-"""The words that say whom a sentence is about, in English, German and Chinese.
+"""Patterns for who is speaking and whom a sentence is about, built from lang/*/ownership.txt.
 
-A pattern with the flag `r` is matched backwards, with `stands_before`.
+They match a text as it is written, or folded. One with the flag `r` is matched backwards, with
+`stands_before`.
 """
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
 
 import regex
 
-_ACQUAINTANCES = r"neighbou?r|friend|colleague|co-?worker|relative"
-_RELATIVES = (
-    rf"{_ACQUAINTANCES}|boss|manager|landlord|landlady|roommate|(?:flat|house)mate|partner|spouse"
-    r"|wife|husband|ex|fianc[eé]e?|(?:girl|boy)friend|sister|brother|sibling|mother|father|m[ou]m"
-    r"|dad|parent|daughter|son|child(?:ren)?|kid|baby|aunt|uncle|cousin|niece|nephew|carer|guardian"
-    r"|grand(?:ma|pa|mother|father|parent|son|daughter|child)|depend[ae]nt"
-)
-_CUSTOMERS = r"customer|user|member|caller|guest|person|patient|client|tenant|employee"
-_PERSONS = (
-    rf"{_CUSTOMERS}|(?:account )?holder|m[ae]n|wom[ae]n|lady|guy|boy|girl|people|resident|student"
-    r"|victim|applicant|owner"
-)
-_NO_LABEL = r"(?! (?:id|no|number|ref\w*|record|file|account|portal|name|service|support|care)\b)"
-TITLE = r"(?:(?:mrs?|ms|miss|dr|herrn?|frau)\.? )?"
+from pri_engine import lang
+from pri_engine.values import fold, words
+from pri_engine.values.names import is_unspaced
 
-RELATION = regex.compile(
-    rf"(?i)(?:\b(?:my|our|your|his|her|their)|['’]s) (?:\w+[ -])??(?:{_RELATIVES})s?\b"
-    rf"|\b(?:my|our|his|her) (?:patient|client|tenant|employee)s?\b{_NO_LABEL}"
-    rf"|\ban? (?:{_ACQUAINTANCES})\b|\bsome(?:one|body) else\b"
-    rf"|\b(?:another|other|previous|last|next|different|second|linked|joint) (?:{_PERSONS})s?\b"
-    rf"{_NO_LABEL}"
-    r"|\b(?:[mds]ein|ihr|unser)\w{0,2} (?:nachbar|kolleg|freund|schwester|bruder|mutter|vater|sohn"
-    r"|tochter|(?:ehe)?(?:mann|frau)|kind|chef|mandant)\w{0,3}\b"
-    r"|[我您你他她]的?(?:邻居|朋友|同事|妻子|丈夫|老婆|老公|儿子|女儿|孩子|[父母]亲|爸爸?|妈妈?"
-    r"|哥哥?|姐姐?|弟弟?|妹妹?)"
-)
-# Someone who is only described may be the requester, or anyone.
-DESCRIBED = regex.compile(
-    r"(?i)(?<!\b(?:am|['’]m|as|bin) )\b(?:(?:an?|the|this|that|one|some) (?:\w+ )??"
-    rf"(?:{_PERSONS})s?\b{_NO_LABEL}|some(?:one|body)\b|jemand\w*"
-    r"|(?:ein|der|die)\w{0,2} (?:mann|frau|kund|patient)\w{0,2}\b)"
-    r"|有人|[一那这][位个名](?:客户|顾客|患者|病人|用户|人)"
-)
-# Staff write this of the requester.
-THE_CUSTOMER = regex.compile(rf"(?i)(?:the|this) (?:{_CUSTOMERS})\b|(?:der|die) (?:kund|patient)")
-SAYS_MORE = regex.compile(r"(?i)(?: \w+){0,3}? (?:who|with|has|had|is|was|suffers|hat|ist)\b")
-RELATIVES_FIELD = regex.compile(
-    rf"(?i)(?<![a-z])(?:emergency|kin|recipient|beneficiary|(?:{_RELATIVES})s?)(?![a-z])"
-)
-STAFF_FIELD = regex.compile(r"(?i)agent|assign|staff|operator|handled")
-CONTACT_FIELD = regex.compile(r"(?i)(?:mail|phone|mobile|\btel|username|handle|contact)[^.]*$")
-CUSTOMER_FIELD = regex.compile(
-    rf"(?i)(?:^|\.)(?:(?:{_CUSTOMERS}|sender|author|from)[._ ]?(?:name|e-?mail)?|e-?mail|name)$"
+_TOPIC = "ownership"
+_LETTER = r"[\p{Latin}\d]"
+_ADJECTIVE = r"(?:\p{Latin}+[ -])??"
+_IN_THE_SENTENCE = r"[^.?!\n。]"
+_SAMPLE = 2000
+
+
+@cache
+def any_word(topic: str, *tags: str, code: str | None = None) -> str:
+    """A pattern for the entries with these tags, as whole words, with or without their accents."""
+    by_edges: dict[tuple[bool, ...], set[str]] = defaultdict(set)
+    for entry in lang.words(topic, *tags, code=code):
+        edges = tuple(one.isalnum() and not is_unspaced(one) for one in (entry[0], entry[-1]))
+        by_edges[edges] |= {entry, fold(entry)}
+    choices = [
+        f"(?<!{_LETTER})" * opens
+        + f"(?:{'|'.join(map(_spelled, sorted(own, key=lambda one: (-len(one), one))))})"
+        + f"(?!{_LETTER})" * closes
+        for (opens, closes), own in sorted(by_edges.items())
+    ]
+    return f"(?:{'|'.join(choices) or '(?!)'})"
+
+
+def _spelled(entry: str) -> str:
+    return regex.escape(entry, literal_spaces=True).replace("'", "['’]")
+
+
+_any = partial(any_word, _TOPIC)
+
+
+def _in_one_language(build: Callable[[Callable[..., str]], str]) -> str:
+    """For words that go together: the French "son" is no relative."""
+    return f"(?:{'|'.join(build(partial(_any, code=code)) for code in lang.codes())})"
+
+
+def _relative_of(whose: str) -> str:
+    return _in_one_language(
+        lambda word: (
+            rf"{word(whose)} ?(?:{_ADJECTIVE}{word('relative')}"
+            rf"|{word('client')}(?! ?{word('label')}))"
+        )
+    )
+
+
+def _forwards(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.IGNORECASE)
+
+
+def _backwards(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.IGNORECASE | regex.REVERSE)
+
+
+TITLE = rf"(?:{_any('title')}\.? )?"
+_GENITIVE = _any("genitive")
+_SOMEONES_RELATIVE = _relative_of("whose")
+_OTHER_PERSON = _in_one_language(
+    lambda word: (
+        rf"{word('genitive')} ?{_ADJECTIVE}{word('relative')}|{word('a')} ?{word('acquaintance')}"
+        rf"|{word('another')} ?{word('person')}(?! ?{word('label')})|{word('relation')}"
+    )
 )
 
-FIRST_PERSON = regex.compile(
-    r"(?i)\b(?:(?P<owns>my|mine|me(?= (?:at|on)\b)|i(?= can be (?:reached|contacted))|mein\w{0,2}"
-    r"|m(?:ich|ir)(?= unter))|i|ich)\b|(?P<owns>我(?=的|电话|手机|邮箱))|我"
+# Other people.
+RELATION = _forwards(f"{_SOMEONES_RELATIVE}|{_OTHER_PERSON}")
+DESCRIBED = _forwards(
+    _in_one_language(
+        lambda word: (
+            rf"(?={word('a', 'the', 'that')})(?<!{word('i_am')} ?){word('a', 'the', 'that')} ?"
+            rf"{_ADJECTIVE}{word('person')}(?! ?{word('label')})|{word('someone')}"
+        )
+    )
 )
-SECOND_PERSON = regex.compile(
-    r"(?i)\b(?:(?P<owns>yours?|you(?= (?:at|on)\b)|dein\w{0,2}|(?-i:Ihre?[mnr]?))"
-    r"|(?<!thank )you|du)\b|(?P<owns>[您你]的)|[您你](?!好)"
+"""Someone who is only described may be the requester, or anyone."""
+THE_CUSTOMER = _forwards(_in_one_language(lambda word: f"{word('the')} ?{word('customer')}"))
+"""Staff write this of the requester."""
+_WITH_A_VALUE = rf"{_IN_THE_SENTENCE}{{0,24}}"
+AFTER_A_RELATION = _backwards(
+    rf"(?:{_SOMEONES_RELATIVE}|{_any('on_behalf')}){_WITH_A_VALUE}|{_OTHER_PERSON},? ?{TITLE}"
 )
-THIRD_PERSON = regex.compile(
-    r"(?i)\b(?:s?he|his|hers?|him|their|er|seine[mnr]?|(?-i:ihre[mnr]?)|sie(?= (?:hat|ist|wohnt)))"
-    r"\b|(?<!其)[他她]"
+AFTER_YOUR_RELATIVE = _backwards(_relative_of("your") + _WITH_A_VALUE)
+AFTER_A_THIRD_PARTY = _backwards(
+    rf"{_any('other_party')}:? |{_any('pass_on')}(?: \S+){{0,4}} {_any('to')} "
 )
 
-INTRODUCTION = regex.compile(
-    r"(?ir)(?:\b(?:i['’]?m|i am|name(?: is|['’]s)|this is|it['’]s|is under|ich bin|ich heiße"
-    rf"|name ist|hier ist):? {TITLE}|我是|我叫|\bi, "
-    rf"|\b(?:regards|sincerely|faithfully|yours|cheers|best|grüßen?),?\s+{TITLE}"
-    r"|\bthank(?:s| you)[,.!]?\n\s*)"
+# The speaker.
+_SIGNED = rf"{_any('sign_off')}[,.!]?\s+{TITLE}"
+INTRODUCTION = _backwards(
+    rf"{_any('introduction')}:? *{TITLE}|{_any('myself')}, |{_SIGNED}"
+    rf"|{_any('thanks')}[,.!]?\n\s*"
 )
-INTRODUCTION_AFTER = regex.compile(r" (?:here|speaking)\b")
-GREETING = regex.compile(
-    r"(?ir)\b(?:hi|hello|hey|dear|thanks|thank you|sorry|welcome|hallo|danke|liebe|geehrter?)"
-    rf",? {TITLE}"
+INTRODUCTION_AFTER = _forwards(f" {_any('introduction_after')}")
+THANKS = _backwards(rf"{_any('thanks')}[,.!]?\s+")
+GREETING = _backwards(rf"{_any('greeting')}[,，]? ?{TITLE}")
+MINE = _backwards(
+    _in_one_language(lambda word: rf"{word('my')} ?{_ADJECTIVE}{word('contact')}")
+    + rf"[^.?!'。]{{0,20}}|{_any('reach_me')} |{_any('i_wrote')}[^.?!]* {_any('from')} "
 )
-MINE = regex.compile(r"(?ir)\b(?:my (?:[\w-]+ ){1,3}?(?:is )?|me (?:at|on) )")
-CLAUSE_START = regex.compile(
-    r"(?ir)(?:^|[.!?,;:\n。，；\"“(]|\b(?:and|but|that|because|when|while|so|does|did|is|und|aber))"
-    rf"\s*{TITLE}"
+LEADS_TO_OWN_NAME = _backwards(
+    rf"{_any('name_word')}{_IN_THE_SENTENCE}*|{_any('own_name')} {TITLE}"
 )
-IS_SUBJECT = regex.compile(
-    r"(?i)['’]s?\W|[的患有住]|,? (?:who|whose|has|had|is|was|lives|suffers|can be|hat|ist|wohnt)\b"
+NAMES_THE_CUSTOMER = _backwards(rf"{_any('customer', 'serving')}[^.\n]{{0,16}}")
+CALLED_THE_CUSTOMER = _backwards(rf"{_any('customer')}[,:]? ?{TITLE}")
+"""In a note, as in "Customer: Maya Okafor"."""
+_APPOSITION = rf"{_any('my')} [\w-]+(?: [\w-]+)?"
+APPOSITION_BEFORE = _backwards(f"{_APPOSITION}, ")
+APPOSITION_AFTER = _forwards(rf", {_APPOSITION}[,.]|(?P<verb>, [a-z]+ [a-z])")
+
+# The names of fields.
+RELATIVES_FIELD = _forwards(_any("relative_field"))
+STAFF_FIELD = _forwards(lang.pattern(_TOPIC, "staff_field"))
+CONTACT_FIELD = _forwards(lang.pattern(_TOPIC, "contact_field") + r"[^.]*$")
+_NAME_OR_EMAIL = lang.pattern(_TOPIC, "name_field", "email_field")
+CUSTOMER_FIELD = _forwards(
+    rf"(?:^|\.)(?:{lang.pattern(_TOPIC, 'customer', 'customer_field')}[._ ]?{_NAME_OR_EMAIL}?"
+    rf"|{_NAME_OR_EMAIL})$"
 )
-VALUE_FOLLOWS = regex.compile(r"\s*[(:<]|,? (?:at|on) ")
-POINTS_BACK = regex.compile(rf"(?ir)\b(?:of|for|to|is|was|von|für) {TITLE}")
-JOINED = regex.compile(r"(?: \p{Lu}\w*)*[\s,]*(?:and|or|und|oder|[&和与,])\s*")
-LAST_CLAUSE = regex.compile(r"(?ir)(?:(?![,;，；\n]|\b(?:and|but|und|aber)\b).)*")
+
+# How a sentence is built.
+GENITIVE = _forwards(_GENITIVE)
+CLAUSE_START = _backwards(rf"(?:^|[.!?,;:\n。，；\"“(]|{_any('conjunction', 'clause')})\s*{TITLE}")
+IS_SUBJECT = _forwards(rf"{_GENITIVE}|['’]\W|,? ?{_any('predicate')}")
+SAYS_MORE = _forwards(rf"(?: \w+){{0,3}}? {_any('predicate', 'with')}")
+VALUE_FOLLOWS = _forwards(rf"\s*[(:<]|,? {_any('at')} ")
+AFTER_OF = _backwards(f"{_any('of')} ")
+POINTS_BACK = _backwards(rf"{_any('of', 'points_back')} {TITLE}")
+JOINED = regex.compile(rf"(?: \p{{Lu}}\w*)*[\s,]*(?:{_any('and')}|[&,])\s*")
+LAST_CLAUSE = _backwards(rf"(?:(?![,;，；\n]|{_any('conjunction')}).)*")
 COMMA = regex.compile(r"[,;，；]")
-QUOTES = regex.compile(r"[:：\"“„]")
+QUOTES = regex.compile(r"[:：\"“„«]")
 PARAGRAPH_END = regex.compile(r"\n\s*\n")
-SENTENCE_END = regex.compile(r"(?<!\b(?:Mrs?|Ms|Dr|St|\p{Lu}))[.!?]\s+|[。！？]|\n\s*\n")
+SENTENCE_END = regex.compile(
+    rf"[.!?](?<!(?:(?i:{_any('title')})|\bSt|\b\p{{Lu}})\.)\s+|[。！？]|\n\s*\n"
+)
 
 
-def stands_before(pattern: regex.Pattern[str], text: str, position: int) -> bool:
-    return pattern.match(text, 0, position) is not None
+class Pronouns(NamedTuple):
+    """In the first two, the group `owns` matches "my" and "your"."""
+
+    first: regex.Pattern[str]
+    second: regex.Pattern[str]
+    third: regex.Pattern[str]
+    speaking: regex.Pattern[str]
+    """The first person, singular or plural."""
+    after_their: regex.Pattern[str]
+
+
+def pronouns(text: str) -> Pronouns:
+    """Those of the text's language, as the Italian "i" and the Dutch "je" are not "I"."""
+    votes = Counter(code for word in words(text[:_SAMPLE]) for code in _languages().get(word, ()))
+    most = max(votes.values(), default=0)
+    return _pronouns(
+        tuple(code for code in lang.codes() if votes[code] == most or _has_own_script(code))
+    )
+
+
+@cache
+def _languages() -> dict[str, set[str]]:
+    """By word. These lists tell a language from three words, which a detector cannot."""
+    languages: dict[str, set[str]] = defaultdict(set)
+    for code in lang.codes():
+        for _, entry in lang.entries(_TOPIC, code):
+            for word in words(entry):
+                languages[word].add(code)
+    return languages
+
+
+@cache
+def _has_own_script(code: str) -> bool:
+    return any(map(is_unspaced, lang.words(_TOPIC, "i", code=code)))
+
+
+@cache
+def _pronouns(codes: tuple[str, ...]) -> Pronouns:
+    def word(tag: str) -> str:
+        return f"(?:{'|'.join(_any(tag, code=code) for code in codes)})"
+
+    skip = f"{word('no_pronoun')}(*SKIP)(*FAIL)"
+    return Pronouns(
+        _forwards(f"(?P<owns>{word('my')})|{word('i')}(?: {word('i')})?"),  # "yo tengo"
+        _forwards(f"{skip}|(?P<owns>{word('your')})|{word('you')}"),
+        _forwards(f"{skip}|{word('third')}"),
+        _forwards(f"{word('i')}|{word('my')}|{word('we')}"),
+        _backwards(word("their") + _WITH_A_VALUE),
+    )
+
+
+def stands_before(pattern: regex.Pattern[str], text: str, position: int | None = None) -> bool:
+    """Whether it ends at `position`, or else at the end of the text."""
+    return pattern.match(text, 0, len(text) if position is None else position) is not None

@@ -17,7 +17,7 @@ _PROGRAM_NAME = re.compile(r"[a-z][A-Za-z]*(?:[_.-]+[a-zA-Z]+\d?)*|(?:[A-Z][a-z]
 
 _ROLE_KEYS = ("role", "from")
 _CONTENT_KEYS = ("content", "value", "text", "parts")
-_ROLE_ALIASES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
+ROLE_ALIASES = {"human": "user", "gpt": "assistant", "bot": "assistant", "model": "assistant"}
 _USUAL_ROLES = ("user", "assistant", "system", "developer", "tool", "function", "agent", "customer")
 _CALL_KEYS = ("tool_calls", "function_call")
 _ASIDES: dict[str, PartKind] = {
@@ -91,7 +91,7 @@ class _Message:
         if role is None and (block := read_block(dict(entries))):  # a block in a message's place
             self._take(self._where, block)
             role, entries = "assistant", []
-        role = "user" if role is None else _ROLE_ALIASES.get(role, role)
+        role = "user" if role is None else ROLE_ALIASES.get(role, role)
         for place, (key, value) in enumerate(entries, 1):
             self._read_entry(key, value, role, place)
         if self._results and not (any(self._content) or self._asides):
@@ -164,7 +164,7 @@ class _Message:
 
 def _is_programs_word(label: str) -> bool:
     """Such as `human` or `find_order`."""
-    return fold(label) in (*_ROLE_ALIASES, *_USUAL_ROLES) or bool(_PROGRAM_NAME.fullmatch(label))
+    return fold(label) in (*ROLE_ALIASES, *_USUAL_ROLES) or bool(_PROGRAM_NAME.fullmatch(label))
 
 
 def _joined(parts: list[str]) -> str:

@@ -1,10 +1,9 @@
-"""An earlier case: its request and, from its folder, what it erased and what it held."""
+"""Reads a case folder, whether or not it has been purged."""
 
-import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -12,11 +11,11 @@ from typing import Literal
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.errors import InputError
 from pri_engine.policy import Policy, load_policy
-from pri_engine.records import BrokenRecord, Record, read_records, with_other_fields
+from pri_engine.records import BrokenRecord, Record, read_records
 from pri_engine.records.reader import PlacedRow, parse_row
 from pri_engine.records.rows import Row
 from pri_engine.records.scores import Score, read_scores
-from pri_engine.records.shapes import ID_FIELD
+from pri_engine.request.copies import later_case
 from pri_engine.request.load import load_request
 from pri_engine.request.model import BaseRequest, request_model
 from pri_engine.request.sealing import CaseKey
@@ -27,9 +26,9 @@ from pri_engine.request.selection import (
     Selection,
     read_batch,
     read_purge,
-    read_selection,
 )
 
+_TEXT_HASH = re.compile(rb'"text_sha256": ?"(\w+)"')
 PILES_SEALED = ("forget", "review")
 SEALED_REQUESTS = "requests.json"
 
@@ -58,9 +57,11 @@ class OpenCase:
         """Those that can be read. A file that its owner has deleted has none."""
         path, fields = self.folder / f"{pile}.jsonl", self.batch.fields
         found: Iterable[Record | BrokenRecord]
-        if self.purge and pile == "retain":
+        if pile == "retain" and not path.exists():
             aside = {one.text_sha256 for one in (*self.records("review"), *self.records("held"))}
             found = (one for one in self.records("corpus") if one.text_sha256 not in aside)
+        elif pile == "corpus" and not path.exists() and (later := later_case(self.folder)):
+            found = OpenCase(later).records("corpus")
         elif self.purge and pile in PILES_SEALED:
             lines = enumerate(self._unsealed(path.name).splitlines(), 1)
             rows = (
@@ -75,6 +76,21 @@ class OpenCase:
         if self.purge:
             return map(Score.model_validate_json, self._unsealed("scores.jsonl").splitlines())
         return read_scores(self.folder / "scores.jsonl")
+
+    def score_lines(self, records: Iterable[Record]) -> Iterator[bytes]:
+        """Those of a few records, without the cost of reading a whole corpus's scores."""
+        wanted = {record.text_sha256.encode() for record in records}
+        path = self.folder / "scores.jsonl"
+        if self.purge:
+            yield from _lines_of(self._unsealed(path.name).splitlines(keepends=True), wanted)
+        elif wanted and path.is_file():
+            with path.open("rb") as lines:
+                yield from _lines_of(lines, wanted)
+
+    def scores_of(self, records: Iterable[Record]) -> dict[str | None, Score]:
+        """By `text_sha256`."""
+        scores = map(Score.model_validate_json, self.score_lines(records))
+        return {score.text_sha256: score for score in scores}
 
     def requests(self, own_attributes: Sequence[str] = ()) -> list[BaseRequest]:
         """As they stood when `select` ran, in the order of `selections`."""
@@ -92,36 +108,13 @@ class OpenCase:
         raise InputError(f"{self.folder}: was purged; give its key with --key-file")
 
 
+def _lines_of(lines: Iterable[bytes], texts: set[bytes]) -> Iterator[bytes]:
+    return (line for line in lines if (text := _TEXT_HASH.search(line)) and text[1] in texts)
+
+
 def open_case(folder: str | PathLike[str], key_file: str | PathLike[str] | None = None) -> OpenCase:
     """A wrong key raises InputError. Without one, a purged case is not `is_readable`."""
     return OpenCase(Path(folder), CaseKey(key_file) if key_file else None)
-
-
-@dataclass(frozen=True)
-class Case:
-    request: BaseRequest = field(repr=False)
-    previous: Sequence[str] = ()
-    """The references of the cases that it was selected after."""
-    erased: Mapping[str, set[str]] = field(default_factory=dict)
-    """By the hash of a record's text, the digests of the whole rows."""
-    held: Mapping[str, str] | None = None
-    """By the hash of a record's text, the exemption. None without a folder."""
-
-
-def load_case(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> Case:
-    """From a request file, or from a folder that `select` wrote."""
-    if not Path(path).is_dir():
-        return Case(load_request(path, own_attributes))
-    folder = Path(path)
-    selection = read_selection(folder)
-    erased: dict[str, set[str]] = {}
-    for record in _records(folder / "forget.jsonl", selection):
-        erased.setdefault(record.text_sha256, set()).add(row_digest(record))
-    held = {
-        record.text_sha256: str(record.row.get("hold_exemption"))
-        for record in _records(folder / "held.jsonl", selection)
-    }
-    return Case(request_of(folder, selection, own_attributes), selection.previous, erased, held)
 
 
 def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]) -> BaseRequest:
@@ -137,16 +130,3 @@ def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]
 def attributes_of(policy: Policy) -> list[str]:
     """Those that the policy adds to the built-in ones."""
     return [name for name in policy.attributes if name not in ATTRIBUTES]
-
-
-def row_digest(record: Record) -> str:
-    """Tells two people's records apart when their text is the same. Ids may change."""
-    texts = with_other_fields(record, ["id", "original_id"]).fields
-    kept = sorted(text for name, text in texts.items() if name != ID_FIELD)
-    return hashlib.sha256(json.dumps(kept).encode()).hexdigest()
-
-
-def _records(path: Path, selection: Selection) -> list[Record]:
-    """The files with personal data may rightly have been deleted when the case was closed."""
-    found = read_records(path, selection.fields) if path.is_file() else ()
-    return [record for record in found if isinstance(record, Record)]

@@ -1,6 +1,7 @@
 """copies.jsonl: what other commands made from a case, so that `purge` can find it."""
 
 import os
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -8,19 +9,22 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from pri_engine.errors import InputError
-from pri_engine.request.selection import CopyKind, read_batch
+from pri_engine.records.output import whole_file
+from pri_engine.request.selection import SELECTION_FILE, CopyKind, read_batch, read_purge
 
 COPIES_FILE = "copies.jsonl"
 
 
 class RecordedCopy(BaseModel):
     version: Literal[1] = 1
-    kind: CopyKind | Literal["run"]
+    kind: Literal[CopyKind, "run", "later_case"]
     path: str
     """From the case folder, so that a copy of a whole project never points at the original."""
     passed: bool | None = None
     forget_sha256: str | None = None
     """For a run: the forget set that it was given."""
+    removed: list[str] | None = None
+    """For a later case: the hashes of the files here that its purge removed or cleaned."""
 
 
 def record_copy(case: str | PathLike[str], path: str | PathLike[str], kind: CopyKind) -> None:
@@ -33,6 +37,33 @@ def record_run(case: str | PathLike[str], run: str | PathLike[str], passed: bool
     forget = read_batch(Path(case)).output("forget.jsonl")
     path, sha256 = relative_to(case, run), forget.sha256 if forget else None
     _append(Path(case), RecordedCopy(kind="run", path=path, passed=passed, forget_sha256=sha256))
+
+
+def record_superseded(case: Path, later: Path, removed: list[str]) -> None:
+    _append(case, RecordedCopy(kind="later_case", path=relative_to(case, later), removed=removed))
+
+
+def later_case(case: Path) -> Path | None:
+    """The case whose purge removed this one's corpus."""
+    paths = (case.resolve() / one.path for one in read_copies(case)[::-1] if one.removed)
+    return next((path.resolve() for path in paths if (path / SELECTION_FILE).is_file()), None)
+
+
+def purged_hashes(case: str | PathLike[str]) -> set[str]:
+    """The SHA-256 of each file of this case that a purge has removed or rewritten."""
+    hashes = {sha256 for one in read_copies(Path(case)) for sha256 in one.removed or ()}
+    if purge := read_purge(Path(case)):
+        hashes |= {purge.selection_sha256, *(one.sha256 for one in purge.removed if one.sha256)}
+    return hashes
+
+
+def forget_removed(case: Path, mask: Callable[[str], str]) -> None:
+    """After a purge. Another file may later stand where a copy did, and a path may hold a name."""
+    if copies := read_copies(case):
+        with whole_file(case / COPIES_FILE) as stream:
+            for one in (one for one in copies if one.kind in ("model", "run", "later_case")):
+                one.path = mask(one.path)
+                stream.write(one.model_dump_json(exclude_none=True) + "\n")
 
 
 def read_copies(case: Path) -> list[RecordedCopy]:

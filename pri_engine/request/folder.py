@@ -1,44 +1,39 @@
-"""From a request and a corpus to a case folder."""
+"""From requests and a corpus to a case folder."""
 
-import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from datetime import date
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import IO, Unpack
+from typing import Unpack
 
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.policy.authoring.lint import pasted_patterns
 from pri_engine.records import BrokenRecord, Corpus, parse_row
-from pri_engine.records.output import (
-    file_sha256,
-    refuse_overwrite,
-    remove_drafts,
-    whole_binary_file,
-    whole_file,
-)
+from pri_engine.records.output import file_sha256, whole_binary_file
 from pri_engine.records.rows import Notify, ignore
-from pri_engine.records.scores import PolicyStamp, Score
 from pri_engine.records.sources import Sources
-from pri_engine.request.access import write_access_pages
-from pri_engine.request.cases import Case, attributes_of, load_case
-from pri_engine.request.deadlines import deadline, right_of
-from pri_engine.request.load import PlacedValue, read_request_file
-from pri_engine.request.model import BaseRequest
+from pri_engine.request.access import access_page_name, write_access_pages
+from pri_engine.request.accounts import Notices, account_of, check_outcome
+from pri_engine.request.batch import Paths, Submitted, continued, read_requests
+from pri_engine.request.cases import attributes_of
+from pri_engine.request.conflicts import Profile
+from pri_engine.request.copies import relative_to
+from pri_engine.request.earlier import read_earlier, with_forerunners
+from pri_engine.request.fingerprint import fingerprint
+from pri_engine.request.known import Digest, EarlierRequest, KnownValue, Lookup
+from pri_engine.request.load import load_decisions
 from pri_engine.request.piles import Piles
-from pri_engine.request.replacing import keep_request, remove_outputs, selection_to_replace
-from pri_engine.request.routing import Router, Subject, as_matched, pseudonym
+from pri_engine.request.replacing import OutFolder
+from pri_engine.request.routing import FoundRow, Placement, Router, Subject
+from pri_engine.request.sealing import CaseKey
 from pri_engine.request.search import Search
-from pri_engine.request.selection import (
-    REQUEST_COPY,
-    SELECTION_FILE,
-    HashedFile,
-    SearchedValue,
-    Selection,
-)
-from pri_engine.request.typed_values import DESCRIPTIVE
+from pri_engine.request.selection import BatchFile, HashedFile
 from pri_engine.scoring.engine import DetectorSettings, Engine
 
 _OUTPUTS = {
@@ -49,182 +44,232 @@ _OUTPUTS = {
 
 def select(
     sources: Sources,
-    request_path: str | PathLike[str],
+    requests: Paths,
     out: str | PathLike[str],
     *,
     policy: str | None = None,
     fields: Sequence[str] = (),
     previous: Sequence[str | PathLike[str]] = (),
+    key_file: str | PathLike[str] | None = None,
+    decisions: str | PathLike[str] | None = None,
+    conversation_field: str | None = None,
+    may_drop: bool = False,
     encoding: str | None = None,
     exclude: Sequence[str] = (),
     notify: Notify = ignore,
     on_progress: Callable[[int], None] = lambda _done: None,
     **detectors: Unpack[DetectorSettings],
-) -> Selection:
-    """`policy` defaults to the request's law. `previous` are earlier cases' folders or requests.
+) -> BatchFile:
+    """`policy` defaults to each request's law. `previous` are earlier cases' folders or requests.
 
+    `may_drop` lets a request leave the case that `out` holds, or change its people.
     `on_progress` is given the number of records searched so far, and may raise to stop the run.
     """
+    if not requests and not previous:
+        raise InputError("give a --request, or an earlier case with --previous")
+    cases = [path.resolve() for path in with_forerunners(previous) if path.is_dir()]
+    if Path(out).resolve() in cases:
+        raise InputError(f"{out}: is an earlier case of this one; choose another --out")
+    policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy
     own_policy = load_policy(policy) if policy else None
     own_attributes = attributes_of(own_policy) if own_policy else []
-    # Counsel may decide more while the search runs, and the folder must not claim those decisions.
-    request, values = read_request_file(request_path, own_attributes)
-    content = Path(request_path).read_bytes()
-    if read_request_file(request_path, own_attributes).request.model_dump() != request.model_dump():
-        raise InputError(f"{request_path}: changed while it was being read; run this again")
-    warnings: list[str] = []
-    notify = _also_to(warnings, notify)
-    policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy or request.law
-    engine = Engine(own_policy or load_policy(policy), **detectors)
-    earlier = [load_case(path, own_attributes) for path in previous]
-    for warning in (*map(str, pasted_patterns(engine.policy)), *_check_earlier(request, earlier)):
-        notify(warning)
-    folder, router = Path(out), Router(request, earlier)
-    replaced = selection_to_replace(folder, request, own_attributes)
+    batch = read_requests(requests, own_attributes)
+    laws = {law: own_policy or load_policy(law) for law in {one.request.law for one in batch}}
+    policies = [laws[one.request.law] for one in batch]
+    engine = Engine(policies[0] if batch else own_policy or load_policy("gdpr"), **detectors)
+    notices = Notices(batch, notify)
+    for problem in pasted_patterns(engine.policy):
+        notices(str(problem))
+    key = CaseKey(key_file) if key_file else None
+    # What the user did not ask to scan is never sent to an outside detector.
+    local = Engine(engine.policy) if any(detectors.values()) else engine
+    earlier = continued(batch, read_earlier(previous, key, local, notices))
+    digest = key.digest if key else None
+    folder = OutFolder(Path(out))
+    folder.check_requests(batch, own_attributes, may_drop)
+    shared = load_decisions(decisions) if decisions else {}
+    router = Router(
+        [one.request for one in batch],
+        earlier,
+        decisions=list(shared.values()),
+        pins=folder.pins,
+        digest=digest,
+    )
+    people = _profiles(batch, earlier, digest)
+    scrub = _scrubber(people, digest, notices)
+    is_access = any(one.request.type == "access" for one in batch)
+    names = [*_OUTPUTS["access" if is_access else "erasure"], *["erased_before"] * bool(earlier)]
+    paths = {name: folder.path / f"{name}.jsonl" for name in names}
 
     with ExitStack() as stack:
         corpus = stack.enter_context(
-            Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=notify)
+            Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=notices)
         )
-        names = [*_OUTPUTS[request.type], *(["erased_before"] if earlier else [])]
-        paths = {name: folder / f"{name}.jsonl" for name in names}
-        next_corpus = folder / f"corpus{corpus.suffix()}"
-        inputs = [*corpus.files, *engine.policy.files, *previous]
-        for path in (
-            *paths.values(),
-            *corpus.copies(next_corpus).values(),
-            folder / SELECTION_FILE,
-        ):
-            refuse_overwrite(path, [*inputs, request_path])
-            remove_drafts(path)
+        next_corpus = folder.path / f"corpus{corpus.suffix()}"
+        pages = [folder.path / access_page_name(one.person) for one in people] if is_access else []
+        kept = _request_copies(batch, folder.path)
+        planned = [*paths.values(), *(pages or corpus.copies(next_corpus, scrub).values()), *kept]
+        inputs = [*corpus.files, *engine.policy.files, *previous, *(one.path for one in batch)]
+        folder.check_files(planned, [*corpus.files, *engine.policy.files, *previous])
         streams = {
-            name: stack.enter_context(whole_binary_file(path))
+            name: stack.enter_context(whole_binary_file(path, inputs))
             for name, path in paths.items()
             if path != next_corpus
         }
 
-        search = Search(corpus, _searched(values, earlier), router, notify)
-        search.run(engine, streams["scores"], on_progress)
-        piles = Piles(streams, len(request.people))
-        _sort(corpus, search, router, piles, streams["scores"])
-        if problems := list(router.problems()):
-            raise InputError("\n".join(f"{request_path}: {problem}" for problem in problems))
-        for warning in (*router.warnings(), *_unmatched(request_path, values, search)):
-            notify(warning)
+        spool = stack.enter_context(tempfile.TemporaryFile(dir=folder.path))
+        search = Search(
+            corpus,
+            people,
+            router,
+            engine,
+            spool,
+            local=local,
+            digest=digest,
+            conversation_field=conversation_field,
+        )
+        for number, before in enumerate(earlier, len(batch)):
+            for value in (value for value in before.values if value.source != "given"):
+                search.trail.add(Subject(number, value.person), [value], "of that case")
+        search.scan(notices, on_progress)
+        _keep_evidence(folder, corpus, search, router)
+        search.follow(on_progress)
+        piles = Piles(streams, router, policies)
+        _sort(corpus, search, router, piles)
+        check_outcome(batch, (decisions, shared), search, router, piles, notices)
 
-        # Until the new manifest lands, the folder must not pass for a finished one.
-        (folder / SELECTION_FILE).unlink(missing_ok=True)
-        remove_outputs(folder, replaced, [*inputs, request_path])
-        if request.type == "access":
-            copies = write_access_pages(folder, request, piles, router.holds, engine)
+        folder.begin(planned)
+        if is_access:
+            request, holds = batch[0].request, piles.ledgers[0].holds
+            written = write_access_pages(folder.path, request, piles, holds, engine)
         else:
-            copies = corpus.write(next_corpus, lambda placed: placed.position not in piles.dropped)
-        keep_request(Path(request_path), content, folder / REQUEST_COPY)
+            written = corpus.write(
+                next_corpus,
+                lambda placed: placed.position not in piles.dropped,
+                scrub=scrub,
+                rename=scrub,
+            )
+        for path, content in kept.items():
+            with whole_binary_file(path) as stream:
+                stream.write(content)
 
     counts = {path: piles.counts[name] for name, path in paths.items()}
-    counts |= {paths["scores"]: search.tally.records, next_corpus: piles.counts["corpus"]}
-    selection = Selection(
-        type=request.type,
-        reference=request.reference,
-        law=request.law,
-        right=right_of(request),
-        received=request.received,
-        deadline=deadline(request.law, request.received),
-        policy=PolicyStamp(name=engine.policy.name, sha256=engine.policy.sha256),
-        policy_source=policy,
+    counts[next_corpus] = piles.counts["corpus"]
+    copies = (folder.path / one.copy for one in batch)
+    case = BatchFile(
+        requests=[
+            account_of(n, one, policies[n], policy, search, piles, notices)
+            for n, one in enumerate(batch)
+        ],
         fields=list(fields),
-        people=piles.people,
-        values=[_reported(value, search.matcher.records[at]) for at, value in enumerate(values)],
-        holds=router.holds,
-        decisions=router.decisions,
-        previous=[case.request.reference for case in earlier],
+        conversation_field=conversation_field,
+        previous=[one.reference for one in earlier],
+        previous_cases=[relative_to(out, one) for one in cases],
+        pins=router.pins_for(row for unit in search.units.values() for row in unit.rows),
         unread_files=len(corpus.unread),
         failed=search.tally.failed,
-        warnings=warnings,
-        request=HashedFile(
-            path=os.path.abspath(request_path), sha256=hashlib.sha256(content).hexdigest()
-        ),
-        corpus=[_hashed(file) for file in corpus.files if os.path.isfile(file)],
+        warnings=notices.general,
+        corpus=[_hashed(Path(file)) for file in corpus.files if os.path.isfile(file)],
         outputs=[
             HashedFile(
-                path=path.relative_to(folder).as_posix(),
+                path=path.relative_to(folder.path).as_posix(),
                 sha256=file_sha256(path),
                 records=counts.get(path),
             )
-            for path in dict.fromkeys([*paths.values(), *copies, folder / REQUEST_COPY])
+            for path in dict.fromkeys([*paths.values(), *written, *copies])
             if path.exists()
         ],
     )
-    with whole_file(folder / SELECTION_FILE) as stream:
-        stream.write(selection.model_dump_json(indent=2) + "\n")
-    return selection
+    folder.finish(case, inputs)
+    return case
 
 
-def _also_to(warnings: list[str], notify: Notify) -> Notify:
-    def note(warning: str) -> None:
-        warnings.append(warning)
-        notify(warning)
+def _profiles(
+    batch: Sequence[Submitted], earlier: Sequence[EarlierRequest], digest: Digest | None
+) -> dict[Subject, Profile]:
+    values: dict[Subject, list[KnownValue]] = defaultdict(list)
+    for number, one in enumerate(batch):
+        for person, _, (attribute, text, _) in one.values:
+            known = KnownValue(person=person, attribute=attribute, text=text)
+            values[Subject(number, person)].append(known)
+    for number, before in enumerate(earlier, len(batch)):
+        for known in (known for known in before.values if known.source == "given"):
+            values[Subject(number, known.person)].append(known)
+    days = [one.request.received for one in batch] + [one.received for one in earlier]
+    return {
+        who: Profile(own, days[who.request] or date.today(), digest) for who, own in values.items()
+    }
 
-    return note
+
+def _request_copies(batch: Sequence[Submitted], folder: Path) -> dict[Path, bytes]:
+    """The folder must know its people after a request file has been edited for the next."""
+    copies = {folder / one.copy: one for one in batch}
+    return {
+        path: one.content
+        for path, one in copies.items()
+        if not (path.exists() and path.samefile(one.path))
+    }
 
 
-def _searched(values: list[PlacedValue], earlier: list[Case]) -> list[tuple[Subject, str, str]]:
-    """This request's values come first, in their order."""
-    return [(Subject(0, person), value.attribute, value.text) for person, _, value in values] + [
-        (Subject(number, person), attribute, value)
-        for number, case in enumerate(earlier, 1)
-        for person, known in enumerate(case.request.people, 1)
-        for attribute, values in known.identifiers.items()
-        for value in values
+def _keep_evidence(folder: OutFolder, corpus: Corpus, search: Search, router: Router) -> None:
+    """What was erased or held stays in the case, even when the corpus no longer has it."""
+    references = [request.reference for request in router.requests]
+    rows = (row for unit in search.units.values() if unit.matches for row in unit.rows)
+    found = {row.record.text_sha256 for row in rows}
+    gone = [
+        (record, owners)
+        for record, owners in folder.evidence(corpus.fields, references)
+        if record.text_sha256 not in found
     ]
+    texts = {record.text_sha256 for record, _ in gone}
+    records = (parse_row(placed, corpus.fields) for placed in (corpus.rows() if gone else ()))
+    present = {
+        fingerprint(record)
+        for record in records
+        if not isinstance(record, BrokenRecord) and record.text_sha256 in texts
+    }
+    for record, owners in (one for one in gone if fingerprint(one[0]) not in present):
+        if not owners or any(o.person > len(router.requests[o.request].people) for o in owners):
+            raise InputError(
+                f"{folder.path}: holds erased records that this corpus lacks, of people whom "
+                "these requests do not name; choose another --out"
+            )
+        search.keep(record, owners)
 
 
-def _sort(corpus: Corpus, search: Search, router: Router, piles: Piles, scores: IO[bytes]) -> None:
-    scores.seek(0)
-    for placed, line in zip(corpus.rows(), scores, strict=True):
-        record = parse_row(placed, corpus.fields)
-        if isinstance(record, BrokenRecord):
-            piles.add_unreadable(placed, record)
+def _sort(corpus: Corpus, search: Search, router: Router, piles: Piles) -> None:
+    placements: dict[FoundRow, Placement] = {}
+    for unit in dict.fromkeys([*search.units.values(), *search.kept]):
+        placements |= zip(unit.rows, router.place(unit), strict=True)
+    rows = {row.placed.position: row for row in placements if row.placed}
+    for placed in corpus.rows():
+        if row := rows.get(placed.position):
+            piles.add(search.units[placed.position], row, placements[row])
+        elif isinstance(record := parse_row(placed, corpus.fields), BrokenRecord):
+            piles.add_unreadable(placed, record, search.score_line(placed.position))
         else:
-            matches = search.matches.get(placed.position, {})
-            route = router.route(record, Score.model_validate_json(line), matches)
-            matched = as_matched(matches)
-            if not matched.people and route.pile == "review":  # an earlier case's doubt
-                matched = route
-            piles.add(placed, record, route, matched, router.verdict(record))
+            piles.add_other(placed, record, search.score_line(placed.position))
+    for unit in search.kept:
+        piles.add(unit, unit.rows[0], placements[unit.rows[0]])
 
 
-def _check_earlier(request: BaseRequest, earlier: list[Case]) -> Iterator[str]:
-    given = [case.request.reference for case in earlier]
-    for case in earlier:
-        if case.request.type == "access":
-            reference = case.request.reference
-            raise InputError(f"{reference} is an access request, so it erased nobody; leave it out")
-    if earlier and request.type == "access":
-        raise InputError("an access request erases nothing, so it takes no --previous")
-    if request.reference in given:
-        raise InputError(f"{request.reference} is this request, so it cannot be an earlier case")
-    for missing in sorted({one for case in earlier for one in case.previous} - set(given)):
-        yield f"an earlier case kept the people of {missing} out; add it with --previous too"
+def _scrubber(
+    people: Mapping[Subject, Profile], digest: Digest | None, notify: Notify
+) -> Callable[[str], str]:
+    """For what lies outside the rows: a README, a title, a sheet's name, a file's metadata."""
+    values = ((who, value) for who, one in people.items() for value in one.values)
+    lookup = cache(lambda: Lookup(values, digest, doubtful=False, likely=True))
+
+    def scrub(text: str) -> str:
+        if (masked := lookup().masked(text)) != text:
+            notify(
+                "a README, a title, or the name or metadata of a file or sheet held a person's "
+                "name or identifier. The next corpus has 'erased' in its place."
+            )
+        return masked
+
+    return scrub
 
 
-def _unmatched(path: object, values: list[PlacedValue], search: Search) -> Iterator[str]:
-    for at, (person, line, value) in enumerate(values):
-        if value.attribute not in DESCRIPTIVE and not search.matcher.records[at]:
-            alike = [n for n, one in enumerate(values) if one[:2] == (person, line)]
-            which = f" ({alike.index(at) + 1} of {len(alike)} on this line)" * (len(alike) > 1)
-            yield f"{path}:{line}: {pseudonym(person)}'s {value.attribute}{which} matched no record"
-
-
-def _reported(placed: PlacedValue, records: int) -> SearchedValue:
-    return SearchedValue(
-        person=pseudonym(placed.person),
-        attribute=placed.value.attribute,
-        line=placed.line,
-        understood=placed.value.understood,
-        records=None if placed.value.attribute in DESCRIPTIVE else records,
-    )
-
-
-def _hashed(path: str | PathLike[str]) -> HashedFile:
+def _hashed(path: Path) -> HashedFile:
     return HashedFile(path=os.path.abspath(path), sha256=file_sha256(path))

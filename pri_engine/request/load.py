@@ -5,13 +5,25 @@ from os import PathLike
 from typing import NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.request.model import BaseRequest, as_list, request_model
+from pri_engine.request.model import (
+    BaseRequest,
+    Decision,
+    DecisionFile,
+    as_list,
+    request_model,
+    standing,
+)
 from pri_engine.request.typed_values import DESCRIPTIVE, Unreadable, Value, read_values
 from pri_engine.values import ValueIndex, squash
-from pri_engine.yamlfile import FileProblems, KeyPath, Place, Problem, read_document
-
-# A shorter value may stand in a case number by chance.
-_SHORTEST_TELLING = 6
+from pri_engine.values.distinctive import SHORTEST_DISTINCTIVE
+from pri_engine.yamlfile import (
+    FileProblems,
+    KeyPath,
+    Place,
+    Problem,
+    load_yaml_model,
+    read_document,
+)
 
 
 class PlacedValue(NamedTuple):
@@ -29,6 +41,10 @@ class RequestFile(NamedTuple):
 def load_request(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> BaseRequest:
     """`own_attributes` are a policy's own identifiers. No error repeats a value from the file."""
     return read_request_file(path, own_attributes).request
+
+
+def load_decisions(path: str | PathLike[str]) -> dict[int, Decision]:
+    return standing(load_yaml_model(path, DecisionFile, private=True).decisions)
 
 
 def read_request_file(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> RequestFile:
@@ -73,7 +89,7 @@ def _faults(
         (person, attribute, text)
         for person, _, (attribute, text, _) in values
         if attribute not in DESCRIPTIVE
-        and (attribute == "name" or len(squash(text)) >= _SHORTEST_TELLING)
+        and (attribute == "name" or len(squash(text)) >= SHORTEST_DISTINCTIVE)
     ]
     people = ValueIndex(telling, doubtful=False)
     for where, text in reported.items():

@@ -14,6 +14,7 @@ import regex
 from anyascii import anyascii
 from rapidfuzz.distance import LCSseq
 
+from pri_engine.request.wording import NO_CASES
 from pri_engine.values import squash
 from pri_engine.values.names import Name, is_unspaced
 from pri_engine.values.numbers import read_phone
@@ -22,7 +23,6 @@ _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gbk", "shift_j
 _SHORTEST_DAMAGED = 5
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,30}+(?!\p{L})")
 _OTHER_ALPHABET = regex.compile(r"[\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}]")
-_ENGLISH = re.compile(r"\b(?:the|and|is|you|your|was|for|with|that|this|have|has|of|from|please)\b")
 _ONE_SOUND = str.maketrans({"j": "i", "y": "i", "w": "v", "x": "ks", "c": "k", "h": "", "'": ""})
 _NO_CONSONANT = re.compile(r"[aeiou]|(.)(?=\1)")
 _LONGEST_ENDING, _FIRM_CONSONANTS = 5, 2
@@ -58,6 +58,12 @@ def _sound(word: str) -> _Sound:
     return _Sound(letters, _NO_CONSONANT.sub("", letters), not _OTHER_ALPHABET.match(word))
 
 
+def sounds_the_same(one: str, other: str) -> bool:
+    """Sara and Sarah, or Meyer and Meier."""
+    first, second = (re.sub(r"(.)\1", r"\1", _sound(word).letters) for word in (one, other))
+    return first == second
+
+
 class SimilarNames:
     """Finds a name in another alphabet, or inflected within its stem: Kozioł, Kozła.
 
@@ -77,7 +83,7 @@ class SimilarNames:
     def find(self, text: str) -> Iterator[int]:
         if not self._by_initials:
             return
-        inflects = not _ENGLISH.search(text)
+        inflects = not NO_CASES.search(text)
         if not inflects and self._all_latin and not _OTHER_ALPHABET.search(text):
             return
         for one, other in pairwise(_WORD.finditer(text)):

@@ -105,6 +105,29 @@ class Decision(_Strict):
         return self
 
 
+def standing(decisions: Iterable[Decision]) -> dict[int, Decision]:
+    """Those that no later one replaces, by their number from 1."""
+    groups: dict[tuple[str, str | None], dict[int, Decision]] = {}
+    for number, one in enumerate(decisions, 1):
+        for fingerprint in (None, one.fingerprint) if one.date else ():
+            groups.pop((one.record, fingerprint), None)
+        groups.setdefault((one.record, one.fingerprint), {})[number] = one
+    return dict(sorted(item for group in groups.values() for item in group.items()))
+
+
+class DecisionFile(_Strict):
+    """Decisions for a whole case. Each applies to every request that the record may concern."""
+
+    version: Literal[1] = 1
+    decisions: list[Decision]
+
+    @model_validator(mode="after")
+    def _names_no_person(self) -> Self:
+        if any(one.person for one in self.decisions):
+            raise ValueError("'person' counts within one request; move that decision to its file")
+        return self
+
+
 class PassageDecision(_Strict):
     """Whether one passage stands in the copy for an access request."""
 
@@ -144,13 +167,7 @@ class BaseRequest(_Strict):
 
     @property
     def standing_decisions(self) -> dict[int, Decision]:
-        """Those that no later one replaces, by their number from 1."""
-        standing: dict[tuple[str, str | None], dict[int, Decision]] = {}
-        for number, one in enumerate(self.decisions, 1):
-            for fingerprint in (None, one.fingerprint) if one.date else ():
-                standing.pop((one.record, fingerprint), None)
-            standing.setdefault((one.record, one.fingerprint), {})[number] = one
-        return dict(sorted(item for group in standing.values() for item in group.items()))
+        return standing(self.decisions)
 
     @model_validator(mode="after")
     def _refers_to_its_people(self) -> Self:

@@ -1,74 +1,137 @@
 """The JSON Lines files of a case folder."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import IO
 
+from pri_engine.policy import Policy
 from pri_engine.records import BrokenRecord, Record
 from pri_engine.records.json_rows import as_json
 from pri_engine.records.names import fold
 from pri_engine.records.reader import PlacedRow
+from pri_engine.records.scores import Finding, Score
+from pri_engine.records.shapes import ID_FIELD
 from pri_engine.records.values import as_text
-from pri_engine.request.routing import Route, fingerprint, pseudonym
-from pri_engine.request.selection import FoundRecord, SelectedPerson, Verdict
+from pri_engine.request.ledger import Ledger
+from pri_engine.request.model import Decision
+from pri_engine.request.routing import FoundRow, Placement, Router, Unit
+from pri_engine.request.selection import FoundRecord, SelectedPerson
+from pri_engine.scoring.engine import score_findings
 
 
 class Piles:
-    def __init__(self, streams: Mapping[str, IO[bytes]], people: int) -> None:
+    def __init__(
+        self, streams: Mapping[str, IO[bytes]], router: Router, policies: Sequence[Policy]
+    ) -> None:
         """Without a stream named `corpus`, its records are only counted.
 
         With one named `access`, the people's own records go there, as none is to be forgotten.
+        `policies` has one for each request.
         """
-        self._streams = streams
+        self._streams, self._router, self._policies = streams, router, policies
+        self._ids: dict[str, set[str]] = defaultdict(set)
         self.counts: Counter[str] = Counter()
-        self.people = [SelectedPerson(pseudonym=pseudonym(n)) for n in range(1, people + 1)]
+        self.ledgers = [Ledger(request) for request in router.requests]
+        self.decided: dict[Decision, set[Unit]] = defaultdict(set)
+        """What each decision was applied to."""
         self.dropped: set[int] = set()
         """The positions of the rows that the next corpus lacks."""
         self.disclosed: list[tuple[Record, tuple[int, ...]]] = []
         """For an access request: each of their records, and whose it is."""
 
-    def add(
-        self,
-        placed: PlacedRow,
-        record: Record,
-        route: Route,
-        matched: Route,
-        decided: Verdict | None,
-    ) -> None:
-        """`matched` is what the search alone said, and `decided` what counsel did."""
-        pile = "access" if route.pile == "forget" and "access" in self._streams else route.pile
-        if pile == "access":
-            self.disclosed.append((record, route.people))
-        if decided or matched.pile != "retain":
-            self._note(record.id, fingerprint(record), matched, decided, pile)
-        self._write(pile, as_json(_with_id(record) | _notes(record, route)))
-        for person in route.people:
-            getattr(self.people[person - 1], pile).append(record.id)
-        if route.pile in ("forget", "erased_before"):
-            self.dropped.add(placed.position)
-        elif isinstance(source := placed.row.content, str):
+    @property
+    def people(self) -> list[SelectedPerson]:
+        """Of the first request, which in an access case is the only one."""
+        return self.ledgers[0].people
+
+    def add_other(self, placed: PlacedRow, record: Record, score: bytes) -> None:
+        """A record that concerns no request."""
+        self._write("retain", as_json(_with_id(record, record.id)))
+        self._write("scores", score.decode().rstrip())
+        self._keep(placed)
+
+    def add(self, unit: Unit, row: FoundRow, placement: Placement) -> None:
+        record, pile, id = row.record, str(placement.pile), row.record.id
+        if pile == "forget" and "access" in self._streams:
+            pile = "access"
+            self.disclosed.append((record, placement.shares[0].route.people))
+        if row.placed is None and id in self._ids[pile]:
+            id = f"{id}-{row.fingerprint}"
+        elif row.placed and pile == "erased_before" and ID_FIELD in record.fields:
+            id = str(row.placed.position)  # its own id may be their email address
+        self._ids[pile].add(id)
+        for number, share in placement.shares.items():
+            if share.decision:
+                self.decided[share.decision].add(unit)
+            if number < len(self.ledgers):
+                self.ledgers[number].add(id, pile, share)
+            if share.decision or share.matched.pile != "retain" or share.route.pile != "retain":
+                self._note(id, row, number, placement, pile)
+        if pile == "erased_before":  # no new copy of what was erased
+            noted = {"id": id, "erased_under": placement.note, "location": record.location}
+            self._write(pile, as_json(noted))
+        else:
+            self._write(pile, as_json(_with_id(record, id) | _notes(row, placement)))
+        self._write("scores", self._score(row, placement).model_copy(update={"id": id}).to_json())
+        if row.placed and placement.pile in ("forget", "erased_before"):
+            self.dropped.add(row.placed.position)
+        elif row.placed:
+            self._keep(row.placed)
+
+    def add_unreadable(self, placed: PlacedRow, record: BrokenRecord, score: bytes) -> None:
+        """It may be theirs, and it cannot be trained on."""
+        found = FoundRecord(
+            id=record.id,
+            fingerprint=None,
+            matched="review",
+            reason=record.message,
+            people=[],
+            decided=None,
+            pile="review",
+            offset=self._streams["review"].tell(),
+        )
+        row = {"id": record.id, "unreadable": record.raw, "review_reason": record.message}
+        self._write("matches", as_json(found.model_dump()))
+        self._write("review", as_json(row))
+        self._write("scores", score.decode().rstrip())
+        self.dropped.add(placed.position)
+
+    def _score(self, row: FoundRow, placement: Placement) -> Score:
+        """Under the law of the request that it belongs to. Of several, the highest counts."""
+        score = row.score
+        own = (self._policies[n] for n in placement.shares if n < len(self._policies))
+        policies = {policy.sha256: policy for policy in own}
+        if score.error or policies.keys() <= {score.policy.sha256}:
+            return score
+        ignored = (Finding(**one.model_dump(exclude={"reason"})) for one in score.ignored)
+        findings = [*score.findings, *ignored]
+        scores = (
+            score_findings(p, row.record, findings, score.detectors) for p in policies.values()
+        )
+        unread = score.model_dump(include={"unread_languages", "unscanned"})
+        return max(scores, key=lambda one: one.pri or 0).model_copy(update=unread)
+
+    def _keep(self, placed: PlacedRow) -> None:
+        if isinstance(source := placed.row.content, str):
             # No line break stands inside a string, so an array's item loses only its layout.
             self._write("corpus", source.replace("\r", "").replace("\n", ""))
         else:
             self._write("corpus", as_json(source))
 
-    def add_unreadable(self, placed: PlacedRow, record: BrokenRecord) -> None:
-        """It may be theirs, and it cannot be trained on."""
-        row = {"id": record.id, "unreadable": record.raw, "review_reason": record.message}
-        self._note(record.id, None, Route("review", (), record.message), None, "review")
-        self._write("review", as_json(row))
-        self.dropped.add(placed.position)
-
-    def _note(
-        self, id: str, fingerprint: str | None, matched: Route, decided: Verdict | None, pile: str
-    ) -> None:
+    def _note(self, id: str, row: FoundRow, number: int, placement: Placement, pile: str) -> None:
+        matched, route, decision = placement.shares[number][:3]
+        if matched.pile == "retain" and route.pile == "review":  # an earlier case's doubt
+            matched = route
         found = FoundRecord(
+            reference=self._router.references[number],
             id=id,
-            fingerprint=fingerprint,
+            fingerprint=row.fingerprint,
             matched=matched.pile,
             reason=matched.reason,
             people=list(matched.people),
-            decided=decided,
+            decided=decision.decision if decision else None,
+            routed=route.pile,
+            exemption=route.reason if route.pile == "held" else None,
             pile=pile,
             offset=self._streams[pile].tell(),
         )
@@ -80,22 +143,20 @@ class Piles:
         self.counts[name] += 1
 
 
-def _with_id(record: Record) -> dict[str, object]:
+def _with_id(record: Record, id: str) -> dict[str, object]:
     """An id that was only a position must be written down, as the position is about to change."""
     key = next((key for key in record.row if fold(key) == "id"), "id")
     row = dict(record.row)
-    if as_text(row.get(key)).strip() == record.id:
+    if as_text(row.get(key)).strip() == id:
         return row
     unusable = row.pop(key, None)
-    return {"id": record.id, **row} | ({"original_id": unusable} if unusable else {})
+    return {"id": id, **row} | ({"original_id": unusable} if unusable else {})
 
 
-def _notes(record: Record, route: Route) -> dict[str, str]:
-    match route.pile:
+def _notes(row: FoundRow, placement: Placement) -> dict[str, str]:
+    match placement.pile:
         case "review":
-            return {"review_reason": route.reason, "review_fingerprint": fingerprint(record)}
+            return {"review_reason": placement.note, "review_fingerprint": row.fingerprint}
         case "held":
-            return {"hold_exemption": route.reason}
-        case "erased_before":
-            return {"erased_under": route.reason}
+            return {"hold_exemption": placement.note}
     return {}

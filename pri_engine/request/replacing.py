@@ -1,43 +1,162 @@
-"""A folder belongs to one request. Selecting again replaces only that request's files."""
+"""Selecting into a folder that is in use: no evidence is lost, and no other file is touched."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
 
 from pri_engine.errors import InputError
-from pri_engine.records.output import Inputs, file_sha256, refuse_overwrite, whole_binary_file
+from pri_engine.records import Record, read_records
+from pri_engine.records.output import (
+    Inputs,
+    file_sha256,
+    refuse_overwrite,
+    remove_drafts,
+    whole_file,
+)
+from pri_engine.records.stored import read_stored
+from pri_engine.request.batch import Submitted
 from pri_engine.request.cases import request_of
+from pri_engine.request.fingerprint import without_notes
 from pri_engine.request.model import BaseRequest
-from pri_engine.request.selection import SELECTION_FILE, Selection, read_selection
+from pri_engine.request.routing import Subject
+from pri_engine.request.selection import (
+    PURGE_FILE,
+    SELECTION_FILE,
+    UNFINISHED_FILE,
+    BatchFile,
+    Selection,
+    read_batch,
+    read_matches,
+)
 from pri_engine.values import canonical
 
 
-def selection_to_replace(
-    folder: Path, request: BaseRequest, own_attributes: Sequence[str]
-) -> Selection | None:
-    """Raises InputError if the folder holds another request's work."""
-    if folder.is_file():
-        raise InputError(f"{folder}: is a file; name a folder to write")
-    if not (folder / SELECTION_FILE).exists():
-        return None
-    old = read_selection(folder)
-    if old.reference != request.reference:
-        raise InputError(f"{folder}: holds the request {old.reference}; choose another --out")
-    if old.type != request.type and any(person.forget for person in old.people):
-        raise InputError(
-            f"{folder}: holds the records to erase under {old.reference}; "
-            "give the access request its own reference, and choose another --out"
-        )
-    before = None
-    with suppress(InputError):
-        before = request_of(folder, old, own_attributes)
-    found_any = any(person.forget for person in old.people)
-    if before and found_any and _values(before).isdisjoint(_values(request)):
-        raise InputError(
-            f"{folder}: holds other people's records under the reference {old.reference}; "
-            "give this request its own reference, and choose another --out"
-        )
-    return old
+class _Unfinished(BaseModel):
+    """Stands in for selection.json while the files land, so that a killed run can be repeated."""
+
+    version: Literal[1] = 1
+    replaced: BatchFile | None
+    files: list[str]
+
+
+class OutFolder:
+    def __init__(self, folder: Path) -> None:
+        if folder.is_file():
+            raise InputError(f"{folder}: is a file; name a folder to write")
+        if (folder / PURGE_FILE).exists():
+            raise InputError(
+                f"{folder}: was purged, and is the proof of that; "
+                "choose another --out, and name this folder with --previous"
+            )
+        self.path = folder
+        self._begun = _Unfinished(replaced=None, files=[])
+        if (folder / SELECTION_FILE).exists():
+            self._begun.replaced = read_batch(folder)
+        elif (folder / UNFINISHED_FILE).exists():
+            self._begun = read_stored(folder / UNFINISHED_FILE, _Unfinished, "pri-engine select")
+        self._old = self._begun.replaced
+        self._written = {one.path: one.sha256 for one in self._old.outputs} if self._old else {}
+
+    def check_requests(
+        self, batch: Sequence[Submitted], own_attributes: Sequence[str], may_drop: bool
+    ) -> None:
+        """Raises InputError if the folder holds another request's work."""
+        given = {one.request.reference: one for one in batch}
+        selections = self._old.selections if self._old else []
+        may_drop &= any(old.reference in given for old in selections)
+        for old in selections:
+            new = given.get(old.reference)
+            if new is None and not may_drop:
+                raise InputError(
+                    f"{self.path}: holds the request {old.reference}; "
+                    "give that request again, or choose another --out"
+                )
+            if new and old.count("forget") and old.type != new.request.type:
+                raise InputError(
+                    f"{self.path}: holds the records to erase under {old.reference}; "
+                    "give the access request its own reference, and choose another --out"
+                )
+            if new and not may_drop and self._is_other_people(old, new, own_attributes):
+                raise InputError(
+                    f"{self.path}: holds other people's records under the reference "
+                    f"{old.reference}; give this request its own, and choose another --out"
+                )
+
+    def _is_other_people(self, old: Selection, new: Submitted, own: Sequence[str]) -> bool:
+        if old.count("forget") and old.request.sha256 != new.hashed.sha256:
+            with suppress(InputError):
+                return _values(request_of(self.path, old, own)).isdisjoint(_values(new.request))
+        return False
+
+    def check_files(self, paths: Iterable[Path], inputs: Inputs) -> None:
+        """Raises InputError if one of these is a file that `select` did not write."""
+        inputs = list(inputs)
+        for path in paths:
+            refuse_overwrite(path, inputs)
+            remove_drafts(path)
+            name = path.relative_to(self.path).as_posix()
+            if not path.exists() or name in self._begun.files:
+                continue
+            if name not in self._written:
+                raise InputError(
+                    f"{path}: was not written by `select`; move it, or choose another --out"
+                )
+            is_data = name.startswith("corpus") or name.endswith(".jsonl")
+            if is_data and file_sha256(path) != self._written[name]:
+                raise InputError(
+                    f"{path}: has changed since `select` wrote it; move it, or choose another --out"
+                )
+
+    @property
+    def pins(self) -> dict[str, str]:
+        """The fingerprint of the record that each id meant at the last search."""
+        marks: dict[str, set[str]] = defaultdict(set)
+        for line in read_matches(self.path) if self._old else ():
+            marks[line.id].update(filter(None, [line.fingerprint]))
+        known = {id: own.pop() for id, own in marks.items() if len(own) == 1}
+        return known | (self._old.pins if self._old else {})
+
+    def evidence(
+        self, fields: Sequence[str], references: Sequence[str]
+    ) -> Iterator[tuple[Record, list[Subject]]]:
+        """The records that were erased or held, each with whose it is among these requests."""
+        for pile in ("forget", "held"):
+            path, owners = self.path / f"{pile}.jsonl", defaultdict(list)
+            for old in self._old.requests if self._old else ():
+                for number, person in enumerate(old.people, 1):
+                    for id in getattr(person, pile) if old.reference in references else ():
+                        owners[id].append(Subject(references.index(old.reference), number))
+            for record in read_records(path, fields) if path.is_file() else ():
+                if not isinstance(record, Record):
+                    raise InputError(
+                        f"{path}: cannot be read with these --field options; choose another --out"
+                    )
+                if owners[record.id] or pile == "forget":
+                    yield without_notes(record), owners[record.id]
+
+    def begin(self, paths: Iterable[Path]) -> None:
+        """From here until `finish`, the folder does not pass for a case."""
+        self._begun.files += (path.relative_to(self.path).as_posix() for path in paths)
+        with whole_file(self.path / UNFINISHED_FILE) as stream:
+            stream.write(self._begun.model_dump_json())
+        (self.path / SELECTION_FILE).unlink(missing_ok=True)
+
+    def finish(self, batch: BatchFile, inputs: Inputs) -> None:
+        """A corpus in another format, left from the last run, would still hold what is erased."""
+        inputs, current = list(inputs), {one.path for one in batch.outputs}
+        for name in {*self._written, *self._begun.files} - current:
+            path = self.path / name
+            is_ours = path.is_file() and path.resolve().is_relative_to(self.path.resolve())
+            if is_ours and self._written.get(name) in (None, file_sha256(path)):
+                with suppress(InputError):
+                    refuse_overwrite(path, inputs)
+                    path.unlink()
+        batch.write(self.path)
+        (self.path / UNFINISHED_FILE).unlink()
 
 
 def _values(request: BaseRequest) -> set[str]:
@@ -47,22 +166,3 @@ def _values(request: BaseRequest) -> set[str]:
         for attribute, values in person.identifiers.items()
         for value in values
     }
-
-
-def remove_outputs(folder: Path, old: Selection | None, inputs: Inputs) -> None:
-    """A corpus in another format, left from the last run, would still hold what is now erased."""
-    inputs = list(inputs)
-    for output in old.outputs if old else ():
-        path = folder / output.path
-        is_ours = path.is_file() and path.resolve().is_relative_to(folder.resolve())
-        if is_ours and file_sha256(path) == output.sha256:
-            with suppress(InputError):
-                refuse_overwrite(path, inputs)
-                path.unlink()
-
-
-def keep_request(request: Path, content: bytes, copy: Path) -> None:
-    """The folder must know its people after the request file has been edited for the next."""
-    if not (copy.exists() and copy.samefile(request)):
-        with whole_binary_file(copy) as stream:
-            stream.write(content)

@@ -1,219 +1,319 @@
 """Which file a record goes to: by its matches, then counsel's decisions, then legal holds.
 
-The score plays no part. No law has a risk threshold.
+Each request gives its own answer, and the most protective one stands. The score plays no part, as
+no law has a risk threshold.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pri_engine.records import Record
+from pri_engine.records.reader import PlacedRow
 from pri_engine.records.scores import Score
-from pri_engine.request.cases import Case, row_digest
+from pri_engine.records.shapes import record_id
+from pri_engine.request.evidence import Evidence
+from pri_engine.request.fingerprint import fingerprint, text_part
+from pri_engine.request.known import Digest, EarlierRequest, KnownRecord
 from pri_engine.request.matching import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
-from pri_engine.request.selection import AppliedDecision, AppliedHold, Verdict
 
 Pile = Literal["forget", "retain", "review", "held", "erased_before"]
 
-_FINGERPRINT_CHARS = 12
+_PRECEDENCE: tuple[Pile, ...] = ("held", "forget", "erased_before", "review", "retain")
 
 
 class Subject(NamedTuple):
     """A person who is searched for."""
 
-    case: int
-    """0 for this request, and from 1 for the earlier cases."""
+    request: int
+    """From 0: this case's requests, and then the earlier ones."""
     person: int
 
 
+@dataclass(eq=False)
+class FoundRow:
+    """A row that some request may concern."""
+
+    record: Record
+    score: Score
+    seen: Evidence
+    placed: PlacedRow | None = None
+    """None for a record that only the case folder still has."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.record)
+
+    @cached_property
+    def has_own_id(self) -> bool:
+        return record_id(self.record.row, 0) == self.record.id
+
+
+@dataclass(eq=False)
+class Unit:
+    """Rows that go together: one record, or one conversation."""
+
+    rows: list[FoundRow]
+    matches: dict[Subject, Match] = field(default_factory=dict)
+    attributes: set[str] = field(default_factory=set)
+    """Of the requests' own values in it."""
+
+
 class Route(NamedTuple):
-    pile: Pile
+    pile: Literal["forget", "retain", "review", "held"]
     people: tuple[int, ...] = ()
-    """Of this request, counted from 1."""
+    """Of one request, counted from 1."""
     reason: str = ""
+
+
+class Share(NamedTuple):
+    """One request's answer."""
+
+    matched: Route
+    """By the search alone."""
+    route: Route
+    decision: Decision | None = None
+    holds: tuple[int, ...] = ()
+    is_sure: bool = False
+    """They stand in it, or counsel has decided it."""
+
+
+class Placement(NamedTuple):
+    pile: Pile
+    note: str = ""
+    """The reason for a review, the exemption of a hold, or the earlier request's reference."""
+    shares: Mapping[int, Share] = {}
 
 
 def pseudonym(person: int) -> str:
     return f"Person {person}"
 
 
-def fingerprint(record: Record) -> str:
-    return record.text_sha256[:_FINGERPRINT_CHARS]
-
-
 class Router:
-    def __init__(self, request: BaseRequest, earlier: Sequence[Case] = ()) -> None:
-        self._request, self._earlier = request, earlier
-        self._decisions: dict[str, list[Decision]] = defaultdict(list)
-        for decision in request.standing_decisions.values():
-            self._decisions[decision.record].append(decision)
-        self._decided: Counter[Decision] = Counter()
-        self._missing_held_ids = {
-            id for hold in request.holds for id in as_list(hold.records or [])
+    def __init__(
+        self,
+        requests: Sequence[BaseRequest],
+        earlier: Sequence[EarlierRequest] = (),
+        *,
+        decisions: Sequence[Decision] = (),
+        pins: Mapping[str, str] | None = None,
+        digest: Digest | None = None,
+    ) -> None:
+        """`decisions` are for the whole case. `pins` say which record a mere position meant."""
+        self.requests, self.earlier = requests, earlier
+        self.references = [one.reference for one in requests] + [one.reference for one in earlier]
+        self._holds = [one.holds for one in requests] + [one.holds for one in earlier]
+        self._pins, self._digest = dict(pins or {}), digest
+        self._decisions: dict[str, list[tuple[int | None, Decision]]] = defaultdict(list)
+        self._held_ids: dict[str, set[int]] = defaultdict(set)
+        for decision in decisions:
+            self._decisions[decision.record].append((None, decision))
+        for number, request in enumerate(requests):
+            for decision in request.standing_decisions.values():
+                self._decisions[decision.record].append((number, decision))
+            for id in (id for hold in request.holds for id in as_list(hold.records or [])):
+                self._held_ids[id].add(number)
+        self._moved = {mark: id for id, mark in self._pins.items() if id in self._held_ids}
+        self._moved_texts = set(map(text_part, self._moved))
+        self._known: dict[str, list[tuple[int, KnownRecord]]] = defaultdict(list)
+        for number, before in enumerate(earlier, len(requests)):
+            for record in before.records:
+                self._known[record.text].append((number, record))
+
+    def watches(self, record: Record, score: Score) -> bool:
+        """Whether a record matters even if nobody is found in it."""
+        text = text_part(score.text_sha256 or "")
+        is_named = record.id in self._decisions or record.id in self._held_ids
+        return is_named or text in self._moved_texts or any(self._known_as(text))
+
+    def id_of(self, row: FoundRow) -> str | None:
+        """What a hold calls it. A position means the record that stood there at first."""
+        if row.has_own_id and row.placed:
+            return row.record.id
+        moved = self._moved.get(row.fingerprint) or self._moved.get(text_part(row.fingerprint))
+        return moved or (row.record.id if self._is_where_it_was(row) else None)
+
+    def pins_for(self, rows: Iterable[FoundRow]) -> dict[str, str]:
+        """To give to the next search into the same folder."""
+        bare = {id for id, own in self._decisions.items() if any(not d.fingerprint for _, d in own)}
+        pins = {row.record.id: row.fingerprint for row in rows if not row.has_own_id} | self._pins
+        return {id: mark for id, mark in pins.items() if id in bare or id in self._held_ids}
+
+    def _is_where_it_was(self, row: FoundRow) -> bool:
+        pin = self._pins.get(row.record.id)
+        return row.has_own_id or pin is None or row.fingerprint.startswith(pin)
+
+    def place(self, unit: Unit) -> list[Placement]:
+        """One for each row. They differ only where counsel has decided rows differently."""
+        matched: dict[int, dict[int, Match]] = defaultdict(dict)
+        for (number, person), match in sorted(unit.matches.items()):
+            matched[number][person] = match
+        recalled = [dict(self._recalled(row, matched)) for row in unit.rows]
+        decided = [self._decided(row) for row in unit.rows]
+        named = {n for row in unit.rows for n in self._held_ids.get(self.id_of(row) or "", ())}
+        recalled_any = {n: one for own in recalled for n, one in own.items()}
+        decided_any = {n: one for own in decided for n, one in own.items()}
+        concerned = {*matched, *recalled_any, *named, *(n for n in decided_any if n is not None)}
+        if None in decided_any and not concerned and len(self.requests) == 1:
+            concerned = {0}
+        shares = (
+            self._shares(unit, sorted(concerned), matched, decided_any | own, recalled_any | was)
+            for own, was in zip(decided, recalled, strict=True)
+        )
+        return list(map(self._combined, shares))
+
+    def _shares(
+        self,
+        unit: Unit,
+        concerned: Sequence[int],
+        matched: Mapping[int, Mapping[int, Match]],
+        decided: Mapping[int | None, Decision],
+        recalled: Mapping[int, KnownRecord],
+    ) -> dict[int, Share]:
+        # An earlier request's file may be gone, so any request may settle a doubt about its people.
+        is_earlier = any(n >= len(self.requests) for n in (*matched, *recalled))
+        lent = {
+            number: one
+            for number, one in decided.items()
+            if is_earlier and number is not None and number not in matched and not one.person
         }
-        self._held = [0] * len(request.holds)
-        self.decisions: list[AppliedDecision] = []
+        shares = {}
+        for number in (number for number in concerned if number not in lent):
+            own = matched.get(number, {})
+            found = _as_matched(own)
+            route = _as_recalled(recalled.get(number), found)
+            decision = decided.get(number) or decided.get(None)
+            if number >= len(self.requests) and route.pile == "review":
+                decision = decision or next(iter(lent.values()), None)
+            if decision:
+                route = self._as_decided(number, decision, found)
+            is_sure = bool(decision) or route.pile in ("forget", "held")
+            is_sure |= any(match.is_sure for match in own.values())
+            shares[number] = self._as_held(number, unit, Share(found, route, decision, (), is_sure))
+        return shares
 
-    @property
-    def holds(self) -> list[AppliedHold]:
-        """How many records each hold has kept, and then each exemption of a decision."""
-        decided: Counter[str] = Counter()
-        for decision, count in self._decided.items():
-            if decision.exemption:
-                decided[decision.exemption] += count
-        given = zip((hold.exemption for hold in self._request.holds), self._held, strict=True)
-        return [AppliedHold(exemption=name, records=n) for name, n in (*given, *decided.items())]
-
-    def owners(self, record: Record, matches: Mapping[Subject, Match]) -> list[Subject]:
-        """Whose the record is known to be."""
-        route = self._as_decided(self._decision(record), as_matched(matches))
-        own = [Subject(0, person) for person in route.people if route.pile != "review"]
-        return own + [
-            one for one, match in matches.items() if one.case and match.verdict == "forget"
+    def _decided(self, row: FoundRow) -> dict[int | None, Decision]:
+        fitting = [
+            (number, one)
+            for number, one in self._decisions.get(row.record.id, ())
+            if one.is_about(row.record.id, row.fingerprint)
+            and (one.fingerprint or self._is_where_it_was(row))
         ]
+        # The one with the longest fingerprint is the most exact, so it comes last and stands.
+        return dict(sorted(fitting, key=lambda pair: len(pair[1].fingerprint or "")))
 
-    def route(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
-        self._missing_held_ids.discard(record.id)
-        matched = as_matched(matches)
-        if decision := self._decision(record):
-            self._decided[decision] += 1
-            self.decisions.append(_applied(decision, matched))
-        before = self._before(record, score, matches)
-        if decision and before.pile == "review":
-            if decision.decision == "forget" and not (decision.person or matched.people):
-                return before._replace(pile="erased_before")
-            before = Route("retain")
-        route = self._as_held(self._as_decided(decision, matched), score)
-        if before.pile == "held" and route.pile != "held":
-            return before._replace(people=route.people)
-        if route.pile == "retain" or (route.pile, before.pile) == ("review", "erased_before"):
-            return before
-        return route
-
-    def _as_held(self, route: Route, score: Score) -> Route:
-        if route.pile in ("retain", "held"):
-            return route
-        holds = [i for i, hold in enumerate(self._request.holds) if _covers(hold, route, score)]
-        for index in holds:
-            self._held[index] += 1
-        if holds:
-            return Route("held", route.people, self._request.holds[holds[0]].exemption)
-        return route
-
-    def verdict(self, record: Record) -> Verdict | None:
-        decision = self._decision(record)
-        return decision.decision if decision else None
-
-    def _decision(self, record: Record) -> Decision | None:
-        # One with a fingerprint is the more exact, so it goes first.
-        decisions = sorted(self._decisions.get(record.id, ()), key=lambda d: not d.fingerprint)
-        return next((d for d in decisions if d.fingerprint in (None, fingerprint(record))), None)
-
-    def _as_decided(self, decision: Decision | None, matched: Route) -> Route:
-        if decision is None:
-            return matched
+    def _as_decided(self, number: int, decision: Decision, matched: Route) -> Route:
         if decision.decision == "retain":
             others = tuple(set(matched.people) - {decision.person}) if decision.person else ()
             return matched._replace(people=others) if others else Route("retain")
-        everyone = tuple(range(1, len(self._request.people) + 1))
-        people = (decision.person,) if decision.person else matched.people or everyone
+        size = len(self.requests[number].people) if number < len(self.requests) else 0
+        people = (decision.person,) if decision.person else matched.people
+        people = people or tuple(range(1, size + 1))
         if decision.exemption:
             return Route("held", people, decision.exemption)
         return Route("forget", people)
 
-    def _before(self, record: Record, score: Score, matches: Mapping[Subject, Match]) -> Route:
-        routes = (
-            _route_earlier(case, record, score, _in_case(matches, number))
-            for number, case in enumerate(self._earlier, 1)
-        )
-        order = ("held", "erased_before", "review", "retain")
-        return min(routes, key=lambda route: order.index(route.pile), default=Route("retain"))
+    def _as_held(self, number: int, unit: Unit, share: Share) -> Share:
+        holds = self._holds[number]
+        covering = tuple(at for at, hold in enumerate(holds) if self._covers(hold, unit, share))
+        if not covering or share.route.pile == "held":
+            return share
+        if share.route.pile == "retain":  # it counts only if another request would erase it
+            return share._replace(holds=covering)
+        route = Route("held", share.route.people, holds[covering[0]].exemption)
+        is_sure = share.is_sure or any(holds[at].records for at in covering)
+        return share._replace(route=route, holds=covering, is_sure=is_sure)
 
-    def problems(self) -> Iterator[str]:
-        """After the last record: what could make the wrong record be erased, or kept."""
-        for number, hold in enumerate(self._request.holds, 1):
-            if self._missing_held_ids.intersection(as_list(hold.records or [])):
-                yield f"hold {number} names a record that is not in the corpus; check its ids"
-        for number, decision in self._request.standing_decisions.items():
-            if self._decided[decision] > 1 and not decision.fingerprint:
-                yield f"decision {number} fits several records with one id; add its fingerprint"
+    def _covers(self, hold: Hold, unit: Unit, share: Share) -> bool:
+        if hold.records is None and share.route.pile == "retain":
+            return False
+        if hold.records and {self.id_of(row) for row in unit.rows}.isdisjoint(
+            as_list(hold.records)
+        ):
+            return False
+        if hold.person is not None and hold.person not in share.route.people:
+            return False
+        if hold.attributes is None or not unit.attributes.isdisjoint(as_list(hold.attributes)):
+            return True
+        # A record that could not be scanned may hold any attribute, so it is kept.
+        held = (row.seen.attributes for row in unit.rows)
+        return any(one is None or not one.isdisjoint(as_list(hold.attributes)) for one in held)
 
-    def warnings(self) -> Iterator[str]:
-        for number, count in enumerate(self._held, 1):
-            if not count:
-                yield f"hold {number} covers none of the records found"
-        for number, decision in self._request.standing_decisions.items():
-            if not self._decided[decision]:
-                yield f"decision {number} was not applied: its record is gone, or its text changed"
+    def _known_as(self, text: str) -> Iterator[tuple[int, KnownRecord]]:
+        yield from self._known.get(text, ())
+        if self._digest:
+            yield from self._known.get(self._digest(text), ())
 
+    def _recalled(
+        self, row: FoundRow, matched: Mapping[int, Mapping[int, Match]]
+    ) -> Iterator[tuple[int, KnownRecord]]:
+        """Where each earlier request put this record. The one that counts comes last."""
+        marks = (row.fingerprint, self._digest(row.fingerprint) if self._digest else "")
+        known = list(self._known_as(text_part(row.fingerprint)))[::-1]
+        for number, one in known:
+            # The same text in another row may be another person's, or surely theirs this time.
+            is_sure = any(match.is_sure for match in matched.get(number, {}).values())
+            may_differ = one.pile == "review" or (one.pile == "retain" and is_sure and one.row)
+            if number in matched and not may_differ:
+                yield number, one
+        yield from ((n, one) for n, one in known if one.row in marks or one.id == row.record.id)
 
-def _applied(decision: Decision, matched: Route) -> AppliedDecision:
-    return AppliedDecision(
-        **decision.model_dump(include={"record", "decision", "by", "date"}),
-        has_reason=bool(decision.reason),
-        overruled=matched.pile == "forget" and decision.decision in ("retain", "hold"),
-    )
+    def _combined(self, shares: dict[int, Share]) -> Placement:
+        def pile(number: int) -> Pile:
+            own = shares[number].route.pile
+            return "erased_before" if own == "forget" and number >= len(self.requests) else own
 
+        shares = self._without_repeats(shares)
+        if any(one.is_sure and one.route.pile in ("forget", "held") for one in shares.values()):
+            # It is someone's for sure, so a likeness to someone else no longer matters.
+            shares = {
+                n: one for n, one in shares.items() if one.is_sure or one.route.pile == "retain"
+            }
+        is_erased = any(one.route.pile == "forget" for one in shares.values())
+        for number, one in shares.items():
+            if one.route.pile == "retain" and one.holds:
+                held = Route("held", (), self._holds[number][one.holds[0]].exemption)
+                shares[number] = one._replace(route=held) if is_erased else one._replace(holds=())
+        first = min(shares, key=lambda number: _PRECEDENCE.index(pile(number)), default=None)
+        if first is None:
+            return Placement("retain")
+        notes = {
+            "held": shares[first].route.reason,
+            "erased_before": self.references[first],
+            "review": "; ".join(self._doubt(n, shares[n]) for n in shares if pile(n) == "review"),
+        }
+        return Placement(pile(first), notes.get(pile(first), ""), shares)
 
-def as_matched(matches: Mapping[Subject, Match]) -> Route:
-    """Where the search alone would put a record, for this request's people."""
-    return _as_matched(_in_case(matches, 0))
+    def _without_repeats(self, shares: dict[int, Share]) -> dict[int, Share]:
+        """For a request that is given again, what was settled before stays so."""
+        own = {self.references[n]: n for n in shares if n < len(self.requests)}
+        for number, before in list(shares.items()):
+            again = own.get(self.references[number], number)
+            if again == number:
+                continue
+            del shares[number]
+            if not shares[again].decision and shares[again].route.pile != "held":
+                route = shares[again].route._replace(pile=before.route.pile)
+                shares[again] = shares[again]._replace(route=route, is_sure=True)
+        return shares
 
-
-def _in_case(matches: Mapping[Subject, Match], case: int) -> dict[int, Match]:
-    return {one.person: match for one, match in sorted(matches.items()) if one.case == case}
+    def _doubt(self, number: int, share: Share) -> str:
+        is_alone = number == 0 and len(self.requests) == 1
+        return f"In {self.references[number]}, " * (not is_alone) + share.route.reason
 
 
 def _as_matched(matches: Mapping[int, Match]) -> Route:
     reasons = "; ".join(f"{pseudonym(person)}: {match.reason}" for person, match in matches.items())
     if any(match.verdict == "forget" for match in matches.values()):
-        sure = (
-            one for one, match in matches.items() if match.verdict == "forget" or match.is_mention
-        )
-        return Route("forget", tuple(sure), reasons)
+        return Route("forget", tuple(one for one, m in matches.items() if m.is_sure), reasons)
     return Route("review", tuple(matches), reasons) if matches else Route("retain")
 
 
-def _route_earlier(case: Case, record: Record, score: Score, matches: Mapping[int, Match]) -> Route:
-    """Ids may have changed in a fresh export, so old verdicts are found by the record's text."""
-    request, matched, text = case.request, _as_matched(matches), record.text_sha256
-    erased = Route("erased_before", (), request.reference)
-    if text in case.erased and (matches or row_digest(record) in case.erased[text]):
-        return erased
-    if matches and case.held and text in case.held:
-        return Route("held", (), case.held[text])
-    for decision in request.standing_decisions.values():
-        same_text = decision.fingerprint == fingerprint(record)
-        if same_text and decision.exemption and (matches or decision.record == record.id):
-            return Route("held", (), decision.exemption)
-        if same_text and decision.decision == "retain" and len(matches) < 2:
-            return Route("retain")
-        if (
-            decision.decision == "forget"
-            and same_text
-            and (matches or decision.record == record.id)
-        ):
-            matched = matched._replace(pile="forget")
-    if matched.pile == "retain":
+def _as_recalled(known: KnownRecord | None, matched: Route) -> Route:
+    if known is None or (known.pile == "review" and matched.pile != "retain"):
         return matched
-    for hold in request.holds:
-        if (hold.records is None or case.held is None) and _covers(hold, matched, score):
-            return Route("held", (), hold.exemption)
-    if matched.pile == "forget":
-        return erased
-    return Route("review", (), f"In {request.reference}, {matched.reason}")
-
-
-def _covers(hold: Hold, route: Route, score: Score) -> bool:
-    # A record that could not be scanned may hold any attribute, so it is kept.
-    attributes = set(score.attributes).union(finding.attribute for finding in score.ignored)
-    return (
-        (hold.person is None or hold.person in route.people)
-        and (hold.records is None or score.id in as_list(hold.records))
-        and (
-            hold.attributes is None
-            or score.error is not None
-            or not attributes.isdisjoint(as_list(hold.attributes))
-        )
-    )
+    reason = "it was left undecided" if known.pile == "review" else known.exemption or ""
+    return Route(known.pile, matched.people, reason)

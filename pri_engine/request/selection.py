@@ -23,13 +23,16 @@ MATCHES_FILE = "matches.jsonl"
 PURGE_FILE = "purge.json"
 HASHES_FILE = "hashes.json"
 SEALED_FILE = "forget.sealed"
+UNFINISHED_FILE = ".unfinished.json"
 
 RequestType = Literal["erasure", "access"]
 Verdict = Literal["forget", "retain", "hold", "disclose"]
 CopyKind = Literal[
     "request", "letter", "draft", "access", "records", "checkpoint", "cache", "model"
 ]
-RemnantKind = CopyKind | Literal["corpus", "git", "proof", "held", "undecided", "hashes", "sealed"]
+RemnantKind = Literal[
+    CopyKind, "corpus", "git", "other", "proof", "held", "undecided", "hashes", "sealed"
+]
 
 
 class Deadline(BaseModel):
@@ -94,6 +97,10 @@ class FoundRecord(BaseModel):
     reason: str
     people: list[int] = Field(description="Counted from 1.")
     decided: Verdict | None = Field(description="Counsel's decision, when `select` ran.")
+    routed: Literal["forget", "retain", "review", "held"] | None = Field(
+        default=None, description="By this request alone, with its decisions and holds."
+    )
+    exemption: str | None = Field(default=None, description="If this request holds it.")
     pile: str = Field(description="The file that it went to, without .jsonl.")
     offset: int = Field(description="Where its line starts in that file, in bytes.")
 
@@ -110,11 +117,16 @@ class _CaseFacts(BaseModel):
     """What is the same for every request of a case."""
 
     fields: list[str] = Field(default_factory=list, description="The --field options, if any.")
+    conversation_field: str | None = None
     previous: list[str] = Field(
         default_factory=list, description="References of the earlier requests that were applied."
     )
     previous_cases: list[str] = Field(
         default_factory=list, description="Where those were, relative to this folder."
+    )
+    pins: dict[str, str] = Field(
+        default_factory=dict,
+        description="For each position that a hold or a decision names, its record's fingerprint.",
     )
     unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
     failed: int = Field(default=0, description="Records that could not be read or scanned.")
@@ -144,6 +156,7 @@ class RequestFacts(BaseModel):
         default=0, description="Their records that are kept under another request's hold."
     )
     decisions: list[AppliedDecision] = Field(default_factory=list)
+    own_warnings: list[str] = Field(default_factory=list, description="About this request alone.")
     request: HashedFile
     request_copy: str = Field(default=REQUEST_COPY, description="Its copy in the folder.")
 
@@ -174,7 +187,10 @@ class BatchFile(_CaseFacts, _Versioned):
     @property
     def selections(self) -> list[Selection]:
         shared = {name: getattr(self, name) for name in _CaseFacts.model_fields}
-        return [Selection(**shared, **dict(request)) for request in self.requests]
+        selections = [Selection(**shared, **dict(request)) for request in self.requests]
+        for one in selections:
+            one.warnings = list(dict.fromkeys([*one.warnings, *one.own_warnings]))
+        return selections
 
     def write(self, folder: Path) -> None:
         stored = self.selections[0] if len(self.requests) == 1 else self
@@ -199,6 +215,7 @@ class Purge(BaseModel):
     final: bool = Field(description="Whether the sealed copy has been destroyed too.")
     reason: str | None = Field(default=None, description="Why it was final with points open.")
     key_check: str = Field(description="Tells a wrong key from a damaged file.")
+    selection_sha256: str = Field(description="Of selection.json, before its ids were hashed.")
     removed: list[Remnant]
     remaining: list[Remnant]
 
@@ -219,11 +236,13 @@ def kept_by_purge(requests: Sequence[RequestFacts], final: bool) -> list[Remnant
             "Keyed hashes of the names and identifiers keep them out of later training data.",
         ),
     }
-    if any(request.count("held") for request in requests):
-        kept["held"] = "held.jsonl", "Records under a legal hold are kept while it lasts."
-    if any(request.count("review") for request in requests):
+    if any(request.type == "access" for request in requests):
+        del kept["hashes"]
+    elif any(request.count("review") for request in requests):
         why = "Records that nobody has decided on stay in the training data."
         kept["undecided"] = "corpus.jsonl", why
+    if any(request.count("held") for request in requests):
+        kept["held"] = "held.jsonl", "Records under a legal hold are kept while it lasts."
     if not final:
         kept["sealed"] = (
             SEALED_FILE,
@@ -248,7 +267,10 @@ def read_selections(folder: Path) -> list[Selection]:
 
 
 def read_selection(folder: Path) -> Selection:
-    return read_selections(folder)[0]
+    """Of the case's first request."""
+    if not (selections := read_selections(folder)):
+        raise InputError(f"{folder}: has no request. It only cleaned an export.")
+    return selections[0]
 
 
 def read_matches(folder: Path, reference: str | None = None) -> list[FoundRecord]:

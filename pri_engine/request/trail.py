@@ -2,128 +2,163 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from pri_engine.request.evidence import Detected, Evidence, Span
-from pri_engine.request.matching import CHANGEABLE, SHORTEST_DECISIVE
-from pri_engine.request.typed_values import DESCRIPTIVE
-from pri_engine.values import ValueIndex, canonical
+from pri_engine.attributes import about
+from pri_engine.ownership import Owner, owners_of
+from pri_engine.ownership.text import Detected, Extent, RecordText
+from pri_engine.ownership.wording import STAFF_FIELD
+from pri_engine.request.known import Digest, KnownValue, Lookup
+from pri_engine.request.wording import ACCOUNT_FIELD, ACCOUNT_NUMBER, OF_A_COMPANY
+from pri_engine.values import canonical
+from pri_engine.values.distinctive import SHORTEST_DISTINCTIVE
 
 P = TypeVar("P", bound=Hashable)
 
-_CUSTOMER_NUMBER = "customer number"
-_WHO = (
-    r"customer|cust|client|account|acct|member(?:ship)?|patient|user|subscriber|employee|student"
-    r"|loyalty(?:[ _-]?card)?|policy(?=[ _-]?n)|kunden?"
-)
-_WHAT = r"id|no|nr|num|number|nummer|ref|reference"
-_LABELLED = re.compile(
-    rf"(?:(?<![a-z])(?:{_WHO})[ _-]?(?:(?:{_WHAT})\b\.?)?|客户号|会员号)"
-    r"(?:[\s\"'\\:=#：是]|is\b){1,8}"
-    r"(?P<number>[a-z]{0,5}[-_]?\d[\w-]{2,40})"
-    r"|\b(?P<prefixed>(?:cust?|acct?|kd)[-_](?=[a-z]{0,12}\d)[a-z\d-]{4,40})",
-    re.IGNORECASE,
-)
-_NUMBER_FIELD = re.compile(rf"(?:^|[._])(?:{_WHO})(?:[ ._-]?(?:{_WHAT}))?$", re.IGNORECASE)
-_STAFF_FIELD = re.compile(
-    r"(?:^|[._])(?:agent|assignee|operator|staff)[ ._]?(?:e-?mail|phone|(?:user_?)?id)?$",
-    re.IGNORECASE,
-)
-OF_A_COMPANY = re.compile(
-    r"(?:support|help(?:desk)?|info|contact|sales|billing|service|hello|team|admin|office|privacy"
-    r"|orders|returns|care|(?:do-?)?not?-?reply)@|(?:\+?1\W*)?\(?8(?:00|33|44|55|66|77|88)\W|0800",
-    re.IGNORECASE,
-)
+CUSTOMER_NUMBER = "customer number"
+_CODE = re.compile(r"(?=\D*\d)[\w-]{1,64}")
 # What only the assistant says, and says in this many other chats, is the company's own.
 _STOCK_CHATS = 5
 
 
 @dataclass
 class _Clue(Generic[P]):
-    attribute: str
-    value: str
-    first_record: str
-    people: set[P] = field(default_factory=set)
+    value: KnownValue
+    origin: str
+    only_from_staff: bool
+    people: dict[P, None] = field(default_factory=dict)
     positions: list[int] = field(default_factory=list)
-    only_from_staff: bool = True
+
+    @property
+    def is_stock(self) -> bool:
+        return self.only_from_staff and len(self.positions) >= _STOCK_CHATS
+
+
+class Lead(NamedTuple):
+    reason: str
+    is_personal: bool
+    """The value is one person's, and a customer gave it."""
 
 
 class Trail(Generic[P]):
-    """`collect` from all of their records first, then `follow` through all the others."""
+    """`add` the values of all of their records first, then `follow` through all the others."""
 
-    def __init__(self, known: Iterable[tuple[str, str]]) -> None:
-        """`known` are the request's own attributes and values, which need no following."""
-        self._known = {(attribute, canonical(attribute, value)) for attribute, value in known}
+    def __init__(self, digest: Digest | None = None) -> None:
+        self._digest = digest
         self._clues: dict[tuple[str, str], _Clue[P]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._clues)
 
-    def collect(self, seen: Evidence, people: Iterable[P]) -> None:
-        for one in (*seen.detected, *customer_numbers(seen)):
-            value = seen.text_of(one)
-            if one.attribute in ("name", *DESCRIPTIVE, *CHANGEABLE) or OF_A_COMPANY.match(value):
-                continue
-            key = one.attribute, canonical(one.attribute, value)
-            if key not in self._known and not _STAFF_FIELD.search(seen.field_of(one)):
-                clue = self._clues.setdefault(
-                    key, _Clue(one.attribute, value, seen.record.location)
-                )
-                clue.people.update(people)
-                clue.only_from_staff &= _is_from_staff(seen, one)
+    def add(self, person: P, values: Iterable[KnownValue], origin: str) -> None:
+        """`origin` ends the words "their record", as "at data.jsonl:3" does."""
+        for value in values:
+            form = "".join(value.hashes) or canonical(value.attribute, value.text)
+            clue = self._clues.setdefault((value.attribute, form), _Clue(value, origin, True))
+            clue.people[person] = None
+            clue.only_from_staff &= value.source == "staff"
 
     @cached_property
-    def _index(self) -> ValueIndex[tuple[str, str]]:
-        values = ((key, clue.attribute, clue.value) for key, clue in self._clues.items())
-        return ValueIndex(values, doubtful=False)
+    def _index(self) -> Lookup[tuple[str, str]]:
+        values = ((key, clue.value) for key, clue in self._clues.items())
+        return Lookup(values, self._digest, doubtful=False)
 
-    def follow(self, seen: Evidence, position: int) -> None:
+    def follow(self, seen: RecordText, position: int) -> None:
         found = self._index.find(seen.text)
         labelled = {number.start for number in customer_numbers(seen)} if found else set()
         for one in found:
-            clue = self._clues[one.key]
-            is_short = len(clue.value) < SHORTEST_DECISIVE and clue.value.isdigit()
-            if is_short and one.start not in labelled:
+            clue, text = self._clues[one.key], seen.text_of(one)
+            if len(text) < SHORTEST_DISTINCTIVE and text.isdigit() and one.start not in labelled:
                 continue
             clue.only_from_staff &= _is_from_staff(seen, one)
             if clue.positions[-1:] != [position]:
                 clue.positions.append(position)
 
-    def leads(self) -> dict[int, dict[P, str]]:
+    def leads(self) -> dict[int, dict[P, Lead]]:
         """By a record's position: whose it may be, and why."""
-        leads: dict[int, dict[P, str]] = defaultdict(dict)
+        leads: dict[int, dict[P, Lead]] = defaultdict(dict)
         for clue in self._clues.values():
-            reason = f"shares a value ({clue.attribute}) with their record at {clue.first_record}"
-            for position in () if _is_stock(clue) else clue.positions:
-                leads[position] = dict.fromkeys(clue.people, reason) | leads[position]
+            reason = f"shares a value ({clue.value.attribute}) with their record {clue.origin}"
+            is_personal = about(clue.value.attribute).identifies == "person"
+            lead = Lead(reason, is_personal and not clue.only_from_staff)
+            for position in () if clue.is_stock else clue.positions:
+                leads[position] = dict.fromkeys(clue.people, lead) | leads[position]
         return dict(leads)
 
-    def warnings(self) -> Iterator[str]:
-        for clue in filter(_is_stock, self._clues.values()):
-            yield (
-                f"{clue.first_record}: took the {clue.attribute} here for the company's own, as "
-                f"only the assistant gives it, in {len(clue.positions):,} other chats too. "
+    def warnings(self) -> Iterator[tuple[list[P], str]]:
+        """Each with the people whom it concerns."""
+        for clue in (clue for clue in self._clues.values() if clue.is_stock):
+            warning = (
+                f"took the {clue.value.attribute} of the record {clue.origin} for the company's "
+                f"own, as only the assistant gives it, in {len(clue.positions):,} other chats too. "
                 "If it is the person's, add it to the request."
             )
+            yield list(clue.people), warning
 
 
-def _is_stock(clue: _Clue[P]) -> bool:
-    return clue.only_from_staff and len(clue.positions) >= _STOCK_CHATS
+def found_values(
+    seen: RecordText, person: int, given: Sequence[tuple[str, str]]
+) -> list[KnownValue]:
+    """The identifiers in a person's record that the request lacks, unless they are another's."""
+    known = {(attribute, canonical(attribute, text)) for attribute, text in given}
+    new = [one for one in identifiers_in(seen) if as_compared(seen, one) not in known]
+    owners = owners_of(seen.record, seen.findings, given) if new else []
+    anothers = {
+        seen.starts[finding.field] + finding.start
+        for finding, owner in zip(seen.findings, owners, strict=False)
+        if owner is Owner.OTHER
+    }
+    return [
+        KnownValue(
+            person=person,
+            attribute=one.attribute,
+            text=seen.text_of(one),
+            source="staff" if _is_from_staff(seen, one) else "found",
+        )
+        for one in new
+        if one.start not in anothers
+    ]
 
 
-def _is_from_staff(seen: Evidence, span: Span) -> bool:
+def identifiers_in(seen: RecordText) -> Iterator[Detected]:
+    """The lasting ones, without names and the company's own."""
+    for one in (*seen.detected, *customer_numbers(seen)):
+        is_lasting = about(one.attribute).identifies in ("person", "household")
+        is_ours = OF_A_COMPANY.match(seen.text_of(one)) or _is_a_staff_field(seen, one)
+        if is_lasting and one.attribute != "name" and not is_ours:
+            yield one
+
+
+def own_identifiers(seen: RecordText) -> set[tuple[str, str]]:
+    """Those that point to one person, and that the staff do not merely recite."""
+    return {
+        as_compared(seen, one)
+        for one in identifiers_in(seen)
+        if about(one.attribute).identifies == "person"
+        and (one.attribute == CUSTOMER_NUMBER or not _is_from_staff(seen, one))
+    }
+
+
+def as_compared(seen: RecordText, one: Detected) -> tuple[str, str]:
+    return one.attribute, canonical(one.attribute, seen.text_of(one))
+
+
+def _is_a_staff_field(seen: RecordText, span: Extent) -> bool:
+    is_labelled = seen.speaker(span) == "metadata" and STAFF_FIELD.search(seen.field_of(span))
+    return bool(is_labelled) and seen.fills_its_field(span)
+
+
+def _is_from_staff(seen: RecordText, span: Extent) -> bool:
     return seen.record.is_chat and seen.speaker(span) in ("assistant", "system")
 
 
-def customer_numbers(seen: Evidence) -> Iterator[Detected]:
+def customer_numbers(seen: RecordText) -> Iterator[Detected]:
     """No detector finds these unless a policy has a pattern, so their labels must do."""
-    for match in _LABELLED.finditer(seen.text):
-        yield Detected(_CUSTOMER_NUMBER, *match.span(match.lastgroup or 0))
+    for match in ACCOUNT_NUMBER.finditer(seen.text):
+        yield Detected(CUSTOMER_NUMBER, *match.span("number"))
     for name, whole in seen.whole_fields():
-        if _NUMBER_FIELD.search(name) and re.fullmatch(
-            r"(?=\D*\d)[\w-]{1,64}", seen.text_of(whole)
-        ):
-            yield whole._replace(attribute=_CUSTOMER_NUMBER)
+        if ACCOUNT_FIELD.search(name) and _CODE.fullmatch(seen.text_of(whole)):
+            yield whole._replace(attribute=CUSTOMER_NUMBER)

@@ -6,31 +6,25 @@ from ipaddress import ip_address
 from typing import NamedTuple
 from unicodedata import normalize
 
-from pri_engine.attributes import ATTRIBUTES
+import regex
+
+from pri_engine.attributes import ATTRIBUTES, attributes_where
+from pri_engine.request.wording import folded, word
 from pri_engine.values import fold, squash, words
 from pri_engine.values.dates import read_dates
 from pri_engine.values.escapes import unescaped
 from pri_engine.values.names import generation, is_unspaced, read_name
 from pri_engine.values.numbers import read_phone
 
-# These describe many people. They can cast doubt on a name, but never find a record.
-DESCRIPTIVE = frozenset(
-    "gender date_of_birth age postal_code region health religion ethnicity political_opinion "
-    "sexual_orientation union_membership criminal_record immigration_status genetic".split()
-)
+DESCRIPTIVE = attributes_where(lambda row: row.is_descriptive)
 
-_PLACEHOLDER = re.compile(
-    r"(?:is )?(?:unknown|not (?:known|given|provided|available|supplied|applicable|on file|sure)"
-    r"|(?:i )?(?:don t|do not|doesn t) (?:know|have one|remember)|same as \w+|to be \w+ed"
-    r"|none (?:given|provided|known)|no (?:idea|email|phone|number|account|address)|n a|na|nan"
-    r"|null|nil|tb[acd]|todo|missing|redacted|withheld"
-    r"|pending|see (?:above|below|attached|attachment)|unbekannt|k a|keine|inconnue?|未 知|不 详|无"
-    r"|x{2,}(?: x+)*|0{3,}(?: 0+)*)"
-)
-_NOTHING = ("none", "no")  # a true answer for a religion, but not for a passport
+_PLACEHOLDERS = frozenset(" ".join(words(one)) for one in folded("placeholder"))
+_FILLER = regex.compile(rf"{word('placeholder_start')} \w+|x{{2,}}(?: x+)*|0{{3,}}(?: 0+)*")
+_NOTHING = folded("nothing")  # a true answer for a religion, but not for a passport
 _NOTE = re.compile(r"[(\[（][^()\[\]（）]*[^\W\d][^()\[\]（）]*[)\]）]")
-_OR = r"\s+(?:or|and|oder|und|&|/)\s+|[;；|、\n]"
-_LIST = re.compile(rf"{_OR}|[,，]")
+_OR = rf"\s+(?:{word('and', 'or')}|&|/)\s+|[;；|、\n]"
+_TWO_PEOPLE = regex.compile(rf"\s(?:{word('and')}|&)\s")
+_LIST = regex.compile(rf"{_OR}|[,，]")
 _ADDRESS = re.compile(r"[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
 _SPELLED_AT = re.compile(
     r"\s*(?:@|[\[({]at[\])}])\s*|\sat\s(?=[\w-]+(?:\.[\w-]+)++(?!@))", re.IGNORECASE
@@ -40,20 +34,16 @@ _PHONE = re.compile(r"[+(]{0,2}\d[\d\s()./-]*(?:(?:x|ext\w*\.?|#)\s*\d{1,6})?")
 _AFTER_A_PHONE = re.compile(r"\n|(?<=\d{3}) ?\([^()]*\)(?! ?\d)")  # such as hours: (9-5)
 _PHONES_APART = re.compile(r"\s*/\s*(?=[+(]*(?:\d[\s().-]*){7})")
 _PHONE_DIGITS = range(6, 16)
-_MASKED = re.compile(r"[*•]|x{3}|\b(?:ending|ends|last)\b|\de\+\d", re.IGNORECASE)
-_LABEL = re.compile(
+_MASKED = regex.compile(rf"(?i)[*•]|xxx|{word('masked')}|\de\+\d")
+_LABEL = regex.compile(
     # The letters after GB82 are a part of the IBAN.
-    r"(?<!\S)(?<!\b[a-z]{2}\d\d )"
-    r"(?:[A-Z]?[a-z]{3,}|(?i:ssn|iban|passport|visa|amex|card|number|account|exp|cvv|id|n[or]))"
-    r"(?:[.:#\s]+|$)"
+    rf"(?<!\S)(?<!\b[a-z]{{2}}\d\d )(?:[A-Z]?[a-z]{{3,}}|(?i:{word('number_label')}))(?:[.:#\s]+|$)"
 )
 _AFTER_CAPITALS = re.compile(r"(?:[A-Z]{2,4} )+((?=\D*\d)[\w-]{7,})")
 _EXPIRY = re.compile(r"(?:\d\d?[/.]){1,2}(?:20)?\d\d|20\d\d(?:-\d\d){0,2}")
-_BIRTH_NAME = re.compile(
-    r"[,\s]*\(?\b(?:n[ée]e|né|geb(?:\.|orene?)|born|maiden name:?|formerly(?: known as)?|previously"
-    r"|épouse|verh\.|z domu"
-    r"|a\.?k\.?a\.?|also known as)\s+([^()]+)\)?"
-    r"|[,\s]*\((?:N[ée]e|Born|Formerly|Maiden name:?|AKA) ([^()]+)\)"
+_BIRTH_NAME = regex.compile(
+    rf"[,\s]*\(?{word('former_name')}:?\s+([^()]+)\)?"
+    rf"|[,\s]*\((?i:{word('former_name')}):? ([^()]+)\)"
 )
 _AFTER_A_DASH = re.compile(r"\s+[-–—]\s+[a-z].*")
 # What nameparser takes for a given name. An initial may be Monsieur's.
@@ -80,7 +70,8 @@ class Value(NamedTuple):
 def read_values(attribute: str, typed: str) -> list[Value]:
     """Raises Unreadable for a placeholder, and for what is no value of that attribute."""
     bare = " ".join(words(_NOTE.sub("", typed)) or words(typed))
-    if _PLACEHOLDER.fullmatch(bare) or (bare in _NOTHING and attribute not in DESCRIPTIVE):
+    is_filler = bare in _PLACEHOLDERS or _FILLER.fullmatch(bare)
+    if is_filler or (bare in _NOTHING and attribute not in DESCRIPTIVE):
         raise Unreadable(f"this {attribute} is a placeholder", "give a value, or remove the line")
     if attribute in _READERS:
         values = list(_READERS[attribute](unescaped(typed).strip()))
@@ -144,7 +135,7 @@ def _names(typed: str) -> Iterator[Value]:
     if "@" in typed:
         yield from _emails(typed)
         typed = re.sub(r"[<(\[]?\S+@\S+", "", typed).strip(' ",')
-    if re.search(r"\s(?:and|und|&)\s", typed):
+    if _TWO_PEOPLE.search(typed):
         raise Unreadable("this names two people", "give each their own entry under 'people:'")
     former = ["".join(name).strip(" ,") for name in _BIRTH_NAME.findall(typed)]
     for one in _listed_names(_BIRTH_NAME.sub("", typed)):
@@ -174,9 +165,9 @@ def _bare_name(typed: str) -> str:
     may_have_titles = is_unspaced(name) or len(name.split()) > 2
     for token in reversed(parse(name).tokens) if may_have_titles else ():
         if token.span and token.role in (Role.TITLE, Role.SUFFIX):
-            (start, end), word = token.span, squash(token.text)
-            if not (token.role is Role.SUFFIX and generation(word)):
-                name = name[:start] + _GENERATIONS.get(word, "") + name[end:]
+            (start, end), suffix = token.span, squash(token.text)
+            if not (token.role is Role.SUFFIX and generation(suffix)):
+                name = name[:start] + _GENERATIONS.get(suffix, "") + name[end:]
     name = " ".join(name.strip(" ,").split())
     first, _, rest = name.partition(" ")
     if len(first) > 2 and first.isalpha() and first.isupper() and rest.istitle():
@@ -185,7 +176,7 @@ def _bare_name(typed: str) -> str:
 
 
 def _listed_names(typed: str) -> Iterator[str]:
-    for name in filter(str.strip, re.split(_OR, typed)):
+    for name in filter(str.strip, regex.split(_OR, typed)):
         # A comma also stands inside "García López, María José", whose halves share no word.
         halves = [set(words(half)) for half in name.split(",")]
         are_names = min(map(len, halves)) > 1 and set.intersection(*halves)

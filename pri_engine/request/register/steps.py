@@ -16,10 +16,10 @@ from pri_engine.request.register.files import remembered
 from pri_engine.request.register.matter import Matter
 from pri_engine.request.register.request_file import as_text, editing
 from pri_engine.request.register.workspace import key_of
-from pri_engine.request.selection import HashedFile, Selection
+from pri_engine.request.selection import BatchFile, HashedFile, Selection
 
 
-def search_of(matter: Matter) -> Callable[..., Selection]:
+def search_of(matter: Matter) -> Callable[..., BatchFile]:
     """The call to `select` for this request, to make here or in another process."""
     workspace, request, before = matter.workspace, matter.request, matter.selection
     if workspace.source is None:

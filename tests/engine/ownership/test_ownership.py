@@ -96,6 +96,13 @@ CASES = {
     "paragraphs": "[O name|Ann Lee] is a nurse. She has [O health|HIV].\n\n[R name|Maya Okafor] is a cook. She has [R health|lupus].",
     "german": chat("Ich bin [R name|Maya Okafor]. Meine Schwester hat [O health|Krebs], aber ich habe [R health|Asthma]."),
     "chinese": chat("我是[R name|Maya Okafor]。我妈妈有[O health|糖尿病]，我有[R health|哮喘]。"),
+    "french": chat("Je suis [R name|Maya Okafor]. Mon frère a un [O health|cancer], mais j'ai de l'[R health|asthme]."),
+    "spanish": chat("Soy [R name|Maya Okafor]. Mi madre tiene [O health|cáncer], pero yo tengo [R health|asma]."),
+    "italian": chat("Sono [R name|Maya Okafor]. Mia sorella prende i farmaci per il [O health|diabete], ma io ho l'[R health|asma]."),
+    "dutch": chat("Ik ben [R name|Maya Okafor]. Mijn zus heeft [O health|kanker], maar ik heb [R health|astma]."),
+    "polish": chat("Jestem [R name|Maya Okafor]. Moja siostra ma [O health|raka] i [O health|cukrzycę], ale ja mam [R health|astmę]."),
+    "portuguese": chat("Sou a [R name|Maya Okafor]. O meu pai tem [O health|cancro], mas eu tenho [R health|asma]."),
+    "formal you": chat("Soy [R name|Maya Okafor].", "Gracias, tenemos su teléfono: [R phone|555-0100]."),
 }  # fmt: skip
 
 

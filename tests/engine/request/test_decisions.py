@@ -76,5 +76,5 @@ def test_a_decision_made_during_the_search_is_not_claimed(select_with, tmp_path)
         tmp_path / "out",
         on_progress=lambda _: request.write_text(more),
     )
-    assert after.request == before.request
+    assert after.requests[0].request == before.request
     assert (tmp_path / "out/request.copy.yaml").read_text() == first

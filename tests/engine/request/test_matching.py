@@ -2,31 +2,8 @@ import pytest
 
 from pri_engine import Engine, load_policy
 from pri_engine.records import to_record
-from pri_engine.request.matching import PersonMatcher, evidence
-from pri_engine.request.trail import Trail
-
-MAYA = {
-    "name": ["Maya Okafor"],
-    "email": ["maya.okafor@example.org"],
-    "phone": ["+1 312 555 0172"],
-    "credit_card": ["4539 1870 2645 1135"],
-    "us_ssn": ["536-22-1487"],
-    "date_of_birth": ["1984-09-23"],
-    "street_address": ["4821 Larkmoor Drive, Dayton, OH"],
-    "gender": ["female"],
-}
-
-
-@pytest.fixture(scope="module")
-def verdict():
-    engine = Engine(load_policy("gdpr"))
-
-    def verdict(row, person=MAYA):
-        record = to_record(row)
-        match = PersonMatcher(person).match(evidence(record, engine.score(record), engine))
-        return match.verdict if match else "retain"
-
-    return verdict
+from pri_engine.request.evidence import Evidence
+from pri_engine.request.trail import Trail, found_values
 
 
 @pytest.mark.parametrize(
@@ -274,7 +251,73 @@ def test_their_own_chat_is_theirs_whoever_else_it_names(verdict, row):
 )
 def test_the_trail_follows_their_numbers_but_not_their_agent(other, leads):
     own = chat("My loyalty card is LC-55821937.", "Thanks.", agent_email="sam.patel@example.com")
-    engine, trail = Engine(load_policy("gdpr")), Trail([])
-    trail.collect(evidence(to_record(own), engine.score(own), engine), [1])
-    trail.follow(evidence(to_record(other)), 2)
+    engine, trail = Engine(load_policy("gdpr")), Trail()
+    trail.add(1, found_values(Evidence(to_record(own), engine.score(own), engine), 1, []), "here")
+    trail.follow(Evidence(to_record(other)), 2)
     assert bool(trail.leads()) == leads
+
+
+@pytest.mark.parametrize(
+    ("other", "own"),
+    [
+        ("My spouse {} will sign.", "My name is {}. My spouse will sign."),
+        ("Meine Mutter {} unterschreibt.", "Ich heiße {}. Meine Mutter unterschreibt."),
+        ("我的妻子{}会签字。", "我叫{}，我的妻子会签字。"),
+        ("Ma sœur {} va signer.", "Je m’appelle {} et ma sœur va signer."),
+        ("Mi esposa {} firmará.", "Me llamo {} y mi esposa firmará."),
+        ("Mia moglie {} firmerà.", "Mi chiamo {} e mia moglie firmerà."),
+        ("Mijn buurvrouw {} tekent.", "Ik ben {} en mijn buurvrouw tekent."),
+        ("Moja żona {} podpisze.", "Nazywam się {}, a moja żona podpisze."),
+        ("A minha mãe {} vai assinar.", "Sou a {} e a minha mãe vai assinar."),
+    ],
+)
+def test_who_is_speaking_is_read_in_every_language(verdict, other, own):
+    verdicts = [verdict(chat(text.format("Maya Okafor"), "OK.")) for text in (other, own)]
+    assert verdicts == ["review", "forget"]
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "expected"),
+    [
+        ("José López", "Soy José López García", "review"),
+        ("José López", "hola, soy josé lópez garcía", "review"),
+        ("José López", "Soy José López y quiero mi factura.", "forget"),
+        ("José López García", "Soy Ana López García.", "retain"),
+        ("João Silva", "Sou o João Silva dos Santos.", "review"),
+        ("José López", "Estudia en el Colegio José López.", "review"),
+        ("Maya Okafor", "Deliver to Maya Okafor Primary School.", "review"),
+        ("Maya Okafor", "We gave Maya Okafor Premium status.", "forget"),
+        ("Maya Okafor", "Wir haben Maya Okafor Geld überwiesen.", "forget"),
+        ("Maya Okafor", "Ben Okafor called. Mr Okafor wants a refund.", "retain"),
+        ("Maya Okafor", "Mail ben.okafor@example.net today.", "retain"),
+        ("Maya Okafor", "Customer Okafor called.", "review"),
+        ("Robert Okafor", "Bob Okafor called.", "review"),
+        ("Sarah Meyer", "Sara Meyer called.", "review"),
+        ("Mario Rossi", "Maria Rossi called about the bill.", "retain"),
+        ("Maya Okafor", chat("I'm Tom Reyes. Maya said to write.", "Hi Tom."), "retain"),
+        ("Maya Okafor", chat("Hello", "I'm Maya, how can I help?", "Thanks, Maya."), "retain"),
+        ("Maya Okafor", chat("I'm Ben Okafor. My wife Maya is ill.", "Sorry."), "review"),
+        ("Maya Okafor", chat("I'm Tom Reyes. Mrs Okafor has it.", "Hi Tom."), "review"),
+        ("Maya Okafor", chat("It's Maya. Tom Reyes has my parcel.", "Sorry."), "review"),
+    ],
+)
+def test_only_a_real_doubt_about_a_name_goes_to_review(verdict, name, row, expected):
+    assert verdict(row, {"name": [name]}) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'm Maya Okafor and I'm 81.", "review"),
+        ("Maya Okafor, aged 81, called.", "review"),
+        ("Soy Maya Okafor y tengo 81 años.", "review"),
+        ("I'm Maya Okafor and I am 39 years old.", "forget"),
+        ("I'm Maya Okafor. My mother is 81 years old.", "forget"),
+        ("I'm Maya Okafor and I'm 81 miles away.", "forget"),
+        ("I'm Maya Okafor. My sister's email is ada@example.net.", "forget"),
+        ("Ring **312 555** 0172", "forget"),
+        ("Ring <b>312</b> 555 <i>0172</i>", "forget"),
+    ],
+)
+def test_only_her_own_details_speak_for_or_against_her(verdict, text, expected):
+    assert verdict(chat(text, "Noted.")) == expected

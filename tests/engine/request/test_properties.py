@@ -2,14 +2,10 @@ import json
 import unicodedata
 from urllib.parse import quote
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pri_engine import Engine, load_policy
-from pri_engine.records import to_record
 from pri_engine.request import select
-from pri_engine.request.matching import PersonMatcher, evidence
 
 PERSON = {
     "name": "José Müller",
@@ -50,19 +46,13 @@ LINES = st.sampled_from(
 )
 
 
-@pytest.fixture(scope="module")
-def engine():
-    return Engine(load_policy("gdpr"))
-
-
 @settings(max_examples=300)
 @given(st.sampled_from(list(PERSON)), SPELLINGS, ENCODINGS, FRAMES)
 def test_respelling_a_value_never_moves_its_record_to_retain(
-    engine, attribute, respell, encode, frame
+    verdict, attribute, respell, encode, frame
 ):
-    record = to_record(frame.format(encode(respell(PERSON[attribute]))))
-    matcher = PersonMatcher({attribute: [PERSON[attribute]]})
-    assert matcher.match(evidence(record, engine.score(record))) is not None
+    text = frame.format(encode(respell(PERSON[attribute])))
+    assert verdict(text, {attribute: [PERSON[attribute]]}) != "retain"
 
 
 @settings(max_examples=25)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -239,12 +240,13 @@ def test_the_next_corpus_is_in_the_format_read_and_replaces_the_last(select, cli
     assert not (tmp_path / "out/corpus.csv").exists()
 
 
-def test_a_table_without_a_header_erases_nobody(select, cli, tmp_path):
-    select()
-    (tmp_path / "d.csv").write_text("Maya Okafor,Leeds\nTom Reyes,York\n")
-    where = ["--request", tmp_path / "r.yaml", "--out", tmp_path / "new", "--field", "*"]
-    ran = cli("select", tmp_path / "d.csv", *where)
-    assert (ran.code, "no header" in ran.err, list((tmp_path / "new").iterdir())) == (2, True, [])
+def test_a_first_row_with_their_data_is_a_record_or_an_error(office):
+    office.request("A", {"name": "Maya Okafor"})
+    Path("d.csv").write_text("Maya Okafor,Leeds\nTom Reyes,York\n")
+    office.ok("select d.csv --request A.yaml --out case")
+    assert Path("case/corpus.csv").read_text() == "Tom Reyes,York\n"
+    Path("d.csv").write_text("text,Maya Okafor\nRain.,York\n")
+    assert "no header" in office.run("select d.csv --request A.yaml --out other").err
 
 
 def test_a_file_that_was_not_searched_fails_the_run(select, cli, tmp_path):
@@ -261,7 +263,7 @@ def test_a_killed_run_leaves_no_file(select, tmp_path):
     select()
     kill = (
         "import os; from pri_engine.request import folder\n"
-        "folder._unmatched = lambda *_: os._exit(9)\n"
+        "folder.check_outcome = lambda *_: os._exit(9)\n"
         "folder.select('data.jsonl', 'r.yaml', 'killed')"
     )
     assert subprocess.run([sys.executable, "-c", kill], cwd=tmp_path).returncode == 9

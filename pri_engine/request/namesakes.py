@@ -1,0 +1,176 @@
+"""Tells the people who share a given name or a surname with the requester from the requester."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+
+import regex
+from nicknames import NickNamer
+
+from pri_engine.detect.lexicon import derived
+from pri_engine.ownership import speaker
+from pri_engine.ownership.text import Detected, Extent, RecordText
+from pri_engine.ownership.wording import TITLE
+from pri_engine.request.doubts import is_ordinary_word
+from pri_engine.request.lookalikes import sounds_the_same
+from pri_engine.values import squash, words
+from pri_engine.values.names import Name, is_unspaced, read_name
+
+_TITLE = regex.compile(rf"(?i)^{TITLE}")
+_PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
+_MAILBOX_WORD = re.compile(r"[^\W\d_]+")
+
+
+def doubtful_parts(
+    seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]
+) -> list[Extent]:
+    """Those parts of their name that may stand for them, and not for someone else or a thing."""
+    strangers = {
+        one: own
+        for one in (*seen.detected_as("name"), *seen.detected_as("email"))
+        if (own := _words_of_a_stranger(seen, one, parts, names))
+    }
+    staff = [one for one in parts if _is_an_agents_greeting(seen, one)]
+    taken = {squash(word) for own in strangers.values() for word in own}
+    taken |= {
+        squash(seen.text_of(one)) for one in staff if _is_given_name_alone(seen, [one], names)
+    }
+    left = [
+        one
+        for one in parts
+        if not _is_a_word(seen, one) and not _is_explained(seen, one, strangers, taken, names)
+    ]
+    if left and _is_given_name_alone(seen, parts, names) and _is_anothers(seen, left, strangers):
+        return []
+    return left
+
+
+def speaks_by_given_name(seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]) -> bool:
+    """As in "It's Maya again"."""
+    given = (one for one in parts if _is_given_name_alone(seen, [one], names))
+    return any(speaker.is_the_customer(seen, _as_name(one)) for one in given)
+
+
+def _is_given_name_alone(seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]) -> bool:
+    given = {piece for name in names for piece in (squash(name.given), *words(name.given))}
+    return all(squash(seen.text_of(one)) in given for one in parts)
+
+
+def _is_a_word(seen: RecordText, part: Extent) -> bool:
+    text = seen.text_of(part)
+    is_plain = text.islower() and text.isalpha() and not seen.is_lower_case
+    return is_plain and is_ordinary_word(text) and not seen.detected_at(part)
+
+
+def _is_an_agents_greeting(seen: RecordText, part: Extent) -> bool:
+    is_whole = all(one[1:] == (part.start, part.end) for one in seen.detected_at(part))
+    return is_whole and seen.speaker(part) == "assistant" and speaker.is_staff(seen, part)
+
+
+def _is_explained(
+    seen: RecordText,
+    part: Extent,
+    strangers: dict[Detected, list[str]],
+    taken: set[str],
+    names: Sequence[Name],
+) -> bool:
+    text = seen.text_of(part)
+    around = (*seen.detected_at(part), *seen.detected_at(part, "email"))
+    if any(one in strangers and one.start <= part.start and part.end <= one.end for one in around):
+        # Maria Rossi is not Mario, but "Jana Kowalskiego" is Jan Kowalski in the genitive.
+        return " " not in text or any(squash(name.family[-1]) in words(text) for name in names)
+    if is_unspaced(text):
+        return any(squash(text) in name for name in taken)
+    return squash(text) in taken and not speaker.is_disowned(seen, part)
+
+
+def _is_anothers(
+    seen: RecordText, parts: Sequence[Extent], strangers: dict[Detected, list[str]]
+) -> bool:
+    """Whether the record is plainly another customer's."""
+    if any(speaker.is_the_customer(seen, one) for one in strangers):
+        return True
+    if any(speaker.is_the_customer(seen, _as_name(one)) for one in parts):
+        return False
+    own = {one for part in parts for one in seen.detected_at(part)}
+    others = (one for one in seen.detected_as("name") if one not in own)
+    first = (one for one in strangers if one.start < parts[0].start)
+    return any(speaker.is_the_customer(seen, one) for one in others) or any(
+        not speaker.is_staff(seen, one) and not speaker.is_disowned(seen, one) for one in first
+    )
+
+
+def _as_name(part: Extent) -> Detected:
+    return Detected("name", part.start, part.end)
+
+
+def _words_of_a_stranger(
+    seen: RecordText, one: Detected, parts: Sequence[Extent], names: Sequence[Name]
+) -> list[str]:
+    """Empty unless this is a full name, or an address made of one, that cannot be theirs."""
+    text = seen.text_of(one)
+    if is_unspaced(text):
+        is_theirs = any(part.start <= one.start and one.end <= part.end for part in parts)
+        holds_theirs = any(squash("".join(name.words)) in squash(text) for name in names)
+        return [] if is_theirs or holds_theirs or len(squash(text)) < 2 else [text]
+    if one.attribute == "email":
+        own = _MAILBOX_WORD.findall(text.partition("@")[0].lower())
+        if not all((len(word) > 2 and _is_listed(word)) or _is_in(word, names) for word in own):
+            return []
+    elif not text.islower() and any(len(word) > 3 and word.islower() for word in text.split()):
+        return []  # the detector has run on into the sentence
+    else:
+        own = words(" ".join(read_name(_TITLE.sub("", text)).words))
+    # A detector may take a word beside the name for a part of it.
+    own = [word for word in own if len(word) == 1 or _is_in(word, names) or _is_a_name(word)]
+    return own if len(own) > 1 and not any(_may_be(own, name) for name in names) else []
+
+
+def _is_in(word: str, names: Sequence[Name]) -> bool:
+    return any(word in name.parts for name in names)
+
+
+def _is_listed(word: str) -> bool:
+    if is_ordinary_word(word):
+        return _is_popular(word)
+    return word in derived("given_names") or word in derived("family_names")
+
+
+def _is_popular(word: str) -> bool:
+    return word in derived("popular_given_names") or word in derived("popular_family_names")
+
+
+def _is_a_name(word: str) -> bool:
+    is_listed = word in derived("given_names") or word in derived("family_names")
+    return is_listed or not (is_ordinary_word(word) or word in derived("foreign_words"))
+
+
+def _may_be(written: Sequence[str], name: Name) -> bool:
+    """It takes two of their names, of which one is a given name unless nothing else stands."""
+    given = words(name.given)
+    rest = words(" ".join((*name.middle, *name.family)))
+    as_given = {w for w in written if any(_fits(w, own) or _is_short_for(w, own) for own in given)}
+    as_rest = {w for w in written if any(_fits(w, own) for own in rest) or _PATRONYMIC.search(w)}
+    if not given:
+        return bool(as_rest)
+    return set(written) <= as_given | as_rest or bool(as_given and as_rest - as_given)
+
+
+@lru_cache(maxsize=4096)
+def _fits(written: str, own: str) -> bool:
+    """The same, an initial, another spelling or a slip. A well-known name is no slip."""
+    if written == own or sounds_the_same(written, own) or written == own[0] or own == written[0]:
+        return True
+    is_close = abs(len(written) - len(own)) <= 2 and not _is_popular(written)
+    return is_close and SequenceMatcher(None, written, own).ratio() >= 0.75
+
+
+def _is_short_for(written: str, own: str) -> bool:
+    related = _nicknames().nicknames_of(own) | _nicknames().canonicals_of(own)
+    return written in related or (own.startswith(written) and not _is_popular(written))
+
+
+@cache
+def _nicknames() -> NickNamer:
+    return NickNamer()
