@@ -9,7 +9,8 @@ from ipaddress import IPv6Address
 from typing import Any
 
 from pri_engine.surrogates.draws import Speller, draws
-from pri_engine.values import canonical, fold, squash
+from pri_engine.values import fold, squash
+from pri_engine.values.numbers import read_phone
 
 _SYMBOL = re.compile(r"[^\W_]")
 _HEX = re.compile(r"[\da-f]{12,}")
@@ -132,10 +133,12 @@ def _scheme(number: str) -> Any:
 
 def phone(value: str, key: bytes) -> Speller | None:
     """The last seven digits change, so that it is still a mobile or a landline of its country."""
-    old = canonical("phone", value)[-10:]  # a prefix is not always known for what it is
+    country, national = read_phone(value)
+    old = national[-10:]  # a prefix is not always known for what it is
     if not old.isdigit():
         return None
-    if _AMERICAN.fullmatch(old):  # 555 is given to almost no one
+    may_be_american = country == "1" or not (country or squash(value).startswith("0"))
+    if may_be_american and _AMERICAN.fullmatch(old):  # 555 is given to almost no one
         new = f"{old[:3]}555{draws(key, old, 1)[0] % 10_000:04}"
     else:
         new = old[:-7] + scrambled(old[-7:], key, old)

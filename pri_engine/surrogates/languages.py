@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from pri_engine import lang
 from pri_engine.values import fold
 from pri_engine.values.wording import gathered
 
@@ -64,10 +65,11 @@ def place_lists(locale: str) -> tuple[list[str], ...]:
     """Towns, then larger places."""
     kinds = [("cities", "city_names"), ("provinces", "states", "regions")]
     kinds += [("states_abbr",), ("countries",)] * (locale in (ENGLISH, "zh_CN", "de_DE"))
-    return tuple(
+    towns, *larger = (
         [one for one in _listed("address", locale, *names) if isinstance(one, str)]
         for names in kinds
     )
+    return towns or sorted(lang.words("surrogates", "town", code=locale[:2])), *larger
 
 
 @cache

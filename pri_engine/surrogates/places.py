@@ -64,7 +64,7 @@ def street(value: str, key: bytes) -> Speller:
         if part[1]:
             number = _house_number(part[1], key, about)
             return number + ordinal_ending(part[0], int(number[-2:]))
-        if len(part[0]) == 1 or is_street_word(part[0]):
+        if len(part[0]) <= 2 or is_street_word(part[0]):
             return part[0]
         kind = _JOINED_TYPE.search(part[0]) if locale != languages.ENGLISH else None
         return name_for(part[0][: kind.start()]) + kind[0] if kind else name_for(part[0])

@@ -71,7 +71,8 @@ _WHOLE = [
 ]
 _PARTIAL = [re.compile(rf"{one}(?![-/.]?\d)") for one in (_FULL_YEAR, _EITHER_ORDER.format("/"))]
 
-_WORD = re.compile(r"[^\W\d_\u2e80-\uffff]{3,12}")
+_TWO_DIGITS = re.compile(r"\d\d")
+_WORD = re.compile(r"[^\W\d_\u2e80-\uffff]{3,}")
 _DAY_BEFORE = re.compile(rf"{_OPENS}{_DAY}{_GAP}\Z")
 _YEAR_BEFORE = re.compile(rf"{_OPENS}{_FULL_YEAR}{_GAP}\Z")
 _DAY_AFTER = re.compile(rf"{_GAP}{_DAY}{_CLOSES}")
@@ -87,14 +88,14 @@ def find_dates(folded: str, *, partial: bool = False) -> Iterator[WrittenDate]:
 
     With `partial`, a date may lack its day or its year, or be a year alone.
     """
-    layouts, has_numbers = _WHOLE + _PARTIAL * partial, False
+    layouts = _WHOLE + _PARTIAL * partial
     for number in _NUMBER.finditer(folded):
-        has_numbers = True
         for layout in layouts:
             if match := layout.match(folded, number.start()):
                 yield from _in_numbers(match)
+    stretches = [(0, len(folded))] if partial else _near_years(folded)
     found = chain(
-        _with_named_months(folded) if partial or has_numbers else (),
+        *(_with_named_months(folded, *stretch) for stretch in stretches),
         () if folded.isascii() else _with_marks(folded),
     )
     yield from (one for one in found if partial or UNSTATED not in one.date)
@@ -102,17 +103,16 @@ def find_dates(folded: str, *, partial: bool = False) -> Iterator[WrittenDate]:
 
 def longest_dates(folded: str, *, partial: bool = False) -> list[list[WrittenDate]]:
     """The readings of each date, in the order of the text. None overlaps another."""
-    dates: list[list[WrittenDate]] = []
-    found = sorted(find_dates(folded, partial=partial), key=lambda one: one.start - one.end)
+    found = find_dates(folded, partial=partial)
     taken = bytearray(len(folded))
     by_place: dict[_Place, list[WrittenDate]] = {}
-    for one in sorted(found, key=lambda one: one.date.count(UNSTATED)):
+    for one in sorted(found, key=lambda one: (one.date.count(UNSTATED), one.start - one.end)):
         if (place := (one.start, one.end)) in by_place:
             by_place[place].append(one)
         elif not any(taken[one.start : one.end]):
             taken[one.start : one.end] = b"\1" * (one.end - one.start)
-            dates.append(by_place.setdefault(place, [one]))
-    return sorted(dates, key=lambda readings: readings[0].start)
+            by_place[place] = [one]
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def read_dates(value: str) -> list[Date]:
@@ -166,9 +166,20 @@ def _in_numbers(match: re.Match[str]) -> Iterator[WrittenDate]:
         yield from _written(match.string, year, month, day)
 
 
-def _with_named_months(folded: str) -> Iterator[WrittenDate]:
+def _near_years(folded: str) -> list[_Place]:
+    """Only these stretches can hold a whole date."""
+    stretches: list[_Place] = []
+    for number in _TWO_DIGITS.finditer(folded):
+        start = max(0, number.start() - LONGEST_DATE)
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        stretches.append((start, number.end() + LONGEST_DATE))
+    return stretches
+
+
+def _with_named_months(folded: str, start: int, end: int) -> Iterator[WrittenDate]:
     months = date_words.months()
-    for word in _WORD.finditer(folded):
+    for word in _WORD.finditer(folded, start, end):
         if word[0] not in months:
             continue
         month, reach = word.span(), max(0, word.start() - LONGEST_DATE)

@@ -24,7 +24,8 @@ _MARK = (
     r"|_(?<![^\W_]_)|_(?![^\W_])"  # inside a word, it is no emphasis
     r"""|["'] ?[,;] ?["']|[,;](?<=[^\W\d_][,;])(?=[^\W\d_])"""  # between two cells
 )
-_MARKUP = re.compile(rf"(?:{_MARK})(?:\s*+(?:{_MARK}))*+[ \t]*+")
+_OPENS = r"""(?=[<\[\]*`|~_"',;])"""  # lets the search skip plain text
+_MARKUP = re.compile(rf"{_OPENS}(?:{_MARK})(?:\s*+(?:{_MARK}))*+[ \t]*+")
 _ROW_END = re.compile(r"\|\s*\n\s*\||</tr\b", re.IGNORECASE)
 _CELL_END = re.compile(r"[|,;]|</t[dh]\b", re.IGNORECASE)
 _OPEN_TAG = re.compile(rf"<(?:/?[a-zA-Z]|!--)[^<>]{{0,{_LONGEST_TAG + 20}}}\Z")

@@ -29,6 +29,9 @@ class _Language(NamedTuple):
     signs: dict[str, str]
     joiners: frozenset[str]
 
+    def may_open_with(self, word: str) -> bool:
+        return word in self.numbers or word in self.repeats or self.signs.get(word) == "+"
+
 
 def _counted(row: str, first: int, step: int) -> dict[str, int]:
     return {
@@ -129,7 +132,9 @@ def _runs(text: str) -> Iterator[list[re.Match[str]]]:
 def _spoken(run: Sequence[re.Match[str]]) -> Iterator[Edit]:
     """A number is said in one language, so that the small words of several do not add up."""
     while len(run) >= _FEWEST_SPOKEN:
-        count, digits = max(_read(run, language) for language in _languages())
+        first = fold(run[0][0])
+        own = (one for one in _languages() if one.may_open_with(first))
+        count, digits = max((_read(run, one) for one in own), default=(0, ""))
         if count:
             # A comma after every digit marks no group.
             digits = digits.replace("-", "") if re.fullmatch(r"(?:\d-)+\d", digits) else digits
@@ -153,7 +158,7 @@ def _read(run: Sequence[re.Match[str]], language: _Language) -> tuple[int, str]:
             digits, repeat = digits + str(number) * repeat, 1
         elif word in language.repeats:
             repeat = language.repeats[word]
-        elif sign is None or (sign == "+") == bool(at):
+        elif sign is None or (sign == "+" and at):
             break
         else:
             digits += sign.strip("-")

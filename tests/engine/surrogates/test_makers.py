@@ -25,6 +25,7 @@ from stdnum.it import codicefiscale
 from stdnum.pl import pesel
 from stdnum.us import ssn
 
+from pri_engine import lang
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.surrogates import surrogate
 from pri_engine.values import canonical
@@ -93,6 +94,8 @@ def shaped(pattern):
         ("street_address", "4821 Larkmoor Drive", shaped(r"\d{4} (?!Lark)[A-Z]\w+ Drive")),
         ("street_address", "Lindenstraße 15", shaped(r"(?!Lindens)\w+straße \d\d")),
         ("street_address", "建国路88号", shaped(r"(?!建国)\w+路\d\d号")),
+        ("region", "Nantes", lang.words("surrogates", "town", code="fr").__contains__),
+        ("phone", "020 7946 0321", shaped(r"020 7(?!555)\d{3} \d{4}")),
         ("region", "TX", shaped("[A-Z]{2}")),
         ("precise_location", "41.8781, -87.6298", shaped(r"[1-5]\d\.\d{4}, -[1-5]\d\.\d{4}")),
     ],
