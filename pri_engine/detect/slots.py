@@ -18,6 +18,7 @@ _BRACKETED = re.compile(rf" \(([^()\n]{{1,60}})\)(?! {cue_pattern('is')}\b)")
 _CHOICES = re.compile(rf"[☐□☒☑]|\[[ x]\]|{cue_pattern('male')} ?/ ?{cue_pattern('female')}\b")
 _TICKED = re.compile(r"[^\n\f]{0,200}?(?:[☒☑]|\[x\]) ?(\w+(?:[ -]\w+){0,5})")
 _QUOTED = re.compile(r"\"([^\"\n\f]{0,200})\"|'([^'\n\f]{0,200})'|`([^`\n\f]{1,200})`")
+_OPENING_MARKUP = re.compile(r"(?:\*\*(?=[\w`])|<(?:b|i|em|strong|code)>){1,2}")
 _VALUE_END = re.compile(
     r"[\n\f|;\t<。}]|&\w+=|  | / |[,.] [^\W\d][\w ]{0,20}: |,[^\W\d]{1,8}:| \w{1,20}[:=]"
 )
@@ -117,6 +118,8 @@ def is_prompt(passage: Passage, sentence: range) -> bool:
 
 def _value(passage: Passage, start: int, boundary: re.Pattern[str]) -> tuple[int, int]:
     text = passage.text
+    if markup := _OPENING_MARKUP.match(text, start):
+        start = markup.end()
     if quoted := _QUOTED.match(text, start):
         return quoted.span(quoted.lastindex or 0)
     limit = min(start + _LONGEST_VALUE, len(text))

@@ -44,6 +44,7 @@ _LOGIN_PAIR = re.compile(r"[\w.@+-]{3,64}(?: ?/ ?|:)")
 _NAMED_AFTER = re.compile(
     rf"(?<!\S)[\"'`]?([^\s\"'`]{{4,60}})[\"'`]? {cue_pattern('is', 'as')} {cue_pattern('my')} \Z"
 )
+_COMPOUND_KEY = re.compile(rf"(?<=[a-z]){cue_pattern('secret_key_ending')}\"?(?:=|: ?)")
 _QUOTES = ('"', "'", "`")
 _SAID_OF_PASSWORDS = words_anywhere("said_of_passwords")
 _ALSO_OTHER_THINGS = cues("also_no_secret")
@@ -57,7 +58,7 @@ class CredentialRecognizer(Recognizer):
     triggers = frozenset(("label:credential", "label:credentials", "hint:credential"))
 
     def is_triggered(self, passage: Passage) -> bool:
-        return bool(_KEY_MARK.search(passage.text))
+        return bool(_KEY_MARK.search(passage.text) or _compound_keys(passage))
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         if secrets := _labelled_secrets(passage):
@@ -94,7 +95,21 @@ def _labelled_secrets(passage: Passage) -> list[tuple[int, int]]:
     found += [_beside(passage, label) for label in passage.having("label:credential")]
     found += [_before(passage, label) for label in passage.having("label:credential")]
     found += [_after_login(passage, slot) for slot in slots(passage, "credentials")]
+    found += [_after_compound_key(passage, key) for key in _compound_keys(passage)]
     return [span for span in found if span]
+
+
+def _compound_keys(passage: Passage) -> list[re.Match[str]]:
+    text = passage.lower
+    return list(_COMPOUND_KEY.finditer(text)) if "=" in text or ":" in text else []
+
+
+def _after_compound_key(passage: Passage, key: re.Match[str]) -> tuple[int, int] | None:
+    """ "PGPASSWORD=hunter22", but not "bypass=level2"."""
+    word = passage.words[passage.tokens_in(*key.span()).start]
+    start, secret = _secret_at(passage, key.end())
+    is_secret = word not in derived("english_words") and len(secret) >= 6 and _is_mixed(secret)
+    return (start, start + len(secret)) if is_secret else None
 
 
 def _keys_in_prose(passage: Passage) -> Iterator[tuple[int, int]]:
@@ -202,5 +217,8 @@ def _fits(passage: Passage, label: Term, secret: str) -> bool:
     has_digit = any(map(str.isdigit, secret))
     if _label_is_vague(passage, label):
         return has_digit and len(secret) >= 6 and not secret.isdigit()
-    is_mixed = re.search(r"[a-z][A-Z]|\w[!@#$%^&*+=~]\w|\w_\w", secret) is not None
-    return len(secret) >= 4 and (has_digit or is_mixed)
+    return len(secret) >= 4 and _is_mixed(secret)
+
+
+def _is_mixed(secret: str) -> bool:
+    return re.search(r"\d|[a-z][A-Z]|\w[!@#$%^&*+=~]\w|\w_\w", secret) is not None

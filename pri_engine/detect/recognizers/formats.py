@@ -34,6 +34,9 @@ _GLUED_WORD = (
     rf"(?:[A-Za-z][a-z]{{2,20}}|[A-Z]{{3,12}}|{cue_pattern('short_word')})(?![0-9A-Za-z@]|\.\w)"
     rf"|{cue_pattern('glued_label')}"
 )
+# A slash joins the parts of a date or a code, but it parts two long numbers.
+_SLASH_AND_NUMBER = r"/(?:\d{9}|\d{3}[ .-]\d{3}[ .-]\d{3})"
+_AFTER_NUMBER_AND_SLASH = r"(?<=\d{9}/)|(?<=\d{3}[ .-]\d{3}/)|(?<=\d{3}[ .-]\d{4}/)"
 _SEPARATORS = str.maketrans("", "", " .-")
 
 
@@ -55,8 +58,8 @@ class Format:
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(
-            rf"(?<![0-9])(?<![0-9][-./])(?:{self.pattern})"
-            rf"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?={_GLUED_WORD}))"
+            rf"(?<![0-9])(?:(?<![0-9][-./])|{_AFTER_NUMBER_AND_SLASH})(?:{self.pattern})"
+            rf"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?={_GLUED_WORD}|{_SLASH_AND_NUMBER}))"
         )
 
     def recognizer_of(self, value: str) -> str:
@@ -96,7 +99,7 @@ _GROUPS = r"\d{1,20}(?:[ .-]\d{1,12}){0,11}"
 _CODE = (
     r"(?<![A-Za-z])(?:[A-Z]{1,3}[ -])?[A-Za-z]{0,9}\d[A-Za-z0-9]{0,20}"
     r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}"
-    r"(?:-[A-Z]\b| [A-HJ-Z]\b(?! \w))?"
+    r"(?:-[A-Z]\b| [A-HJ-Za-hj-z](?![ ']?\w))?"
 )
 _CARD = r"\d{12,19}|\d{4}(?:[ -]\d{4}){2}[ -]\d{1,4}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
 _AFTER_COUNTRY = r"\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,3})?"
@@ -120,7 +123,7 @@ _FORMATS: dict[str, list[Format]] = {
         Format(_NORTH_AMERICAN, 10, is_phone, LIKELY, presidio=phones("US")),
         Format(_CHINESE_MOBILE, 11, is_phone, POSSIBLE, presidio=phones("CN")),
         Format(  # with a trunk prefix
-            r"(?:\(0\d{1,4}\) ?|0[1-9]\d{0,3}(?:[ ./-]| / ))\d{2,8}(?:[ .-]\d{2,5}){0,3}",
+            r"(?:\(0\d{1,4}\) ?|0[1-9]\d{0,3}(?:[ ./-]| [/-] ))\d{2,8}(?:[ .-]\d{2,5}){0,3}",
             9,
             is_phone,
             POSSIBLE,
@@ -138,7 +141,7 @@ _FORMATS: dict[str, list[Format]] = {
             POSSIBLE,
         ),
         Format(
-            rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{2,4}} ?/ ?)?{_GROUPS}{EXTENSION}?",
+            rf"\+?(?:\d{{1,3}} ?)?(?:\(\d{{1,5}}\)[ -]?|0\d{{1,4}} ?[/-] ?)?{_GROUPS}{EXTENSION}?",
             7,
             is_phone,
             generic=True,
