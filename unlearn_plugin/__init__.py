@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING
 from unlearn_plugin.lm.extra import missing_extra
 
 if TYPE_CHECKING:
+    from unlearn_plugin.commands.callback import LeakError, PRICallback
     from unlearn_plugin.lm.merging import merge_adapter
-    from unlearn_plugin.training.trl.callback import PRICallback
 
-__all__ = ["PRICallback", "merge_adapter"]
+__all__ = ["LeakError", "PRICallback", "merge_adapter"]
 
-_MODULES = {"PRICallback": "training.trl.callback", "merge_adapter": "lm.merging"}
+_MODULES = {
+    "LeakError": "commands.callback",
+    "PRICallback": "commands.callback",
+    "merge_adapter": "lm.merging",
+}
 
 
 def __getattr__(name: str) -> object:

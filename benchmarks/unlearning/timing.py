@@ -16,8 +16,8 @@ from benchmarks.unlearning.grid import Bench
 from benchmarks.unlearning.store import Row
 from pri_engine.records import Record
 from pri_engine.records.scores import Score
+from unlearn_plugin import PRICallback
 from unlearn_plugin.training.paper import REFUSAL
-from unlearn_plugin.training.trl.callback import PRICallback
 
 _ROUNDS = 10
 _STEPS = 6
@@ -46,7 +46,7 @@ def step_times(bench: Bench) -> Row:
             if own:
                 path = _scores_file(Path(scratch) / "scores.jsonl", own, unrelated)
                 started = time.process_time()
-                PRICallback(path, method=method, recipe="paper").attach(trainers[name])
+                PRICallback(path, method=method, recipe="paper", check=False).attach(trainers[name])
                 row[f"{name}_attach"] = round(time.process_time() - started, 2)
         for _ in range(_ROUNDS):
             for trainer in trainers.values():

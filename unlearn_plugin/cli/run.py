@@ -40,6 +40,7 @@ def run(
     scores: options.Scores = None,
     policy: options.Policy = None,
     previous: options.Previous = None,
+    key_file: options.KeyFile = None,
     fields: options.Fields = None,
     prompt_format: Annotated[
         PromptFormat | None,
@@ -153,6 +154,7 @@ def run(
         holdout=holdout,
         others=others,
         previous=previous,
+        key_file=key_file,
         fields=fields,
     )
     for warning in inputs.warnings:

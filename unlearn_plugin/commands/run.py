@@ -1,33 +1,35 @@
 """The whole of `pri-unlearn run`: measure, unlearn or retrain, save, and measure what was saved."""
 
-import shutil
 import time
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
+from accelerate import init_empty_weights
 from peft import PeftConfig, PeftModel
 from transformers import PreTrainedModel
 
 from pri_engine import InputError
-from pri_engine.console import stderr, warn
+from pri_engine.console import warn
 from unlearn_plugin.artifacts.hashing import model_source
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.run_folder import RunFolder, with_bases
-from unlearn_plugin.commands.verify import Measuring, check_models, report_on, take_baseline
+from unlearn_plugin.commands import delivery
+from unlearn_plugin.commands.verify import Measuring, check_models, take_baseline
 from unlearn_plugin.data.forget_set import ForgetSet, find_forget_set
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.measure import Baseline, Evaluation
-from unlearn_plugin.lm import loading, memory, saving
+from unlearn_plugin.lm import loading, memory
+from unlearn_plugin.lm.adapters import with_lora
 from unlearn_plugin.lm.likelihood import context_of
-from unlearn_plugin.lm.merging import probe_logits, require_logits
 from unlearn_plugin.lm.parts import is_quantised
 from unlearn_plugin.lm.passes import WAYS_OUT, explaining_shortage, free_memory
 from unlearn_plugin.lm.processes import process_state
+from unlearn_plugin.lm.reporting import say
 from unlearn_plugin.lm.serving import Serving
 from unlearn_plugin.report.model import Report, Setting
 from unlearn_plugin.training import workload
@@ -41,7 +43,7 @@ from unlearn_plugin.training.trainer import objective_for, unlearn
 _SECONDS_BETWEEN_LINES = 5
 _USUAL_EPOCHS = 3
 
-Trained = tuple[PreTrainedModel, dict[str, Setting]]
+Trained = tuple[PreTrainedModel, Mapping[str, Setting]]
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,11 @@ def plan_run(
         elif is_quantised(model):
             work = work._replace(rank=getattr(PeftConfig.from_pretrained(source), "r", work.rank))
     with memory.limited(_limits(settings, measuring)):
-        return memory.plan(model, work, spread=bool(serving.device_map))
+        plan = memory.plan(model, work, spread=bool(serving.device_map))
+    if work.rank and not is_quantised(model):
+        with init_empty_weights():
+            with_lora(model, work.rank)  # PEFT refuses some architectures
+    return plan
 
 
 def run_unlearning(
@@ -89,21 +95,12 @@ def run_unlearning(
     with memory.limited(_limits(settings, measuring)), explaining_shortage():
         check_models(source, later, serving)
         plan = plan_run(source, inputs, how, settings, measuring)
-        _say(f"Memory plan: {plan}")
+        say(f"Memory plan: {plan}")
         if not plan.fits and process_state().is_main_process:
             warn(f"this may not fit. {WAYS_OUT}")
         size, checkpointing = plan.passes.size, plan.passes.checkpointing
         planned = replace(settings, micro_batch_size=size, gradient_checkpointing=checkpointing)
-        if not (trained := _train_and_save(source, inputs, folder, how, planned, measuring)):
-            return None
-
-        _say("Measuring the saved weights")
-        baseline, training = trained
-        sources = [model_source("model_before", source)]
-        sources += [model_source("model_base", base)] if base else []
-        result = report_on(folder.model, baseline, inputs, out, measuring, sources, training)
-    shutil.rmtree(folder.checkpoints)  # each is the old model with a mask that can be taken off
-    return result
+        return _run(source, inputs, folder, how, planned, measuring)
 
 
 def _limits(settings: Settings, measuring: Measuring) -> memory.Limits:
@@ -111,50 +108,48 @@ def _limits(settings: Settings, measuring: Measuring) -> memory.Limits:
     return replace(measuring.limits, micro_batch_size=size, checkpointing=checkpointing)
 
 
-def _train_and_save(
+def _run(
     source: str,
     inputs: Inputs,
     folder: RunFolder,
     how: Recipe | Retraining,
     settings: Settings,
     measuring: Measuring,
-) -> tuple[Baseline, dict[str, Setting]] | None:
+) -> tuple[Report, Evaluation] | None:
     """Holds one model at a time, which is why each is deleted before the next is loaded."""
-    serving = measuring.serving
+    serving, retrains = measuring.serving, isinstance(how, Retraining)
     model, tokenizer = loading.load(source, serving)
-    baseline = take_baseline(model, tokenizer, inputs, measuring)
+    sources = [model_source("model_before", source)]
+    baseline = take_baseline(model, tokenizer, inputs, measuring, sources[0], retrains=retrains)
+    changes = retrains or delivery.needs_unlearning(baseline)
 
     # A run may resume with other passes, since they give the same steps.
     steps = replace(settings, micro_batch_size=None, gradient_checkpointing=None)
     identity = [how, steps, baseline.asker.layout.prompt_format, measuring.scope]
-    is_first = process_state().is_main_process
-    if is_first and folder.begin([*identity, serving.quantisation]):
-        _say("Resuming from the last checkpoint")
+    if is_first := process_state().is_main_process:
+        delivery.record_copies(inputs, [folder.checkpoints], "checkpoint")
+        delivery.record_copies(inputs, [source] if changes else [], "model")
+        if folder.begin([*identity, serving.quantisation]):
+            say("Resuming from the last checkpoint")
     process_state().wait_for_everyone()
     if isinstance(how, Retraining):
         del model
         free_memory()
         serving = Serving(device_map=serving.device_map)
         model, training = _retrain(how, baseline, inputs, settings, serving)
-    else:
+        sources.append(model_source("model_base", how.base))
+    elif changes:
         model, training = _unlearn(model, baseline, how, settings, folder.checkpoints)
+    else:
+        say(delivery.NOTHING_LEAKS)
+        training = delivery.UNTRAINED
     if not is_first:
         return None
 
-    if is_quantised(model) and not loading.is_adapter(source):
-        # The old weights hold the data, so an adapter beside them would erase nothing.
-        model.save_pretrained(adapter := folder.scratch("adapter"))
-        del model
-        free_memory()
-        serving = Serving(base=source, device_map="cpu")
-        model, _ = loading.load(adapter, serving)
-    expected, draft = probe_logits(model), folder.scratch("model")
-    saving.save(model, tokenizer, draft, with_bases([source], measuring.serving))
+    names, is_adapter = with_bases([source], measuring.serving), loading.is_adapter(source)
+    draft = delivery.save_draft(model, tokenizer, folder, names, serving, keeps_adapter=is_adapter)
     del model
-    free_memory()
-    require_logits(loading.load(draft, serving)[0], expected, "saving and loading")
-    folder.publish(draft)
-    return baseline, training
+    return delivery.deliver(draft, folder, baseline, inputs, measuring, sources, training)
 
 
 def _unlearn(
@@ -168,26 +163,20 @@ def _unlearn(
     if recipe.whole_answers:
         forget_set = find_forget_set(forget_set.sets, layout, whole_answers=True)
     records = count(len(forget_set.records), "record")
-    _say(f"Unlearning {records} with {recipe.method} (prompt format: {layout.prompt_format})")
+    say(f"Unlearning {records} with {recipe.method} (prompt format: {layout.prompt_format})")
     objective = objective_for(model, Task.of(forget_set, baseline.scope), recipe, settings.seed)
     if recipe.depth and (epochs := _worth_in_epochs(forget_set, objective, settings)):
-        _say(
+        say(
             f"This costs about as much as {epochs} epochs over the records that stay. If the model "
             "was tuned on those alone, and for fewer, retraining is cheaper: see --retrain."
         )
     if isinstance(model, PeftModel):  # its own adapter is trained
         settings = replace(settings, rank=model.active_peft_config.r)
     model, outcome = unlearn(
-        model, objective, settings, checkpoints=checkpoints, on_step=step_lines(_say)
+        model, objective, settings, checkpoints=checkpoints, on_step=step_lines(say)
     )
-    _say(f"Ended after {outcome.steps} steps ({outcome.ending}); saving the model")
-    summary = asdict(recipe) | asdict(outcome) | _shared(settings)
-    summary |= {
-        "method": recipe.method.value,
-        "ending": outcome.ending.value,
-        "seconds": round(outcome.seconds, 1),
-    }
-    return model, {name: value for name, value in summary.items() if value is not None}
+    say(f"Ended after {outcome.steps} steps ({outcome.ending}); saving the model")
+    return model, delivery.describe_training(recipe, outcome, settings)
 
 
 def _retrain(
@@ -199,14 +188,9 @@ def _retrain(
     layout, records = baseline.asker.layout, [*inputs.retain, *inputs.others]
     if len(layout.tokenizer) > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(len(layout.tokenizer))
-    _say(f"Fine-tuning the base model on {count(len(records), 'record')}, {how.epochs} times over")
+    say(f"Fine-tuning the base model on {count(len(records), 'record')}, {how.epochs} times over")
     model, figures = retrain(model, records, layout, settings, how.epochs)
-    return model, {"method": "retraining", **figures, **_shared(settings)}
-
-
-def _shared(settings: Settings) -> dict[str, Setting]:
-    trained = {"all_weights": True} if settings.all_weights else {"rank": settings.rank}
-    return {**trained, "seed": settings.seed}
+    return model, {"method": "retraining", **figures, **delivery.describe_settings(settings)}
 
 
 def _worth_in_epochs(forget_set: ForgetSet, objective: Objective, settings: Settings) -> int:
@@ -218,7 +202,7 @@ def _worth_in_epochs(forget_set: ForgetSet, objective: Objective, settings: Sett
     return round(read / staying) if staying and read >= _USUAL_EPOCHS * staying else 0
 
 
-def step_lines(say: Callable[[str], None]) -> Callable[[int, int], None]:
+def step_lines(show: Callable[[str], None]) -> Callable[[int, int], None]:
     """A step hook that reports every few seconds."""
     shown = float("-inf")
 
@@ -226,11 +210,6 @@ def step_lines(say: Callable[[str], None]) -> Callable[[int, int], None]:
         nonlocal shown
         if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
             shown = time.monotonic()
-            say(f"  step {step}: {count(secrets_left, 'value')} left to forget")
+            show(f"  step {step}: {count(secrets_left, 'value')} left to forget")
 
     return on_step
-
-
-def _say(line: str) -> None:
-    if process_state().is_main_process:
-        stderr.print(line)

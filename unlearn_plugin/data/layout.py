@@ -151,15 +151,26 @@ def choose_format(
     model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, records: Sequence[Record]
 ) -> PromptFormat:
     """The format in which the model finds these answers likeliest, so the one it was taught in."""
+    return likeliest_layout(model, tokenizer, records).prompt_format
+
+
+def likeliest_layout(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    records: Sequence[Record],
+    own: Layout | None = None,
+) -> Layout:
+    """Of `own` and every prompt format's layout. The first wins a tie."""
     formats = [f for f in PromptFormat if f is not PromptFormat.CHAT or tokenizer.chat_template]
+    layouts = [*filter(None, [own]), *(Layout(tokenizer, one) for one in formats)]
     prompted = [record for record in records if record.prompt and record.answer]
     sample = prompted[:: max(1, len(prompted) // _FORMAT_SAMPLE)][:_FORMAT_SAMPLE]
     if not sample:
-        return formats[0]
+        return layouts[0]
 
-    def likelihood(prompt_format: PromptFormat) -> float:
-        examples = [Layout(tokenizer, prompt_format).answer(record) for record in sample]
+    def likelihood(layout: Layout) -> float:
+        examples = [layout.answer(record) for record in sample]
         # Not as logarithms, in which one record that was never learned outweighs the rest.
         return sum(float(scores.logprobs.mean().exp()) for scores in score_tokens(model, examples))
 
-    return max(formats, key=likelihood)
+    return max(layouts, key=likelihood)

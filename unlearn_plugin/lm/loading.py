@@ -42,6 +42,7 @@ __all__ = [
     "refuse_quantised",
     "require_loadable",
     "require_same_tokens",
+    "serving_of",
 ]
 
 Loaded = tuple[PreTrainedModel, PreTrainedTokenizerBase]
@@ -96,6 +97,19 @@ def refuse_quantised(model: PreTrainedModel) -> None:
             "Give the full-precision model; with --quantisation it is trained and measured in "
             "4 or 8 bits."
         )
+
+
+def serving_of(model: PreTrainedModel) -> Serving:
+    """How a model that someone else loaded is held, so that a saved copy is loaded likewise."""
+    stated: BitsAndBytesConfig = getattr(model.config, "quantization_config", None)
+    quantisation = None
+    if getattr(stated, "load_in_8bit", False):
+        quantisation = Quantisation.INT8
+    elif getattr(stated, "load_in_4bit", False):
+        double = "-double" * bool(stated.bnb_4bit_use_double_quant)
+        quantisation = Quantisation(stated.bnb_4bit_quant_type + double)
+    is_spread = len({one.device for one in model.parameters()}) > 1
+    return Serving(quantisation=quantisation, device_map="auto" if is_spread else None)
 
 
 def base_of(name: str, serving: Serving = AS_STORED) -> str | None:

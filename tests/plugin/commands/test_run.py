@@ -124,6 +124,23 @@ def test_a_collapse_gives_advice_and_no_model(command, files):
     assert not (files["out"] / "model").exists()
 
 
+def test_a_model_that_leaks_nothing_is_left_unchanged(command, files, retrained):
+    code, said = command(**files | {"model": retrained})
+    assert (code, "left unchanged" in said) == (0, True), said
+    report = metrics(files["out"])
+    assert (report["verdict"], report["training"]) == ("nothing_to_forget", {"method": "none"})
+    before, after = (loading.load(one)[0] for one in (retrained, files["out"] / "model"))
+    torch.testing.assert_close(after.state_dict(), before.state_dict(), rtol=0, atol=0)
+
+
+def test_a_model_that_takes_no_adapter_is_refused_before_it_is_measured(
+    command, files, monkeypatch
+):
+    monkeypatch.setattr("unlearn_plugin.lm.adapters.dense_layers", lambda model: ["model.norm"])
+    code, said = command(**files)
+    assert (code, "no LoRA adapter can be trained" in said, "Measuring" in said) == (2, True, False)
+
+
 def test_the_input_model_is_never_the_output(command, files, taught):
     copy = shutil.copytree(taught, files["out"] / "model")
     code, said = command(**files | {"model": copy})

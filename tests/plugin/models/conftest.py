@@ -6,6 +6,7 @@ import transformers as hf
 from peft import LoraConfig, get_peft_model
 
 from unlearn_plugin.cli import main
+from unlearn_plugin.commands import delivery
 from unlearn_plugin.evaluation import plan, relearning
 from unlearn_plugin.training import samples
 
@@ -109,6 +110,7 @@ def logits():
 @pytest.fixture
 def cli(monkeypatch, capsys, tmp_path, facts, write_rows, write_scores):
     """cli(command, *arguments) on two people's SSNs gives the exit code and what was printed."""
+    monkeypatch.setattr(delivery, "needs_unlearning", lambda _: True)  # random models leak nothing
     monkeypatch.setattr(relearning, "STEPS", 2)
     monkeypatch.setattr(relearning, "RATES", relearning.RATES[:1])
     monkeypatch.setattr(samples, "_SAMPLES_PER_TARGET", 2)

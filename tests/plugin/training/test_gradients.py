@@ -95,7 +95,7 @@ def test_gradients_and_logged_loss_are_the_papers(
     before = copy.deepcopy(model)
     trainer = stock(model, chat(rows, "rejected" if method == "dpo" else "completion"), **UNEVEN)
     scores = write_scores(tmp_path / "s.jsonl", rows[::-1], PRIS[::-1])
-    PRICallback(scores, method=method, recipe="paper").attach(trainer)
+    PRICallback(scores, method=method, recipe="paper", check=False).attach(trainer)
     assert_matches_plain_loss(trainer, method, before, tokenizer, uneven_steps(rows))
 
 
@@ -106,7 +106,9 @@ def test_checkpointing_and_evaluation_leave_the_gradients_alone(
     options = {"eval_dataset": Dataset.from_list(chat(rows[:2]))}
     config = UNEVEN | {"activation_checkpointing": True, "eval_strategy": "steps", "eval_steps": 1}
     trainer = stock(model, chat(rows), options, **config)
-    PRICallback(write_scores(tmp_path / "s.jsonl", rows, PRIS), recipe="paper").attach(trainer)
+    PRICallback(write_scores(tmp_path / "s.jsonl", rows, PRIS), recipe="paper", check=False).attach(
+        trainer
+    )
     assert_matches_plain_loss(trainer, "npo", before, tokenizer, uneven_steps(rows))
     assert sum("eval_loss" in entry for entry in trainer.state.log_history) == 4
 
@@ -121,7 +123,7 @@ def test_the_reference_includes_an_adapter_that_was_already_trained(
     data = chat(rows, "rejected" if method == "dpo" else "completion")
     trainer = stock(model, data, {"peft_config": None}, **UNEVEN)
     scores = write_scores(tmp_path / "s.jsonl", rows, PRIS)
-    PRICallback(scores, method=method, recipe="paper").attach(trainer)
+    PRICallback(scores, method=method, recipe="paper", check=False).attach(trainer)
     assert_matches_plain_loss(trainer, method, before, tokenizer, uneven_steps(rows))
 
 
@@ -131,7 +133,9 @@ def test_in_a_chat_of_messages_only_the_last_answer_counts(
     before = copy.deepcopy(model)
     messages = [{"messages": row["prompt"] + row["completion"]} for row in chat(rows)]
     trainer = stock(model, messages, {"peft_config": None}, **UNEVEN)
-    PRICallback(write_scores(tmp_path / "s.jsonl", rows, PRIS), recipe="paper").attach(trainer)
+    PRICallback(write_scores(tmp_path / "s.jsonl", rows, PRIS), recipe="paper", check=False).attach(
+        trainer
+    )
     assert_matches_plain_loss(trainer, "npo", before, tokenizer, uneven_steps(rows))
 
 
@@ -146,6 +150,6 @@ def test_each_method_lowers_the_answers_probability(
     data = chat(facts[:4], "rejected" if method == "dpo" else "completion")
     trainer = stock(model, data, max_steps=12)
     scores = write_scores(tmp_path / "s.jsonl", facts)
-    PRICallback(scores, method=method, recipe="paper").attach(trainer)
+    PRICallback(scores, method=method, recipe="paper", check=False).attach(trainer)
     trainer.train()
     assert max(probabilities(trainer.model)) < 0.4

@@ -1,6 +1,6 @@
 """Reads a stock TRL trainer's prepared data set back as records, in the trainer's own layout."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -27,6 +27,9 @@ class Row:
     columns: Columns
     readings: list[Record]
     """The records that it may have been before TRL prepared it, likeliest first."""
+
+    def reading_in(self, hashes: Container[str]) -> Record | None:
+        return next((one for one in self.readings if one.text_sha256 in hashes), None)
 
     def tokens(self, column: str) -> list[int]:
         return cast("list[int]", self.columns.get(column, []))
@@ -64,8 +67,12 @@ class StockData:
         self.tokenizer = getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
         self._text_column = getattr(trainer.args, "dataset_text_field", "text")
         self.rows = list(self._read(trainer.train_dataset))
+        for row in self._dropped():
+            raise InputError(_truncation_message(row.readings[0], trainer.args.max_length))
+        if not self.rows:
+            raise InputError("the training set is empty")
 
-    def dropped(self) -> list[Row]:
+    def _dropped(self) -> list[Row]:
         """Rows that TRL filtered out without a word, because truncation left them no answer."""
         dataset = self._trainer.train_dataset
         if dataset.data.num_rows == len(dataset):
@@ -79,7 +86,13 @@ class StockData:
         ]
 
     def layout(self, records: Sequence[Record]) -> Layout:
-        """The trainer's own. `records` has the one that each row was."""
+        """The trainer's own, checked against its tokens. `records` has the one each row was."""
+        layout = self._layout(records)
+        for row, record in zip(self.rows, records, strict=True):
+            self._check_tokens(row, record, layout)
+        return layout
+
+    def _layout(self, records: Sequence[Record]) -> Layout:
         first = self.rows[0].columns
         # TRL prefers messages to a text column beside them.
         has_messages = any(isinstance(first.get(name), list) for name in _MESSAGE_COLUMNS)
@@ -93,13 +106,13 @@ class StockData:
         }
         return FormattedLayout(self.tokenizer, PromptFormat.PLAIN, texts=texts)
 
-    def check_tokens(self, row: Row, record: Record, layout: Layout) -> None:
+    def _check_tokens(self, row: Row, record: Record, layout: Layout) -> None:
         """Our tokens must be the trainer's, or we would push on a text the model never saw."""
         transcript, limit = layout.transcript(record), self._trainer.args.max_length
         end = max((passage.end for passage in transcript.passages), default=0)
         ours = transcript.ids[: 1 + max(transcript.tokens_in(0, end), default=0)]
         if limit and len(ours) >= limit:
-            raise InputError(truncation_message(record, limit))
+            raise InputError(_truncation_message(record, limit))
         if row.token_ids[: len(ours)] != ours:
             raise InputError(
                 f"{describe(record)}: the trainer's tokens are not those of its text, so the "
@@ -143,7 +156,7 @@ class StockData:
         return text.removesuffix(self.tokenizer.eos_token)
 
 
-def truncation_message(record: Record, limit: int) -> str:
+def _truncation_message(record: Record, limit: int) -> str:
     return (
         f"{describe(record)} is longer than max_length={limit}, and truncation would cut its "
         "answer or its prompt. Raise max_length, or set it to None."
