@@ -52,7 +52,10 @@ def stem(code: str, word: str) -> str:
     plain, endings = unaccented(word), _endings(code)
     for cut in range(max(SHORTEST_STEM, len(plain) - 4), len(plain)):
         if plain[cut:] in endings:
-            return plain[:cut]
+            # An ending may double the last letter, or follow an s that looks like a plural.
+            last = plain[cut - 1]
+            is_spare = last == plain[cut - 2] or (last == "s" and last in endings)
+            return plain[: cut - (is_spare and cut > SHORTEST_STEM)]
     return plain
 
 

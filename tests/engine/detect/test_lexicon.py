@@ -1,7 +1,7 @@
 import pytest
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.detect.lexicon import TAGS, further_languages, phrase_tree
+from pri_engine.detect.lexicon import TAGS, further_languages, phrase_tree, stem
 from pri_engine.detect.passage import Passage
 
 OTHER_KINDS = {"person", "other", "vague", "date", "login", "credentials", "access_code"}
@@ -57,3 +57,24 @@ def test_the_texts_own_language_says_what_a_word_means():
 @pytest.mark.parametrize("form", ["cukrzyca", "cukrzycę", "cukrzycą", "cukrzycy", "CUKRZYCE"])
 def test_a_phrase_is_found_in_any_inflection_and_without_accents(form):
     assert "term:health" in Passage(f"To jest {form}").tagged
+
+
+@pytest.mark.parametrize(
+    ("code", "forms"),
+    [
+        ("fr", "musulman musulmane musulmans musulmanes"),
+        ("fr", "chrétien chrétienne chretiennes"),
+        ("fr", "antillais antillaise antillaises"),
+        ("es", "musulmán musulmana musulmanes"),
+        ("it", "diabetico diabetica diabetiche diabetici"),
+        ("pt", "chinês chinesa chineses"),
+        ("nl", "marokkaans marokkaanse"),
+        ("pl", "katolicki katolicka katolickiej katolickiego"),
+    ],
+)
+def test_the_forms_of_a_word_share_a_stem(code, forms):
+    assert len({stem(code, form) for form in forms.split()}) == 1
+
+
+def test_words_that_only_start_alike_keep_apart():
+    assert stem("fr", "grossesse") != stem("fr", "grosses")
