@@ -3,10 +3,6 @@ import json
 import pytest
 import xlsxwriter
 
-from pri_engine.records.scores import PolicyStamp, Score
-from pri_engine.scoring.scan.gate import RiskGate
-from pri_engine.scoring.scan.tally import Tally
-
 SSN = "Her SSN is 536-22-1487"
 TOOL = {
     "type": "function",
@@ -108,14 +104,12 @@ def test_an_image_fails_unless_it_is_excluded_and_its_score_names_it_either_way(
         assert "1 scored 0 and may still hold personal data" in ran.err
 
 
-def test_an_unread_language_fails_unless_it_is_accepted():
-    tally = Tally()
-    stamp = PolicyStamp(name="gdpr", sha256="")
-    tally.count(Score(id="1", text_sha256=None, pri=0, policy=stamp, unread_languages=["fi", "sv"]))
-    levels = ["none", "low", "high"]
-    (failure,) = RiskGate("low", levels, accepted_languages=["SV"]).failures(tally, 0)
-    assert "may lie above low: fi." in failure
-    assert not list(RiskGate("low", levels, accepted_languages=["fi", "sv"]).failures(tally, 0))
+def test_an_unread_language_fails_unless_it_is_accepted(gate):
+    files = {"a.jsonl": {"text": "Olen raskaana enkä voi lentää ensi viikolla."}}
+    for flags, code in [(("--accept-language", "sv"), 1), (("--accept-language", "FI"), 0)]:
+        ran = gate(files, *flags)
+        assert (ran.code, json.loads(ran.out)["unread_languages"]) == (code, ["fi"])
+        assert "fi (1)" in ran.err
 
 
 def test_a_title_is_named_as_unscanned_unless_the_gate_scans_it(cli, gate, tmp_path):
