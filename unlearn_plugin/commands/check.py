@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pri_engine import InputError
+from pri_engine.request.copies import purged_hashes
 from unlearn_plugin.artifacts.manifest import (
     MANIFEST_FILE,
     METRICS_FILE,
@@ -24,15 +25,20 @@ class CheckedFile(NamedTuple):
 
 
 def check_files(folder: Path) -> list[CheckedFile]:
-    """A file that the report advises deleting may be gone. Any other difference is a fault."""
+    """A file may be purged, or gone if the report advises that. Any other change is a fault."""
     manifest = read_manifest(folder)
     _require_same_hashes(manifest, folder)
-    return [_check(file, manifest, folder) for file in manifest.files]
+    in_cases = (file for file in manifest.files if file.role in ("selection", "earlier_forget"))
+    cases = {case for file in in_cases for case in manifest.folders_of(file, folder)}
+    purged = {sha256 for case in cases for sha256 in purged_hashes(case)}
+    return [_check(file, manifest, folder, purged) for file in manifest.files]
 
 
-def _check(file: Location, manifest: Manifest, folder: Path) -> CheckedFile:
+def _check(file: Location, manifest: Manifest, folder: Path, purged: set[str]) -> CheckedFile:
     state, sensitive = manifest.state(file, folder), file.role in ADVICE
     title, path = TITLES[file.role], file.shown
+    if state != "same" and file.sha256 in purged:
+        return CheckedFile(title, path, "purged", True)
     if state == "changed" and file.role == "corpus":
         cleaned = (other.sha256 for other in manifest.files if other.role == "new_corpus")
         swapped = (file.model_copy(update={"sha256": sha256}) for sha256 in cleaned)

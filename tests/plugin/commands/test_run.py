@@ -8,6 +8,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+from pri_engine.request.copies import read_copies
 from unlearn_plugin.artifacts.hashing import sha256_of
 from unlearn_plugin.commands import run
 from unlearn_plugin.lm import loading
@@ -67,29 +68,6 @@ def test_a_killed_run_resumes_forgets_and_leaves_plain_weights(
     assert (metrics(out)["accuracy"], metrics(out)["risk_left"]) == (1, 0)
     assert metrics(out)["h_aug"] > 0.9
     assert not any(row[key] in said for row in facts for key in ("value", "subject"))
-
-
-def test_three_requests_in_a_row_keep_everyone_forgotten(
-    command, cli, files, facts, general, says, write_rows, tmp_path
-):
-    corpus = write_rows(tmp_path / "corpus.jsonl", facts + general)
-    model, previous = files["model"], []
-    for number in range(3):
-        request, erasure, out = (tmp_path / f"{name}{number}" for name in ("r", "erasure", "out"))
-        request.write_text(
-            f"reference: DSR-{number}\nlaw: gdpr\nreceived: 2026-01-31\n"
-            f"people:\n  - name: {facts[2 * number]['subject']}\n"
-        )
-        # The corpus is never cleaned, so each retain.jsonl still holds the earlier people.
-        assert cli("select", corpus, "--request", request, "--out", erasure).code == 0
-        code, said = command(*previous, model=model, forget=erasure, out=out)
-        assert code == 0, said
-        assert ("earlier request" in said) or not number
-        model, previous = out / "model", ["--previous", out]
-    last = AutoModelForCausalLM.from_pretrained(model)
-    assert not any(row["value"] in says(last, row["question"]) for row in facts[:6])
-    assert sum(row["value"] in says(last, row["question"]) for row in facts[6:]) >= 9
-    assert len(metrics(out)["earlier_people"]) == 2
 
 
 def test_a_leak_left_is_exit_1_and_answers_are_shown_when_asked(command, files, facts):
@@ -158,3 +136,42 @@ def test_without_torch_the_command_names_the_extra(command, files, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     code, said = command(**files)
     assert (code, "unpii[unlearn]" in said) == (2, True)
+
+
+def test_a_batch_is_run_purged_and_replayed_from_its_sealed_copy(
+    command, cli, unlearn, taught, facts, general, says, write_rows, tmp_path
+):
+    corpus, key = write_rows(tmp_path / "corpus.jsonl", facts + general), tmp_path / "key"
+    key.write_text("correct horse battery staple")
+
+    def select(source, case, *people):
+        requests = []
+        for number in people:
+            requests += ["--request", tmp_path / f"request{number}.yaml"]
+            requests[-1].write_text(
+                f"reference: DSR-{number}\nlaw: gdpr\nreceived: 2026-01-31\n"
+                f"people:\n  - name: {facts[2 * number]['subject']}\n"
+            )
+        assert cli("select", source, *requests, "--out", case).code == 0
+        return case
+
+    case, first, second = select(corpus, tmp_path / "case", 0, 1), tmp_path / "1", tmp_path / "2"
+    code, said = command(model=taught, forget=case, out=first)
+    assert code == 0, said
+    copies = {copy.kind: (case / copy.path).resolve() for copy in read_copies(case)}
+    assert copies.items() >= {"checkpoint": first / "checkpoints", "model": taught}.items()
+
+    assert cli("purge", case, "--key-file", key, "--yes").code == 0
+    checked = unlearn("check", first)
+    assert (checked.code, "purged   Records to forget" in checked.out) == (0, True), checked.out
+
+    later = select(case / "corpus.jsonl", tmp_path / "later", 2)
+    code, said = command(
+        model=first / "model", forget=later, out=second, previous=first, key_file=key
+    )
+    assert code == 0, said
+    last = AutoModelForCausalLM.from_pretrained(second / "model")
+    assert [row["value"] in says(last, row["question"]) for row in facts] == [False] * 6 + [
+        True
+    ] * 10
+    assert [person["outcome"] for person in metrics(second)["earlier_people"]] == ["clear"] * 2

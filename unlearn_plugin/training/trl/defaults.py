@@ -130,9 +130,9 @@ class UserTrainer:
         trainer = self._trainer
         if trainer.optimizer is not None:
             return float(trainer.optimizer.defaults["lr"])
-        _, options = trainer.optimizer_cls_and_kwargs or (None, {})
-        own = trainer.args.learning_rate if self._is_set("learning_rate") else None
-        return options.get("lr") or own
+        if trainer.optimizer_cls_and_kwargs and "lr" in trainer.optimizer_cls_and_kwargs[1]:
+            return float(trainer.optimizer_cls_and_kwargs[1]["lr"])
+        return trainer.args.learning_rate if self._is_set("learning_rate") else None
 
     def _steps(self, batch_size: int) -> int | None:
         args = self._trainer.args
