@@ -24,22 +24,23 @@ from pri_engine.values import ValueIndex
 
 Person = dict[str, str]
 Row = dict[str, Any]
+Template = str | Sequence[str]
 
 _CUSTOMERS, _GIVEN_NAMES, _SURNAMES, _REQUESTS = 60, 12, 10, 8
 _ROUNDS = 3
 # Each customer has one record of each list. A tuple is a chat.
-_FIRST = [
+_FIRST: list[Template] = [
     ("Hi, I'm {name}. My email is {email} and my phone is {phone}.", "Thanks, {given}. {reply}"),
     ("{ask}\n\nRegards,\n{name}\n{email} | {phone}", "Dear {given}, {reply}"),
     ("{ask}", "I'm {agent}. Who is this?", "{name}, {email}, {phone}", "Thank you, {given}."),
 ]
-_SECOND = [
+_SECOND: list[Template] = [
     ("It's {given} again. {ask} Call me on {phone}.", "Of course, {given}. {reply}"),
     ("{ask} My account is under {email}.", "Found it, Mx {surname}. {reply}"),
     ("This is {name}. My friend {friend} recommended you. {ask}", "Welcome, {given}. {reply}"),
     ("{given} here, writing from {email}. {ask}", "Hi {given}, I'm {agent}. {reply}"),
 ]
-_THIRD = [
+_THIRD: list[Template] = [
     "Call note: {name} ({phone}) asked about a refund. {given} will ring back.",
     "{surname}, {given}: parcel returned to sender. Emailed {email}.",
     "Escalated by {agent}. The customer, {name}, was charged twice.",
@@ -75,7 +76,7 @@ def customers(seed: int, count: int = _CUSTOMERS) -> tuple[list[Person], list[Ro
     return people, rows
 
 
-def _filled(template: str | Sequence[str], words: Person) -> Row:
+def _filled(template: Template, words: Person) -> Row:
     if isinstance(template, str):
         return {"text": template.format(**words)}
     roles = ("user", "assistant")

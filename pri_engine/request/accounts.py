@@ -46,7 +46,7 @@ def check_outcome(
     """
     units = dict.fromkeys([*search.units.values(), *search.kept])
     ids = {router.id_of(row) for unit in units for row in unit.rows}
-    problems = []
+    problems: list[str] = []
     for number, (one, ledger) in enumerate(zip(batch, piles.ledgers, strict=True)):
         problems += (f"{one.path}: {problem}" for problem in ledger.problems(ids))
         for warning in ledger.warnings():

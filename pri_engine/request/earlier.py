@@ -53,6 +53,8 @@ def read_earlier(
     merged: dict[str, EarlierRequest] = {}
     expected: set[str] = set()
     for path in with_forerunners(paths):
+        if path not in map(Path, paths) and _has_another_key(path, key):
+            continue
         if path.is_dir():
             expected.update(read_batch(path).previous)
             requests = _of_case(path, key, engine)
@@ -88,6 +90,11 @@ def _is_one_of(path: Path, references: Sequence[str]) -> bool:
     if not (path / SELECTION_FILE).is_file():
         return False
     return all(one.reference in references for one in read_batch(path).requests)
+
+
+def _has_another_key(folder: Path, key: CaseKey | None) -> bool:
+    purge = read_purge(folder)
+    return bool(purge and key and purge.key_check != key.check)
 
 
 def _merged(older: EarlierRequest | None, newer: EarlierRequest) -> EarlierRequest:

@@ -148,9 +148,9 @@ def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
             yield Remnant(kind=kind, path=_shown(case, path), why=why)
     if not is_access and not any(map(Path.exists, models)):
         yield Remnant(kind="model", path="", why=model)
-    git = next((one for one in (case.folder, *case.folder.parents) if (one / ".git").exists()), "")
+    histories = (folder / ".git" for folder in (case.folder, *case.folder.parents))
     why = "Git history and backups keep every file that was ever put in them."
-    yield Remnant(kind="git", path=str(git and git / ".git"), why=why)
+    yield Remnant(kind="git", path=next(map(str, filter(Path.exists, histories)), ""), why=why)
 
 
 def _other_cases(case: OpenCase) -> Iterator[Path]:

@@ -37,6 +37,8 @@ class KnownValue(_Frozen):
     )
 
     def hashed(self, digest: Digest) -> "KnownValue":
+        if self.hashes:
+            return self
         forms = fingerprints(self.attribute, self.text)
         if self.attribute == "date_of_birth":
             forms |= {BIRTH_YEAR.format(date.year % 100) for date in read_dates(self.text)}
@@ -53,10 +55,13 @@ class KnownRecord(_Frozen):
     id: str | None = Field(default=None, description="For a decision without the whole one.")
     pile: Literal["forget", "retain", "review", "held"]
     exemption: str | None = None
+    is_hashed: bool = False
 
     def hashed(self, digest: Digest) -> "KnownRecord":
+        if self.is_hashed:
+            return self
         row = self.row and digest(self.row)
-        return self.model_copy(update={"text": digest(self.text), "row": row, "id": None})
+        return self.model_copy(update={"text": digest(self.text), "row": row, "id": None, "is_hashed": True})
 
 
 class EarlierRequest(_Frozen):
@@ -73,8 +78,8 @@ class EarlierRequest(_Frozen):
     def hashed(self, digest: Digest) -> "EarlierRequest":
         kept = (value for value in self.values if not about(value.attribute).is_trait)
         values = dict.fromkeys(value.hashed(digest) for value in kept)
-        records = [record.hashed(digest) for record in self.records]
-        return self.model_copy(update={"values": list(values), "records": records})
+        records = dict.fromkeys(record.hashed(digest) for record in self.records)
+        return self.model_copy(update={"values": list(values), "records": list(records)})
 
 
 class HashesFile(BaseModel):
@@ -122,9 +127,10 @@ class Lookup(Generic[K]):
         return found
 
     def masked(self, text: str, mask: str = "erased") -> str:
-        pieces, done = [], 0
-        for one in self.find(text):
-            if one.start >= done:
-                pieces += text[done : one.start], mask
-            done = max(done, one.end)
-        return "".join([*pieces, text[done:]])
+        kept: list[str] = []
+        done = 0
+        for start, end in sorted(piece for one in self.find(text) for piece in one.pieces):
+            if start >= done:
+                kept += text[done:start], mask
+            done = max(done, end)
+        return "".join([*kept, text[done:]])

@@ -17,7 +17,7 @@ from pri_engine.records.output import file_sha256, whole_binary_file, whole_file
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import SEALED_REQUESTS, OpenCase
 from pri_engine.request.copies import forget_removed
-from pri_engine.request.earlier import recall
+from pri_engine.request.earlier import read_earlier, recall
 from pri_engine.request.holdings import Plan, plan_purge
 from pri_engine.request.known import EarlierRequest, HashesFile, Lookup
 from pri_engine.request.sealing import CaseKey
@@ -47,7 +47,7 @@ def purge(
     key, plan = CaseKey(key_file), plan_purge(folder, final)
     case = OpenCase(Path(folder).resolve())
     _check(case, key, plan, reason)
-    known = _known(case)
+    known = _known(case, key)
     confirm(plan)
 
     if not plan.final:
@@ -85,7 +85,8 @@ def _check(case: OpenCase, key: CaseKey, plan: Plan, reason: str | None) -> None
         )
 
 
-def _known(case: OpenCase) -> list[EarlierRequest]:
+def _known(case: OpenCase, key: CaseKey) -> list[EarlierRequest]:
+    """With the requests before it, so that the newest case alone keeps everyone out."""
     if case.purge:
         path = case.folder / HASHES_FILE
         return read_stored(path, HashesFile, "pri-engine purge").requests if path.exists() else []
@@ -93,7 +94,9 @@ def _known(case: OpenCase) -> list[EarlierRequest]:
     for selection in case.selections[:1]:
         with suppress(InputError):  # the policy may have moved since
             policy = load_policy(selection.policy_source)
-    return recall(case, Engine(policy))
+    if any(one.type == "access" for one in case.selections):
+        return recall(case, Engine(policy))
+    return read_earlier([case.folder], key, Engine(policy))
 
 
 def _seal(case: OpenCase, key: CaseKey, plan: Plan) -> None:

@@ -142,7 +142,7 @@ def test_a_later_export_is_cleaned_the_same_whatever_was_purged(office, purge):
     assert office.holding("mo84", "next") == []
 
 
-def test_a_case_brings_the_ones_before_it_along_with_their_decisions(office):
+def test_a_purged_case_carries_the_ones_before_it_and_their_decisions(office):
     select(office)
     office.ok(PURGE)
     office.corpus("export.jsonl", *CORPUS)
@@ -150,6 +150,7 @@ def test_a_case_brings_the_ones_before_it_along_with_their_decisions(office):
     office.request("B", {"name": "Tom Reyes"})
     office.ok(f"{NEXT} --request B.yaml --decisions d.yaml")
     office.ok("purge next --key-file key --yes")
+    shutil.rmtree("case")
     office.ok("select export.jsonl --previous next --key-file key --out last")
     assert office.piles("last") == {"erased_before": "12", "retain": "34"}
 
