@@ -100,16 +100,22 @@ def is_staff(seen: RecordText, name: Extent) -> bool:
 def is_disowned(seen: RecordText, span: Extent) -> bool:
     """The speaker says that it is someone else's: "my neighbour", "her email"."""
     before = seen.before(span)
+    relations = [
+        one
+        for one in wording.RELATION.finditer(before)
+        if (wording.UP_TO_THEIR_VALUE if one["someones"] else wording.UP_TO_THEIR_NAME).fullmatch(
+            before, one.end()
+        )
+    ]
     if seen.speaker(span) == "assistant":
-        return stands_before(wording.AFTER_YOUR_RELATIVE, before)
+        return any(wording.YOUR.match(one[0]) for one in relations)
     if not seen.is_typed(span):
         return False
-    return stands_before(wording.AFTER_A_RELATION, before) or (
-        seen.record.is_chat
-        and (
-            stands_before(wording.AFTER_A_THIRD_PARTY, before)
-            or stands_before(wording.pronouns(seen.around(span)).after_their, before)
-        )
+    if relations or stands_before(wording.ON_BEHALF, before):
+        return True
+    return seen.record.is_chat and (
+        stands_before(wording.AFTER_A_THIRD_PARTY, before)
+        or stands_before(wording.pronouns(seen.around(span)).after_their, before)
     )
 
 

@@ -7,7 +7,7 @@ They match a text as it is written, or folded. One with the flag `r` is matched 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import regex
 
@@ -50,26 +50,32 @@ def _in_one_language(build: Callable[[Callable[..., str]], str]) -> str:
     return f"(?:{'|'.join(build(partial(_any, code=code)) for code in lang.codes())})"
 
 
-def _relative_of(whose: str) -> str:
-    return _in_one_language(
-        lambda word: (
-            rf"{word(whose)} ?(?:{_ADJECTIVE}{word('relative')}"
-            rf"|{word('client')}(?! ?{word('label')}))"
-        )
-    )
+class _Deferred:
+    """Compiling all patterns takes a second, and a command needs few of them."""
+
+    def __init__(self, pattern: str, flags: int) -> None:
+        self._compile = partial(regex.compile, pattern, flags)
+
+    def __getattr__(self, name: str) -> object:
+        value = vars(self)[name] = getattr(self._compile(), name)
+        return value
 
 
-def _forwards(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern, regex.IGNORECASE)
+def deferred(pattern: str, flags: int = 0) -> regex.Pattern[str]:
+    return cast("regex.Pattern[str]", _Deferred(pattern, flags))
 
 
-def _backwards(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern, regex.IGNORECASE | regex.REVERSE)
-
+_forwards = partial(deferred, flags=regex.IGNORECASE)
+_backwards = partial(deferred, flags=regex.IGNORECASE | regex.REVERSE)
 
 TITLE = rf"(?:{_any('title')}\.? )?"
 _GENITIVE = _any("genitive")
-_SOMEONES_RELATIVE = _relative_of("whose")
+_SOMEONES_RELATIVE = _in_one_language(
+    lambda word: (
+        rf"{word('whose')} ?(?:{_ADJECTIVE}{word('relative')}"
+        rf"|{word('client')}(?! ?{word('label')}))"
+    )
+)
 _OTHER_PERSON = _in_one_language(
     lambda word: (
         rf"{word('genitive')} ?{_ADJECTIVE}{word('relative')}|{word('a')} ?{word('acquaintance')}"
@@ -78,7 +84,7 @@ _OTHER_PERSON = _in_one_language(
 )
 
 # Other people.
-RELATION = _forwards(f"{_SOMEONES_RELATIVE}|{_OTHER_PERSON}")
+RELATION = _forwards(f"(?P<someones>{_SOMEONES_RELATIVE})|{_OTHER_PERSON}")
 DESCRIBED = _forwards(
     _in_one_language(
         lambda word: (
@@ -91,10 +97,10 @@ DESCRIBED = _forwards(
 THE_CUSTOMER = _forwards(_in_one_language(lambda word: f"{word('the')} ?{word('customer')}"))
 """Staff write this of the requester."""
 _WITH_A_VALUE = rf"{_IN_THE_SENTENCE}{{0,24}}"
-AFTER_A_RELATION = _backwards(
-    rf"(?:{_SOMEONES_RELATIVE}|{_any('on_behalf')}){_WITH_A_VALUE}|{_OTHER_PERSON},? ?{TITLE}"
-)
-AFTER_YOUR_RELATIVE = _backwards(_relative_of("your") + _WITH_A_VALUE)
+YOUR = _forwards(_any("your"))
+UP_TO_THEIR_VALUE = _forwards(_WITH_A_VALUE)
+UP_TO_THEIR_NAME = _forwards(f",? ?{TITLE}")
+ON_BEHALF = _backwards(_any("on_behalf") + _WITH_A_VALUE)
 AFTER_A_THIRD_PARTY = _backwards(
     rf"{_any('other_party')}:? |{_any('pass_on')}(?: \S+){{0,4}} {_any('to')} "
 )
@@ -140,12 +146,12 @@ SAYS_MORE = _forwards(rf"(?: \w+){{0,3}}? {_any('predicate', 'with')}")
 VALUE_FOLLOWS = _forwards(rf"\s*[(:<]|,? {_any('at')} ")
 AFTER_OF = _backwards(f"{_any('of')} ")
 POINTS_BACK = _backwards(rf"{_any('of', 'points_back')} {TITLE}")
-JOINED = regex.compile(rf"(?: \p{{Lu}}\w*)*[\s,]*(?:{_any('and')}|[&,])\s*")
+JOINED = deferred(rf"(?: \p{{Lu}}\w*)*[\s,]*(?:{_any('and')}|[&,])\s*")
 LAST_CLAUSE = _backwards(rf"(?:(?![,;，；\n]|{_any('conjunction')}).)*")
 COMMA = regex.compile(r"[,;，；]")
 QUOTES = regex.compile(r"[:：\"“„«]")
 PARAGRAPH_END = regex.compile(r"\n\s*\n")
-SENTENCE_END = regex.compile(
+SENTENCE_END = deferred(
     rf"[.!?](?<!(?:(?i:{_any('title')})|\bSt|\b\p{{Lu}})\.)\s+|[。！？]|\n\s*\n"
 )
 

@@ -41,7 +41,8 @@ class Evidence(RecordText):
     @cached_property
     def _scores(self) -> list[Score]:
         scores = [self._score] if self._score else []
-        others = {k: text for k, text in self.record.fields.items() if k not in self._scored}
+        skipped = (*self._scored, "id")  # an id that could be a value has been scored
+        others = {k: text for k, text in self.record.fields.items() if k not in skipped}
         if self._engine and others:
             scores += self._engine.score_many([replace(self.record, fields=others, unscanned=())])
         return scores

@@ -61,7 +61,9 @@ class KnownRecord(_Frozen):
         if self.is_hashed:
             return self
         row = self.row and digest(self.row)
-        return self.model_copy(update={"text": digest(self.text), "row": row, "id": None, "is_hashed": True})
+        return self.model_copy(
+            update={"text": digest(self.text), "row": row, "id": None, "is_hashed": True}
+        )
 
 
 class EarlierRequest(_Frozen):

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
-import regex
 from nicknames import NickNamer
 
 from pri_engine.detect.lexicon import derived
 from pri_engine.ownership import speaker
 from pri_engine.ownership.text import Detected, Extent, RecordText
-from pri_engine.ownership.wording import TITLE
+from pri_engine.ownership.wording import TITLE, deferred
 from pri_engine.request.doubts import is_ordinary_word
 from pri_engine.request.lookalikes import sounds_the_same
 from pri_engine.values import squash, words
 from pri_engine.values.names import Name, is_unspaced, read_name
 
-_TITLE = regex.compile(rf"(?i)^{TITLE}")
+_TITLE = deferred(rf"(?i)^{TITLE}")
 _PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
 _MAILBOX_WORD = re.compile(r"[^\W\d_]+")
 
@@ -114,21 +113,29 @@ def _words_of_a_stranger(
         is_theirs = any(part.start <= one.start and one.end <= part.end for part in parts)
         holds_theirs = any(squash("".join(name.words)) in squash(text) for name in names)
         return [] if is_theirs or holds_theirs or len(squash(text)) < 2 else [text]
-    if one.attribute == "email":
-        own = _MAILBOX_WORD.findall(text.partition("@")[0].lower())
-        if not all((len(word) > 2 and _is_listed(word)) or _is_in(word, names) for word in own):
-            return []
-    elif not text.islower() and any(len(word) > 3 and word.islower() for word in text.split()):
-        return []  # the detector has run on into the sentence
-    else:
-        own = words(" ".join(read_name(_TITLE.sub("", text)).words))
-    # A detector may take a word beside the name for a part of it.
-    own = [word for word in own if len(word) == 1 or _is_in(word, names) or _is_a_name(word)]
-    return own if len(own) > 1 and not any(_may_be(own, name) for name in names) else []
+    own_parts = _parts(tuple(names))
+    written = _as_a_name(one.attribute, text)
+    own = [word for word, is_a_name in written if is_a_name or word in own_parts]
+    if len(own) < 2 or (one.attribute == "email" and len(own) < len(written)):
+        return []
+    return [] if any(_may_be(own, name) for name in names) else own
 
 
-def _is_in(word: str, names: Sequence[Name]) -> bool:
-    return any(word in name.parts for name in names)
+@lru_cache(maxsize=4096)
+def _parts(names: tuple[Name, ...]) -> set[str]:
+    return {part for name in names for part in name.parts}
+
+
+@lru_cache(maxsize=4096)
+def _as_a_name(attribute: str, text: str) -> list[tuple[str, bool]]:
+    """Each word, and whether it can be a name. A detector may have taken in a word beside it."""
+    if attribute == "email":
+        mailbox = _MAILBOX_WORD.findall(text.partition("@")[0].lower())
+        return [(word, len(word) > 2 and _is_listed(word)) for word in mailbox]
+    if not text.islower() and any(len(word) > 3 and word.islower() for word in text.split()):
+        return []
+    written = words(" ".join(read_name(_TITLE.sub("", text)).words))
+    return [(word, len(word) == 1 or _is_a_name(word)) for word in written]
 
 
 def _is_listed(word: str) -> bool:
@@ -148,13 +155,17 @@ def _is_a_name(word: str) -> bool:
 
 def _may_be(written: Sequence[str], name: Name) -> bool:
     """It takes two of their names, of which one is a given name unless nothing else stands."""
-    given = words(name.given)
-    rest = words(" ".join((*name.middle, *name.family)))
+    given, rest = _given_and_rest(name)
     as_given = {w for w in written if any(_fits(w, own) or _is_short_for(w, own) for own in given)}
     as_rest = {w for w in written if any(_fits(w, own) for own in rest) or _PATRONYMIC.search(w)}
     if not given:
         return bool(as_rest)
     return set(written) <= as_given | as_rest or bool(as_given and as_rest - as_given)
+
+
+@lru_cache(maxsize=4096)
+def _given_and_rest(name: Name) -> tuple[list[str], list[str]]:
+    return words(name.given), words(" ".join((*name.middle, *name.family)))
 
 
 @lru_cache(maxsize=4096)
@@ -166,6 +177,7 @@ def _fits(written: str, own: str) -> bool:
     return is_close and SequenceMatcher(None, written, own).ratio() >= 0.75
 
 
+@lru_cache(maxsize=4096)
 def _is_short_for(written: str, own: str) -> bool:
     related = _nicknames().nicknames_of(own) | _nicknames().canonicals_of(own)
     return written in related or (own.startswith(written) and not _is_popular(written))
