@@ -39,7 +39,9 @@ def purge(
 
     def confirm(plan: "Plan") -> None:
         _print("To remove:", plan.removed)
-        _print("To keep:", [one for one in plan.remaining if one.kind in _KEPT])
+        has_corpus = (case / "corpus.jsonl").exists()
+        kept = "To keep, with the next corpus:" if has_corpus else "To keep:"
+        _print(kept, [one for one in plan.remaining if one.kind in _KEPT])
         _print("For you to see to:", [one for one in plan.remaining if one.kind not in _KEPT])
         if plan.removed and not yes and not _is_agreed():
             raise InputError("nothing was removed. Answer yes, or give --yes.")
@@ -47,7 +49,7 @@ def purge(
     done = purge_case(case, key_file, final=final, reason=reason, confirm=confirm)
     needs = "Later searches" if done.final else "Later searches and runs"
     is_needed = any(one.kind == "hashes" for one in done.remaining)
-    stdout.print(f"Purged {case}." + f" Keep {key_file} safe. {needs} need it." * is_needed)
+    stdout.print(f"Purged {case}." + f" Keep the key safe. {needs} need it." * is_needed)
 
 
 def _is_agreed() -> bool:

@@ -124,7 +124,9 @@ def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]
     for file in (folder / selection.request_copy, Path(selection.request.path)):
         if file.is_file() and (request := load_request(file, own)).reference == selection.reference:
             return request
-    raise InputError(f"{folder}: the request {selection.reference} is gone; name its file instead")
+    raise InputError(
+        f"{folder}: the request {selection.reference} is gone; put it back as {selection.request_copy}"
+    )
 
 
 def attributes_of(policy: Policy) -> list[str]:

@@ -30,7 +30,7 @@ _OWN_FILES = (SELECTION_FILE, PURGE_FILE, HASHES_FILE, SEALED_FILE, COPIES_FILE)
 _WHAT: dict[str, str] = {
     "forget.jsonl": "The forget set.",
     "review.jsonl": "The records in review.",
-    "retain.jsonl": "The retain set. The next corpus has the same records.",
+    "retain.jsonl": "A copy of everyone else's records.",
     "matches.jsonl": "The list of the records found.",
     "scores.jsonl": "The scores, with the hash of each record.",
     "erased_before.jsonl": "The list of the records erased under earlier requests.",
@@ -76,7 +76,7 @@ def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> Plan:
 def _open_points(case: OpenCase) -> Iterator[str]:
     review, forget = (case.batch.output(f"{pile}.jsonl") for pile in ("review", "forget"))
     if review and review.records:
-        yield f"{review.records:,} of its records are undecided"
+        yield f"undecided records remain ({review.records:,})"
     if forget and forget.records:
         runs = [one for one in read_copies(case.folder) if one.forget_sha256 == forget.sha256]
         if not runs:
@@ -146,7 +146,8 @@ def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
     for path, (kind, why) in places.items():
         if path.is_absolute() and path.exists() and _shown(case, path) not in removed:
             yield Remnant(kind=kind, path=_shown(case, path), why=why)
-    if not is_access and not any(map(Path.exists, models)):
+    is_learned = any(one.count("forget") for one in case.selections)
+    if is_learned and not any(map(Path.exists, models)):
         yield Remnant(kind="model", path="", why=model)
     histories = (folder / ".git" for folder in (case.folder, *case.folder.parents))
     why = "Git history and backups keep every file that was ever put in them."

@@ -89,7 +89,7 @@ class Matcher(Generic[P]):
             result.values.update(self._values[one.key] for one in in_full)
             if whole:
                 result.matches[person] = self._surely_there(seen, person, whole, parts)
-            elif match := self._doubtful(seen, parts):
+            elif match := self._doubtful(seen, person, parts):
                 result.matches.setdefault(person, match)
             else:
                 result.namesakes[person] = {squash(seen.text_of(one)) for one in parts}
@@ -141,7 +141,9 @@ class Matcher(Generic[P]):
         # A company's own identifier may well be an order's number.
         return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(seen, one, national)
 
-    def _doubtful(self, seen: RecordText, parts: Sequence[Occurrence[int]]) -> Match | None:
+    def _doubtful(
+        self, seen: RecordText, person: P, parts: Sequence[Occurrence[int]]
+    ) -> Match | None:
         others = sorted({one.attribute for one in parts} - {"name"})
         clues = [f"what may be their {attribute}" for attribute in others]
         in_names = [one for one in parts if one.attribute == "name"]
@@ -149,7 +151,8 @@ class Matcher(Generic[P]):
             clues.insert(0, "what may be their name")
         elif in_names:
             names = list(dict.fromkeys(self._name(seen, one) for one in in_names))
-            left = namesakes.doubtful_parts(seen, in_names, names)
+            knows_email = any(one.attribute == "email" for one in self._people[person].values)
+            left = namesakes.doubtful_parts(seen, in_names, names, knows_email)
             if left and not clues:
                 written = frozenset(squash(seen.text_of(one)) for one in left)
                 speaks = namesakes.speaks_by_given_name(seen, left, names)

@@ -22,9 +22,10 @@ _MAILBOX_WORD = re.compile(r"[^\W\d_]+")
 
 
 def doubtful_parts(
-    seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]
+    seen: RecordText, parts: Sequence[Extent], names: Sequence[Name], knows_email: bool
 ) -> list[Extent]:
     """Those parts of their name that may stand for them, and not for someone else or a thing."""
+    parts = [one for one in parts if not _is_a_word(seen, one)]
     strangers = {
         one: own
         for one in (*seen.detected_as("name"), *seen.detected_as("email"))
@@ -35,14 +36,9 @@ def doubtful_parts(
     taken |= {
         squash(seen.text_of(one)) for one in staff if _is_given_name_alone(seen, [one], names)
     }
-    left = [
-        one
-        for one in parts
-        if not _is_a_word(seen, one) and not _is_explained(seen, one, strangers, taken, names)
-    ]
-    if left and _is_given_name_alone(seen, parts, names) and _is_anothers(seen, left, strangers):
-        return []
-    return left
+    left = [one for one in parts if not _is_explained(seen, one, strangers, taken, names)]
+    is_alone = bool(left) and _is_given_name_alone(seen, parts, names)
+    return [] if is_alone and _is_anothers(seen, left, strangers, knows_email) else left
 
 
 def speaks_by_given_name(seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]) -> bool:
@@ -85,10 +81,14 @@ def _is_explained(
 
 
 def _is_anothers(
-    seen: RecordText, parts: Sequence[Extent], strangers: dict[Detected, list[str]]
+    seen: RecordText,
+    parts: Sequence[Extent],
+    strangers: dict[Detected, list[str]],
+    knows_email: bool,
 ) -> bool:
-    """Whether the record is plainly another customer's."""
-    if any(speaker.is_the_customer(seen, one) for one in strangers):
+    """Whether the record is plainly another customer's. None of its addresses is theirs."""
+    accounts = seen.detected_as("email") if knows_email else []
+    if any(speaker.is_the_customer(seen, one) for one in (*strangers, *accounts)):
         return True
     if any(speaker.is_the_customer(seen, _as_name(one)) for one in parts):
         return False

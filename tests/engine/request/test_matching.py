@@ -6,6 +6,12 @@ from pri_engine.request.evidence import Evidence
 from pri_engine.request.trail import Trail, found_values
 
 
+def chat(*turns, **metadata):
+    roles = ("user", "assistant")
+    messages = [{"role": roles[at % 2], "content": text} for at, text in enumerate(turns)]
+    return {"messages": messages, **metadata}
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -133,6 +139,8 @@ def test_a_name_split_over_two_fields_is_not_lost(verdict):
         ("Tel 312-555-0172/312-555-0188", "forget"),
         ("Desk line 312-555-0172x44", "forget"),
         ("https://chat.example.org/send/13125550172?text=hi", "forget"),
+        ("Mon numéro est 3125550172", "forget"),
+        (chat("Maya here.", "Hi.", customer_email="finch3@example.net"), "retain"),
         ("Text me on 3125550172", "forget"),
         ("Write to maya.okafor&#64;example.org", "forget"),
         ("Phone #3125550172", "forget"),
@@ -197,12 +205,6 @@ def test_a_name_that_may_be_anothers_goes_to_review(verdict, name, text, expecte
     assert verdict(text, {"name": [name]}) == expected
 
 
-def chat(*turns, **metadata):
-    roles = ("user", "assistant")
-    messages = [{"role": roles[at % 2], "content": text} for at, text in enumerate(turns)]
-    return {"messages": messages, **metadata}
-
-
 @pytest.mark.parametrize(
     "row",
     [
@@ -217,6 +219,7 @@ def chat(*turns, **metadata):
         chat("My account shows Maya Okafor's address, not mine.", "Sorry."),
         chat("Has Maya Okafor paid?", "Hi Tom, I cannot tell you that."),
         chat("Please add a guest. Her email is maya.okafor@example.org.", "Added."),
+        {"text": "Customer Tom Reyes says that Maya Okafor has his parcel."},
         chat("Maya Okafor sent me.", "Welcome.", customer_email="tom.reyes@example.net"),
     ],
 )
@@ -291,6 +294,7 @@ def test_who_is_speaking_is_read_in_every_language(verdict, other, own):
         ("Maya Okafor", "Ben Okafor called. Mr Okafor wants a refund.", "retain"),
         ("Maya Okafor", "Mail ben.okafor@example.net today.", "retain"),
         ("Maya Okafor", "Customer Okafor called.", "review"),
+        ("Will Brown", chat("I'm Tom Reyes. Will you send the brown one?", "Yes."), "retain"),
         ("Robert Okafor", "Bob Okafor called.", "review"),
         ("Sarah Meyer", "Sara Meyer called.", "review"),
         ("Mario Rossi", "Maria Rossi called about the bill.", "retain"),

@@ -94,7 +94,7 @@ def test_a_wrong_key_or_a_changed_seal_is_an_error(office):
 def test_a_final_purge_needs_decisions_and_a_run_that_passed_or_a_reason(office):
     select(office)
     error = office.run(f"{PURGE} --final").err
-    assert ("1 of its records are undecided" in error, "no run has passed" in error) == (True, True)
+    assert ("undecided records remain (1)" in error, "no run has passed" in error) == (True, True)
     shutil.copytree("case", "copy")
     office.ok("purge copy --key-file key --yes --final --reason", "Maya Okafor's model is retired.")
     assert read_purge(Path("copy")).reason == "erased's model is retired."

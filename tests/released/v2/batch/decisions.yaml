@@ -1,0 +1,2 @@
+decisions:
+  - {record: 5, decision: retain}
