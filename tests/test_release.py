@@ -19,8 +19,9 @@ from unlearn_plugin.artifacts.manifest import Manifest
 from unlearn_plugin.report.model import Report
 
 ROOT = Path(__file__).parents[1]
-# Written by the first release. Add to these files; never regenerate them.
+# One folder for each release. Add to these files; never regenerate them.
 STORED = ROOT / "tests/released/v1"
+RELEASES = ["v1", "v2"]
 # Fails at any import of a model library or any use of the network.
 ISOLATED = """
 import sys
@@ -60,15 +61,18 @@ def test_every_released_name_is_still_there():
         assert all(getattr(package, name) for name in package.__all__)
 
 
-def test_a_stored_policy_and_its_tests_give_the_same_results(cli):
-    assert cli("policy", "test", STORED / "acme.yaml").code == 0
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_policy_and_its_tests_give_the_same_results(cli, release):
+    assert cli("policy", "test", STORED.with_name(release) / "acme.yaml").code == 0
 
 
-def test_stored_scores_open_whole(cli, tmp_path):
-    lines = (STORED / "scores.jsonl").read_text().splitlines()
-    for line, score in zip(lines, pri_engine.read_scores(STORED / "scores.jsonl"), strict=True):
+@pytest.mark.parametrize("release", RELEASES)
+def test_stored_scores_open_whole(cli, tmp_path, release):
+    scores = STORED.with_name(release) / "scores.jsonl"
+    lines = scores.read_text().splitlines()
+    for line, score in zip(lines, pri_engine.read_scores(scores), strict=True):
         assert score.model_dump(mode="json", exclude_unset=True) == json.loads(line)
-    report = ["report", STORED / "scores.jsonl", "--policy", STORED / "acme.yaml"]
+    report = ["report", scores, "--policy", scores.with_name("acme.yaml")]
     assert cli(*report, "-o", tmp_path / "report.html").code == 0
 
 

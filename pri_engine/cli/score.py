@@ -97,12 +97,18 @@ def score(
 
 
 def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> None:
+    from pri_engine.policy.model import NO_RISK
+
     scored = tally.records - tally.failed
     stderr.print(
         f"Scored {scored:,} of {tally.records:,} records under {policy.name}.", style="bold"
     )
+    levels = {level: tally.at_level(level) for level in policy.level_names}
+    if tally.partial_at_zero:
+        levels[NO_RISK] -= tally.partial_at_zero
+        levels["unknown"] = tally.partial_at_zero
     lines = {
-        "Levels": [f"{level} {tally.at_level(level):,}" for level in policy.level_names],
+        "Levels": [f"{level} {count:,}" for level, count in levels.items()],
         "Attributes": [f"{name} {count:,}" for name, count in tally.attributes.most_common()],
         "Detectors": detectors,
     }

@@ -2,10 +2,13 @@
 
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
 from pathlib import Path
+
+from babel import Locale
 
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS, Policy, load_policy
@@ -113,8 +116,10 @@ def _notices(summary: Summary, policy: Policy | None) -> Iterator[str]:
             f"{summary.failed:,} of {summary.failed + summary.scored:,} records could not be "
             "scored because of an error. Their risk is unknown, and no other figure includes them."
         )
+    names = Locale("en").languages
+    languages = Counter({names.get(code, code): n for code, n in summary.unread_languages.items()})
     for what, records in (
-        ("Text in these languages was not read", summary.unread_languages),
+        ("Text in these languages was not read", languages),
         ("These fields were not scanned", summary.unscanned),
     ):
         if records:

@@ -166,5 +166,5 @@ def test_what_was_not_read_is_counted_and_is_not_among_the_clean_records(report)
     summary = summarize(scores)
     assert (summary.levels["none"], summary.partial, summary.partial_at_zero) == (1, 2, 1)
     for shown in report(scores):
-        assert "not read (with the number of records): sv (2)" in shown
+        assert "not read (with the number of records): Swedish (2)" in shown
         assert "not scanned (with the number of records): agent_notes (1)" in shown

@@ -110,6 +110,7 @@ def test_an_unread_language_fails_unless_it_is_accepted(gate):
         ran = gate(files, *flags)
         assert (ran.code, json.loads(ran.out)["unread_languages"]) == (code, ["fi"])
         assert "fi (1)" in ran.err
+        assert "none 0, low 0, medium 0, high 0, critical 0, unknown 1" in ran.err
 
 
 def test_a_title_is_named_as_unscanned_unless_the_gate_scans_it(cli, gate, tmp_path):
