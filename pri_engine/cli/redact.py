@@ -14,7 +14,7 @@ from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.redact.leftovers import Leftovers
-    from pri_engine.redact.run import Outcome
+    from pri_engine.redact.run import RedactionRun
 
 _KEY_VARIABLE = "UNPII_REDACT_KEY"
 
@@ -89,7 +89,7 @@ def _counted(counts: Counter[str]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
 
 
-def _print_summary(outcome: "Outcome", policy: str, out: Path, detectors: list[str]) -> None:
+def _print_summary(outcome: "RedactionRun", policy: str, out: Path, detectors: list[str]) -> None:
     total = outcome.scanned.records
     stderr.print(
         f"Wrote {outcome.written:,} of {total:,} records to {out}, under {policy}.", style="bold"
@@ -127,7 +127,7 @@ def _print_leftovers(left: "Leftovers") -> None:
     )
 
 
-def _print_failures(outcome: "Outcome") -> None:
+def _print_failures(outcome: "RedactionRun") -> None:
     for error in outcome.first_errors:
         stderr.print(f"error: {error}", style="red")
     for file in outcome.not_written:

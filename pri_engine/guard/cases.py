@@ -8,6 +8,7 @@ from pathlib import Path
 from pri_engine.attributes import about
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
+from pri_engine.records import Record, read_records
 from pri_engine.request.cases import OpenCase
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.load import load_request
@@ -48,18 +49,12 @@ def _given(requests: Iterable[BaseRequest]) -> set[Value]:
 
 def _in_their_records(case: OpenCase) -> Iterator[Value]:
     forget, held = case.records("forget"), case.records("held")
-    has_scores = case.purge or (case.folder / "scores.jsonl").is_file()
     if not forget and any(one.count("forget") for one in case.selections):
         message = f"{case.folder}: its records are gone, so only its request's values count"
         warnings.warn(message, stacklevel=1)
     if not (records := forget + held):
         return
-    wanted = {record.text_sha256 for record in records}
-    scores = {
-        score.text_sha256: score
-        for score in (case.scores() if has_scores else ())
-        if score.text_sha256 in wanted
-    }
+    scores = case.scores_of(records)
     engine = Engine(load_policy(case.selections[0].law))  # for the fields that were not scored
     for record in records:
         seen = Evidence(record, scores.get(record.text_sha256), engine)
@@ -71,6 +66,11 @@ def _in_their_records(case: OpenCase) -> Iterator[Value]:
 
 def _theirs_alone(values: set[Value], case: OpenCase) -> set[Value]:
     """What other people's records hold too, such as an agent's name, is not theirs to erase."""
+    if not values:
+        return values
     index = ValueIndex(((pair, *pair) for pair in values), doubtful=False)
-    retained = case.records("retain") if values else ()
-    return values - {one.key for record in retained for one in index.find(Evidence(record).text)}
+    file = case.folder / "retain.jsonl"  # streamed where it can be, as it may not fit in memory
+    is_there = file.is_file() and file.stat().st_size
+    retained = read_records(file, case.batch.fields) if is_there else case.records("retain")
+    texts = (Evidence(record).text for record in retained if isinstance(record, Record))
+    return values - {found.key for text in texts for found in index.find(text)}

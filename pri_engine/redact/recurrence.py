@@ -16,8 +16,8 @@ from pri_engine.values import Occurrence, ValueIndex, fold, squash, words
 from pri_engine.values.dates import LONGEST_DATE, UNSTATED, find_dates
 from pri_engine.values.distinctive import is_distinctive
 from pri_engine.values.escapes import readings
-from pri_engine.values.index import readings_to_search
 from pri_engine.values.names import is_unspaced
+from pri_engine.values.number_words import with_spoken_digits
 
 _BREAK = "\n|\n"
 _CLUE = 4
@@ -40,7 +40,8 @@ def add_recurrences(leaves: Sequence[Leaf], values: Sequence[Value], record: Rec
     # An index costs more than scanning a short record, so most records must do without one.
     sought = [value for value in values if _clues(*value)]
     if len(sought) < _WORTH_AN_INDEX:
-        letters = " ".join(squash(reading.text) for reading in readings_to_search(text))
+        own = {one.text for plain in readings(text) for one in (plain, with_spoken_digits(plain))}
+        letters = " ".join(map(squash, own))
         sought = [value for value in sought if any(map(letters.__contains__, _clues(*value)))]
     if not sought:
         return

@@ -31,7 +31,7 @@ _READ_AS_TEXT = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass
-class Outcome:
+class RedactionRun:
     scanned: Tally = field(default_factory=Tally)
     written: int = 0
     changed: int = 0
@@ -64,7 +64,7 @@ def redact(
     executor: Executor,
     notify: Notify,
     on_progress: Callable[[int], None],
-) -> Outcome:
+) -> RedactionRun:
     """The executor reads ahead and redacts, while the corpus is copied with its results."""
     _check_paths(corpus, out)
     redactor = replace(
@@ -76,7 +76,7 @@ def redact(
     surroundings = Surroundings(job, redactor)
     if corpus.is_one_file and suffix_of(out) in set(SUFFIXES) - {suffix_of(corpus.files[0])}:
         notify(f"{out}: is written as {corpus.suffix()}, the format that was read")
-    outcome, values, rows_of = Outcome(), ReplacedValues(), Counter[str]()
+    outcome, values, rows_of = RedactionRun(), ReplacedValues(), Counter[str]()
 
     def results_of(batches: Iterator[ScoredBatch]) -> Iterator[Redacted]:
         for batch in batches:

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from pri_engine.values.folding import fold, squash, words
-from pri_engine.values.search import Hit, Text
+from pri_engine.values.search import Sighting, Text
 from pri_engine.values.wording import any_of, listed
 
-Judge = Callable[[Text, int, int], Hit | None]
+Judge = Callable[[Text, int, int], Sighting | None]
 
 _CLAUSE_BREAK = re.compile(r"[;!?|。]|\n\s*\n")
 _SAID_SIGNS = [pair.split() for pair in sorted(listed("email_signs"))]
@@ -37,11 +37,13 @@ def phrase(value: str, certain: bool = True, spare_words: int = 0) -> Form:
     return Form("".join(own), judge, certain=certain)
 
 
-def _judge_phrase(length: int, has_break: bool, text: Text, start: int, end: int) -> Hit | None:
+def _judge_phrase(
+    length: int, has_break: bool, text: Text, start: int, end: int
+) -> Sighting | None:
     found = text.folded[start:end]
     if not has_break and _CLAUSE_BREAK.search(found):
         return None
-    return Hit(start, end, len(found.split()) <= length)  # "the rapist" is no therapist
+    return Sighting(start, end, len(found.split()) <= length)  # "the rapist" is no therapist
 
 
 def region_forms(value: str) -> Iterator[Form]:
@@ -66,7 +68,7 @@ def email_forms(value: str) -> Iterator[Form]:
     return (Form(letters, judge) for letters in spellings)
 
 
-def _judge_email(address: str, text: Text, start: int, end: int) -> Hit | None:
+def _judge_email(address: str, text: Text, start: int, end: int) -> Sighting | None:
     found = canonical_email(text.folded[start:end])
     if "@" in address and "@" not in found:
         return None
@@ -74,4 +76,4 @@ def _judge_email(address: str, text: Text, start: int, end: int) -> Hit | None:
         # "maya@example.org.Thanks" lacks a space, and no more.
         _DOMAIN_AFTER.match(text.after(end)) and not text.cased(end + 1, end + 3).istitle()
     )
-    return Hit(start, end, found == address.strip("_-") and not longer)
+    return Sighting(start, end, found == address.strip("_-") and not longer)

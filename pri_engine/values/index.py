@@ -18,7 +18,7 @@ from pri_engine.values.markup import unfinished_markup, with_names_joined, witho
 from pri_engine.values.name_search import NameSearch
 from pri_engine.values.names import is_unspaced
 from pri_engine.values.number_words import spoken_start, with_spoken_digits
-from pri_engine.values.search import Hit, Needles, Text
+from pri_engine.values.search import Needles, Sighting, Text
 from pri_engine.values.unfinished import Beginnings, first_begun, lead_in, token_start
 
 K = TypeVar("K", bound=Hashable)
@@ -142,19 +142,19 @@ class ValueIndex(Generic[K]):
         )
         return Beginnings([*spellings, *self._names.spellings]), Beginnings(anywhere)
 
-    def _hits(self, text: Text) -> Iterator[tuple[int, Hit]]:
+    def _hits(self, text: Text) -> Iterator[tuple[int, Sighting]]:
         for forms, start, end in self._forms.find(text):
             whole_words = start in text.edges and end in text.edges
             for number, form in forms:
                 fits = whole_words or not form.whole_words
                 if fits and (hit := form.judge(text, *text.unsquash(start, end))):
-                    yield number, hit if form.certain else Hit(hit.start, hit.end, False)
+                    yield number, hit if form.certain else Sighting(hit.start, hit.end, False)
         yield from self._names.find(text)
         yield from self._inflected.find(text)
         for date, start, end, _ in find_dates(text.folded) if self._dates else ():
             for number, known in self._dates.get(date.in_any_century, ()):
                 if known.agrees_with(date):
-                    yield number, Hit(start, end, True)
+                    yield number, Sighting(start, end, True)
 
 
 def _without_overlaps(found: list[Occurrence[K]]) -> list[Occurrence[K]]:

@@ -10,7 +10,7 @@ import regex
 
 from pri_engine.values.folding import squash
 from pri_engine.values.names import read_name
-from pri_engine.values.search import Hit, Text
+from pri_engine.values.search import Sighting, Text
 from pri_engine.values.wording import gathered
 
 LONGEST_ENDING = 6
@@ -45,14 +45,14 @@ class InflectedNames:
                 owners.append((number, given, family))
         self._first_words = {*self._families, *(s for own in self._families.values() for s in own)}
 
-    def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
+    def find(self, text: Text) -> Iterator[tuple[int, Sighting]]:
         for pair in _CAPITALISED_PAIR.finditer(text.reading) if self._families else ():
             for given, family in permutations(pair.groups()):
                 for first, second in product(_stems(given), _stems(family)):
                     for number, *plain in self._families.get(first, {}).get(second, ()):
                         if squash(family) != plain[1] or _is_inflected(given, plain[0]):
                             start, end = map(text.folded_offset, (pair.start(), pair.end(2)))
-                            yield number, Hit(start, end, False, likely=True)
+                            yield number, Sighting(start, end, False, likely=True)
 
     def unfinished(self, text: Text, at: int) -> Iterator[int]:
         """Where a name starts whose other half may still come at `at`."""

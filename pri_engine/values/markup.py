@@ -31,7 +31,9 @@ _CELL_END = re.compile(r"[|,;]|</t[dh]\b", re.IGNORECASE)
 _OPEN_TAG = re.compile(rf"<(?:/?[a-zA-Z]|!--)[^<>]{{0,{_LONGEST_TAG + 20}}}\Z")
 
 _VALUE = r"[^\W\d_](?:[ '’.-]?[^\W\d_]){0,40}+"
-_FIELD = re.compile(rf"""[:=|>](?=(?:[\s"'*_`:|]|{_TAG}){{0,48}}+(?P<value>{_VALUE}))""")
+_FIELD = re.compile(
+    rf"""[:=|>](?<![:=|]{{2}})(?=(?:[\s"'*_`:|]|{_TAG}){{0,48}}+(?P<value>{_VALUE}))"""
+)
 _AFTER_A_LABEL = re.compile(r"(?:</\w+>?|[\W_])*\Z")
 _LABEL_WORD = re.compile(r"[^\W\d_a-z]*+[^\W\d_A-Z]*+")
 _LONGEST_LABEL = 64

@@ -12,7 +12,7 @@ from pri_engine.values.folding import squash, words
 from pri_engine.values.forms import Form
 from pri_engine.values.inflection import CASE_ENDING, LONGEST_ENDING, stem
 from pri_engine.values.names import Name, generation, is_unspaced, read_name
-from pri_engine.values.search import Hit, Needles, Text
+from pri_engine.values.search import Needles, Sighting, Text
 from pri_engine.values.wording import listed
 
 _FARTHEST_APART = 40
@@ -44,7 +44,7 @@ class _Meaning:
 _Match = tuple[_Meaning, int, int]
 
 
-class _Word(NamedTuple):
+class _NamePart(NamedTuple):
     letters: str
     start: int
     end: int
@@ -93,13 +93,13 @@ class NameSearch:
             if len(own) >= _SHORTEST_STEM_ALONE:
                 self._meaning(own).stem_of.append(number)
 
-    def find(self, text: Text) -> Iterator[tuple[int, Hit]]:
+    def find(self, text: Text) -> Iterator[tuple[int, Sighting]]:
         matches: Iterable[_Match] = self._needles.find(text, at_a_word=True)
         if not self._doubtful:
             matches = _beside_a_partner([match for match in matches if match[2] in text.edges])
         found = sorted(dict.fromkeys(self._words(text, matches)), key=lambda word: word.start)
         for word in found:
-            meaning, hit = self._meanings[word.letters], Hit(word.start, word.end, False)
+            meaning, hit = self._meanings[word.letters], Sighting(word.start, word.end, False)
             if not word.ending:
                 # A word that happens to be spelled across two others is not a part of a name.
                 if " " not in text.folded[word.start : word.end]:
@@ -125,7 +125,7 @@ class NameSearch:
                 if any(_are_middle_names(gap, name) for name in (Name("", (), ()), *middles)):
                     yield word.start
 
-    def _words(self, text: Text, matches: Iterable[_Match]) -> Iterator[_Word]:
+    def _words(self, text: Text, matches: Iterable[_Match]) -> Iterator[_NamePart]:
         for meaning, start, end in matches:
             exact = end in text.edges
             if not (exact or self._doubtful):
@@ -135,27 +135,31 @@ class NameSearch:
                 continue
             ending = "" if exact else words(text.after(end))[0]
             if exact or (len(ending) <= LONGEST_ENDING and not text.cased(start, end).islower()):
-                yield _Word(meaning.letters, start, end + len(ending), ending)
+                yield _NamePart(meaning.letters, start, end + len(ending), ending)
 
-    def _paired(self, text: Text, first: _Word, second: _Word) -> Iterator[tuple[int, Hit]]:
+    def _paired(
+        self, text: Text, first: _NamePart, second: _NamePart
+    ) -> Iterator[tuple[int, Sighting]]:
         start, end, gap = first.start, second.end, text.folded[first.end : second.start]
         if gap.isspace():
             for number in self._stem_pairs.get((first.letters, second.letters), ()):
-                yield number, Hit(start, end, False)
+                yield number, Sighting(start, end, False)
         if not (first.ending or second.ending):
             yield from self._whole_names(text, first, second)
 
-    def _whole_names(self, text: Text, first: _Word, second: _Word) -> Iterator[tuple[int, Hit]]:
+    def _whole_names(
+        self, text: Text, first: _NamePart, second: _NamePart
+    ) -> Iterator[tuple[int, Sighting]]:
         start, end, gap = first.start, second.end, text.folded[first.end : second.start]
         for number in self._short_names.get((first.letters, second.letters), ()):
             # José López García goes by José López. José López Ruiz is someone else.
             if gap.isspace() and not _NAME_AFTER.match(text.cased(end, end + 24)):
-                yield number, Hit(start, end, False, likely=True)
+                yield number, Sighting(start, end, False, likely=True)
         for number, name in self._pairs.get((first.letters, second.letters), ()):
             if _BETWEEN_NAMES.fullmatch(gap) and _are_middle_names(gap, name):
                 yield number, _whole(text, start, end, name)
             elif gap in "._+":
-                yield number, Hit(start, end, False, likely=True)
+                yield number, Sighting(start, end, False, likely=True)
         for number, name in self._pairs.get((second.letters, first.letters), ()):
             if _BETWEEN_REVERSED.fullmatch(gap):
                 hit = _whole(text, start, end, name)
@@ -183,7 +187,7 @@ def _are_middle_names(gap: str, name: Name) -> bool:
     return all(any(word in (one, one[0]) or one == word[0] for one in own) for word in words(gap))
 
 
-def _whole(text: Text, start: int, end: int, name: Name) -> Hit:
+def _whole(text: Text, start: int, end: int, name: Name) -> Sighting:
     after = _GENERATION_AFTER.match(text.after(end))
     stated = generation(after[1]) if after else ""
     if after and stated and stated == name.generation:
@@ -194,10 +198,10 @@ def _whole(text: Text, start: int, end: int, name: Name) -> Hit:
     doubled = _HYPHEN_BEFORE.search(text.before(start)) or _HYPHEN_AFTER.match(
         text.cased(end, end + 2)
     )
-    return Hit(start, end, len(name.given) > 1 and not other_generation and not doubled)
+    return Sighting(start, end, len(name.given) > 1 and not other_generation and not doubled)
 
 
-def _unless_in_a_list(text: Text, hit: Hit, name: Name) -> Hit:
+def _unless_in_a_list(text: Text, hit: Sighting, name: Name) -> Sighting:
     """ "Ben Okafor, Maya Lin" is two other people. "Ask Okafor, Maya" only looks as if it were."""
     after = _NAME_AFTER.match(text.cased(hit.end, hit.end + 24))
     if after and squash(after[0]) not in map(squash, name.middle):
@@ -225,13 +229,15 @@ def name_forms(value: str) -> Iterator[Form]:
             yield Form(given[:1] + family, _judge_handle, whole_words=False, certain=False)
 
 
-def _judge_single(text: Text, start: int, end: int) -> Hit | None:
-    return Hit(start, end, True) if " " not in text.folded[start:end] else None
+def _judge_single(text: Text, start: int, end: int) -> Sighting | None:
+    return Sighting(start, end, True) if " " not in text.folded[start:end] else None
 
 
-def _judge_handle(text: Text, start: int, end: int) -> Hit | None:
+def _judge_handle(text: Text, start: int, end: int) -> Sighting | None:
     glued = text.before(start)[-1:].isalpha() or text.after(end)[:1].isalpha()
-    return None if glued or " " in text.folded[start:end] else Hit(start, end, False, likely=True)
+    return (
+        None if glued or " " in text.folded[start:end] else Sighting(start, end, False, likely=True)
+    )
 
 
 def _unspaced_forms(own: list[str]) -> Iterator[Form]:
@@ -245,10 +251,10 @@ def _unspaced_forms(own: list[str]) -> Iterator[Form]:
     yield from (Form(part, _judge_unspaced, certain=False) for part in parts if len(part) > 1)
 
 
-def _judge_unspaced(text: Text, start: int, end: int) -> Hit | None:
+def _judge_unspaced(text: Text, start: int, end: int) -> Sighting | None:
     found = text.folded[start:end]
     if _UNSPACED_GAP.search(regex.sub(r"\p{M}", "", found)):
         return None
     # Two letters may be an ordinary word, or the start of a longer name.
     alone = not is_unspaced(text.before(start)[-1:] + text.after(end)[:1])
-    return Hit(start, end, alone or len(words(found)) > 2, likely=True)
+    return Sighting(start, end, alone or len(words(found)) > 2, likely=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form
-from pri_engine.values.search import Hit, Text
+from pri_engine.values.search import Sighting, Text
 from pri_engine.values.wording import any_of, listed
 
 # From this length a number is seldom met by chance, and from the next not even inside another.
@@ -71,7 +71,7 @@ def exact_forms(value: str) -> Iterator[Form]:
     yield Form(squash(value), partial(_judge_exact, fold(value).strip()))
 
 
-def _judge_exact(value: str, text: Text, start: int, end: int) -> Hit | None:
+def _judge_exact(value: str, text: Text, start: int, end: int) -> Sighting | None:
     if words(text.folded[start:end]) != words(value):
         return None
     # The signs that open or close a password are part of it.
@@ -79,26 +79,26 @@ def _judge_exact(value: str, text: Text, start: int, end: int) -> Hit | None:
     if at >= 0:
         start, end = at, at + len(value)
     longer = re.search(r"\d\.$", text.before(start)) or re.match(r"\.\d", text.after(end))
-    return Hit(start, end, not longer)
+    return Sighting(start, end, not longer)
 
 
-def _judge_short(groups: int, text: Text, start: int, end: int) -> Hit | None:
+def _judge_short(groups: int, text: Text, start: int, end: int) -> Sighting | None:
     """42 is not in 4.2, 3.42 or 536-42-1487."""
     found = text.folded[start:end]
     parts = words(found)
     if not _GROUPED.fullmatch(found) and groups == 1:
         return None
     if found[0].isdigit() and "".join(parts).isdigit() and len(parts) > groups:
-        return Hit(start, end, False) if "".join(parts) == found.replace(" ", "") else None
+        return Sighting(start, end, False) if "".join(parts) == found.replace(" ", "") else None
     if _JOINED_BEFORE.search(text.before(start)) or _JOINED_AFTER.match(text.after(end)):
-        return Hit(start, end, False) if len(found) >= _ZIP_CODE else None
-    return Hit(start, end, True)
+        return Sighting(start, end, False) if len(found) >= _ZIP_CODE else None
+    return Sighting(start, end, True)
 
 
-def _judge_long(text: Text, start: int, end: int) -> Hit | None:
+def _judge_long(text: Text, start: int, end: int) -> Sighting | None:
     found, before, after = text.folded[start:end], text.before(start), text.after(end)
     if _THOUSANDS.fullmatch(found):
-        return Hit(start, end, False)
+        return Sighting(start, end, False)
     if not _GROUPED.fullmatch(found.lstrip("+( ")):
         return None
     runs_in, runs_on = _RUNS_IN.search(before), _RUNS_ON.match(after)
@@ -112,7 +112,7 @@ def _judge_long(text: Text, start: int, end: int) -> Hit | None:
     spaced = " " in found and "-" not in found and found[0] not in "+("
     one_more_group = spaced and (_GROUP_BEFORE.search(before) or _GROUP_AFTER.match(after))
     alone = not (runs_in or runs_on)
-    return Hit(start, end, alone and not one_more_group, likely=alone)
+    return Sighting(start, end, alone and not one_more_group, likely=alone)
 
 
 def read_phone(value: str) -> Phone:
@@ -151,7 +151,7 @@ def phone_forms(value: str) -> Iterator[Form]:
         yield Form(national, partial(_judge_phone, country), whole_words=False)
 
 
-def _judge_phone(country: str, text: Text, start: int, end: int) -> Hit | None:
+def _judge_phone(country: str, text: Text, start: int, end: int) -> Sighting | None:
     """The national number was found. What stands before it may be a part of it, or deny it."""
     before, elsewhere = text.before(start), False
     if text.folded[start:end].isdigit() and _FRACTION.search(before) and "+" not in before:
@@ -166,7 +166,7 @@ def _judge_phone(country: str, text: Text, start: int, end: int) -> Hit | None:
     elif before.endswith("(") and ")" in text.folded[start:end]:
         start -= 1
     hit = _judge_long(text, start, end)
-    return Hit(hit.start, hit.end, False) if hit and elsewhere else hit
+    return Sighting(hit.start, hit.end, False) if hit and elsewhere else hit
 
 
 def _is_own(prefix: str, country: str) -> bool:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _CONTEXT = 24
 
 
-class Hit(NamedTuple):
+class Sighting(NamedTuple):
     """A span of the folded text, and whether it is surely the value."""
 
     start: int

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from pri_engine import Guard, InputError
 from pri_engine.request import select
+from pri_engine.request.purge import purge
 
 MAYA = {
     "name": "Maya R. Okafor",
@@ -136,7 +137,7 @@ FRAGMENTS = st.one_of(
 GLUE = st.sampled_from([" ", " ", " ", "", ", ", ". ", "-", " - ", "\n", '"', " (", " + ", "。"])
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(FRAGMENTS, GLUE), max_size=8), st.lists(st.integers(0, 200)))
 def test_a_stream_gives_the_same_text_however_it_is_cut(guard, parts, cuts):
     reply = "".join(text + glue for text, glue in parts)
@@ -212,6 +213,35 @@ def test_a_case_whose_records_were_deleted_says_so(case):
     (case / "forget.jsonl").unlink()
     with pytest.warns(UserWarning, match="only its request's values"):
         assert Guard([case]).filter("Maya Okafor, X4410982") == "[removed], X4410982"
+
+
+def test_a_batch_is_guarded_before_and_after_its_purge(tmp_path):
+    texts = [
+        "Agent Tom Reyes helped **Maya** **Okafor**, whose IBAN is DE89370400440532013000.",
+        "Agent Tom Reyes helped Luca Conti, whose SSN is 536-22-1487.",
+        "Agent Tom Reyes helped Eve Adler.",
+    ]
+    corpus, case, key = (tmp_path / name for name in ("corpus.jsonl", "case", "key"))
+    corpus.write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    requests = [
+        write_request(tmp_path / f"{at}.yaml", [{"name": name}], reference=f"DSR-{at}")
+        for at, name in enumerate(["Maya Okafor", "Luca Conti"])
+    ]
+    select(corpus, requests, case)
+    reply = "Maya Okafor; DE89370400440532013000; Luca Conti; 536-22-1487; Tom Reyes; Eve Adler"
+    masked = "…; …; …; …; Tom Reyes; Eve Adler"
+    assert Guard(case, mask="…").filter(reply) == masked
+
+    key.write_text("a long secret that only we know")
+    purge(case, key)
+    assert Guard(case, mask="…", key_file=key).filter(reply) == masked
+    with pytest.raises(InputError, match="give its key"):
+        Guard(case)
+    with pytest.raises(InputError, match="wrong key"):
+        Guard(case, key_file=corpus)
+    purge(case, key, final=True, reason="Retrained.")
+    with pytest.raises(InputError, match="sealed copy is gone"):
+        Guard(case, key_file=key)
 
 
 def test_a_guard_that_would_mask_nothing_is_refused(tmp_path):

@@ -108,8 +108,8 @@ def test_a_folders_readme_and_file_names_are_redacted(copy_of, tmp_path):
 _KILLED_AT_THE_SECOND_FILE = """
 import os, signal
 from pri_engine.cli import main
-from pri_engine.redact.run import Outcome
-Outcome.count = lambda _, row: row.position == 2 and os.kill(os.getpid(), signal.SIGKILL)
+from pri_engine.redact.run import RedactionRun
+RedactionRun.count = lambda _, row: row.position == 2 and os.kill(os.getpid(), signal.SIGKILL)
 main()
 """
 
