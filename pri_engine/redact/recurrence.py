@@ -40,8 +40,8 @@ def add_recurrences(leaves: Sequence[Leaf], values: Sequence[Value], record: Rec
     # An index costs more than scanning a short record, so most records must do without one.
     sought = [value for value in values if _clues(*value)]
     if len(sought) < _WORTH_AN_INDEX:
-        own = {one.text for plain in readings(text) for one in (plain, with_spoken_digits(plain))}
-        letters = " ".join(map(squash, own))
+        read = {one.text for plain in readings(text) for one in (plain, with_spoken_digits(plain))}
+        letters = " ".join(map(squash, read))
         sought = [value for value in sought if any(map(letters.__contains__, _clues(*value)))]
     if not sought:
         return

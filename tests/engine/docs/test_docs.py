@@ -21,7 +21,7 @@ from pri_engine.yamlfile import load_yaml_model
 ROOT = Path(__file__).parents[3]
 POLICY_PAGES = ["docs/policy.md", "docs/policy-reference.md"]
 COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md", "docs/desk.md"]
-COMMAND_PAGES += ["docs/audit-guard-redact.md"]
+COMMAND_PAGES += ["docs/guard-redact.md"]
 
 
 def blocks(page, language):
@@ -89,7 +89,7 @@ def test_the_python_example_runs(monkeypatch, capsys):
 
 def test_the_guard_prints_what_the_page_shows(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    example = next(b for b in blocks("docs/audit-guard-redact.md", "python") if "Guard" in b)
+    example = next(b for b in blocks("docs/guard-redact.md", "python") if "Guard" in b)
     exec(example)
     assert capsys.readouterr().out.splitlines() == re.findall("^# (.*)", example, re.MULTILINE)
 
