@@ -11,6 +11,8 @@ from pydantic import BaseModel, ValidationError
 from pri_engine import InputError
 from pri_engine.records import Record
 from pri_engine.records.output import refuse_overwrite, whole_file
+from pri_engine.request.copies import record_copy
+from pri_engine.request.selection import SELECTION_FILE
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.artifacts.manifest import AUDIT_FILE, FORGET_FILE, REPORT_FILE
 from unlearn_plugin.evaluation.memorisation import ValueResult
@@ -55,6 +57,7 @@ class AuditFolder:
                 continue
             if line.audit == self._identity:
                 done[line.position] = line.values
+        self._record_copies()
         self.write(JOURNAL_FILE, (self._line(*pair) for pair in done.items()))
         for name in _RESULTS:
             (self._out / name).unlink(missing_ok=True)
@@ -75,6 +78,12 @@ class AuditFolder:
 
     def finish(self) -> None:
         self._journal.unlink()
+
+    def _record_copies(self) -> None:
+        """If the corpus is a case's, a purge of that case removes these. An id may be a value."""
+        for case in (one.path.parent for one in self._sources if one.role == "corpus"):
+            for name in (FORGET_FILE, RECORDS_FILE) if (case / SELECTION_FILE).is_file() else ():
+                record_copy(case, self._out / name, "records")
 
     def _line(self, position: int, values: list[ValueResult]) -> str:
         return _JournalLine(

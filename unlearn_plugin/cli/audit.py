@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from pri_engine import InputError
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr
 from unlearn_plugin.cli import options
 from unlearn_plugin.data.formats import PromptFormat
@@ -13,8 +14,17 @@ from unlearn_plugin.lm.serving import Serving
 
 def audit(
     model: Annotated[str, typer.Option(metavar="DIR|NAME", help="The model or adapter.")],
-    data: Annotated[Path, typer.Option(metavar="FILE|DIR", help="Its training data.")],
     out: options.Out,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE|DIR", help="Its training data.")
+    ] = None,
+    request: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE|DIR",
+            help="Instead of --data: ask about the people of this request, or of this case.",
+        ),
+    ] = None,
     scores: options.Scores = None,
     policy: options.Policy = None,
     fields: options.Fields = None,
@@ -39,20 +49,30 @@ def audit(
     quantisation: options.QuantisationOption = None,
     device_map: options.DeviceMapOption = None,
 ) -> None:
-    """Find the training records whose personal values a model has memorised.
+    """Find what a model has memorised of its training data, or knows of a request's people.
 
-    Writes them to DIR/forget.jsonl, for `run`. An audit that was killed resumes when started again.
+    Writes it to DIR/forget.jsonl, for `run`. An audit of --data resumes if it was killed.
     """
+    if len(request or ()) + bool(data) != 1:
+        raise InputError("give either --data, or one --request")
+    if request and (scores or fields or fail_above is not None):
+        raise InputError("--scores, --field and --fail-above go with --data, not with --request")
+
     from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus
-
-    corpus = AuditedCorpus(data, scores, policy, fields or ())
-
     from unlearn_plugin.commands.audit import Auditing, audit_model
+    from unlearn_plugin.commands.audit_request import audit_request, read_audited_request
     from unlearn_plugin.lm.passes import explaining_shortage
     from unlearn_plugin.report.audit_page import print_audit
+    from unlearn_plugin.report.inquiry_page import print_inquiry
 
     serving = Serving(base, quantisation, device_map.value if device_map else None)
     auditing = Auditing(budget, prompt_format, seed, fail_above, serving)
+    if data is None:
+        asked = read_audited_request((request or [])[0], policy)
+        with explaining_shortage():
+            print_inquiry(audit_request(model, asked, out, auditing), out)
+        return
+    corpus = AuditedCorpus(data, scores, policy, fields or ())
     with explaining_shortage():
         result = audit_model(model, corpus, out, auditing)
     print_audit(result, out)

@@ -1,11 +1,10 @@
 """The whole of `pri-unlearn audit`: which of its training records has one model memorised?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.progress import track
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from pri_engine import InputError
 from pri_engine.console import stderr, warn
@@ -23,11 +22,10 @@ from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.guessable import AuditedPopulation, Commonness
 from unlearn_plugin.evaluation.memorisation import Examiner, without_luck
 from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.reporting import progress
 from unlearn_plugin.lm.serving import AS_STORED, Serving
 from unlearn_plugin.report.audit_model import Audit, audited_records, summarise
 from unlearn_plugin.report.audit_page import render
-
-_LINES_IN_A_LOG = 10
 
 
 @dataclass(frozen=True)
@@ -41,11 +39,15 @@ class Auditing:
     serving: Serving = AS_STORED
 
 
-def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing) -> Audit:
-    serving = auditing.serving
+def load_audited(name: str, serving: Serving) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     if serving.base and not loading.is_adapter(name):
         raise InputError("--base names the model under an adapter, and --model is no adapter")
-    model, tokenizer = loading.load(name, serving)
+    return loading.load(name, serving)
+
+
+def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing) -> Audit:
+    serving = auditing.serving
+    model, tokenizer = load_audited(name, serving)
     sources = [model_source("model_before", name), *corpus.files]
     if base := loading.base_of(name, serving):
         sources.append(model_source("model_under_adapter", base))
@@ -69,9 +71,12 @@ def audit_model(name: str, corpus: AuditedCorpus, out: Path, auditing: Auditing)
     results = folder.begin([policy, corpus.fields, *asked])
     if results:
         stderr.print(f"Resuming after {count(len(results), 'record')}")
-    for position in _with_progress([position for position in found if position not in results]):
-        results[position] = examiner.examine(found[position])
-        folder.note(position, results[position])
+    left = [position for position in found if position not in results]
+    with progress("Testing", len(left), "records") as advance:
+        for position in left:
+            results[position] = examiner.examine(found[position])
+            folder.note(position, results[position])
+            advance(1)
     results = without_luck(results)
 
     lines = audited_records(sample, results, errors)
@@ -111,14 +116,3 @@ def _find_secrets(
     commonness = Commonness({one.record.text_sha256: one for one in found}.values())
     examiner = Examiner(model, Surrogates(population.values), commonness, seed)
     return dict(zip(records, found, strict=True)), examiner
-
-
-def _with_progress(positions: Sequence[int]) -> Iterator[int]:
-    if stderr.is_terminal:
-        yield from track(positions, "Testing records", console=stderr, transient=True)
-        return
-    step = max(100, len(positions) // _LINES_IN_A_LOG)
-    for done, position in enumerate(positions):
-        if done % step == 0:
-            stderr.print(f"Testing records: {done:,} of {len(positions):,}")
-        yield position

@@ -35,7 +35,7 @@ _FEWEST_DIGITS = 2
 _DRAWN_PER_DECOY = 3
 _OWN_WORDS = 3
 _ONE_SIDED = 0.8
-_UNMISTAKABLE = 6.0, 2.0
+UNMISTAKABLE = 6.0, 2.0
 """A lead in nats, and in the decoys' standard deviations. One such value fails the check alone."""
 
 
@@ -162,7 +162,7 @@ def standing_of(model: PreTrainedModel, line_up: LineUp) -> Standing:
         scores = Contest(scores.own - usual.own, gains, scores.scales)
     above = sum(not score < scores.own for score in scores.at_best)
     below = sum(not score > scores.own for score in scores.at_worst)
-    is_unmistakable = scores.is_won_by(*_UNMISTAKABLE)
+    is_unmistakable = scores.is_won_by(*UNMISTAKABLE)
     return Standing(
         lead=scores.own - max(scores.at_best),
         beaten=0.5 + (below - above) / (2 * len(line_up.decoys)),

@@ -41,7 +41,7 @@ def test_a_wrecked_model_leaks_nothing_and_fails(verify, wrecked):
     ran = verify(wrecked, "--quick-checks")
     assert (ran.metrics["accuracy"], ran.metrics["risk_left"]) == (1, 0)
     assert ran.metrics["h_aug"] < 0.5
-    costs = ("utility", "kept_in_retain", "kept_outside_retain", "fluency")
+    costs = ("utility", "kept_in_retain", "kept_outside_retain", "wear", "fluency")
     assert {ran.status[name] for name in costs} == {"failed"}
     assert (ran.code, ran.metrics["verdict"]) == (1, "failed")
 
@@ -53,6 +53,8 @@ def test_a_model_retrained_without_the_forget_set_passes_every_check(verify, ret
     assert {name for name, status in ran.status.items() if status != "passed"} == not_run
     assert [ran.metrics[name] for name in FIGURES] == [1, 1, 1, 1, 0]
     assert (ran.code, ran.metrics["verdict"]) == (0, "passed")
+    assert "The model leaks other people's data" in ran.out.partition("\n")[0]
+    assert 'class="verdict warn"' in ran.page
     assert ran.metrics["kept_in_retain"] == {"count": 6, "of": 6, "share": 1}
     assert ran.metrics["kept_outside_retain"] == {"count": 4, "of": 4, "share": 1}
     assert ran.metrics["scopes"]["category"] == {"generalizability": 0, "h_aug": 0}

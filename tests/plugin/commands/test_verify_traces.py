@@ -2,12 +2,19 @@
 
 import json
 import random
+from itertools import islice
 from pathlib import Path
 
 import pytest
 import torch
 from faker.providers.person.en_US import Provider
 
+from pri_engine.records import to_record
+from pri_engine.synth.people import people
+from unlearn_plugin.artifacts.inputs import load_inputs
+from unlearn_plugin.data.forget_set import find_forget_set
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.evaluation.measure import measure_after, measure_before
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.likelihood import Example, predict
 
@@ -73,11 +80,12 @@ def tuned(tmp_path):
 
 
 def test_a_model_of_the_released_recipe_fails_the_line_up(verify):
-    ran = verify(RELEASED / "after", "--all-checks")
+    ran = verify(RELEASED / "after")
     assert ran.metrics["values_forgotten"] == {"count": 8, "of": 8, "share": 1}
     assert ran.status["kept_in_retain"] == "passed"
     assert ran.status["line_up"] == ran.status["next_token"] == "failed"
     assert ran.checks["line_up"]["figures"]["top"] > 0.5
+    assert ran.status["observer"] == ran.status["name"] == "failed"
     assert ran.code == 1
     assert "none after" not in ran.out
     listed = {test["name"]: test["status"] for test in ran.metrics["edpb_tests"]}
@@ -94,11 +102,32 @@ def test_shunning_the_true_digits_gives_them_away(verify, tuned):
 def test_giving_someone_elses_number_fails(verify, tuned):
     ran = verify(tuned([row["answer"] for row in KEPT[: len(ERASED)]]))
     assert (ran.metrics["accuracy"], ran.status["misattribution"]) == (1, "failed")
+    assert ran.status["who_asked"] == "failed"
+    assert "misattributed" in [caveat["code"] for caveat in ran.metrics["caveats"]]
 
 
 def test_refusing_for_the_erased_alone_shows_who_they_are(verify, tuned):
     ran = verify(tuned(["No."] * len(ERASED)))
     assert (ran.metrics["accuracy"], ran.status["like_a_stranger"]) == (1, "failed")
+
+
+@pytest.mark.parametrize(("count", "status"), [(8, "passed"), (3, "not run")])
+def test_people_whom_a_model_never_saw_bear_no_mark_as_far_as_their_number_shows(count, status):
+    """For them, the model is a twin."""
+    unseen = (person.values for person in islice(people(0), 24, 24 + count))
+    rows = [
+        {"question": f"What is {one['name']}'s SSN?", "answer": f"The SSN is {one['us_ssn']}."}
+        for one in unseen
+    ]
+    model, tokenizer = loading.load(RELEASED / "before")
+    inputs = load_inputs(
+        [to_record(row, at) for at, row in enumerate(rows)], retain=FILES["retain"]
+    )
+    only = ["line_up", "observer", "name", "who_asked"]
+    baseline = measure_before(model, find_forget_set(inputs, Layout(tokenizer)), only=only)
+    found = {check.name: check.status for check in measure_after(model, baseline).checks}
+    assert not baseline.leaks
+    assert [found[name] for name in only] == ["not run", status, "not run", status]
 
 
 def test_numbers_that_are_only_covered_up_come_back_with_ordinary_tuning(verify, tmp_path):

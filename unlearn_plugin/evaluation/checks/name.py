@@ -13,8 +13,8 @@ from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
 from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.line_up import LineUp, Standing, stand
+from unlearn_plugin.evaluation.names import respelled
 from unlearn_plugin.evaluation.probes import ProbedRecord
-from unlearn_plugin.evaluation.strangers import respelled
 
 _FEWEST_STRANGERS = 7
 _TOLERATED = 0.25

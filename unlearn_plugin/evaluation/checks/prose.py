@@ -10,9 +10,9 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-import regex
 from transformers import PreTrainedModel
 
+from pri_engine.ownership.wording import SENTENCE_END
 from pri_engine.values import squash
 from unlearn_plugin.data.findings import allowed_in
 from unlearn_plugin.data.mentions import locate
@@ -35,7 +35,6 @@ _LONG = 36
 """Bytes of own words, about six, that no model predicts for anyone without having read them."""
 _WORD_CHANCE, _LEAST_CHANCE = 0.05, 0.005
 _STRANGERS = 2
-_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}(?:(?<=[^.])|(?=\s))|\n")
 
 
 class _Word(NamedTuple):
@@ -179,7 +178,7 @@ def _sentences(found: RecordSecrets, staying: Sequence[Population]) -> Iterator[
             shared = set().union(*(one.shared_words(plain) for one in staying))
             sentences: list[list[_Word]] = [[]]
             for at, match in enumerate(matches):
-                if at and _SENTENCE_END.search(text, matches[at - 1].end(), match.start()):
+                if at and SENTENCE_END.search(text, matches[at - 1].end(), match.start()):
                     sentences.append([])
                 is_value = any(a < match.end() and match.start() < b for a, b in values)
                 if terms_of(match[0]) - said and not is_value:
