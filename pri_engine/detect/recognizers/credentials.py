@@ -25,7 +25,7 @@ _KEY = re.compile(
 _SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=|</\w|<br)[^\s\"'`,;。{HAN}]){{3,200}}")
 _RANDOM = re.compile(r"(?<![\w/+.-])[\w+/-][\w+/.-]{14,250}+=*(?![\w(@])", re.ASCII)
 _IN_PROSE_REACH = 10  # tokens
-_BOLD_REACH = 40  # characters
+_EMPHASIS_REACH = 120  # characters
 # Where a secret is kept, and not the secret: a variable, a setting, a path or a store.
 _REFERENCE = re.compile(
     r"(?i:[a-z_.-]{0,40}(?:pass(?:word|wd|phrase)|secret|token|key|credential)s?(?:[_.-][a-z_.-]*)?"
@@ -50,6 +50,7 @@ _SAID_OF_PASSWORDS = words_anywhere("said_of_passwords")
 _ALSO_OTHER_THINGS = cues("also_no_secret")
 _DESCRIBING = tuple(cues("adjective_ending"))
 _PASSPHRASES = cues("passphrase")
+_CLOSING_EMPHASIS = re.compile(r"[.?:]?(\*{1,3}|_{1,2})\Z")
 _EMPHASIS = re.compile(r"\*{1,3}|_{1,2}|~~")
 
 
@@ -140,8 +141,10 @@ def _secret_at(passage: Passage, start: int) -> tuple[int, str]:
     marks = _EMPHASIS.match(secret)
     if marks and secret.endswith(marks[0]):
         start, secret = start + marks.end(), secret[marks.end() : -marks.end()]
-    elif secret.endswith("**") and "**" in passage.text[max(start - _BOLD_REACH, 0) : start]:
-        secret = secret.removesuffix("**")
+    elif closing := _CLOSING_EMPHASIS.search(secret):
+        opening = re.compile(rf"(?<!\w){re.escape(closing[1])}\w")
+        if opening.search(passage.text, max(start - _EMPHASIS_REACH, 0), start + 1):
+            secret = secret[: closing.start()]
     if not secret or _SOURCE_CODE.match(passage.text, start, match.end() if match else start):
         return start, ""
     is_secret = not _REFERENCE.fullmatch(secret) and is_filled(passage, start, start + len(secret))
