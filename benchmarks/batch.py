@@ -1,6 +1,6 @@
 """A month of requests: what one batch leaves behind, sends to review, and costs.
 
-python -m benchmarks.batch month [SEED...]   # seed 0 is for development, and 1 to 5 are reported
+python -m benchmarks.batch month [SEED...]   # 1 to 5 are reported; develop on other seeds
 python -m benchmarks.batch speed             # 100 requests against one
 """
 

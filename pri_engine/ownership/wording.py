@@ -97,6 +97,7 @@ DESCRIBED = _forwards(
 THE_CUSTOMER = _forwards(_in_one_language(lambda word: f"{word('the')} ?{word('customer')}"))
 """Staff write this of the requester."""
 _WITH_A_VALUE = rf"{_IN_THE_SENTENCE}{{0,24}}"
+ACQUAINTANCE = _forwards(_any("acquaintance"))
 YOUR = _forwards(_any("your"))
 UP_TO_THEIR_VALUE = _forwards(_WITH_A_VALUE)
 UP_TO_THEIR_NAME = _forwards(f",? ?{TITLE}")

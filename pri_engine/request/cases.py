@@ -125,7 +125,8 @@ def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]
         if file.is_file() and (request := load_request(file, own)).reference == selection.reference:
             return request
     raise InputError(
-        f"{folder}: the request {selection.reference} is gone; put it back as {selection.request_copy}"
+        f"{folder}: the request {selection.reference} is gone; "
+        f"put it back as {selection.request_copy}"
     )
 
 

@@ -26,6 +26,10 @@ def is_ordinary_word(text: str) -> bool:
     return all(word in derived("english_words") for word in words(text))
 
 
+def is_popular_name(word: str) -> bool:
+    return word in derived("popular_given_names") or word in derived("popular_family_names")
+
+
 def is_doubtful_name(seen: RecordText, span: Extent, name: Name) -> bool:
     """For a name that stands whole."""
     text = seen.text_of(span)

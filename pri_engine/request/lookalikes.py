@@ -14,6 +14,7 @@ import regex
 from anyascii import anyascii
 from rapidfuzz.distance import LCSseq
 
+from pri_engine.request.doubts import is_popular_name
 from pri_engine.request.wording import NO_CASES
 from pri_engine.values import squash
 from pri_engine.values.names import Name, is_unspaced
@@ -95,6 +96,9 @@ class SimilarNames:
                 _initials(first, second), ()
             ):
                 if not (inflects or first.is_latin != own_first.is_latin):
+                    continue
+                is_as_written = all(is_popular_name(squash(word[0])) for word in (one, other))
+                if is_as_written and own_first.is_latin:  # Jose Harris is not Joseph Harris
                     continue
                 shares = _share(own_first, first), _share(own_second, second)
                 needed = _INFLECTED if inflects and capitals else _RESPELLED

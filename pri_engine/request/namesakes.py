@@ -4,20 +4,22 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from nicknames import NickNamer
 
 from pri_engine.detect.lexicon import derived
 from pri_engine.ownership import speaker
 from pri_engine.ownership.text import Detected, Extent, RecordText
-from pri_engine.ownership.wording import TITLE, deferred
-from pri_engine.request.doubts import is_ordinary_word
+from pri_engine.ownership.wording import ACQUAINTANCE, TITLE, deferred
+from pri_engine.request.doubts import is_ordinary_word, is_popular_name
 from pri_engine.request.lookalikes import sounds_the_same
 from pri_engine.values import squash, words
 from pri_engine.values.names import Name, is_unspaced, read_name
 
 _TITLE = deferred(rf"(?i)^{TITLE}")
 _PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
+_SURNAME_FIRST = re.compile(r"[\w-]+, [\w-]+")
 _MAILBOX_WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -28,16 +30,19 @@ def doubtful_parts(
     parts = [one for one in parts if not _is_a_word(seen, one)]
     strangers = {
         one: own
-        for one in (*seen.detected_as("name"), *seen.detected_as("email"))
+        for one in (*_names_in(seen), *seen.detected_as("email"))
         if (own := _words_of_a_stranger(seen, one, parts, names))
     }
     staff = [one for one in parts if _is_an_agents_greeting(seen, one)]
     taken = {squash(word) for own in strangers.values() for word in own}
+    taken |= {own[0][0] + own[-1] for own in strangers.values()}  # as in bokafor@
     taken |= {
         squash(seen.text_of(one)) for one in staff if _is_given_name_alone(seen, [one], names)
     }
     left = [one for one in parts if not _is_explained(seen, one, strangers, taken, names)]
-    is_alone = bool(left) and _is_given_name_alone(seen, parts, names)
+    # Ben Okafor's wife Maya is most likely Maya Okafor. His friend Maya is not.
+    is_family = any(_is_kin(seen, one) for one in left)
+    is_alone = bool(left) and _is_given_name_alone(seen, parts if is_family else left, names)
     return [] if is_alone and _is_anothers(seen, left, strangers, knows_email) else left
 
 
@@ -50,6 +55,17 @@ def speaks_by_given_name(seen: RecordText, parts: Sequence[Extent], names: Seque
 def _is_given_name_alone(seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]) -> bool:
     given = {piece for name in names for piece in (squash(name.given), *words(name.given))}
     return all(squash(seen.text_of(one)) in given for one in parts)
+
+
+def _names_in(seen: RecordText) -> list[Detected]:
+    """A detector may take "Okafor, Ben" for two names."""
+    names = seen.detected_as("name")
+    pairs = (Detected("name", one.start, other.end) for one, other in pairwise(names))
+    return names + [pair for pair in pairs if _SURNAME_FIRST.fullmatch(seen.text_of(pair))]
+
+
+def _is_kin(seen: RecordText, part: Extent) -> bool:
+    return speaker.is_disowned(seen, part) and not ACQUAINTANCE.search(seen.before(part))
 
 
 def _is_a_word(seen: RecordText, part: Extent) -> bool:
@@ -140,12 +156,8 @@ def _as_a_name(attribute: str, text: str) -> list[tuple[str, bool]]:
 
 def _is_listed(word: str) -> bool:
     if is_ordinary_word(word):
-        return _is_popular(word)
+        return is_popular_name(word)
     return word in derived("given_names") or word in derived("family_names")
-
-
-def _is_popular(word: str) -> bool:
-    return word in derived("popular_given_names") or word in derived("popular_family_names")
 
 
 def _is_a_name(word: str) -> bool:
@@ -160,7 +172,7 @@ def _may_be(written: Sequence[str], name: Name) -> bool:
     as_rest = {w for w in written if any(_fits(w, own) for own in rest) or _PATRONYMIC.search(w)}
     if not given:
         return bool(as_rest)
-    return set(written) <= as_given | as_rest or bool(as_given and as_rest - as_given)
+    return len(as_given | as_rest) == len(written) or bool(as_given and as_rest - as_given)
 
 
 @lru_cache(maxsize=4096)
@@ -173,14 +185,14 @@ def _fits(written: str, own: str) -> bool:
     """The same, an initial, another spelling or a slip. A well-known name is no slip."""
     if written == own or sounds_the_same(written, own) or written == own[0] or own == written[0]:
         return True
-    is_close = abs(len(written) - len(own)) <= 2 and not _is_popular(written)
+    is_close = abs(len(written) - len(own)) <= 2 and not is_popular_name(written)
     return is_close and SequenceMatcher(None, written, own).ratio() >= 0.75
 
 
 @lru_cache(maxsize=4096)
 def _is_short_for(written: str, own: str) -> bool:
     related = _nicknames().nicknames_of(own) | _nicknames().canonicals_of(own)
-    return written in related or (own.startswith(written) and not _is_popular(written))
+    return written in related or (own.startswith(written) and not is_popular_name(written))
 
 
 @cache
