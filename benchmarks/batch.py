@@ -1,6 +1,6 @@
 """A month of requests: what one batch leaves behind, sends to review, and costs.
 
-python -m benchmarks.batch month [SEED...]   # 1 to 5 are reported; develop on other seeds
+python -m benchmarks.batch month [SEED...]   # 101 to 110 are reported; develop on others
 python -m benchmarks.batch speed             # 100 requests against one
 """
 
@@ -108,7 +108,7 @@ def _is_theirs(id: str) -> bool:
 def month(seeds: Annotated[list[int] | None, typer.Argument()] = None) -> None:
     """Selects, decides each review rightly, selects again, purges, and cleans a fresh export."""
     print("seed  review  theirs retained  others erased  people left  readable files  came back")
-    for seed in seeds or range(1, 6):
+    for seed in seeds or range(101, 111):
         people, rows = customers(seed)
         with tempfile.TemporaryDirectory() as name:
             figures = _month(Path(name), people[:_REQUESTS], rows)

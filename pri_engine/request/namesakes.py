@@ -15,6 +15,7 @@ from pri_engine.ownership.wording import ACQUAINTANCE, TITLE, deferred
 from pri_engine.request.doubts import is_ordinary_word, is_popular_name
 from pri_engine.request.lookalikes import sounds_the_same
 from pri_engine.values import squash, words
+from pri_engine.values.inflection import stem
 from pri_engine.values.names import Name, is_unspaced, read_name
 
 _TITLE = deferred(rf"(?i)^{TITLE}")
@@ -53,8 +54,17 @@ def speaks_by_given_name(seen: RecordText, parts: Sequence[Extent], names: Seque
 
 
 def _is_given_name_alone(seen: RecordText, parts: Sequence[Extent], names: Sequence[Name]) -> bool:
-    given = {piece for name in names for piece in (squash(name.given), *words(name.given))}
-    return all(squash(seen.text_of(one)) in given for one in parts)
+    return all(any(_is_given(seen.text_of(one), name) for name in names) for one in parts)
+
+
+@lru_cache(maxsize=4096)
+def _is_given(text: str, name: Name) -> bool:
+    """With any ending, so Sherry counts for Sherri."""
+    word, (given, rest) = squash(text), _given_and_rest(name)
+    if word in given or word == squash(name.given):
+        return True
+    is_alike = any(word.startswith(stem(own)) for own in given) and len(words(text)) == 1
+    return is_alike and not any(stem(own) in word for own in rest)
 
 
 def _names_in(seen: RecordText) -> list[Detected]:

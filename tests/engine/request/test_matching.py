@@ -299,6 +299,7 @@ def test_who_is_speaking_is_read_in_every_language(verdict, other, own):
         ("Maya Okafor", "Mail mokafor@example.net.", "review"),
         ("Maya Okafor", chat("I'm Ben Okafor. My friend Maya sent me.", "Hi."), "retain"),
         ("Troy Harris", "Timothy Harris called.", "retain"),
+        ("Sherri Stone", chat("I'm Tom Reyes. Sherry sent me.", "Hi."), "retain"),
         ("Robert Okafor", "Bob Okafor called.", "review"),
         ("Sarah Meyer", "Sara Meyer called.", "review"),
         ("Mario Rossi", "Maria Rossi called about the bill.", "retain"),
