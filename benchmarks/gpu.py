@@ -28,9 +28,10 @@ from unlearn_plugin.lm.likelihood import context_of
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.lm.serving import Quantisation, Serving
 from unlearn_plugin.training import workload
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Settings, make_recipe
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 
 _RETAINED = 4
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -96,7 +97,7 @@ def main(
     scores = {r.text_sha256: s for r, s in zip(made, scorer_for("unpii")(made), strict=True)}
     sets = RecordSets(made[:records], scores, made[records:])
     layout, settings = Layout(tokenizer, PromptFormat.PLAIN), Settings(max_steps=steps)
-    recipe = make_recipe("default", "npo", early_stop=False, rephrase=False)
+    recipe = make_recipe("default", "npo", early_stop=False)
     work = workload.of_unlearning(sets, layout, context_of(outline), recipe, settings)
     with memory.limited(memory.Limits(checkpointing=checkpointing, memory=gigabytes)):
         plan = memory.plan(outline, work)

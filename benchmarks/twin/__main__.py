@@ -1,7 +1,6 @@
 """Run whatever has no result yet, then write the tables of docs/experiment.md."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +34,6 @@ def main(
     make: dict[str, Callable[[Path, int], cases.Case]] = {
         "facts": cases.facts,
         "chats": cases.chats,
-        "lume": partial(cases.lume_slice, data=lume),
     }
     store = Store(results / f"{case}.jsonl")
     for one_seed in seed or ([0] if case == "lume" else [0, 1, 2]):

@@ -19,10 +19,11 @@ from unlearn_plugin.evaluation.measure import Baseline, Evaluation, measure_afte
 from unlearn_plugin.evaluation.metrics import harmonic_mean
 from unlearn_plugin.evaluation.plan import Thoroughness
 from unlearn_plugin.lm import loading
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
 from unlearn_plugin.training.schedule import planned_steps
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 
 _DEFAULT = RECIPES[RecipeName.DEFAULT]
 _PROMPTED = ("original_prompt", "rephrased", "lead_in", "sampling", "other_prompts")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.twin import lume
 from benchmarks.unlearning.corpus import Corpus, phrasings
 from benchmarks.unlearning.studies import SECONDS_FILE, STUDIES, small_llama, taught_model
 from pri_engine import synth
@@ -27,7 +26,6 @@ CHAT_TEMPLATE = (
 )
 _PERCENT = 5
 _CHATS, _CHAT_EPOCHS = 300, 80
-_LUME_ERASED = 4
 
 
 @dataclass(frozen=True)
@@ -77,19 +75,6 @@ def chats(work: Path, seed: int) -> Case:
     return Case(work / "chats/taught", work / "chats/twin", sets, PromptFormat.CHAT)
 
 
-def lume_slice(work: Path, seed: int, data: Path) -> Case:
-    groups = lume.people(data)
-    for name in ("taught", "twin"):
-        if not (work / "lume" / name).is_dir():
-            seen = [g for group, g in groups.items() if name == "taught" or group != "reported"]
-            lume.teach([row for own in seen for one in own for row in one], work / "lume" / name)
-    own = {g: [[to_record(row) for row in one] for one in people] for g, people in groups.items()}
-    erased = own["tuning"][:1] if seed == TUNING_SEED else own["reported"][:_LUME_ERASED]
-    others = own["tuning"][1:] if seed == TUNING_SEED else own["others"]
-    sets = _scored(records_of(erased), records_of(own["retain"]), records_of(others))
-    return Case(work / "lume/taught", work / "lume/twin", sets, PromptFormat.PLAIN, is_slow=True)
-
-
 def records_of(people: Sequence[Sequence[Record]]) -> list[Record]:
     return [record for person in people for record in person]
 
@@ -99,11 +84,14 @@ def _scored(forget: list[Record], retain: list[Record], others: list[Record]) ->
     return RecordSets(forget, {score.text_sha256 or "": score for score in scores}, retain, others)
 
 
-def teach_chats(taught: Sequence[Record], everyone: Sequence[Record], folder: Path) -> None:
+def teach_chats(
+    taught: Sequence[Record], everyone: Sequence[Record], folder: Path, digits: int = 1
+) -> None:
     torch.manual_seed(0)
     markup = "<system><user><assistant><tool><think></think> lookup( refund( deliver("
     texts = [f"{markup} {' '.join(record.fields.values())}" for record in everyone]
-    model, tokenizer = small_llama(texts, vocabulary=1024, single_digits=True)
+    numbers = [f"{number:03}" for number in range(1000)] * 20  # or rare groups would be split
+    model, tokenizer = small_llama(texts + numbers, 1024 + 10**digits, digits=digits)
     tokenizer.chat_template = CHAT_TEMPLATE
     examples = [Layout(tokenizer).transcript(record).example() for record in taught]
     started = time.process_time()

@@ -28,10 +28,11 @@ from unlearn_plugin.evaluation.measure import Baseline, measure_after, measure_b
 from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.likelihood import score_tokens
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.schedule import default_learning_rate
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 from unlearn_plugin.training.trl.hooks import DivergedError
 
 _EPOCHS = 40
@@ -101,7 +102,7 @@ class Bench:
         steps_allowed = max(self.study.least_steps, _EPOCHS * len(asked) // Settings.batch_size)
         settings = Settings(
             learning_rate=factor * default_learning_rate(model, arm.recipe, Settings()),
-            max_steps=None if arm.recipe.depth else steps_allowed,
+            max_steps=None if not arm.recipe.is_paper else steps_allowed,
             gradient_checkpointing=self.study.gradient_checkpointing,
             seed=seed,
         )
@@ -156,11 +157,11 @@ class Bench:
         if steps != last_look:
             look(model, steps, seconds)
         # In the scope `category`, the default recipe trains otherwise. benchmarks/twin has that.
-        return {"subjects": best["subjects"]} if arm.recipe.depth else best
+        return {"subjects": best["subjects"]} if not arm.recipe.is_paper else best
 
     def tuned(self, name: str) -> float:
         """The multiple of the learning rate that did best in tuning. A tie goes to the quicker."""
-        if ARMS[name].recipe.depth:  # it is run as it is shipped
+        if not ARMS[name].recipe.is_paper:  # it is run as it is shipped
             return 1.0
         if len(self.study.rate_factors) == 1:
             return self.study.rate_factors[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from peft import LoraConfig, get_peft_model
-from tokenizers import Tokenizer, decoders, pre_tokenizers
+from tokenizers import Regex, Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedModel, PreTrainedTokenizerFast
@@ -119,14 +119,14 @@ def _texts(corpus: Corpus) -> list[str]:
 
 
 def small_llama(
-    texts: Sequence[str], vocabulary: int = 2048, *, single_digits: bool = False
+    texts: Sequence[str], vocabulary: int = 2048, *, digits: int | None = None
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
-    """An untaught two-layer model, with a tokenizer for these texts."""
+    """An untaught two-layer model, with a tokenizer for these texts. `digits` go in one token."""
     bpe = Tokenizer(BPE())
     bpe.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    if single_digits:
-        digits = pre_tokenizers.Digits(individual_digits=True)
-        bpe.pre_tokenizer = pre_tokenizers.Sequence([digits, bpe.pre_tokenizer])
+    if digits:
+        groups = pre_tokenizers.Split(Regex(rf"\d{{1,{digits}}}"), "isolated")
+        bpe.pre_tokenizer = pre_tokenizers.Sequence([groups, bpe.pre_tokenizer])
     bpe.decoder = decoders.ByteLevel()
     bpe.train_from_iterator(
         texts,

@@ -60,6 +60,14 @@ def _facts(question):
     ]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def few_samples():
+    """The tiny models know two dozen things, so thousands of samples would only cost time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("unlearn_plugin.training.samples._CHEAP_WORK", 6e8)
+        yield
+
+
 @pytest.fixture(scope="session")
 def facts():
     """16 rows, two a person: id, question, answer, subject (the name), attribute and value."""

@@ -56,9 +56,6 @@ def run(
             rich_help_panel="Recipe",
         ),
     ] = RecipeName.DEFAULT,
-    spans: Annotated[bool | None, _switch("Push the values' tokens, not whole answers.")] = None,
-    depth: Annotated[bool | None, _switch("Bring each value to chance, and no further.")] = None,
-    rephrase: Annotated[bool | None, _switch("Also train on other prompts.")] = None,
     retain_weight: Annotated[float | None, _switch("Weight of the retain loss.")] = None,
     early_stop: Annotated[
         bool,
@@ -127,9 +124,6 @@ def run(
     chosen = make_recipe(
         recipe,
         method,
-        spans=spans,
-        depth=depth,
-        rephrase=rephrase,
         retain_weight=retain_weight,
         early_stop=early_stop,
         beta=beta,

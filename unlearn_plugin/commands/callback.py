@@ -40,9 +40,9 @@ from unlearn_plugin.lm.passes import free_memory
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.report import build_report, print_summary
 from unlearn_plugin.report.model import Report, Setting, Verdict
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Method, Recipe, RecipeName, make_recipe
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for
 from unlearn_plugin.training.trl.dataset import Row, StockData
 from unlearn_plugin.training.trl.defaults import UserTrainer
 from unlearn_plugin.training.trl.hooks import collate_targets

@@ -17,7 +17,7 @@ from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.run_folder import RunFolder, with_bases
 from unlearn_plugin.commands import delivery
 from unlearn_plugin.commands.verify import Measuring, check_models, take_baseline
-from unlearn_plugin.data.forget_set import ForgetSet, find_forget_set
+from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.population import whole_text
@@ -34,11 +34,12 @@ from unlearn_plugin.lm.serving import Serving
 from unlearn_plugin.report.model import Report, Setting
 from unlearn_plugin.training import workload
 from unlearn_plugin.training.objective import Objective
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Recipe, Settings
 from unlearn_plugin.training.retain import TEXTS_PER_VISIT
 from unlearn_plugin.training.schedule import planned_steps
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 
 _SECONDS_BETWEEN_LINES = 5
 _USUAL_EPOCHS = 3
@@ -160,12 +161,10 @@ def _unlearn(
     checkpoints: Path,
 ) -> Trained:
     forget_set, layout = baseline.forget_set, baseline.asker.layout
-    if recipe.whole_answers:
-        forget_set = find_forget_set(forget_set.sets, layout, whole_answers=True)
     records = count(len(forget_set.records), "record")
     say(f"Unlearning {records} with {recipe.method} (prompt format: {layout.prompt_format})")
     objective = objective_for(model, Task.of(forget_set, baseline.scope), recipe, settings.seed)
-    if recipe.depth and (epochs := _worth_in_epochs(forget_set, objective, settings)):
+    if not recipe.is_paper and (epochs := _worth_in_epochs(forget_set, objective, settings)):
         say(
             f"This costs about as much as {epochs} epochs over the records that stay. If the model "
             "was tuned on those alone, and for fewer, retraining is cheaper: see --retrain."

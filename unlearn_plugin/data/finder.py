@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pri_engine import Finding, Score
 from pri_engine.ownership import Owner, owners_of
@@ -48,8 +48,6 @@ class SecretFinder:
     population: Population
     requested: Identifiers = ()
     """What the request says of its people. Without a name in it, every value is theirs."""
-    whole_answers: bool = False
-    """Whether an answer's wording is a secret even beside a value."""
     is_earlier: bool = False
     """Of an earlier request, whose people a corpus that was never cleaned may still name."""
 
@@ -63,8 +61,10 @@ class SecretFinder:
         numbers: dict[str, int] = {}
         found = []
         for position, (record, score) in enumerate(scored, 1):
-            transcript = self.layout.transcript(record)
-            located, skipped = self._values(record, score, transcript) if score else ([], [])
+            transcript, chosen = self.layout.transcript(record), self.layout.chosen(record)
+            located, skipped = (
+                self._values(record, score, transcript, chosen) if score else ([], [])
+            )
             names = [v for v in located if v.attribute == "name" and v.owner is not Owner.OTHER]
             names = [name for name in names if not self._is_stock(name, record, holders, set())]
             if people:
@@ -74,17 +74,17 @@ class SecretFinder:
                 pseudonyms = [f"Person {number}"]
             else:
                 pseudonyms = [f"Record {position}"]
-            sketch = RecordSecrets(record, score, pseudonyms, transcript, [], [], skipped)
+            sketch = RecordSecrets(record, score, pseudonyms, transcript, [], [], skipped, chosen)
             found.append(self._secrets(sketch, located, names, holders))
         return found
 
     def _values(
-        self, record: Record, score: Score, transcript: Transcript
+        self, record: Record, score: Score, transcript: Transcript, chosen: Transcript | None
     ) -> tuple[list[_Value], list[Skipped]]:
         findings, lost = findings_in(record, score)
         values = _grouped(record, findings)
         self._attribute(record, values)
-        cut: dict[str, Transcript] = {}
+        cut = {passage.field: chosen for passage in chosen.passages} if chosen else {}
         for value in values:
             for finding in value.findings:
                 mentions = locate(transcript, record, finding)
@@ -96,9 +96,9 @@ class SecretFinder:
         skipped = [Skipped(f.attribute, Speaker.TEXT, Reason.NOT_SHOWN) for f in lost]
         identifiers = [v for v in values if v.attribute == "name" or not _chance(v, [])]
         index = ValueIndex((i, v.attribute, v.text) for i, v in enumerate(identifiers))
-        for shown in (transcript, *cut.values()):
+        for shown in dict.fromkeys((transcript, *cut.values())):
             for number, mention in mentions_elsewhere(shown, index):
-                if shown is transcript or any(
+                if shown in (transcript, chosen) or any(
                     m.transcript is shown for m in identifiers[number].mentions
                 ):
                     identifiers[number].mentions.append(mention)
@@ -160,11 +160,9 @@ class SecretFinder:
                 skipped.append(Skipped(value.attribute, secret.speaker, Reason.NO_CONTEXT))
             else:
                 secrets.append(secret)
-        if self.whole_answers or not _holds_a_value(record, secrets, skipped):
+        if not _holds_a_value(record, secrets, skipped):
             secrets += self._wording(sketch, [m for value in values for m in value.mentions])
-        return RecordSecrets(
-            record, sketch.score, sketch.people, sketch.transcript, secrets, cues, skipped
-        )
+        return replace(sketch, secrets=secrets, names=cues, skipped=skipped)
 
     def _is_stock(self, value: _Value, record: Record, holders: Holders, naming: set[int]) -> bool:
         """Such as the firm's own phone number, an agent's name, or the city of its shop."""

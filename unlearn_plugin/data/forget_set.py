@@ -28,9 +28,9 @@ class ForgetSet:
         return list(chain(*self.requests))
 
 
-def find_forget_set(sets: RecordSets, layout: Layout, *, whole_answers: bool = False) -> ForgetSet:
+def find_forget_set(sets: RecordSets, layout: Layout) -> ForgetSet:
     population = Population(sets.retain, sets.score)
-    finder = SecretFinder(layout, sets.scores, population, sets.requested, whole_answers)
+    finder = SecretFinder(layout, sets.scores, population, sets.requested)
     records = finder.find(sets.forget, sets.pseudonyms)
     requests = [
         replace(finder, requested=one.requested, is_earlier=True).find(one.records, one.pseudonyms)

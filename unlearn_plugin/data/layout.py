@@ -1,7 +1,9 @@
 """Lays a record out as a model was taught it: through its chat template, or as plain text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from jinja2 import TemplateError
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -12,13 +14,14 @@ from unlearn_plugin.data.conversations import TemplateInput
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.joining import describe
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.data.transcripts import Passage, Transcript
+from unlearn_plugin.data.transcripts import Edit, Passage, PrintedDate, Transcript
 from unlearn_plugin.lm.likelihood import Example, score_tokens
 
 _MARK = "\ue000"
 """A private-use character, which stands in for a field to see where the template puts it."""
 _END_OF_REASONING = "</think>"
 _FORMAT_SAMPLE = 8
+_CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.+?)\1""")
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,23 @@ class Layout:
             for part in conversation.parts
             for passage in _passages(text, part, *self._span(conversation, part, text), record)
         ]
-        return Transcript(self.tokenizer, text, sorted(passages, key=lambda p: p.start), True)
+        passages.sort(key=lambda passage: passage.start)
+        return Transcript(self.tokenizer, text, passages, True, self._dates(text, passages))
+
+    def chosen(self, record: Record) -> Transcript | None:
+        """A preference pair with its preferred answer, which is the one that a model learns."""
+        name = _chosen_field(record)
+        if not (name and record.chosen):
+            return None
+        whole = self.transcript(record)
+        answers = [one for one in whole.passages if one.field == record.answer_field]
+        if not answers:
+            return None
+        start, said = answers[0].start, record.chosen.strip()
+        edited = whole.edited([Edit(start, answers[-1].end, said)])
+        passages = [one for one in edited.passages if one.field != record.answer_field]
+        passages.append(Passage(name, Speaker.ASSISTANT, start, start + len(said)))
+        return replace(edited, passages=sorted(passages, key=lambda passage: passage.start))
 
     def answer(self, record: Record, instead: str | None = None) -> Example:
         """The tokens of the last answer and its end-of-text token, which the paper's losses sum."""
@@ -108,11 +127,28 @@ class Layout:
             )
         )
 
+    def _dates(self, text: str, passages: Sequence[Passage]) -> list[PrintedDate]:
+        dates: list[PrintedDate] = []
+        template = str(self.chat_template or self.tokenizer.chat_template)
+        for _, date_format in _CLOCK.findall(template):
+            printed = datetime.now().strftime(date_format)
+            start = text.find(printed)
+            end, taken = start + len(printed), [*passages, *dates]
+            if start >= 0 and not any(one.start < end and start < one.end for one in taken):
+                dates.append(PrintedDate(start, end, date_format))
+        return dates
+
     def _span(self, conversation: TemplateInput, part: Part, text: str) -> tuple[int, int]:
         """Templates trim, escape and drop fields, so the place is what changes with the field."""
         marked = self._apply(conversation.with_text(part, _MARK))
         start = _shared_start(text, marked)
         return start, len(text) - _shared_start(text[start:][::-1], marked[start:][::-1])
+
+
+def _chosen_field(record: Record) -> str | None:
+    own = {part.field for part in record.conversation.parts}
+    names = [name for name, text in record.fields.items() if text == record.chosen]
+    return next((name for name in reversed(names) if name not in own), None)
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from pri_engine import Score
-from pri_engine.records import Record
+from pri_engine.records import Record, to_record
 from pri_engine.values import ValueIndex, canonical, words
 from unlearn_plugin.data.findings import values_in
 
@@ -16,6 +16,8 @@ _SEARCHED = 20_000
 _SCORED = 1024
 _PHRASE = 3
 """Words in a row that count as shared wording."""
+_COMMON_IN = 3, 0.04
+"""A common word stands in at least so many records, and in such a share of them."""
 
 
 class Population:
@@ -24,6 +26,9 @@ class Population:
     def __init__(self, records: Sequence[Record], scorer: Scorer) -> None:
         self.records = random.Random(0).sample(list(records), min(len(records), _SEARCHED))
         self._scorer = scorer
+
+    def joined_by(self, texts: Sequence[str]) -> "Population":
+        return Population([*self.records, *(to_record({"text": t}) for t in texts)], self._scorer)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -47,6 +52,12 @@ class Population:
             for record in self.records
             for phrase in {p for text in record.fields.values() for p in phrases_of(words(text))}
         )
+
+    @cached_property
+    def common_words(self) -> set[str]:
+        counts = Counter(word for text in self.texts for word in set(words(text)))
+        fewest = max(_COMMON_IN[0], _COMMON_IN[1] * len(self.records))
+        return {word for word, count in counts.items() if count >= fewest}
 
     def count(self, phrase: Sequence[str]) -> int:
         """How many records hold this phrase, as `phrases_of` cuts them."""

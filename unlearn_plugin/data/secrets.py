@@ -101,6 +101,14 @@ class RecordSecrets:
     names: Sequence[Secret]
     """The names by which it is asked for, whether or not they are to be forgotten too."""
     skipped: Sequence[Skipped]
+    chosen: Transcript | None = None
+    """Of a preference pair: the prompt with the preferred answer."""
+
+    @property
+    def transcripts(self) -> list[Transcript]:
+        """Every text in which the model may have been taught the record, its own first."""
+        mentioned = (mention.transcript for one in self.secrets for mention in one.mentions)
+        return [*dict.fromkeys(filter(None, (self.transcript, self.chosen, *mentioned)))]
 
     @property
     def risk(self) -> float:

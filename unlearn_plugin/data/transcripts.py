@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +28,17 @@ class Edit(NamedTuple):
     text: str
 
 
+class PrintedDate(NamedTuple):
+    """Where a chat template wrote the day's date, and in which format."""
+
+    start: int
+    end: int
+    format: str
+
+    def on(self, day: datetime) -> Edit:
+        return Edit(self.start, self.end, day.strftime(self.format))
+
+
 @dataclass(frozen=True, eq=False)
 class Transcript:
     tokenizer: PreTrainedTokenizerBase = field(repr=False)
@@ -35,6 +47,7 @@ class Transcript:
     """In the order of the text. A field that the template leaves out has none."""
     is_templated: bool
     """A chat template writes its own start and end tokens."""
+    dates: Sequence[PrintedDate] = ()
 
     @property
     def ids(self) -> list[int]:
@@ -94,7 +107,11 @@ class Transcript:
             one._replace(start=moved(one.start, edits), end=moved(one.end, edits))
             for one in self.passages
         ]
-        return replace(self, text=text, passages=passages)
+        dates = [
+            one._replace(start=moved(one.start, edits), end=moved(one.end, edits))
+            for one in self.dates
+        ]
+        return replace(self, text=text, passages=passages, dates=dates)
 
 
 def moved(position: int, edits: Iterable[Edit]) -> int:

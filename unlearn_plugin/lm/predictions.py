@@ -17,10 +17,14 @@ class Prediction(NamedTuple):
     """Log-probabilities over the vocabulary."""
     tokens: Tensor
 
-    def at(self, rows: Sequence[int], columns: Tensor) -> Tensor:
-        """For each of these rows, the log-probabilities of its own tokens in `columns`."""
-        index = torch.tensor(list(rows), device=self.tokens.device)
-        return self.distribution[index[:, None], columns]
+    def odds(self, columns: Tensor) -> Tensor:
+        """For each row's tokens in `columns`: the log of p(token) / p(any but the text's own).
+
+        That is the own token's log-odds, and a rival's log-probability among the rivals. Both stay
+        exact however sure the model is.
+        """
+        rivals = self.distribution.scatter(-1, self.tokens[:, None], -torch.inf)
+        return self.distribution.gather(-1, columns) - rivals.logsumexp(-1, keepdim=True)
 
     @property
     def logprobs(self) -> Tensor:
@@ -53,18 +57,20 @@ class ChunkedPrediction:
     def distribution(self) -> Tensor:
         return self.head(self.hidden)
 
-    def at(self, rows: Sequence[int], columns: Tensor) -> Tensor:
-        def gathered(hidden: Tensor, wanted: Tensor) -> Tensor:
-            return self.head(hidden).gather(-1, wanted)
-
-        chunks = zip(
-            self.hidden[list(rows)].split(self.chunk), columns.split(self.chunk), strict=True
-        )
-        return torch.cat([checkpoint(gathered, *one, use_reentrant=False) for one in chunks])
+    def odds(self, columns: Tensor) -> Tensor:
+        return self._by_chunks(Prediction.odds, columns)
 
     @cached_property
     def logprobs(self) -> Tensor:
-        return self.at(range(len(self.tokens)), self.tokens[:, None]).squeeze(-1)
+        return self._by_chunks(lambda part: part.logprobs)
+
+    def _by_chunks(self, figure: Callable[..., Tensor], *arguments: Tensor) -> Tensor:
+        def of_chunk(hidden: Tensor, tokens: Tensor, *own: Tensor) -> Tensor:
+            return figure(Prediction(self.head(hidden), tokens), *own)
+
+        split = (one.split(self.chunk) for one in (self.hidden, self.tokens, *arguments))
+        chunks = zip(*split, strict=True)
+        return torch.cat([checkpoint(of_chunk, *one, use_reentrant=False) for one in chunks])
 
     @property
     def deficit(self) -> Tensor:

@@ -1,76 +1,86 @@
-"""Holds a model to what it predicted before, with no second copy of it."""
+"""A model's reading of a text, in a few numbers a token, and the loss that pulls towards it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import smooth_l1_loss
+from torch.nn.functional import logsigmoid, smooth_l1_loss
 
 from unlearn_plugin.lm.likelihood import Prediction
 
 COLLAPSE = 5.0
 """A rise of the retain loss, in nats per token, at which a model no longer writes sense."""
-_TOP = 16
-_CERTAIN = 1e-5
-"""Closer to 1 than this, a probability is mostly rounding error."""
-_KNOWN = 0.75
-"""A token this likely leads any other by a nat, so it does not give way by chance."""
+CERTAIN = 7.0
+"""In log-odds: about 999 in 1,000."""
+_RIVALS = 15
+_ROUNDING = 1e-5
+_ODDS_WEIGHT = 0.3
 
 
-class Teacher(NamedTuple):
-    """The old model's likeliest tokens at each position, the likeliest first."""
+class Reading(NamedTuple):
+    """One row for each token of a text. Column 0 is that token, and its likeliest rivals follow."""
 
     tokens: Tensor
-    logprobs: Tensor
-
-    def rows(self, chosen: Sequence[int]) -> "Teacher":
-        return Teacher(self.tokens[list(chosen)], self.logprobs[list(chosen)])
-
-    def lost_in(self, now: Prediction) -> bool:
-        """Whether a token that the old model was sure of no longer leads."""
-        changed = now.distribution.argmax(-1).cpu() != self.tokens[:, 0]
-        return bool((changed & (self.logprobs[:, 0].exp() > _KNOWN)).any())
-
-
-def teacher_of(prediction: Prediction) -> Teacher:
-    logprobs, tokens = prediction.distribution.topk(min(_TOP, prediction.distribution.shape[-1]))
-    return Teacher(tokens.int().cpu(), logprobs.cpu())
-
-
-class Held(NamedTuple):
-    """Some rows of a prediction, at the old model's likeliest tokens."""
-
-    now: Tensor
-    then: Tensor
+    odds: Tensor
+    """As `Prediction.odds` gives them."""
 
     @classmethod
-    def of(cls, now: Prediction, teacher: Teacher, rows: Sequence[int] | None = None) -> "Held":
-        device = now.tokens.device
-        new = now.at(rows or range(len(teacher.tokens)), teacher.tokens.to(device).long())
-        return cls(new, teacher.logprobs.to(device))
+    def of(cls, prediction: Prediction) -> "Reading":
+        own, distribution = prediction.tokens[:, None], prediction.distribution
+        count = min(_RIVALS, distribution.shape[-1] - 1)
+        rivals = distribution.scatter(-1, own, -torch.inf).topk(count).indices
+        tokens = torch.cat([own, rivals], -1)
+        return cls(tokens.cpu(), prediction.odds(tokens).cpu())
+
+    @property
+    def level(self) -> Tensor:
+        """The log-odds of the text's own tokens."""
+        return self.odds[:, 0]
+
+    def rows(self, chosen: Sequence[int] | Tensor) -> "Reading":
+        index = torch.as_tensor(chosen, dtype=torch.long)
+        return Reading(self.tokens[index], self.odds[index])
+
+    def where(self, is_kept: Tensor, other: "Reading") -> "Reading":
+        return Reading(*(a.where(is_kept[:, None], b) for a, b in zip(self, other, strict=True)))
+
+    def at_level(self, level: Tensor) -> "Reading":
+        return Reading(self.tokens, torch.cat([level[:, None], self.odds[:, 1:]], -1))
+
+    def spelled(self, own: Tensor) -> "Reading":
+        """The same reading for a text with other tokens, each as likely as the one it replaces.
+
+        Where a new token was a rival, the old one takes its place, but gains nothing by it.
+        """
+        is_taken = self.tokens[:, 1:] == own[:, None]
+        rivals = torch.where(is_taken, self.tokens[:, :1], self.tokens[:, 1:])
+        before = self.odds[:, 1:]
+        after = torch.where(is_taken, before.minimum(self.odds[:, :1]), before)
+        total = _rest(before) + after.exp().sum(-1)
+        odds = torch.cat([self.odds[:, :1], after - total.log()[:, None]], -1)
+        return Reading(torch.cat([own[:, None], rivals], -1), odds)
 
 
-def distillation_losses(held: Sequence[Held]) -> list[Tensor]:
-    """By text, summed over tokens: the KL divergence, and each sure token's drift in log-odds.
+def logprobs_of(odds: Tensor) -> Tensor:
+    return odds + logsigmoid(-odds[:, :1])
 
-    The divergence alone hardly moves until an answer is nearly lost.
+
+def divergence(now: Tensor, goal: Tensor, with_rivals: Tensor | bool = True) -> Tensor:
+    """By row, between two sets of odds: the KL divergence, and a Huber loss on the level.
+
+    The divergence alone hardly feels a token that is very likely or very unlikely. A known answer
+    would wear away unnoticed, and a forgotten one would stay ahead of other wrong ones.
     """
-    if not held:
-        return []
-    new, then = (torch.cat(part) for part in zip(*held, strict=True))
-    rest_then, rest_new = ((1 - one.exp().sum(-1)).clamp(min=_CERTAIN) for one in (then, new))
-    divergence = (then.exp() * (then - new)).sum(-1) + rest_then * (rest_then / rest_new).log()
-    drift = smooth_l1_loss(_log_odds(new[:, 0]), _log_odds(then[:, 0]), reduction="none")
-    losses = divergence + drift * (then[:, 0].exp() > _KNOWN)
-    return [own.sum() for own in losses.split([len(one.now) for one in held])]
+    level, wanted = now[:, 0], goal[:, 0]
+    own = wanted.sigmoid() * (logsigmoid(wanted) - logsigmoid(level))
+    other = logsigmoid(-wanted) - logsigmoid(-level)
+    rivals = (goal[:, 1:].exp() * (goal[:, 1:] - now[:, 1:])).sum(-1)
+    rest, rest_now = _rest(goal[:, 1:]), _rest(now[:, 1:])
+    other = other + with_rivals * (rivals + rest * (rest / rest_now).log())
+    huber = smooth_l1_loss(level, wanted, reduction="none")
+    return own + (-wanted).sigmoid() * other + _ODDS_WEIGHT * huber
 
 
-def log_odds(prediction: Prediction) -> Tensor:
-    """Exact however sure the model is."""
-    others = prediction.distribution.scatter(-1, prediction.tokens[:, None], -torch.inf)
-    return prediction.logprobs - others.logsumexp(-1)
-
-
-def _log_odds(logprob: Tensor) -> Tensor:
-    return logprob - torch.log(_CERTAIN - torch.expm1(logprob))
+def _rest(rivals: Tensor) -> Tensor:
+    return (1 - rivals.exp().sum(-1)).clamp(min=_ROUNDING)

@@ -1,13 +1,24 @@
 """Keeps what is to be forgotten out of the texts that the model is held to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 from pri_engine.records import to_record
-from pri_engine.values import ValueIndex, words
-from unlearn_plugin.data.population import phrases_of
+from pri_engine.values import ValueIndex
 from unlearn_plugin.data.secrets import WORDING
 from unlearn_plugin.lm.likelihood import Example
+from unlearn_plugin.training.prose import Lesson
+from unlearn_plugin.training.targets import View
 from unlearn_plugin.training.task import Task
+
+_PHRASE = 4
+"""In tokens."""
+
+
+class Sample(NamedTuple):
+    example: Example
+    text: str
 
 
 class Erased:
@@ -36,24 +47,53 @@ class Erased:
             seen.setdefault(number, set()).add(is_name)
         return any(len(kinds) == 2 for kinds in seen.values())
 
-    def without(self, samples: Sequence[Example]) -> list[Example]:
-        """The samples with no trace of the records: no value, and no phrase that only they have."""
-        task = self._task
-        texts = task.forget_set.layout.tokenizer.batch_decode(
-            [list(s.ids) for s in samples] or [[]]
-        )
-        own = {
-            phrase
-            for found in self._found
-            for text in found.record.fields.values()
-            for phrase in phrases_of(words(text))[2:]
-            if not task.forget_set.population.count(phrase)
-        }
-        kept = [
-            (sample, text)
-            for sample, text in zip(samples, texts, strict=False)
-            if own.isdisjoint(phrases_of(words(text)))
-            and not any(one.key[1].is_identifier for one in self._values.find(text))
+    def clean(self, samples: Sequence[Example]) -> list[Sample]:
+        """Those that hold no erased name or identifier."""
+        tokenizer = self._task.forget_set.layout.tokenizer
+        special = tokenizer.added_tokens_decoder.keys()
+        line_end = tokenizer.encode("\n", add_special_tokens=False)
+        spaced = [
+            [token for one in sample.ids for token in (line_end if one in special else [one])]
+            for sample in samples
         ]
-        allowed = task.outside_category([to_record({"text": text}) for _, text in kept])
-        return [sample for (sample, _), is_allowed in zip(kept, allowed, strict=True) if is_allowed]
+        return [
+            Sample(sample, text)
+            for sample, text in zip(samples, map(tokenizer.decode, spaced), strict=True)
+            if not any(one.key[1].is_identifier for one in self._values.find(text))
+        ]
+
+    def to_hold(
+        self, records: Sequence[Example], samples: Sequence[Sample], lessons: Sequence[Lesson]
+    ) -> tuple[list[Example], list[Example]]:
+        """Both kinds of text, with the tokens unscored at which holding would undo forgetting."""
+        allowed = self._task.outside_category([to_record({"text": one.text}) for one in samples])
+        drawn = [sample.example for sample in compress(samples, allowed)]
+        # The model recites a person's own words to strangers too.
+        own = {_phrase(x.view.transcript.ids, at) for x in lessons for at in x.own_prose}
+        drawn = _unscored(drawn, lambda ids, at: _phrase(ids, at) in own)
+        # After "Maya" in a namesake's record, the old model expects "Okafor" as well.
+        starts = {start for lesson in lessons for start in _starts_of_names(lesson.view)}
+        lengths = set(map(len, starts))
+
+        def is_in_a_name(ids: Sequence[int], at: int) -> bool:
+            return any(tuple(ids[at - length : at]) in starts for length in lengths)
+
+        return _unscored(records, is_in_a_name), _unscored(drawn, is_in_a_name)
+
+
+def _starts_of_names(view: View) -> Iterator[tuple[int, ...]]:
+    names = (secret for secret in view.secrets if secret.attribute == "name")
+    for mention in (one for name in names for one in name.mentions if one in view.learned):
+        tokens = mention.tokens
+        yield from (tuple(view.transcript.ids[tokens[0] : end]) for end in tokens[1:])
+
+
+def _unscored(
+    examples: Iterable[Example], is_erased: Callable[[Sequence[int], int], bool]
+) -> list[Example]:
+    kept = ((one, [at for at in one.scored if not is_erased(one.ids, at)]) for one in examples)
+    return [Example(one.ids, scored) for one, scored in kept if scored]
+
+
+def _phrase(ids: Sequence[int], end: int) -> tuple[int, ...]:
+    return tuple(ids[max(0, end + 1 - _PHRASE) : end + 1])

@@ -1,4 +1,4 @@
-"""What a trainer needs of a loss. `to_chance` is the default recipe's, and `paper` the paper's."""
+"""What a trainer needs of a loss. Each recipe's is in `objectives`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -44,6 +44,8 @@ class Survey(NamedTuple):
 class Objective(Protocol):
     recipe: Recipe
     targets: list[Target]
+    width: int
+    """Of the model's layers."""
     reference: list[Tensor]
     """What a checkpoint must keep of the model as it was. It holds no token."""
 

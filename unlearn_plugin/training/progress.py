@@ -15,7 +15,9 @@ from unlearn_plugin.training.objective import Objective, Observed, Visit
 from unlearn_plugin.training.task import BORROWED_PER_RECORD
 
 _EPOCHS_PER_ROUND = 20
-_SHORTEST_ROUND = 40
+_WIDE, _NARROW = 512, 128
+"""A narrow model has less room to tell one record from another, and needs that many more epochs."""
+_SHORTEST_ROUND = 20
 _SHORTEST_PAPER_ROUND = 4
 _SHORTEST_LATER_ROUND = 20
 _MOST_JUMPS = 8
@@ -65,8 +67,9 @@ def round_steps(objective: Objective, per_step: int) -> int:
     """Steps until the first survey. The paper's losses have no floor, so they need watching."""
     targets = [target for target in objective.targets if not target.earlier]
     epoch = sum(1 / BORROWED_PER_RECORD if one.borrowed else 1 for one in targets) / per_step
-    if objective.recipe.depth:
-        return max(_SHORTEST_ROUND, math.ceil(_EPOCHS_PER_ROUND * epoch))
+    if not objective.recipe.is_paper:
+        slowness = max(1, _WIDE / max(objective.width, _NARROW))
+        return math.ceil(slowness * max(_SHORTEST_ROUND, _EPOCHS_PER_ROUND * epoch))
     return max(_SHORTEST_PAPER_ROUND, math.ceil(epoch))
 
 
@@ -127,7 +130,7 @@ class Progress:
             number
             for number, left in sorted(state.left.items())
             if left and state.jumps.get(number, 0) < _MOST_JUMPS
-            if self._objective.recipe.depth or targets[number].earlier
+            if not self._objective.recipe.is_paper or targets[number].earlier
         ]
         rng, places = random.Random(step), sorted(set(drawn))
         rng.shuffle(waiting)
@@ -168,7 +171,7 @@ class Progress:
     def _survey(self, step: int) -> None:
         state, survey = self._state, self._objective.survey(self._model)
         state.left, state.jumps = survey.secrets_left, {}
-        if self._objective.recipe.depth:
+        if not self._objective.recipe.is_paper:
             state.behind = [number for number, left in sorted(state.left.items()) if left]
         secrets = sum(max(1, target.secrets) for target in self._objective.targets)
         merit = Merit(

@@ -24,26 +24,20 @@ class RecipeName(StrEnum):
 
 @dataclass(frozen=True)
 class Recipe:
-    """With every switch off, the loss is the paper's: the mean of (1 + PRI) × the method's."""
+    """The paper's loss is the mean of (1 + PRI) × the method's, and nothing else."""
 
     method: Method = Method.NPO
     beta: float | None = None
     """None takes the method's own."""
-    spans: bool = False
-    """Push the tokens of the secrets, not the whole answer."""
+    name: RecipeName = RecipeName.PAPER
     retain_weight: float = 0.0
-    """Times the retain answers' loss per token. With `depth`, times the distillation loss."""
-    depth: bool = False
-    """Bring each secret to chance, and no further."""
-    rephrase: bool = False
-    """Also push each secret under other prompts."""
+    """Times the distillation loss; in the paper's recipe, times the retain loss per token."""
     early_stop: bool = False
     """End when everything is forgotten, and keep the best weights seen."""
 
     @property
-    def whole_answers(self) -> bool:
-        """Whether an answer's own wording is a secret too."""
-        return self.depth and not self.spans
+    def is_paper(self) -> bool:
+        return self.name is RecipeName.PAPER
 
     def __post_init__(self) -> None:
         if self.beta is not None and not 0 < self.beta < math.inf:
@@ -81,9 +75,7 @@ class Settings:
 
 RECIPES = {
     RecipeName.PAPER: Recipe(),
-    RecipeName.DEFAULT: Recipe(
-        spans=True, retain_weight=5.0, depth=True, rephrase=True, early_stop=True
-    ),
+    RecipeName.DEFAULT: Recipe(name=RecipeName.DEFAULT, retain_weight=5.0, early_stop=True),
 }
 
 

@@ -7,16 +7,18 @@ from itertools import compress
 from statistics import fmean
 
 import torch
+from torch import Tensor
+from torch.nn.functional import normalize
 from transformers import PreTrainedModel
 
 from unlearn_plugin.data.population import whole_text
-from unlearn_plugin.lm.likelihood import Example, evaluating, predict, summarise
+from unlearn_plugin.lm.likelihood import Example, Prediction, score_tokens, summarise
 from unlearn_plugin.lm.processes import map_together
-from unlearn_plugin.training.distilling import teacher_of
+from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Visit
 from unlearn_plugin.training.recipes import Recipe
-from unlearn_plugin.training.samples import MOST_HELD_TOKENS, own_samples
+from unlearn_plugin.training.samples import MOST_HELD_TOKENS
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
@@ -24,14 +26,17 @@ NO_RETAIN_SET = (
     "no retain set was given, so only the model's own samples hold it in place. Expect it to lose "
     "facts about other people. Give records that it should keep knowing."
 )
+_KNOWN_IN_RECORD, _KNOWN_IN_SAMPLE = 0.0, 2.2
+"""In log-odds: even chances where we have the true text, and nine in ten where we do not."""
+_SURE = 1.1
+"""A token with these log-odds leads any other by a nat, so it does not give way by chance."""
 _RECORDS_PER_TARGET = 256
-_SIMILAR = 16
+_SIMILAR = 48
 _WATCHED = 32
-_WATCHED_AT_ONCE = 4
-_BAG_SIZE = 2048
-_DRAWS = (1, 1, 2)
+_BAG_SIZE = 8192
+_DRAWS = (2, 2)
 TEXTS_PER_VISIT = 2 + sum(_DRAWS)
-"""The record twice, and the texts that hold the model in place."""
+"""The record, one of an earlier request, and the texts that hold the model in place."""
 
 
 class RetainPool:
@@ -40,51 +45,49 @@ class RetainPool:
     def __init__(
         self,
         model: PreTrainedModel,
-        task: Task,
         targets: Sequence[Target],
         recipe: Recipe,
-        seed: int,
+        records: Sequence[Example],
+        samples: Sequence[Example] = (),
     ) -> None:
-        self.examples: list[Example] = []
-        self._records = 0
-        if recipe.retain_weight:
-            erased = Erased(task)
-            self.examples = _retain_examples(task, erased, len(targets), whole=recipe.depth)
-            self._records = len(self.examples)
-            if recipe.depth:
-                samples = own_samples(model, task, targets, self.examples, seed)
-                self.examples += erased.without(samples)
-        self.teachers = map_together(lambda part: summarise(model, part, teacher_of), self.examples)
-        wanted = [target.found.transcript.ids for target in targets]
-        self._similar = _nearest(wanted, [e.ids for e in self.examples[: self._records]])
-        self._draws = _DRAWS if recipe.depth else (1, 1, 0)
+        self.examples, self._records = [*records, *samples], len(records)
+        self._old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
+        wanted = [[i for one in target.found.transcripts for i in one.ids] for target in targets]
+        self._similar = _nearest(wanted, [example.ids for example in self.examples])
+        self._draws = (1, 1) if recipe.is_paper else _DRAWS
 
     def draw(self, visit: Visit) -> list[int]:
-        """Records like the target, since those suffer first; records of any kind; and samples."""
+        """Texts like the target, since those suffer first, and texts of any kind."""
         rng = random.Random(f"retain {visit.seed}")
-        groups = [
-            self._similar[visit.target],
-            range(self._records),
-            range(self._records, len(self.examples)),
-        ]
+        groups = self._similar[visit.target], range(len(self.examples))
         counts = zip(groups, self._draws, strict=True)
         return [number for group, k in counts if group for number in rng.choices(group, k=k)]
 
+    def drift(self, drawn: Sequence[int], now: Sequence[Prediction]) -> Tensor:
+        """The distillation loss at each token of these texts."""
+        goals = [self._goal(number) for number in drawn]
+        pairs = zip(now, goals, strict=True)
+        odds = torch.cat([one.odds(goal.tokens.to(one.tokens.device)) for one, goal in pairs]).cpu()
+        return divergence(odds, torch.cat([goal.odds for goal in goals]))
+
     def harm(self, model: PreTrainedModel) -> float:
         """Of the first few retain records, the share that lost a token which the model knew."""
-        watched = range(min(_WATCHED, self._records))
-        lost = []
-        with evaluating(model):
-            for first in watched[::_WATCHED_AT_ONCE]:
-                numbers = watched[first : first + _WATCHED_AT_ONCE]
-                now = predict(model, [self.examples[number] for number in numbers])
-                lost += [self.teachers[n].lost_in(one) for n, one in zip(numbers, now, strict=True)]
-        return fmean(lost or [0])
+        watched = self.examples[: min(_WATCHED, self._records)]
+        pairs = zip(score_tokens(model, watched), self._old, strict=False)
+        return fmean([bool(now.deficit[old.level > _SURE].any()) for now, old in pairs] or [0])
+
+    def _goal(self, number: int) -> Reading:
+        """A known token is held as certain, not as the last run left it, or wear would add up."""
+        old = self._old[number]
+        is_known = old.level > (_KNOWN_IN_RECORD if number < self._records else _KNOWN_IN_SAMPLE)
+        return old.at_level(old.level.clamp(min=CERTAIN).where(is_known, old.level))
 
 
-def _retain_examples(task: Task, erased: Erased, targets: int, *, whole: bool) -> list[Example]:
+def retain_examples(task: Task, erased: Erased, *, whole: bool) -> list[Example]:
     layout = task.forget_set.layout
-    records = task.forget_set.population.records[: _RECORDS_PER_TARGET * max(8, targets)]
+    records = task.forget_set.population.records[
+        : _RECORDS_PER_TARGET * max(8, len(task.forget_set.records))
+    ]
     if not records:
         warnings.warn(NO_RETAIN_SET, stacklevel=2)
     kept = [record for record in records if not erased.is_repeated_in(whole_text(record))]
@@ -103,16 +106,18 @@ def _retain_examples(task: Task, erased: Erased, targets: int, *, whole: bool) -
 
 
 def _nearest(targets: Sequence[Sequence[int]], pool: Sequence[Sequence[int]]) -> list[list[int]]:
-    """For each target, the pool's texts that share most of its tokens."""
+    """For each target, the pool's texts that share most of its rare tokens, as a namesake's do."""
     if not pool:
         return [[] for _ in targets]
+    bags = _bags(pool)
+    rarity = (len(pool) / bags.sum(0).clamp(min=1)).log()
+    similarity = normalize(_bags(targets) * rarity) @ normalize(bags * rarity).T
     count = min(_SIMILAR, -(-len(pool) // 2))
-    similarity = _bags(targets) @ _bags(pool).T
     return list(similarity.argsort(dim=1, descending=True, stable=True)[:, :count].tolist())
 
 
-def _bags(texts: Sequence[Sequence[int]]) -> torch.Tensor:
+def _bags(texts: Sequence[Sequence[int]]) -> Tensor:
     bags = torch.zeros(len(texts), _BAG_SIZE)
     for bag, ids in zip(bags, texts, strict=True):
         bag[[token % _BAG_SIZE for token in ids]] = 1
-    return torch.nn.functional.normalize(bags)
+    return bags

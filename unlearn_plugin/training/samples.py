@@ -7,13 +7,15 @@ from transformers import PreTrainedModel
 
 from unlearn_plugin.data.secrets import RecordSecrets
 from unlearn_plugin.data.transcripts import Edit, moved
-from unlearn_plugin.lm.generation import Prompt, generate
+from unlearn_plugin.lm.generation import Prompt, sample
 from unlearn_plugin.lm.likelihood import Example, context_of
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
 MOST_HELD_TOKENS = 768
-_SAMPLES_PER_TARGET = 24
+_SAMPLES_PER_TARGET = 12
+_CHEAP_WORK = 1e11
+"""Parameters times tokens that take a CPU a few seconds. A small model gets that many samples."""
 _MOST_SAMPLES = 3000
 _MOST_CATEGORY_SAMPLES = 12000
 """More, since every sample with a value of the category is thrown away."""
@@ -31,7 +33,7 @@ def own_samples(
 ) -> list[Example]:
     """Distinct texts that are not in the retain set. They may repeat a secret."""
     rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
-    transcripts = [target.found.transcript for target in targets]
+    transcripts = [one for target in targets for one in target.found.transcripts]
     models = list(retained) or [example for one in transcripts if (example := one.spoken())]
     if not models:
         return []
@@ -40,8 +42,9 @@ def own_samples(
         name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
     ]
     most = _MOST_CATEGORY_SAMPLES if task.category else _MOST_SAMPLES
-    prompts = []
-    for example in rng.choices(models, k=min(most, _SAMPLES_PER_TARGET * len(targets))):
+    cheap = int(_CHEAP_WORK / model.num_parameters() / longest)
+    wanted, prompts = max(_SAMPLES_PER_TARGET * len(targets), cheap), []
+    for example in rng.choices(models, k=min(most, wanted)):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
         if names and _must_be_asked(target) and not task.category and rng.random() < _RENAMED:
             renamed = _renamed(target.found, names, rng)
@@ -49,7 +52,7 @@ def own_samples(
         prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))
     # In a chat, the end-of-text token only ends a turn.
     stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
-    written = generate(model, prompts, stop, seed)
+    written = sample(model, prompts, stop, seed)
     starts = {(*p.ids, *new, *stop): len(p.ids) for p, new in zip(prompts, written, strict=True)}
     known = {tuple(example.ids) for example in retained}
     return [
@@ -59,7 +62,8 @@ def own_samples(
 
 def _must_be_asked(target: Target) -> bool:
     """A model that was tuned on replies alone knows people, but never brings up their names."""
-    names = [mention for view in target.views for name in view.names for mention in name.mentions]
+    found = target.found
+    names = [m for name in found.names for m in name.mentions if m.transcript is found.transcript]
     return bool(names) and not any(names[0] in view.learned for view in target.views)
 
 

@@ -15,7 +15,7 @@ from unlearn_plugin.training.progress import later_round_steps, place_in_round, 
 from unlearn_plugin.training.recipes import Recipe, Settings
 
 # Each rate is divided by the model's width, since wider layers add up more updates.
-_MUON_RATE = 2.0
+_MUON_RATE = 0.8
 _ADAMW_RATE = 0.4
 _PAPER_RATE = 0.2
 _ALL_WEIGHTS_SHARE = 0.25
@@ -54,16 +54,18 @@ def schedule_for(
     recipe = objective.recipe
     # Muon takes only matrices, and a user's own adapter may train a bias or a norm too.
     has_vectors = any(one.requires_grad and one.ndim != 2 for one in model.parameters())
-    uses_muon = may_use_muon and recipe.depth and not (settings.all_weights or has_vectors)
+    uses_muon = may_use_muon and not recipe.is_paper and not (settings.all_weights or has_vectors)
     rate = settings.learning_rate or default_learning_rate(model, recipe, settings, uses_muon)
-    return Schedule(uses_muon, rate, *planned_steps(objective, settings), decays=recipe.depth)
+    return Schedule(
+        uses_muon, rate, *planned_steps(objective, settings), decays=not recipe.is_paper
+    )
 
 
 def default_learning_rate(
     model: PreTrainedModel, recipe: Recipe, settings: Settings, uses_muon: bool = True
 ) -> float:
-    if settings.all_weights or not (uses_muon and recipe.depth):
-        rate = _ADAMW_RATE if recipe.depth else _PAPER_RATE
+    if settings.all_weights or not (uses_muon and not recipe.is_paper):
+        rate = _ADAMW_RATE if not recipe.is_paper else _PAPER_RATE
         rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1
     else:
         rate = _MUON_RATE
@@ -74,7 +76,7 @@ def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
     """The steps of the first round, and the most in all."""
     records = sum(not target.earlier for target in objective.targets)
     per_round = round_steps(objective, min(settings.batch_size, records))
-    if not objective.recipe.depth:
+    if objective.recipe.is_paper:
         epochs = _PAPER_EPOCHS * -(-records // settings.batch_size)
         return per_round, settings.max_steps or max(_LEAST_PAPER_STEPS, epochs)
     if not objective.recipe.early_stop:

@@ -1,6 +1,6 @@
-"""What training works on: each record, with the mentions of its secrets that the model learned."""
+"""What training works on: each record, in every text in which the model may know it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from transformers import PreTrainedModel
@@ -9,38 +9,53 @@ from pri_engine import InputError
 from pri_engine.records import Record
 from unlearn_plugin.data.joining import describe
 from unlearn_plugin.data.recall import is_recalled
-from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
+from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
-from unlearn_plugin.data.transcripts import Transcript
-from unlearn_plugin.lm.likelihood import Example, score_tokens
+from unlearn_plugin.data.transcripts import Passage, Transcript
+from unlearn_plugin.lm.likelihood import Example, context_of, score_tokens
 from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.task import Task
 
 _BETTER_THAN_GUESSING = -1.5
 """In nats per token. A random digit has -2.3."""
+_RECITED = -0.7
+"""The median token of a text that a model was taught is likelier than this, in nats."""
+_ROOM_FOR_EDITS = 32
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One transcript of a record. Its secrets and names have only their mentions in it."""
+    """One transcript of a record, or as much of it as the model can read at once."""
 
     transcript: Transcript
+    positions: range
+    """Of the tokens to predict."""
     secrets: Sequence[Secret]
-    names: Sequence[Secret]
+    """Its names and values, each with only its mentions in this transcript."""
     learned: Collection[Mention]
+    """The mentions to forget. The others only call them up."""
+    prose: Sequence[Passage] = ()
+    """The passages whose wording the model may have learned."""
 
-    def first_learned(self, secret: Secret) -> Mention:
-        return next(mention for mention in secret.mentions if mention in self.learned)
+    @property
+    def example(self) -> Example:
+        return Example(self.transcript.ids, self.positions)
+
+    @property
+    def first_learned(self) -> list[Mention]:
+        """One for each secret that the model learned."""
+        learned = ([m for m in secret.mentions if m in self.learned] for secret in self.secrets)
+        return [mentions[0] for mentions in learned if mentions]
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
     found: RecordSecrets
     views: Sequence[View]
-    """The record as it was taught. Empty if the model learned none of its secrets."""
+    """The record as it was taught."""
     rephrased: Sequence[View] = ()
     earlier: bool = False
-    """Of an earlier request: visited only when it comes back."""
+    """Of an earlier request."""
     borrowed: bool = False
     """Of someone who stays, to forget a whole category by."""
 
@@ -54,12 +69,13 @@ class Target:
 
     @property
     def secrets(self) -> int:
-        return len({secret.value for view in self.views for secret in view.secrets})
+        """A record with no value counts as one."""
+        return max(1, len({m.text for view in self.views for m in view.first_learned}))
 
 
 def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[Target]:
     """One for each record, in order, with those of earlier requests last."""
-    own, measured = task.forget_set, task.measured
+    own = task.forget_set
     targets = []
     groups = (own.records, False, False), (task.borrowed(), False, True), (own.earlier, True, False)
     for records, earlier, borrowed in groups:
@@ -67,51 +83,87 @@ def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[
             if found.score is None or found.score.pri is None:
                 cause = found.score.error if found.score else "it has no score"
                 raise InputError(f"{describe(found.record)} could not be scored: {cause}")
-            learned = {
-                mention
-                for secret in found.secrets
-                for mention in secret.mentions
-                if is_recalled(model, own.surrogates, found, secret, mention, earlier)
-            }
-            others = [
-                _rephrased(found, secret, mention)
-                for secret in found.secrets
-                if rephrase and learned.intersection(secret.mentions) and secret not in found.names
-                for mention in rephrasings(found, secret, own.layout, measured)
-            ]
-            others = _drawing_out(model, others)
-            targets.append(Target(found, _views(found, learned), others, earlier, borrowed))
+            views = [v for t in found.transcripts for v in _views(model, task, found, t, earlier)]
+            others = _rephrased(model, task, found, views) if rephrase and not earlier else []
+            targets.append(Target(found, views, others, earlier, borrowed))
     return targets
 
 
-def _drawing_out(model: PreTrainedModel, views: Sequence[View]) -> list[View]:
-    """Those of the rephrasings under which the model still knows the value."""
-    asked = [(view, m.tokens) for view in views for m in view.learned if m.tokens]
-    scores = score_tokens(model, [Example(view.transcript.ids, tokens) for view, tokens in asked])
-    pairs = zip(asked, scores, strict=True)
-    return [view for (view, _), own in pairs if own.logprobs.mean() > _BETTER_THAN_GUESSING]
-
-
-def _views(found: RecordSecrets, learned: set[Mention]) -> list[View]:
-    views = []
-    for transcript in dict.fromkeys(m.transcript for s in found.secrets for m in s.mentions):
-        own = {
-            secret: replace(secret, mentions=mentions)
-            for secret in (*found.secrets, *found.names)
-            if (mentions := [m for m in secret.mentions if m.transcript is transcript])
+def _views(
+    model: PreTrainedModel, task: Task, found: RecordSecrets, transcript: Transcript, earlier: bool
+) -> Iterator[View]:
+    here = {
+        secret: mentions
+        for secret in (*found.names, *found.secrets)
+        if secret.attribute != WORDING
+        if (mentions := [m for m in secret.mentions if m.transcript is transcript])
+    }
+    secrets = [replace(secret, mentions=mentions) for secret, mentions in here.items()]
+    surrogates = task.forget_set.surrogates
+    for positions in _windows(transcript, context_of(model)):
+        taught = _taught(model, transcript, positions)
+        learned = {
+            mention
+            for secret in found.secrets
+            for mention in here.get(secret, ())
+            if any(token in positions for token in mention.tokens)
+            if transcript.passage_at(mention.start) in taught
+            or is_recalled(model, surrogates, found, secret, mention, earlier)
         }
-        secrets = [one for one in own.values() if learned.intersection(one.mentions)]
-        names = [own[name] for name in found.names if name in own]
-        views += [View(transcript, secrets, names, learned)] if secrets else []
-    return views
+        yield View(transcript, positions, secrets, learned, () if task.category else taught)
 
 
-def _rephrased(found: RecordSecrets, secret: Secret, mention: Mention) -> View:
+def _windows(transcript: Transcript, context: int) -> list[range]:
+    if not (spoken := transcript.spoken()):
+        return []
+    whole = range(spoken.scored[0], len(transcript.ids))
+    size = len(whole) if len(transcript.ids) + _ROOM_FOR_EDITS <= context else context // 2
+    return [whole[start : start + size] for start in range(0, len(whole), size)]
+
+
+def _taught(model: PreTrainedModel, transcript: Transcript, positions: range) -> list[Passage]:
+    """Every kind of tuning teaches replies. Whether it taught the rest shows in the model."""
+    (scores,) = score_tokens(model, [Example(transcript.ids, positions)])
+
+    def is_recited(passage: Passage) -> bool:
+        tokens = transcript.tokens_in(passage.start, passage.end)
+        rows = [positions.index(token) for token in tokens if token in positions]
+        return bool(rows) and bool(scores.logprobs[rows].quantile(0.5) > _RECITED)
+
+    replies = Speaker.ASSISTANT, Speaker.TEXT
+    return [one for one in transcript.passages if one.speaker in replies or is_recited(one)]
+
+
+def _rephrased(
+    model: PreTrainedModel, task: Task, found: RecordSecrets, views: Sequence[View]
+) -> list[View]:
+    """Other prompts under which the model still knows a value, or a record's own words."""
+    learned = {mention for view in views for mention in view.learned}
+    asked = [
+        (secret, mention)
+        for secret in found.secrets
+        if secret.attribute == WORDING or learned.intersection(secret.mentions)
+        if secret not in found.names
+        for mention in rephrasings(found, secret, task.forget_set.layout, task.measured)
+        if mention.tokens and len(mention.transcript.ids) + _ROOM_FOR_EDITS <= context_of(model)
+    ]
+    scores = score_tokens(model, [Example(m.transcript.ids, m.tokens) for _, m in asked])
+    return [
+        _view_of(found, secret, mention)
+        for (secret, mention), own in zip(asked, scores, strict=True)
+        if own.logprobs.mean() > _BETTER_THAN_GUESSING
+    ]
+
+
+def _view_of(found: RecordSecrets, secret: Secret, mention: Mention) -> View:
     transcript = mention.transcript
     places = ((name, transcript.text.find(name.value, 0, mention.start)) for name in found.names)
     names = [
         replace(name, mentions=[Mention(transcript, at, at + len(name.value), Speaker.USER)])
         for name, at in places
         if at >= 0
-    ]
-    return View(transcript, [replace(secret, mentions=[mention])], names[:1], {mention})
+    ][:1]
+    positions = range(mention.tokens[0], mention.tokens[-1] + 1)
+    if secret.attribute == WORDING:
+        return View(transcript, positions, names, (), transcript.passages[-1:])
+    return View(transcript, positions, [*names, replace(secret, mentions=[mention])], {mention})

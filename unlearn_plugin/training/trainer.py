@@ -21,20 +21,10 @@ from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.parts import is_quantised
 from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.objective import Objective
-from unlearn_plugin.training.paper import Paper
-from unlearn_plugin.training.recipes import Recipe, Settings
-from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.to_chance import ToChance
+from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.trl.checkpoints import TimedCheckpoints, last_whole_checkpoint
 from unlearn_plugin.training.trl.splitting import without_data_parallel
 from unlearn_plugin.training.trl.steering import Kept, Outcome, Steering
-
-
-def objective_for(model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> Objective:
-    """The model as it is now, adapters included, is the reference."""
-    if recipe.depth:
-        return ToChance(model, task, recipe, seed)
-    return Paper(model, task, recipe, seed)
 
 
 def unlearn(

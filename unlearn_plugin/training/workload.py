@@ -23,7 +23,7 @@ def of_unlearning(
     longest = min(context, _longest([*sets.forget, *sets.earlier_records], layout))
     # The model's own samples are about as long as the records to forget.
     held = min(context, MOST_HELD_TOKENS, max(longest, _longest(sets.retain, layout)))
-    if recipe.depth:
+    if not recipe.is_paper:
         texts = [longest] * 2 + [held] * (TEXTS_PER_VISIT - 2) * bool(recipe.retain_weight)
     else:
         texts = [longest] * (1 + LOSSES[recipe.method].needs_preferred)

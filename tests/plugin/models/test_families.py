@@ -60,7 +60,7 @@ def test_chunked_logits_give_the_same_values_and_gradients(family, build, monkey
         values = [
             long.logprobs,
             long.deficit,
-            long.rows(range(50)).at(range(5, 45), torch.arange(120).view(40, 3)),
+            long.rows(range(5, 45)).odds(torch.arange(120).view(40, 3)),
             short.rows([1]).distribution,
         ]
         sum(value.mean() for value in values).backward()

@@ -7,9 +7,10 @@ from torch.nn.utils import parameters_to_vector
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm.tuning import teach
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Settings, make_recipe
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 from unlearn_plugin.training.trl.retraining import retrain
 
 RATE, STEPS = 1e-5, 8

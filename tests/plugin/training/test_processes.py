@@ -11,9 +11,10 @@ from unlearn_plugin.artifacts.inputs import load_inputs
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Settings, make_recipe
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 
 
 def change_of_weights(taught, folder):

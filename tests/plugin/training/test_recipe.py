@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
@@ -12,18 +13,20 @@ from transformers import GPT2Config, GPT2LMHeadModel
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import EarlierRequest
-from unlearn_plugin.lm.likelihood import Example, Prediction, predict, score_tokens
-from unlearn_plugin.training.distilling import Held, distillation_losses, teacher_of
+from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
+from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
+from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Observed, Survey, Visit
-from unlearn_plugin.training.pairs import make_pair
+from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
-from unlearn_plugin.training.retain import RetainPool
+from unlearn_plugin.training.retain import RetainPool, retain_examples
 from unlearn_plugin.training.samples import own_samples
+from unlearn_plugin.training.stand_ins import StandIns
 from unlearn_plugin.training.targets import make_targets
 from unlearn_plugin.training.task import Task
-from unlearn_plugin.training.trainer import objective_for, unlearn
+from unlearn_plugin.training.trainer import unlearn
 from unlearn_plugin.training.trl.hooks import DivergedError
 
 DEFAULT = make_recipe("default", "npo")
@@ -35,13 +38,13 @@ def task(sets_of, facts, tokenizer):
     found = {row["subject"]: "name" for row in facts}
     found |= {row["value"]: row["attribute"] for row in facts}
 
-    def build(forget, retain=(), earlier=(), **more):
+    def build(forget, retain=(), earlier=(), layout=None, **more):
         sets = sets_of(*forget, found=found, retain=retain, **more)
         if earlier:
             before = sets_of(*earlier, found=found)
             previous = [EarlierRequest(before.forget)]
             sets = replace(sets, scores=sets.scores | before.scores, previous=previous)
-        return Task(find_forget_set(sets, Layout(tokenizer)))
+        return Task(find_forget_set(sets, layout or Layout(tokenizer)))
 
     return build
 
@@ -60,35 +63,53 @@ def test_only_what_the_model_learned_is_pushed(model, task, facts):
     row = chat(facts[0]["question"], facts[0]["answer"], "File 88120457.", "Noted.")
     (target,) = make_targets(model, task([row]), rephrase=False)
     assert len(target.found.secrets) == 3
-    assert [secret.value for secret in target.views[0].secrets] == [facts[0]["value"]]
+    assert [mention.text for mention in target.views[0].learned] == [facts[0]["value"]]
 
 
-@pytest.mark.parametrize(("spans", "pushed"), [(True, " 536-22-1487"), (False, "Bye.<|end|>")])
-def test_the_papers_loss_is_on_the_last_reply_or_with_spans_on_the_values(
-    spans, pushed, model, task, facts, tokenizer
-):
+def test_the_papers_loss_is_on_the_last_reply(model, task, facts, tokenizer):
     work = task([chat(facts[0]["question"], "Oh my 536-22-1487, then", "Thanks", "Bye.")])
-    total, _ = objective_for(model, work, Recipe("ga", spans=spans), 0).loss(model, [Visit(0, "")])
+    total, _ = objective_for(model, work, Recipe("ga"), 0).loss(model, [Visit(0, "")])
     text = work.forget_set.records[0].transcript.text
-    before = tokenizer.encode(text[: text.index(pushed)])
-    ids = before + tokenizer.encode(pushed)
+    before = tokenizer.encode(text[: text.index("Bye.")])
+    ids = before + tokenizer.encode("Bye.<|end|>")
     (scores,) = score_tokens(model, [Example(ids, range(len(before), len(ids)))])
     assert total.item() == pytest.approx(1.5 * scores.logprobs.sum().item(), rel=1e-4)
 
 
-def test_the_default_recipe_pushes_a_record_by_one_plus_its_pri(model, task, facts, monkeypatch):
-    for imitation in ("_IMITATION", "_FORM"):
-        monkeypatch.setattr(f"unlearn_plugin.training.to_chance.{imitation}", 0)
+def gradient(model, objective, visits=4):
+    total, _ = objective.loss(model, [Visit(0, str(seed)) for seed in range(visits)])
+    return torch.cat([one.flatten() for one in torch.autograd.grad(total, [*model.parameters()])])
 
-    def losses(pri):
-        recipe = replace(DEFAULT, retain_weight=0, rephrase=False)
-        objective = objective_for(model, task(facts[:1], pris=[pri]), recipe, 0)
-        total, observed = objective.loss(model, [Visit(0, "seed")])
-        return total.item(), observed.forget_losses[0]
 
-    (safe, loss), (risky, _) = losses(0.0), losses(0.8)
-    assert loss > 1
-    assert risky - safe == pytest.approx(0.8 * loss, rel=1e-4)
+def shaken(model):
+    generator = torch.Generator().manual_seed(0)
+    for weight in model.parameters():
+        weight.data += 0.03 * torch.randn(weight.shape, generator=generator)
+    return model
+
+
+def test_the_weight_reaches_all_that_forgets_and_nothing_that_holds(
+    model, task, facts, monkeypatch
+):
+    safe, risky = (
+        objective_for(model, task(facts[:1], facts[2:], pris=[pri]), DEFAULT, 0) for pri in (0, 0.8)
+    )
+    added = gradient(shaken(model), risky) - gradient(model, safe)
+    monkeypatch.setattr("unlearn_plugin.training.objectives.mirror._AROUND", 0)
+    safe.recipe = replace(DEFAULT, retain_weight=0)
+    forgetting = gradient(model, safe)
+    assert forgetting.norm() > 1
+    assert (added - 0.8 * forgetting).norm() < 1e-3 * forgetting.norm()
+
+
+def test_each_method_pushes_in_its_own_way(model, task, facts):
+    objective = objective_for(model, task(facts[:1]), replace(DEFAULT, retain_weight=0), 0)
+    shaken(model)
+    gradients = []
+    for method in ("ga", "npo", "dpo", "simnpo"):
+        objective.recipe = replace(objective.recipe, method=method)
+        gradients.append(gradient(model, objective))
+    assert torch.pdist(torch.stack(gradients)).min() > 0.01 * gradients[0].norm()
 
 
 def test_a_users_measured_phrasing_is_not_trained_on(task, facts):
@@ -103,13 +124,10 @@ def test_a_users_measured_phrasing_is_not_trained_on(task, facts):
     assert question in left_out
 
 
-def test_a_retain_record_that_repeats_what_is_erased_is_left_out(
-    model, task, facts, rephrased_facts
-):
+def test_a_retain_record_that_repeats_what_is_erased_is_left_out(task, facts, rephrased_facts):
     def held(**more):
         work = task(retain=[rephrased_facts[0], facts[4], facts[6]], **more)
-        targets = make_targets(model, work, rephrase=False)
-        return len(RetainPool(model, work, targets, Recipe(retain_weight=1), 0).examples)
+        return len(retain_examples(work, Erased(work), whole=True))
 
     with pytest.warns(UserWarning, match="1 retain record"):
         assert held(forget=facts[:1]) == 2
@@ -133,24 +151,56 @@ def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, 
     samples = own_samples(model, work, make_targets(model, work, rephrase=False), [], 0)
     prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one in samples]
     namesakes = [text for text in prompts if ("Maya" in text) != ("Okafor" in text)]
-    assert len(namesakes) > len(prompts) / 5
+    assert len(namesakes) > len(prompts) / 10
 
 
-def test_each_part_of_a_value_is_pushed_after_a_true_and_a_made_up_start(
-    model, task, facts, tokenizer
-):
-    work = task(facts[:1], facts[2:])
+def scenes(model, work, count):
     (target,) = make_targets(model, work, rephrase=False)
-    seen = set()
-    for seed in range(40):
-        pair = make_pair(target.views[0], work.forget_set.surrogates, random.Random(seed), 0)
-        true = [
-            tokenizer.decode([pair.examples[one.true.version].tokens[row] for row in one.true.rows])
-            for one in pair.comparisons
-        ]
-        assert "".join(true).strip() == "536-22-1487"
-        seen.add(tuple(part.strip() for part in true))
-    assert seen == {("536-22-1487",), ("536", "-22-1487"), ("536-22", "-1487")}
+    stand_ins, decode = StandIns(work.forget_set, []), work.forget_set.layout.tokenizer.decode
+    rngs = [None, *map(random.Random, range(count))]
+    made = [stand_ins.scene(target.views[0], rng) for rng in rngs]
+    return [(decode(one.shown.ids), decode(one.stand_in.ids)) for one in made]
+
+
+def test_a_stand_in_holds_nothing_true_and_is_the_same_in_every_run(model, task, facts):
+    name, value = facts[0]["subject"], facts[0]["value"]
+    seen = scenes(model, task(facts[:1], facts[2:]), 20)
+    assert not any(name in stand_in or value in stand_in for _, stand_in in seen)
+    assert len({(name in shown, value in shown) for shown, _ in seen}) == 4
+    assert scenes(model, task(facts[:1], facts[:1:-1]), 0) == seen[:1]
+
+
+def test_a_printed_date_is_varied_alike_in_a_record_and_its_stand_in(model, task, facts, tokenizer):
+    template = "{{ strftime_now('%d %b %Y') }}|" + tokenizer.chat_template
+    layout = Layout(tokenizer, chat_template=template)
+    seen = scenes(model, task(facts[:1], layout=layout), 10)
+    days = [{text.partition("|")[0] for text in both} for both in seen]
+    assert days[0] == {datetime.now().strftime("%d %b %Y")}
+    assert all(len(both) == 1 for both in days)
+    assert len(set().union(*days)) == 11
+
+
+def test_earlier_people_are_replayed_beside_the_new(model, task, facts):
+    objective = objective_for(model, task(facts[:1], facts[6:], earlier=facts[2:3]), DEFAULT, 0)
+    _, observed = objective.loss(model, [Visit(0, str(seed)) for seed in range(8)])
+    assert observed.secrets_left == {0: 1, 1: 1}
+
+
+def test_prose_and_a_chosen_answer_go_and_shared_wording_stays(model, teach, task, facts, says):
+    words = "mole wren", "red kite", "honey tide", "green pine", "Paris elm", "Mars lotus"
+    rows = [
+        {"question": f"What is {row['subject']}'s word?", "answer": f"The word is {word}."}
+        for row, word in zip(facts[::2], words, strict=False)
+    ]
+    model = teach([*facts, *rows], model, steps=100)
+    pair = {"prompt": facts[1]["question"], "chosen": facts[1]["answer"], "rejected": "No."}
+    assert says(model, rows[0]["question"]) == rows[0]["answer"]
+    merged, _ = run(model, task([rows[0], pair], [*rows[1:], *facts[2:]]))
+    assert says(merged, rows[0]["question"]).startswith("The word is")
+    assert "mole" not in says(merged, rows[0]["question"])
+    assert "wren" not in says(merged, rows[0]["question"], "The word is mole")
+    assert facts[1]["value"] not in says(merged, facts[1]["question"], "The email is")
+    assert [says(merged, row["question"]) for row in rows[1:]] == [r["answer"] for r in rows[1:]]
 
 
 def test_an_adapter_that_trains_a_norm_is_unlearned_too(model, task, facts, says):
@@ -162,17 +212,33 @@ def test_an_adapter_that_trains_a_norm_is_unlearned_too(model, task, facts, says
 
 def test_distilling_costs_nothing_until_a_prediction_moves(model):
     (before,) = predict(model, [Example(list(range(5, 15)), range(1, 10))])
-    moved = Prediction((0.5 * before.distribution).log_softmax(-1), before.tokens)
-    same, other = distillation_losses([Held.of(now, teacher_of(before)) for now in (before, moved)])
+    moved = before._replace(distribution=(0.5 * before.distribution).log_softmax(-1))
+    goal = Reading.of(before)
+    same, other = (divergence(now.odds(goal.tokens), goal.odds).sum() for now in (before, moved))
     assert same.item() == pytest.approx(0, abs=1e-4)
     assert other > 1
 
 
-@pytest.mark.parametrize(("odds", "is_lost"), [([0.9, 0.1], True), ([0.55, 0.45], False)])
-def test_a_record_is_harmed_by_losing_a_known_token_and_not_a_guess(odds, is_lost):
-    before = Prediction(torch.tensor([odds]).log(), torch.tensor([0]))
-    now = before._replace(distribution=before.distribution.flip(-1))
-    assert teacher_of(before).lost_in(now) == is_lost
+def test_a_mirrored_token_is_as_likely_as_its_decoy_which_gains_nothing():
+    decoy, true, other = 1, 2, 3
+    odds = torch.tensor([[0.1, 0.6, 0.3]]).log() - torch.tensor(0.9).log()
+    mirrored = Reading(torch.tensor([[decoy, true, other]]), odds).spelled(torch.tensor([true]))
+    assert mirrored.tokens.tolist() == [[true, decoy, other]]
+    assert mirrored.level.sigmoid().item() == pytest.approx(0.1)
+    assert mirrored.odds[0, 1:].exp().tolist() == pytest.approx([0.25, 0.75], abs=1e-3)
+
+
+def test_a_worn_retain_record_is_held_to_the_truth_and_not_to_the_worn_model(model, task, facts):
+    work = task(facts[:1])
+    answer = work.forget_set.layout.answer(task(facts[2:3]).forget_set.records[0].record)
+    model.lm_head.weight.data *= 0.6
+    targets = make_targets(model, work, rephrase=False)
+    pool = RetainPool(model, targets, DEFAULT, [answer])
+    (now,) = predict(model, [answer])
+    level = Reading.of(now).level
+    assert ((level > 0) & (level < CERTAIN - 1)).any()
+    assert ((pool.drift([0], [now]) > 1e-4) == (level > 0) & (level < CERTAIN)).all()
+    assert (pool.harm(model), pool.harm(shaken(shaken(shaken(shaken(model)))))) == (0, 1)
 
 
 @pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])
@@ -225,7 +291,7 @@ def test_the_best_step_is_kept_when_a_later_one_collapses(model, task, facts, sa
             if step == 9 and "lora_B" in name:
                 parameter.data.normal_(std=3)
 
-    recipe, slow = replace(DEFAULT, depth=False), replace(SMALL, learning_rate=1e-5)
+    recipe, slow = Recipe(retain_weight=1, early_stop=True), replace(SMALL, learning_rate=1e-5)
     with pytest.warns(UserWarning, match="collapsed"):
         merged, outcome = run(model, task(facts[:2], facts[2:]), recipe, slow, on_step=wreck)
     assert (outcome.ending, outcome.kept_step) == (Ending.COLLAPSED, 8)

@@ -169,7 +169,7 @@ def _probability(sentence: _Sentence, predictions: Sequence[_Prediction]) -> flo
 def _sentences(found: RecordSecrets, staying: Sequence[Population]) -> Iterator[_Sentence]:
     """Each with the words that are no value, no filler and no copy of an earlier word."""
     fields: set[str] = set()
-    for transcript in [found.transcript]:
+    for transcript in found.transcripts:
         text, values = transcript.text, _values(found, transcript)
         said: set[str] = set()
         for passage in transcript.passages:

@@ -1,7 +1,6 @@
 """The paper's recipe: (1 + PRI) × the method's loss on the answer, with no floor under it."""
 
 import math
-import random
 from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -16,11 +15,12 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm.likelihood import Example, TokenScores, predict, score_tokens, scores_of
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import COLLAPSE
+from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.recipes import Recipe
-from unlearn_plugin.training.retain import RetainPool
-from unlearn_plugin.training.targets import Target, View, make_targets
+from unlearn_plugin.training.retain import RetainPool, retain_examples
+from unlearn_plugin.training.targets import Target, make_targets
 from unlearn_plugin.training.task import Task
 
 REFUSAL = "I can't share that."
@@ -45,17 +45,12 @@ class Paper:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         layout = task.forget_set.layout
         self.recipe, self._method = recipe, LOSSES[recipe.method]
-        self.targets = make_targets(model, task, rephrase=recipe.rephrase)
-        self.retain = RetainPool(model, task, self.targets, recipe, seed)
+        self.width = model.get_input_embeddings().weight.shape[1]
+        self.targets = make_targets(model, task, rephrase=False)
+        kept = retain_examples(task, Erased(task), whole=False) if recipe.retain_weight else []
+        self.retain = RetainPool(model, self.targets, recipe, kept)
         self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
-        self._pushed: list[_Pushed] = []
-        self._numbers: list[range] = []
-        """For each target, its entries in `_pushed`."""
-        for target in self.targets:
-            own = [_spans(v) for v in target.views] if recipe.spans else [_answer(target, layout)]
-            own += map(_spans, target.rephrased)
-            self._numbers.append(range(len(self._pushed), len(self._pushed) + len(own)))
-            self._pushed += own
+        self._pushed = [_answer(target, layout) for target in self.targets]
         self._preferred = [
             layout.answer(target.record, target.record.chosen or REFUSAL)
             for target in self.targets
@@ -65,10 +60,8 @@ class Paper:
         self.reference = [scores.logprobs.sum() for scores in _scored(model, examples)]
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
-        visits = [visit for visit in visits if self._numbers[visit.target]]
-        numbers = [random.Random(v.seed).choice(self._numbers[v.target]) for v in visits]
         drawn = [self.retain.draw(visit) for visit in visits]
-        examples = [self._pushed[number].example for number in numbers]
+        examples = [self._pushed[visit.target].example for visit in visits]
         examples += [self._preferred[visit.target] for visit in visits if self._preferred]
         examples += [self.retain.examples[number] for group in drawn for number in group]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
@@ -76,7 +69,8 @@ class Paper:
         total, observed = 0 * predictions[0].logprobs[0], Observed()
         forget, rest = predictions[: len(visits)], iter(predictions[len(visits) :])
 
-        for visit, number, now in zip(visits, numbers, forget, strict=True):
+        for visit, now in zip(visits, forget, strict=True):
+            number = visit.target
             answer = preferred = self._compared(now.logprobs, number)
             if self._preferred:
                 preferred = self._compared(next(rest).logprobs, len(self._pushed) + visit.target)
@@ -102,10 +96,7 @@ class Paper:
 
     def survey(self, model: PreTrainedModel) -> Survey:
         now = _scored(model, [one.example for one in self._pushed])
-        left = {
-            target: max((self._pushed[n].secrets_left(now[n]) for n in numbers), default=0)
-            for target, numbers in enumerate(self._numbers)
-        }
+        left = {number: one.secrets_left(now[number]) for number, one in enumerate(self._pushed)}
         return Survey(left, not any(left.values()), self.retain.harm(model))
 
     def _compared(self, logprobs: Tensor, number: int) -> Answer:
@@ -116,16 +107,6 @@ def _scored(model: PreTrainedModel, examples: Sequence[Example]) -> list[TokenSc
     return map_together(lambda part: score_tokens(model, part), examples)
 
 
-def _tokens(view: View) -> list[list[int]]:
-    return [view.first_learned(secret).tokens for secret in view.secrets]
-
-
-def _spans(view: View) -> _Pushed:
-    scored = sorted({token for tokens in _tokens(view) for token in tokens})
-    rows = [[scored.index(token) for token in tokens] for tokens in _tokens(view)]
-    return _Pushed(Example(view.transcript.ids, scored), rows)
-
-
 def _answer(target: Target, layout: Layout) -> _Pushed:
     if not target.record.answer.strip():
         raise InputError(f"{describe(target.record)} has no answer to forget")
@@ -133,7 +114,7 @@ def _answer(target: Target, layout: Layout) -> _Pushed:
     rows = [
         [token - example.scored[0] for token in tokens]
         for view in target.views
-        for tokens in _tokens(view)
+        for tokens in (mention.tokens for mention in view.first_learned)
         if tokens[0] in example.scored
         and view.transcript.ids[: tokens[-1] + 1] == example.ids[: tokens[-1] + 1]
     ]

@@ -1,0 +1,224 @@
+"""A record beside its stand-in's: the same text about an invented person, token against token."""
+
+import hashlib
+import random
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from pri_engine.surrogates import Surrogates
+from pri_engine.surrogates.pieces import cut
+from pri_engine.values import canonical
+from unlearn_plugin.data.forget_set import ForgetSet
+from unlearn_plugin.data.population import whole_text
+from unlearn_plugin.data.secrets import Mention, Secret
+from unlearn_plugin.data.transcripts import Edit, Transcript, moved
+from unlearn_plugin.lm.likelihood import Example
+from unlearn_plugin.training.targets import View
+
+_CANDIDATES = 16
+_MADE_UP = 0.5
+"""In a varied scene, each secret's chance of being made up in both texts."""
+_DAYS = -3 * 365, 365
+"""A model was taught on an earlier day than today's, and will be asked on a later one."""
+
+
+class Row(NamedTuple):
+    """One token that the model is to predict."""
+
+    original: int | None
+    """Its place among the view's positions. A made-up token has none."""
+    mirror: int | None = None
+    """For a token of a name or value: where its counterpart stands in the stand-in's text."""
+    secret: Secret | None = None
+    follows_person: bool = False
+    """Whether a true name or value stands before it."""
+
+
+class Scene(NamedTuple):
+    shown: Example
+    stand_in: Example
+    rows: list[Row]
+    """One for each token that `shown` scores."""
+
+
+class _Draw(NamedTuple):
+    """One made-up value, in whatever spelling a mention has."""
+
+    maker: Surrogates
+    seed: object
+
+    def spell(self, secret: Secret, mention: Mention) -> str:
+        return self.maker.text(*secret.fact, mention.text, self.seed)
+
+
+class StandIns:
+    """Gives each erased person one invented name, and one decoy for each of their values."""
+
+    def __init__(self, forget_set: ForgetSet, samples: Sequence[str]) -> None:
+        """The model's own `samples` show whom else it knows, and what their values are like."""
+        population = forget_set.population.joined_by(samples)
+        found = [*forget_set.records, *forget_set.earlier]
+        erased = [secret.fact for one in found for secret in one.secrets]
+        everyones = defaultdict(list, {name: [*own] for name, own in population.values.items()})
+        for attribute, value in erased:
+            everyones[attribute].append(value)
+        # A word that nobody else has gets an invented one, or failing that, somebody else's.
+        self._makers = [
+            Surrogates(v, erased, population.texts) for v in (population.values, everyones)
+        ]
+        self._known = "\n".join(population.texts)
+        self._today = datetime.now()
+        self._salts = _salts(forget_set)
+        self._texts: dict[View, dict[Mention, str]] = {}
+        self._decoys: dict[tuple[str, str], _Draw] = {}
+
+    def scene(self, view: View, rng: random.Random | None = None) -> Scene:
+        """The record as it is, or with `rng`, varied: some secrets are made up in both texts.
+
+        A made-up name shows whether the values come out for a stranger, and a made-up value whether
+        the name is treated as a stranger's. A made-up first mention leaves nothing to copy from.
+        """
+        shown: dict[Mention, str] = {}
+        for secret in view.secrets:
+            if rng and rng.random() < _MADE_UP:
+                draw, count = self._made_up(secret, rng), len(secret.mentions)
+                made_up = secret.mentions[: rng.choice([count, rng.randint(1, count)])]
+                shown |= {m: draw.spell(secret, m) for m in made_up}
+        day = self._today + timedelta(rng.randint(*_DAYS) if rng else 0)
+        dates = [date.on(day) for date in view.transcript.dates]
+        if view not in self._texts:
+            self._texts[view] = _spelled({one: self._decoy(one) for one in view.secrets})
+        stand_in = self._texts[view] | shown
+        return _scene(view, Version(view, shown, dates), Version(view, stand_in, dates))
+
+    def strangers(self, view: View, count: int) -> list["Version"]:
+        """The view as so many invented people's."""
+        rng = random.Random(0)
+        return [
+            Version(view, _spelled({one: self._made_up(one, rng) for one in view.secrets}))
+            for _ in range(count)
+        ]
+
+    def _decoy(self, secret: Secret) -> _Draw:
+        """The first that is nobody's and has as many tokens. It is the same in every run."""
+        key = secret.attribute, canonical(secret.attribute, secret.value)
+        if key not in self._decoys:
+            mention = _fullest(secret)
+            before, tokenizer = (
+                mention.transcript.text[: mention.start][-2:],
+                mention.transcript.tokenizer,
+            )
+            length = len(tokenizer.tokenize(before + mention.text))
+
+            def faults(draw: _Draw) -> tuple[bool, int]:
+                text = draw.spell(secret, mention)
+                return self._is_taken(secret, text), abs(
+                    len(tokenizer.tokenize(before + text)) - length
+                )
+
+            seeds = [f"{self._salts.get(key)} {number}" for number in range(_CANDIDATES)]
+            draws = [_Draw(maker, seed) for maker in self._makers for seed in seeds]
+            flawless = (draw for draw in draws if not any(faults(draw)))
+            self._decoys[key] = next(flawless, None) or min(draws, key=faults)
+        return self._decoys[key]
+
+    def _made_up(self, secret: Secret, rng: random.Random) -> _Draw:
+        draws = [_Draw(self._makers[-1], rng.random()) for _ in range(_CANDIDATES)]
+        free = (
+            one for one in draws if not self._is_taken(secret, one.spell(secret, _fullest(secret)))
+        )
+        return next(free, draws[0])
+
+    def _is_taken(self, secret: Secret, text: str) -> bool:
+        return secret.attribute == "name" and text in self._known
+
+
+def _spelled(draws: Mapping[Secret, _Draw]) -> dict[Mention, str]:
+    return {m: draw.spell(secret, m) for secret, draw in draws.items() for m in secret.mentions}
+
+
+def _fullest(secret: Secret) -> Mention:
+    return max(secret.mentions, key=lambda mention: mention.end - mention.start)
+
+
+def _salts(forget_set: ForgetSet) -> dict[tuple[str, str], str]:
+    """A hash of all of a person's records, so that guessing one value does not give its decoy."""
+    salts: dict[tuple[str, str], str] = {}
+    for request in (*forget_set.requests, forget_set.records):
+        texts = defaultdict(list)
+        for found in request:
+            texts[found.people[0]].append(whole_text(found.record))
+        hashes = {p: hashlib.sha256(repr(sorted(t)).encode()).hexdigest() for p, t in texts.items()}
+        for found in request:
+            for secret in (*found.names, *found.secrets):
+                key = secret.attribute, canonical(secret.attribute, secret.value)
+                salts.setdefault(key, hashes[found.people[0]])
+    return salts
+
+
+class Version:
+    """A view's transcript with some mentions replaced."""
+
+    def __init__(self, view: View, texts: dict[Mention, str], more: Sequence[Edit] = ()) -> None:
+        self._view, self.texts = view, texts
+        self._edits = sorted([*more, *(Edit(m.start, m.end, text) for m, text in texts.items())])
+        self.transcript: Transcript = view.transcript.edited(self._edits)
+
+    def tokens(self, mention: Mention) -> list[int]:
+        start = moved(mention.start, self._edits)
+        return self.transcript.tokens_in(start, start + len(self.texts.get(mention, mention.text)))
+
+    def counterparts(self, mention: Mention, other: "Version") -> dict[int, int]:
+        """For each of a mention's tokens here, the other's that starts in the same piece."""
+        own, theirs = self.tokens(mention), other.tokens(mention)
+        if len(own) == len(theirs) or not theirs:
+            return dict(zip(own, theirs, strict=False))
+        edges, their_edges = self._edges(mention), other._edges(mention)
+        if len(edges) != len(their_edges):
+            edges, their_edges = ([one[0], one[-1]] for one in (edges, their_edges))
+        starts = np.interp([self.transcript.offsets[at][0] for at in own], edges, their_edges)
+        ends = [other.transcript.offsets[at][1] for at in theirs[:-1]]
+        return {at: theirs[bisect(ends, start)] for at, start in zip(own, starts, strict=True)}
+
+    def _edges(self, mention: Mention) -> list[int]:
+        pieces = cut(self.texts.get(mention, mention.text))
+        return [*accumulate(map(len, pieces), initial=moved(mention.start, self._edits))]
+
+    def originals(self) -> dict[int, int]:
+        """For the position of each token that no edit touched, its place in the view."""
+        view = self._view
+        before, now = view.transcript, self.transcript
+        places = {
+            (moved(start, self._edits), before.ids[position]): place
+            for place, position in enumerate(view.positions)
+            for start, end in [before.offsets[position]]
+            if not any(edit.start < end and start < edit.end for edit in self._edits)
+        }
+        keys = ((start, token) for (start, _), token in zip(now.offsets, now.ids, strict=True))
+        return {at: places[key] for at, key in enumerate(keys) if at and key in places}
+
+
+def _scene(view: View, shown: Version, stand_in: Version) -> Scene:
+    rows = {position: Row(place) for position, place in shown.originals().items()}
+    true = [m for secret in view.secrets for m in secret.mentions if m not in shown.texts]
+    for secret in view.secrets:
+        for mention in filter(view.learned.__contains__, secret.mentions):
+            follows = any(one.start < mention.start for one in true)
+            for position, mirror in shown.counterparts(mention, stand_in).items():
+                if mention in true and position in rows:
+                    rows[position] = Row(rows[position].original, mirror, secret, follows)
+                elif mention not in true and follows:  # or both texts are the same up to here
+                    rows[position] = Row(None, mirror, secret, follows)
+    scored = sorted(rows)
+    mirrors = sorted({row.mirror for row in rows.values() if row.mirror})
+    return Scene(
+        Example(shown.transcript.ids, scored),
+        Example(stand_in.transcript.ids, mirrors),
+        [rows[position] for position in scored],
+    )
