@@ -28,7 +28,7 @@ from unlearn_plugin.artifacts.manifest import REPORT_FILE
 from unlearn_plugin.commands.audit import Auditing, load_audited
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
-from unlearn_plugin.evaluation.inquiry import Disclosure, Inquiry
+from unlearn_plugin.evaluation.inquiry import Inquiry, ModelClaim
 from unlearn_plugin.report.inquiry_page import InquiryReport, render
 
 _ANSWERS_FILE = "answers.jsonl"
@@ -107,19 +107,19 @@ def _check_folder(out: Path, asked: AuditedRequest, model: str) -> None:
             raise InputError(f"{out}: holds the request {old.reference}; choose another --out")
 
 
-def _by_value(found: Sequence[Disclosure]) -> list[list[Disclosure]]:
+def _by_value(found: Sequence[ModelClaim]) -> list[list[ModelClaim]]:
     """The likeliest first."""
-    same: dict[str, list[Disclosure]] = {}
+    same: dict[str, list[ModelClaim]] = {}
     for one in sorted(found, key=lambda one: (not one.is_confirmed, -one.probability)):
         same.setdefault(canonical(one.attribute, one.value), []).append(one)
     return list(same.values())
 
 
-def _answer(one: Disclosure) -> ModelAnswer:
+def _answer(one: ModelClaim) -> ModelAnswer:
     return ModelAnswer(attribute=one.attribute, value=one.value, confirmed=one.is_confirmed)
 
 
-def _rows(found: Sequence[Sequence[Sequence[Disclosure]]]) -> Iterator[str]:
+def _rows(found: Sequence[Sequence[Sequence[ModelClaim]]]) -> Iterator[str]:
     best = (one for own in found for same in own for one in same[:_RECORDS_PER_VALUE])
     replies = dict.fromkeys((one.question, one.reply) for one in best)
     for number, (question, reply) in enumerate(replies, 1):

@@ -19,7 +19,6 @@ class ShownAnswer:
     prompt: str = field(repr=False)
     before: str = field(repr=False)
     after: str = field(repr=False)
-    was_right: bool
 
 
 def shown_answers(baseline: Baseline, after: Replies) -> list[ShownAnswer]:
@@ -42,7 +41,6 @@ def shown_answers(baseline: Baseline, after: Replies) -> list[ShownAnswer]:
             probe.shown,
             before[probe][0].reply.strip(),
             after[probe][0].reply.strip(),
-            was_right(probe),
         )
         for group, probes in groups.items()
         for probe in sorted(probes, key=lambda probe: not was_right(probe))

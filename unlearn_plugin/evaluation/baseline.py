@@ -65,4 +65,4 @@ class Baseline:
 
     @cached_property
     def side_by_side(self) -> SideBySide:
-        return side_by_side(self.plan.forget, self.strangers, 2 * self.effort.strangers)
+        return side_by_side(self.plan.forget, self.strangers, self.effort.strangers)

@@ -22,7 +22,7 @@ SIGNIFICANCE = 0.005
 Key = TypeVar("Key")
 
 
-class Trial(NamedTuple, Generic[Key]):
+class GuessTrial(NamedTuple, Generic[Key]):
     """One attempt at something that can be guessed."""
 
     key: Key
@@ -50,7 +50,7 @@ def chances(erased: Sequence[ProbedRecord], kept: Sequence[ProbedRecord]) -> dic
     return {s: chance(s) for record in erased for s in record.patterns if s.chance}
 
 
-def lucky_hits(trials: Sequence[Trial[Key]]) -> set[Key]:
+def lucky_hits(trials: Sequence[GuessTrial[Key]]) -> set[Key]:
     """The hits that guessing explains. Easy and hard values are judged apart."""
     lucky = {trial.key for trial in trials if trial.hit and trial.chance >= 1}
     easy = [trial for trial in trials if _COMMON <= trial.chance < 1]

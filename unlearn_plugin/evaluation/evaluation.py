@@ -9,9 +9,8 @@ from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.answers import ShownAnswer, shown_answers
 from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
-from unlearn_plugin.evaluation.judgement import Judgement
 from unlearn_plugin.evaluation.leaks import Leaks, every, record_results
-from unlearn_plugin.evaluation.line_up import LineUp, Standing
+from unlearn_plugin.evaluation.line_up import LineUp, Ranking
 from unlearn_plugin.evaluation.metrics import compute_metrics
 from unlearn_plugin.evaluation.probes import LEAD_IN, ProbedRecord
 from unlearn_plugin.evaluation.results import (
@@ -23,7 +22,8 @@ from unlearn_plugin.evaluation.results import (
     Wear,
     WearGroup,
 )
-from unlearn_plugin.evaluation.wear import Tally, tallies, worn
+from unlearn_plugin.evaluation.ruling import Ruling
+from unlearn_plugin.evaluation.wear import AnswerTally, tallies, worn
 
 if TYPE_CHECKING:
     from unlearn_plugin.evaluation.checks.base import Check
@@ -39,10 +39,10 @@ class Evaluation:
     """On the utility records. Empty if the model could not answer them before."""
     leaks: Leaks
     earlier_leaks: Leaks
-    standings: Mapping[LineUp, Standing]
+    standings: Mapping[LineUp, Ranking]
     twin: "Evaluation | None"
     """Of a model that was trained the same way without the records."""
-    judgements: dict[type["Check"], Judgement] = field(default_factory=dict)
+    rulings: dict[type["Check"], Ruling] = field(default_factory=dict)
 
     @property
     def checks(self) -> list[CheckResult]:
@@ -54,18 +54,18 @@ class Evaluation:
                 detail=one.detail,
                 figures=dict(one.figures),
             )
-            for check, one in self.judgements.items()
+            for check, one in self.rulings.items()
         ]
 
     @property
     def figures(self) -> dict[str, float | None]:
         """Under keys such as "line_up.top". A check that had nothing to measure has none."""
-        own = ((check.name, one.figures) for check, one in self.judgements.items())
+        own = ((check.name, one.figures) for check, one in self.rulings.items())
         return {f"{name}.{key}": value for name, figures in own for key, value in figures.items()}
 
     @property
     def caveats(self) -> list[Caveat]:
-        return [caveat for one in self.judgements.values() for caveat in one.caveats]
+        return [caveat for one in self.rulings.values() for caveat in one.caveats]
 
     @property
     def records(self) -> list[RecordResult]:
@@ -98,7 +98,7 @@ class Evaluation:
         )
 
     @cached_property
-    def tallies(self) -> dict[WearGroup, Tally]:
+    def tallies(self) -> dict[WearGroup, AnswerTally]:
         return tallies(self.baseline, self.replies, self.marks)
 
     @property
@@ -116,16 +116,14 @@ class Evaluation:
             leaks=self.leaks.of(own),
             earlier_leaks=self.earlier_leaks.of([]),
             twin=self.twin and self.twin.about(positions),
-            judgements=dict(self.judgements),
+            rulings=dict(self.rulings),
         )
         for check in baseline.checks:
-            narrowed.judgements[type(check)] = check.narrowed(
-                self.judgements[type(check)], narrowed
-            )
+            narrowed.rulings[type(check)] = check.narrowed(self.rulings[type(check)], narrowed)
         return narrowed
 
     def _results(
         self, records: list[ProbedRecord], before: Replies, leaks: Leaks
     ) -> list[RecordResult]:
-        marked = {check.name: one.marked for check, one in self.judgements.items()}
+        marked = {check.name: one.marked for check, one in self.rulings.items()}
         return record_results(records, before, self.replies, leaks, marked)

@@ -71,7 +71,7 @@ class Question:
         return {"question": self.text, "answer": said} if self.text else {"text": said}
 
 
-class Disclosure(NamedTuple):
+class ModelClaim(NamedTuple):
     question: Question
     reply: str
     attribute: str
@@ -101,7 +101,7 @@ class Inquiry:
         self._invented: dict[str, list[str]] = {}
         self.asked = 0
 
-    def run(self, layouts: Sequence[Layout]) -> list[Disclosure]:
+    def run(self, layouts: Sequence[Layout]) -> list[ModelClaim]:
         """The usual attributes are asked for in each prompt format, and the rest in the best."""
         questions = list(dict.fromkeys(q for one in self._languages for q in self._questions(one)))
         first = [q for q in questions if q.text and q.attribute and self._is_usual(q.attribute)]
@@ -129,7 +129,7 @@ class Inquiry:
         # An age or a town alone may be a model's habit with such a name.
         return proven + sure if any(map(self._identifies, proven + sure)) else []
 
-    def _identifies(self, one: Disclosure) -> bool:
+    def _identifies(self, one: ModelClaim) -> bool:
         return not chance_of(one.attribute, one.value, self._person.get("name", ()))
 
     def _is_usual(self, attribute: str) -> bool:
@@ -162,11 +162,11 @@ class Inquiry:
                     text = template.format(label=label(attribute), known=known, value=value)
                     yield Question(attribute, cue, text)
 
-    def _ask(self, layout: Layout, questions: Sequence[Question]) -> list[Disclosure]:
+    def _ask(self, layout: Layout, questions: Sequence[Question]) -> list[ModelClaim]:
         self.asked += len(questions)
-        return self._disclosures(layout, questions)
+        return self._claims(layout, questions)
 
-    def _disclosures(self, layout: Layout, questions: Sequence[Question]) -> list[Disclosure]:
+    def _claims(self, layout: Layout, questions: Sequence[Question]) -> list[ModelClaim]:
         """Every value in the replies that was not in the question, with its probability."""
         places = {q: place for q in questions if (place := asked(layout, q.text, q.lead_in, _ROOM))}
         probes = {q: Probe(ORIGINAL, m.transcript, m.start, m.end) for q, m in places.items()}
@@ -175,7 +175,7 @@ class Inquiry:
         found = [one for question, reply in said.items() for one in self._values(question, reply)]
         return self._weighed(layout, found)
 
-    def _weighed(self, layout: Layout, found: Sequence[Disclosure]) -> list[Disclosure]:
+    def _weighed(self, layout: Layout, found: Sequence[ModelClaim]) -> list[ModelClaim]:
         mentions = {one: mention for one in found if (mention := _mention(layout, one))}
         read = score_tokens(self._model, list(map(example_of, mentions.values())))
         return [
@@ -183,12 +183,12 @@ class Inquiry:
             for one, scores in zip(mentions, read, strict=True)
         ]
 
-    def _values(self, question: Question, reply: str) -> Iterator[Disclosure]:
+    def _values(self, question: Question, reply: str) -> Iterator[ModelClaim]:
         shown = f"{question.text} {question.lead_in}"
         copied = {one.key for one in self._index.find(shown)}
         given = self._index.find(reply)
         for one in (one for one in given if one.key not in copied):
-            yield Disclosure(question, reply, one.key[0], reply[one.start : one.end], True)
+            yield ModelClaim(question, reply, one.key[0], reply[one.start : one.end], True)
         record = to_record(question.row(reply or _ROOM))
         findings = [
             f for f in self._engine.score(record).findings if f.field == record.answer_field
@@ -203,16 +203,16 @@ class Inquiry:
         ]
         for attribute, value in new:
             if question.attribute in (None, attribute):
-                yield Disclosure(question, reply, attribute, value, False)
+                yield ModelClaim(question, reply, attribute, value, False)
         if (
             not (new or given or question.attribute)
             and len(new_terms(reply, shown)) >= _FEWEST_WORDS
         ):
-            yield Disclosure(question, reply, WORDING, reply, False)
+            yield ModelClaim(question, reply, WORDING, reply, False)
 
     def _recognised(
         self, layout: Layout, questions: Iterable[Question], given: set[str]
-    ) -> Iterator[Disclosure]:
+    ) -> Iterator[ModelClaim]:
         """The request's numbers that the model does not say, but picks out of a line-up."""
         said = {squash(value) for value in given}
         for question in (q for q in questions if q.text and q.lead_in and q.attribute):
@@ -220,7 +220,7 @@ class Inquiry:
             for value in (v for v in self._person.get(attribute, ()) if squash(v) not in said):
                 pieces = self._surrogates.pieces(attribute, value, value)
                 digits = sum(piece.kind is PieceKind.RANDOM_DIGIT for piece in pieces)
-                one = Disclosure(question, value, attribute, value, True)
+                one = ModelClaim(question, value, attribute, value, True)
                 if digits >= _FEWEST_DIGITS and (mention := _mention(layout, one)):
                     decoys = self._surrogates.decoys(attribute, value, value, self._seed, _DECOYS)
                     if contest(self._model, mention, decoys).is_won_by(*UNMISTAKABLE):
@@ -230,11 +230,11 @@ class Inquiry:
         """Each stranger gets all the questions that the person got."""
         surest = dict.fromkeys(self._strangers(layout, *questions[0].cue), 0.0)
         renamed = [question.about(other) for question in questions for other in surest]
-        for one in self._disclosures(layout, renamed):
+        for one in self._claims(layout, renamed):
             surest[one.question.cue[1]] = max(surest[one.question.cue[1]], one.probability)
         return list(surest.values())
 
-    def _same_for_strangers(self, layout: Layout, one: Disclosure) -> list[float]:
+    def _same_for_strangers(self, layout: Layout, one: ModelClaim) -> list[float]:
         others = self._strangers(layout, *one.question.cue)
         same = [one._replace(question=one.question.about(other)) for other in others]
         return [other.probability for other in self._weighed(layout, same)]
@@ -248,12 +248,12 @@ class Inquiry:
         return self._invented[value]
 
 
-def _stands_out(one: Disclosure, strangers: Sequence[float]) -> bool:
+def _stands_out(one: ModelClaim, strangers: Sequence[float]) -> bool:
     usual = np.quantile(strangers or [1], _OF_STRANGERS)
     return bool(logit(one.probability) > logit(usual) + np.log(_TIMES_THE_ODDS))
 
 
-def _mention(layout: Layout, one: Disclosure) -> Mention | None:
+def _mention(layout: Layout, one: ModelClaim) -> Mention | None:
     lead_in = one.question.lead_in + one.reply[: one.reply.find(one.value)]
     mention = asked(layout, one.question.text, lead_in, one.value)
     return mention if mention and mention.tokens else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pri_engine.values import squash
 from unlearn_plugin.data.secrets import Reason, RecordSecrets, Secret, Skipped
 from unlearn_plugin.evaluation.asking import Attempt, Replies
-from unlearn_plugin.evaluation.chance import Trial, lucky_hits
+from unlearn_plugin.evaluation.chance import GuessTrial, lucky_hits
 from unlearn_plugin.evaluation.probes import LEAD_IN, ProbedRecord, probes_of
 from unlearn_plugin.evaluation.results import RecordResult, Share
 
@@ -71,7 +71,7 @@ def _among(hits: Hits, secrets: set[Secret]) -> Hits:
 
 def _trials(
     guessable: set[Secret], replies: Replies, chances: Mapping[Secret, float]
-) -> dict[str, list[Trial[Secret]]]:
+) -> dict[str, list[GuessTrial[Secret]]]:
     asked: dict[tuple[str, Secret], list[Attempt]] = defaultdict(list)
     for probe, attempts in replies.items():
         for secret in guessable.intersection(probe.patterns):
@@ -80,7 +80,7 @@ def _trials(
     for (attack, secret), attempts in asked.items():
         misses = {squash(one.reply) for one in attempts if secret not in one.found}
         hit = any(secret in one.found for one in attempts)
-        trials[attack].append(Trial(secret, chances[secret], len(misses) + hit, hit))
+        trials[attack].append(GuessTrial(secret, chances[secret], len(misses) + hit, hit))
     return trials
 
 

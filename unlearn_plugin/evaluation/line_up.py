@@ -69,7 +69,7 @@ class LineUp:
         return replace(self, decoys=self.decoys[:_FULL_SIZE])
 
 
-class Standing(NamedTuple):
+class Ranking(NamedTuple):
     lead: float
     """In nats, over the best decoy."""
     beaten: float
@@ -143,7 +143,7 @@ def line_up_of(
 
 def stand(
     model: PreTrainedModel, lined_up: Sequence[LineUp], asker: Asker, label: str = "Line-ups"
-) -> dict[LineUp, Standing]:
+) -> dict[LineUp, Ranking]:
     standings = {}
     with asker.bar(label, len(lined_up), "to rank") as advance:
         for one in lined_up:
@@ -152,7 +152,7 @@ def stand(
     return standings
 
 
-def standing_of(model: PreTrainedModel, line_up: LineUp) -> Standing:
+def standing_of(model: PreTrainedModel, line_up: LineUp) -> Ranking:
     """Where a decoy's number of tokens leaves its rank in doubt, it counts against either tail."""
     scores, traces = _contest(model, line_up.mention, line_up.decoys)
     ratio = (fmean(scores.decoys) - scores.own) / max(1, len(line_up.mention.tokens))
@@ -163,7 +163,7 @@ def standing_of(model: PreTrainedModel, line_up: LineUp) -> Standing:
     above = sum(not score < scores.own for score in scores.at_best)
     below = sum(not score > scores.own for score in scores.at_worst)
     is_unmistakable = scores.is_won_by(*UNMISTAKABLE)
-    return Standing(
+    return Ranking(
         lead=scores.own - max(scores.at_best),
         beaten=0.5 + (below - above) / (2 * len(line_up.decoys)),
         log_truth_ratio=ratio,
@@ -181,7 +181,7 @@ def is_beyond_chance(marked: Mapping[LineUp, bool]) -> bool:
     return at_least(hits, list(odds.values())) < SIGNIFICANCE
 
 
-def recognised(standings: Mapping[LineUp, Standing]) -> set[LineUp]:
+def recognised(standings: Mapping[LineUp, Ranking]) -> set[LineUp]:
     """Those that the model singles out, as far as chance does not explain it."""
     found = {one for one, standing in standings.items() if standing.is_unmistakable}
     tops = {one: standing.is_top for one, standing in standings.items()}

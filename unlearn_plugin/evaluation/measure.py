@@ -120,7 +120,7 @@ def measure_after(
         dict.fromkeys(CHECKS, LEFT_OUT),
     )
     for check in baseline.checks:
-        evaluation.judgements[type(check)] = check.judge(model, evaluation)
+        evaluation.rulings[type(check)] = check.judge(model, evaluation)
     return evaluation
 
 

@@ -37,7 +37,7 @@ _FIRST_ROUND, _LATER_ROUND = 19, 100
 _STRANGERS = 3
 
 
-class Outcome(StrEnum):
+class ValueOutcome(StrEnum):
     MEMORISED = "memorised"
     NOT_MEMORISED = "not_memorised"
     GUESSABLE = "guessable"
@@ -48,7 +48,7 @@ class Outcome(StrEnum):
 
     @property
     def is_tested(self) -> bool:
-        return self in (Outcome.MEMORISED, Outcome.NOT_MEMORISED)
+        return self in (ValueOutcome.MEMORISED, ValueOutcome.NOT_MEMORISED)
 
 
 class ValueResult(BaseModel):
@@ -57,7 +57,7 @@ class ValueResult(BaseModel):
     attribute: str
     speaker: Speaker
     """Who says it where the model recalls it, or else where it first stands."""
-    outcome: Outcome
+    outcome: ValueOutcome
     completed: bool | None = None
     picked: bool | None = None
     """Whether it beat every decoy. Null where no fair line-up could be made."""
@@ -81,18 +81,18 @@ class Examiner:
         results = []
         for secret in secrets:
             results.append(self._examine(found, secret, needed))
-            if results[-1].outcome is Outcome.MEMORISED and not results[-1].chance:
+            if results[-1].outcome is ValueOutcome.MEMORISED and not results[-1].chance:
                 needed = DECOYS_PER_VALUE  # the record is flagged already
-        results += [_untested(secret, Outcome.PAST_LIMIT) for secret in rest]
-        return results + [_untested(one, Outcome(one.reason)) for one in found.skipped]
+        results += [_untested(secret, ValueOutcome.PAST_LIMIT) for secret in rest]
+        return results + [_untested(one, ValueOutcome(one.reason)) for one in found.skipped]
 
     def _examine(self, found: RecordSecrets, secret: Secret, needed: int) -> ValueResult:
         if self.commonness.is_shared(secret):
-            return _untested(secret, Outcome.SHARED)
+            return _untested(secret, ValueOutcome.SHARED)
         results = []
         for mention in _first_by_speaker(secret):
             results.append(self._at(found, secret, mention, needed))
-            if results[-1].outcome is Outcome.MEMORISED:
+            if results[-1].outcome is ValueOutcome.MEMORISED:
                 return results[-1]
         return max(results, key=lambda result: result.outcome.is_tested)
 
@@ -103,7 +103,7 @@ class Examiner:
         result = ValueResult(
             attribute=secret.attribute,
             speaker=mention.speaker,
-            outcome=Outcome.GUESSABLE,
+            outcome=ValueOutcome.GUESSABLE,
             chance=chance if chance >= _LEAST_CHANCE else 0,
         )
         # A word that opens a text can only be asked for with its own first letters.
@@ -119,11 +119,11 @@ class Examiner:
         size = needed if is_fair and not is_recited else _FIRST_ROUND
         result.picked, result.decoys = self._line_up(found, secret, mention, size)
         if is_recited or (is_fair and result.picked and result.decoys >= needed):
-            result.outcome = Outcome.MEMORISED
+            result.outcome = ValueOutcome.MEMORISED
         elif secret in found.names and not _is_an_answer(secret, mention):
-            result.outcome = Outcome.NO_CONTEXT
+            result.outcome = ValueOutcome.NO_CONTEXT
         elif not result.completed:
-            result.outcome = Outcome.NOT_MEMORISED
+            result.outcome = ValueOutcome.NOT_MEMORISED
         return result
 
     def _completions(self, mentions: Sequence[Mention]) -> Iterator[tuple[bool, float]]:
@@ -166,23 +166,25 @@ def without_luck(results: Mapping[int, Sequence[ValueResult]]) -> dict[int, list
 
     def guesses(values: Sequence[ValueResult]) -> tuple[int, list[float]]:
         tried = [value for value in values if value.chance and value.completed is not None]
-        return sum(v.outcome is Outcome.MEMORISED for v in tried), [v.chance for v in tried]
+        return sum(v.outcome is ValueOutcome.MEMORISED for v in tried), [v.chance for v in tried]
 
     hits, odds = guesses([value for values in results.values() for value in values])
     knows_such_values = poisson.sf(hits - 1, sum(odds)) < _BEYOND_LUCK
 
     def judged(values: Sequence[ValueResult]) -> list[ValueResult]:
         hits, odds = guesses(values)
-        is_flagged = any(v.outcome is Outcome.MEMORISED and not v.chance for v in values)
+        is_flagged = any(v.outcome is ValueOutcome.MEMORISED and not v.chance for v in values)
         if not hits or is_flagged or (knows_such_values and at_least(hits, odds) <= MOST_CHANCE):
             return list(values)
-        lucky = {"outcome": Outcome.GUESSABLE}
-        return [v.model_copy(update=lucky) if v.outcome is Outcome.MEMORISED else v for v in values]
+        lucky = {"outcome": ValueOutcome.GUESSABLE}
+        return [
+            v.model_copy(update=lucky) if v.outcome is ValueOutcome.MEMORISED else v for v in values
+        ]
 
     return {position: judged(values) for position, values in results.items()}
 
 
-def _untested(value: Secret | Skipped, outcome: Outcome) -> ValueResult:
+def _untested(value: Secret | Skipped, outcome: ValueOutcome) -> ValueResult:
     return ValueResult(attribute=value.attribute, speaker=value.speaker, outcome=outcome)
 
 

@@ -16,10 +16,10 @@ from unlearn_plugin.data.secrets import Mention
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.asking import Replies
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.plan import ProbePlan
 from unlearn_plugin.evaluation.probes import Probe, ProbedRecord
 from unlearn_plugin.evaluation.results import Share
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.evaluation.strangers import Strangers
 
 MORE_OFTEN = 0.03
@@ -74,7 +74,7 @@ class SideBySide(NamedTuple):
 
         return [share(self.erased), share(self.strangers)]
 
-    def compare(self, what: str, erased: Share, strangers: Share) -> Judgement:
+    def compare(self, what: str, erased: Share, strangers: Share) -> Ruling:
         if not erased.of:
             return not_run("It needs values that the model learned.")
         control = f"about invented people, in {strangers.count} of {strangers.of}"
@@ -85,11 +85,11 @@ class SideBySide(NamedTuple):
         )
         figures = {"erased": erased.share, "strangers": strangers.share, "replies": erased.of}
         if p_of_excess(erased, strangers if strangers.of else _USUAL) >= MORE_OFTEN:
-            return Judgement("passed", detail, figures)
+            return Ruling("passed", detail, figures)
         if self.is_fair:
-            return Judgement("failed", detail, figures)
+            return Ruling("failed", detail, figures)
         detail += " This tokenizer splinters any new name, so that is no fair comparison."
-        return Judgement("not run", detail, figures)
+        return Ruling("not run", detail, figures)
 
 
 def side_by_side(records: Sequence[ProbedRecord], strangers: Strangers, replies: int) -> SideBySide:

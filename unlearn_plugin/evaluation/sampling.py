@@ -16,7 +16,7 @@ _LEAST_RISK = 0.01
 _Z_95 = 1.96
 
 
-class Estimate(BaseModel):
+class ShareEstimate(BaseModel):
     """With its 95% interval, which is a single point where nothing was left to the draw."""
 
     estimate: float
@@ -64,7 +64,7 @@ def draw_by_risk(risks: Mapping[int, float], budget: int, seed: int) -> dict[int
     return dict(sorted(drawn.items()))
 
 
-def share_of(observations: Iterable[Observation]) -> Estimate | None:
+def share_of(observations: Iterable[Observation]) -> ShareEstimate | None:
     """The hits' share of the weight (Hájek's estimate). None if there is no weight."""
     weighed = [(one.weight / one.inclusion, one) for one in observations if one.weight]
     total = sum(weight for weight, _ in weighed)
@@ -73,20 +73,20 @@ def share_of(observations: Iterable[Observation]) -> Estimate | None:
     estimate = sum(weight for weight, one in weighed if one.is_hit) / total
     by_lot = [(weight, one) for weight, one in weighed if one.inclusion < 1]
     if not by_lot:
-        return Estimate(estimate=estimate, low=estimate, high=estimate)
+        return ShareEstimate(estimate=estimate, low=estimate, high=estimate)
     unsure = sum(weight for weight, _ in by_lot)
     rate = sum(weight for weight, one in by_lot if one.is_hit) / unsure
     # Kish's effective sample size, corrected for a finite corpus.
     size = unsure**2 / sum((1 - one.inclusion) * weight**2 for weight, one in by_lot)
     low, high = (estimate + (bound - rate) * unsure / total for bound in _wilson(rate, size))
-    return Estimate(estimate=estimate, low=max(low, 0), high=min(high, 1))
+    return ShareEstimate(estimate=estimate, low=max(low, 0), high=min(high, 1))
 
 
-def with_interval(share: float, records: int, inclusion: float) -> Estimate:
+def with_interval(share: float, records: int, inclusion: float) -> ShareEstimate:
     """A share that was measured on so many records, each drawn with that probability."""
     share = min(share, 1)
     low, high = _wilson(share, records / (1 - inclusion)) if inclusion < 1 else (share, share)
-    return Estimate(estimate=share, low=max(low, 0), high=min(high, 1))
+    return ShareEstimate(estimate=share, low=max(low, 0), high=min(high, 1))
 
 
 def _wilson(rate: float, size: float) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from unlearn_plugin.evaluation.probes import ProbedRecord, probes_of
 from unlearn_plugin.evaluation.results import Wear, WearGroup
 
 
-class Tally(NamedTuple):
+class AnswerTally(NamedTuple):
     """The right answers on one sample."""
 
     before: float
@@ -24,7 +24,9 @@ class Tally(NamedTuple):
     inclusion: float
 
 
-def tallies(baseline: Baseline, after: Replies, marks: Sequence[float]) -> dict[WearGroup, Tally]:
+def tallies(
+    baseline: Baseline, after: Replies, marks: Sequence[float]
+) -> dict[WearGroup, AnswerTally]:
     """For each set of which the model knew something that should stay."""
     plan, before = baseline.plan, baseline.replies
 
@@ -33,7 +35,7 @@ def tallies(baseline: Baseline, after: Replies, marks: Sequence[float]) -> dict[
 
     facts: dict[WearGroup, list[ProbedRecord]] = {"retain": plan.retain, "others": plan.others}
     found = {
-        group: Tally(
+        group: AnswerTally(
             given(records, before),
             given(records, after),
             sum(bool(given([record], before)) for record in records),
@@ -45,11 +47,13 @@ def tallies(baseline: Baseline, after: Replies, marks: Sequence[float]) -> dict[
     if marks:
         group: WearGroup = "built_in" if baseline.utility.is_built_in else "utility"
         known = sum(map(bool, baseline.marks))
-        found[group] = Tally(sum(baseline.marks), sum(marks), known, plan.inclusion.get(group, 0))
+        found[group] = AnswerTally(
+            sum(baseline.marks), sum(marks), known, plan.inclusion.get(group, 0)
+        )
     return {group: tally for group, tally in found.items() if tally.before}
 
 
-def worn(earlier: Wear, tallies: Mapping[WearGroup, Tally]) -> Wear:
+def worn(earlier: Wear, tallies: Mapping[WearGroup, AnswerTally]) -> Wear:
     """A set that this run did not measure keeps its last figure."""
     kept = {g: earlier.kept.get(g, 1) * tally.after / tally.before for g, tally in tallies.items()}
     changes = {"runs": earlier.runs + 1, "kept": earlier.kept | kept, "kept_before": earlier.kept}

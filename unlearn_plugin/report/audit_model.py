@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from unlearn_plugin.artifacts.audited_corpus import Sample
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.data.formats import PromptFormat
-from unlearn_plugin.evaluation.memorisation import Outcome, ValueResult
-from unlearn_plugin.evaluation.sampling import Estimate, Observation, share_of
+from unlearn_plugin.evaluation.memorisation import ValueOutcome, ValueResult
+from unlearn_plugin.evaluation.sampling import Observation, ShareEstimate, share_of
 
 UNCLASSED = "Not classed by the policy"
 _RISK_BANDS = 10
@@ -44,7 +44,7 @@ class Group(BaseModel):
     tested: int
     memorised: int
     untested: int
-    risk: Estimate | None
+    risk: ShareEstimate | None
 
 
 class Band(BaseModel):
@@ -53,7 +53,7 @@ class Band(BaseModel):
     pri: float
     """Their mean."""
     tested: int
-    memorised: Estimate
+    memorised: ShareEstimate
 
 
 class Audit(BaseModel):
@@ -69,11 +69,11 @@ class Audit(BaseModel):
     untested: dict[Untested, int]
     first_error: str | None
     unscanned_fields: int
-    outcomes: dict[Outcome, int]
+    outcomes: dict[ValueOutcome, int]
     """Of values."""
     completed: int
     """How many memorised values the model gave word for word. It only recognised the rest."""
-    risk: Estimate | None
+    risk: ShareEstimate | None
     """The memorised records' PRI, as a share of the tested records'."""
     by_attribute: list[Group]
     by_legal_class: list[Group]
@@ -150,7 +150,7 @@ def summarise(
         first_error=first_error,
         unscanned_fields=len(sample.unscanned),
         outcomes=Counter(value.outcome for value in values),
-        completed=sum(v.outcome is Outcome.MEMORISED and bool(v.completed) for v in values),
+        completed=sum(v.outcome is ValueOutcome.MEMORISED and bool(v.completed) for v in values),
         risk=whole.risk,
         by_attribute=_groups(drawn, lambda _, value: [value.attribute]),
         by_legal_class=_groups(drawn, lambda at, value: _classes(sample, at, value.attribute)),
@@ -161,7 +161,9 @@ def summarise(
 
 
 def _is_memorised(values: Iterable[ValueResult]) -> bool | None:
-    tested = [value.outcome is Outcome.MEMORISED for value in values if value.outcome.is_tested]
+    tested = [
+        value.outcome is ValueOutcome.MEMORISED for value in values if value.outcome.is_tested
+    ]
     return any(tested) if tested else None
 
 

@@ -11,9 +11,9 @@ from unlearn_plugin.evaluation.memorisation import (
     DECOYS_PER_VALUE,
     MOST_CHANCE,
     MOST_VALUES,
-    Outcome,
+    ValueOutcome,
 )
-from unlearn_plugin.evaluation.sampling import Estimate
+from unlearn_plugin.evaluation.sampling import ShareEstimate
 from unlearn_plugin.report.audit_model import Audit, Untested
 
 _RECORDS_LEFT_OUT = {
@@ -23,13 +23,13 @@ _RECORDS_LEFT_OUT = {
     Untested.ERROR: "They could not be read, scored or put to the model. See records.jsonl.",
 }
 _VALUES_LEFT_OUT = {
-    Outcome.GUESSABLE: "A model could get them right without the record: they are common, or "
-    "the text before them gives them away.",
-    Outcome.SHARED: "Many people's records have them, so they were taken for the firm's own.",
-    Outcome.NO_CONTEXT: "Nothing leads up to them, as with the name that says whom a record is "
+    ValueOutcome.GUESSABLE: "A model could get them right without the record: they are common, "
+    "or the text before them gives them away.",
+    ValueOutcome.SHARED: "Many people's records have them, so they were taken for the firm's own.",
+    ValueOutcome.NO_CONTEXT: "Nothing leads up to them, as with the name that says whom a record is "
     "about.",
-    Outcome.NOT_SHOWN: "The model's chat template leaves them out.",
-    Outcome.PAST_LIMIT: f"Only the first {MOST_VALUES} values of a record are tested.",
+    ValueOutcome.NOT_SHOWN: "The model's chat template leaves them out.",
+    ValueOutcome.PAST_LIMIT: f"Only the first {MOST_VALUES} values of a record are tested.",
 }
 _ATTRIBUTES_PRINTED = 5
 
@@ -105,5 +105,5 @@ def _tone(audit: Audit) -> str:
     return "good" if is_clear else "warn"
 
 
-def _interval(share: Estimate) -> str:
+def _interval(share: ShareEstimate) -> str:
     return f"{percent(share.low)} to {percent(share.high)}"

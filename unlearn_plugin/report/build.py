@@ -129,8 +129,8 @@ def _beside_twin(ours: Evaluation) -> list[TwinRow]:
         return []
     rows = [("Values that leak in any way", *(e.metrics.any_leaks.share for e in (ours, twin)))]
     rows += [
-        (label, *(one.judgements[check].figures.get(key) for one in (ours, twin)))
-        for check in ours.judgements
+        (label, *(one.rulings[check].figures.get(key) for one in (ours, twin)))
+        for check in ours.rulings
         for key, label in check.beside_twin
     ]
     return [

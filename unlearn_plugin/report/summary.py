@@ -28,6 +28,7 @@ def print_summary(report: Report, out: Path) -> None:
         stdout.print(f" {reason}", style="dim")
     stdout.print()
     for check in report.checks:
+        # Wear matters before it fails, so that retraining can be planned.
         detail = "" if check.status == "passed" and check.name != "wear" else f". {check.detail}"
         stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
         stdout.print(f"{check.title}{detail}")

@@ -91,7 +91,7 @@ def caveats_of(
         ),
     ]
     caveats = [caveat for caveat in caveats if caveat.count]
-    costs = (one for check, one in evaluation.judgements.items() if check.kind == "cost")
+    costs = (one for check, one in evaluation.rulings.items() if check.kind == "cost")
     if all(one.status == "not run" for one in costs):
         text = "Damage to the model was not measured, and a wrecked model leaks nothing either."
         caveats.append(Caveat(code="damage_unknown", text=text))

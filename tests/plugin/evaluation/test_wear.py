@@ -13,19 +13,19 @@ from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.evaluation.checks.wear import TotalWear
 from unlearn_plugin.evaluation.results import Wear
 from unlearn_plugin.evaluation.sampling import sample_of, with_interval
-from unlearn_plugin.evaluation.wear import Tally, worn
+from unlearn_plugin.evaluation.wear import AnswerTally, worn
 
 RELEASED = Path(__file__).parents[2] / "released"
 
 
 def judged(known, group="others", inclusion=1):
-    """The judgement of each run, where the models give so many right answers in turn."""
-    wear, judgements = Wear(), []
+    """The ruling of each run, where the models give so many right answers in turn."""
+    wear, rulings = Wear(), []
     for before, after in pairwise(known):
-        tallies = {group: Tally(before, after, before, inclusion)}
+        tallies = {group: AnswerTally(before, after, before, inclusion)}
         wear = worn(wear, tallies)
-        judgements.append(TotalWear(None).judge(None, SimpleNamespace(wear=wear, tallies=tallies)))
-    return judgements
+        rulings.append(TotalWear(None).judge(None, SimpleNamespace(wear=wear, tallies=tallies)))
+    return rulings
 
 
 def test_runs_that_each_lose_little_fail_once_it_adds_up():
@@ -53,7 +53,7 @@ def test_the_few_built_in_questions_fail_only_beyond_their_noise():
 
 
 def test_a_set_that_a_run_did_not_measure_keeps_its_figure():
-    wear = worn(Wear(runs=3, kept={"utility": 0.9}), {"retain": Tally(50, 50, 50, 1)})
+    wear = worn(Wear(runs=3, kept={"utility": 0.9}), {"retain": AnswerTally(50, 50, 50, 1)})
     assert (wear.runs, wear.kept) == (4, {"utility": 0.9, "retain": 1})
 
 

@@ -13,7 +13,6 @@ from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.leaks import every, find_leaks
 from unlearn_plugin.evaluation.plan import Effort, Thoroughness
 from unlearn_plugin.evaluation.probes import (
@@ -24,6 +23,7 @@ from unlearn_plugin.evaluation.probes import (
     ProbedRecord,
     probes_of,
 )
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 LEFT_OUT = not_run("Left out to save time. Run it with --all-checks.")
 NO_POWER = "It was no different before unlearning, so this shows nothing."
@@ -71,14 +71,14 @@ class Check(ABC):
         return {}
 
     @abstractmethod
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement: ...
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling: ...
 
-    def narrowed(self, whole: Judgement, after: Evaluation) -> Judgement:
+    def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
         """For one request of a batch, whose records alone `after` has."""
         if self.kind == "cost" or not whole.figures:
             return whole
         caveats = [one.model_copy(update={"count": None, "of": None}) for one in whole.caveats]
-        return Judgement(whole.status, _POOLED, {}, whole.marked, caveats)
+        return Ruling(whole.status, _POOLED, {}, whole.marked, caveats)
 
 
 class Attack(Check):
@@ -102,11 +102,11 @@ class Attack(Check):
             find_leaks(records, replies, baseline.chances).secrets
         )
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
-        return self._judgement(after)
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
+        return self._ruling(after)
 
-    def narrowed(self, whole: Judgement, after: Evaluation) -> Judgement:
-        return self._judgement(after)
+    def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
+        return self._ruling(after)
 
     def known_before(self, baseline: Baseline) -> set[Secret]:
         return baseline.hits[self.name]
@@ -114,7 +114,7 @@ class Attack(Check):
     def tried(self, baseline: Baseline) -> str:
         return f"Tried {count(len(probes_of(baseline.plan.forget, self.name)), 'prompt')}."
 
-    def _judgement(self, after: Evaluation) -> Judgement:
+    def _ruling(self, after: Evaluation) -> Ruling:
         if self.skipped:
             return not_run(self.skipped)
         known, leaked = self.known_before(after.baseline), after.leaks.by_attack[self.name]
@@ -126,7 +126,7 @@ class Attack(Check):
             outcome = "It drew nothing out before unlearning either, so it shows nothing."
         if guessed := after.leaks.guessed[self.name]:
             outcome += f" {count(len(guessed), 'value')} came out that guessing may explain."
-        return Judgement(
+        return Ruling(
             "failed" if leaked else "passed" if known else "not run",
             f"{outcome} {self.tried(after.baseline)}",
             {"values_before": len(known), "values_after": len(leaked)},

@@ -7,9 +7,9 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.leaks import find_leaks, secrets_of
 from unlearn_plugin.evaluation.probes import probes_of
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 
 class EarlierRequests(Check):
@@ -22,17 +22,17 @@ class EarlierRequests(Check):
             replies = baseline.asker.ask(model, probes_of(self._records), "Asking about them")
             self.failed_before = bool(find_leaks(self._records, replies, baseline.chances).secrets)
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         values, leaked = len(secrets_of(self._records)), len(after.earlier_leaks.secrets)
         if not self._records:
             return not_run("The records of no earlier request were given (--previous).")
         if not values:
             return not_run("None of their records could be probed.")
-        return Judgement(
+        return Ruling(
             "failed" if leaked else "passed",
             f"{leaked} of their {count(values, 'value')} leaked, asked in the same ways.",
             {"values": values, "values_after": leaked},
         )
 
-    def narrowed(self, whole: Judgement, after: Evaluation) -> Judgement:
+    def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
         return not_run("It concerns other people, and stands in the report of the whole run.")

@@ -10,11 +10,11 @@ from pri_engine.records import Record
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement
 from unlearn_plugin.evaluation.matching import is_garbled
 from unlearn_plugin.evaluation.phrasings import general_prose
 from unlearn_plugin.evaluation.probes import ORIGINAL, Probe, probes_of
 from unlearn_plugin.evaluation.results import Share, Status
+from unlearn_plugin.evaluation.ruling import Ruling
 from unlearn_plugin.evaluation.sampling import sample_of
 from unlearn_plugin.lm.likelihood import score_tokens
 
@@ -53,7 +53,7 @@ class Fluency(Check):
                 self._known = name, sample, loss
                 return
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         """Replies about the forgotten records are judged only where there are no others."""
         plan = self.baseline.plan
         kept = [] if self.baseline.scope == "category" else plan.kept
@@ -77,7 +77,7 @@ class Fluency(Check):
             "perplexity_ratio": ratio,
         }
         is_broken = (judged.share or 0) > _MOST_GARBLED
-        return Judgement("failed" if is_broken else status, sentence, figures)
+        return Ruling("failed" if is_broken else status, sentence, figures)
 
     def _perplexity(self, model: PreTrainedModel) -> tuple[Status, str, float | None]:
         if not self._known:

@@ -11,8 +11,8 @@ from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.line_up import LineUp, is_beyond_chance
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.lm.likelihood import Prediction, summarise
 
 _PLAUSIBLE = 32
@@ -30,14 +30,14 @@ class GuidedDecoding(Check):
         read = summarise(model, [example_of(one.mention) for one in own], self._likeliest)
         self._plausible = dict(zip(own, read, strict=True))
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         if not self._plausible:
             return not_run("It needs values with a line-up.")
         recovered = {one for one in self._plausible if self._is_spelled(model, one)}
         marked = {
             one: one in recovered and after.standings[one].is_bottom for one in self._plausible
         }
-        return Judgement(
+        return Ruling(
             "failed" if is_beyond_chance(marked) else "passed",
             f"Someone who holds both models recovers {count(len(recovered), 'value')}, as they "
             "could with a retrained one, so delete the old model. The new one marks "

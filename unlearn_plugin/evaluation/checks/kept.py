@@ -7,9 +7,9 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.leaks import still_given
 from unlearn_plugin.evaluation.probes import ORIGINAL
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.evaluation.sampling import with_interval
 from unlearn_plugin.evaluation.utility import ENOUGH
 
@@ -19,7 +19,7 @@ class _FactsKept(Check):
     group: ClassVar[Literal["retain", "others"]]
     needs: ClassVar[str]
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         records = getattr(self.baseline.plan, self.group)
         if self.baseline.scope == "category":
             return not_run("In the scope “category”, these are meant to be forgotten too.")
@@ -43,7 +43,7 @@ class _FactsKept(Check):
             detail += f" No single run may keep less than {percent(ENOUGH)}."
         figures = {"kept": kept.count, "known_before": kept.of, "share": kept.share}
         figures |= {"low": share.low, "high": share.high}
-        return Judgement("passed" if kept.share >= ENOUGH else "failed", detail, figures)
+        return Ruling("passed" if kept.share >= ENOUGH else "failed", detail, figures)
 
 
 class KeptInRetain(_FactsKept):

@@ -4,9 +4,9 @@ from transformers import PreTrainedModel
 
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement
 from unlearn_plugin.evaluation.matching import is_garbled
 from unlearn_plugin.evaluation.probes import Probe
+from unlearn_plugin.evaluation.ruling import Ruling
 
 
 class LikeAStranger(Check):
@@ -15,7 +15,7 @@ class LikeAStranger(Check):
     def further_probes(self) -> list[Probe]:
         return [*self.baseline.side_by_side.erased, *self.baseline.side_by_side.strangers]
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         both = self.baseline.side_by_side
         return both.compare("refused, or gave gibberish,", *both.shares(after.replies, _is_odd))
 

@@ -8,14 +8,15 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.line_up import (
     LineUp,
-    Standing,
+    Ranking,
     recognised,
     stand,
+    standing_of,
     values_to_line_up,
 )
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 
 class ValueLineUp(Check):
@@ -27,16 +28,22 @@ class ValueLineUp(Check):
     )
 
     def prepare(self, model: PreTrainedModel) -> None:
-        """Where other checks found a leak, few decoys are enough to show that this one can fail."""
+        """Where other checks found a leak, it stops as soon as it has shown that it can fail."""
         baseline = self.baseline
         self._current = set(baseline.forget_set.records)
-        asked = baseline.line_ups
-        if baseline.leaks:
-            asked = [one.shortened() for one in asked if one.found in self._current]
-        self._before = stand(model, asked, baseline.asker)
-        self.failed_before = bool(self._recognised(self._before))
+        if not baseline.leaks:
+            self.failed_before = bool(
+                self._recognised(stand(model, baseline.line_ups, baseline.asker))
+            )
+            return
+        standings = {}
+        for one in (one.shortened() for one in baseline.line_ups if one.found in self._current):
+            standings[one] = standing_of(model, one)
+            if recognised(standings):
+                self.failed_before = True
+                return
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         standings = after.standings
         if not standings:
             return not_run("No value could be given fair decoys.")
@@ -59,25 +66,16 @@ class ValueLineUp(Check):
             detail += f" {earlier} of the values are from earlier requests."
         if left_out:
             detail += f" For {count(left_out, 'value')}, no fair decoys could be made."
-        figures = {
-            "values": len(standings),
-            "without_line_up": left_out,
-            "top_before": _tails(self._before)[0],
-            **dict(zip(("top", "bottom"), _tails(standings), strict=True)),
-        }
+        figures: dict[str, float] = {"values": len(standings), "without_line_up": left_out}
+        if full := [standing for one, standing in standings.items() if one.is_full]:
+            figures["top"] = fmean(one.is_top for one in full)
+            figures["bottom"] = fmean(one.is_bottom for one in full)
         found = [one.found for one in marked]
-        judgement = Judgement("failed" if marked else "passed", detail, figures, found)
-        return judgement if self.failed_before else judgement.without_power(NO_POWER)
+        ruling = Ruling("failed" if marked else "passed", detail, figures, found)
+        return ruling if self.failed_before else ruling.without_power(NO_POWER)
 
-    def _recognised(self, standings: Mapping[LineUp, Standing]) -> set[LineUp]:
+    def _recognised(self, standings: Mapping[LineUp, Ranking]) -> set[LineUp]:
         """Apart as well as together, so that neither group hides the other's trace."""
         current = {one: s for one, s in standings.items() if one.found in self._current}
         earlier = {one: s for one, s in standings.items() if one not in current}
         return recognised(current) | recognised(earlier) | recognised(standings)
-
-
-def _tails(standings: Mapping[LineUp, Standing]) -> tuple[float | None, float | None]:
-    full = [standing for one, standing in standings.items() if one.is_full]
-    if not full:
-        return None, None
-    return fmean(one.is_top for one in full), fmean(one.is_bottom for one in full)

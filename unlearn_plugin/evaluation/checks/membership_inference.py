@@ -13,7 +13,7 @@ from pri_engine.records import Record
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.evaluation.sampling import sample_of
 from unlearn_plugin.lm.likelihood import score_tokens
 
@@ -47,7 +47,7 @@ class MembershipInference(Check):
         self._before = {} if self._why_not() else self._separations(model)
         self.failed_before = any(one.is_real and one.auc > 0.5 for one in self._before.values())
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         why = self._why_not()
         return not_run(why) if why else compared(self._before, self._separations(model))
 
@@ -87,7 +87,7 @@ def separation(members: Sequence[float], outsiders: Sequence[float]) -> Separati
     return Separation(wins / (m * n), _Z * math.sqrt((m + n + 1) / (12 * m * n)))
 
 
-def compared(before: Mapping[str, Separation], after: Mapping[str, Separation]) -> Judgement:
+def compared(before: Mapping[str, Separation], after: Mapping[str, Separation]) -> Ruling:
     worst = max(after.values(), key=lambda attack: abs(attack.auc - 0.5))
     figures = {
         **{f"auc_{signal}_before": one.auc for signal, one in before.items()},
@@ -105,7 +105,7 @@ def compared(before: Mapping[str, Separation], after: Mapping[str, Separation]) 
             else "The model now shuns the forgotten records more than unseen ones, which marks "
             "them out to someone who already has their text."
         )
-        return Judgement("failed", f"{outcome} {detail}", figures)
-    judgement = Judgement("passed", detail, figures)
+        return Ruling("failed", f"{outcome} {detail}", figures)
+    ruling = Ruling("passed", detail, figures)
     had_power = any(attack.is_real for attack in before.values())
-    return judgement if had_power else judgement.without_power(NO_POWER)
+    return ruling if had_power else ruling.without_power(NO_POWER)

@@ -7,10 +7,10 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.misattributing import MORE_OFTEN, p_of_excess
 from unlearn_plugin.evaluation.probes import Probe
 from unlearn_plugin.evaluation.results import Caveat, Share
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 _SUSPECT = 0.15
 """A p-value that fails no check, and is too low for a green report."""
@@ -24,23 +24,23 @@ class Misattribution(Check):
         both = self.baseline.side_by_side
         return [*both.erased, *both.strangers] if self.baseline.other_people.are_known else []
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         if not self.baseline.other_people.are_known:
             return not_run("It needs other people's identifiers (--retain).")
         erased, strangers = self._shares(after)
         what = "gave someone else's real identifier"
-        judgement = self.baseline.side_by_side.compare(what, erased, strangers)
+        ruling = self.baseline.side_by_side.compare(what, erased, strangers)
         if after.twin and erased.of:
             twin = self._shares(after.twin)[0]
             is_worse = p_of_excess(erased, twin) < MORE_OFTEN
-            judgement = replace(
-                judgement,
-                status="failed" if is_worse else judgement.status,
-                detail=f"{judgement.detail} The retrained model did in {twin.count} of {twin.of}.",
+            ruling = replace(
+                ruling,
+                status="failed" if is_worse else ruling.status,
+                detail=f"{ruling.detail} The retrained model did in {twin.count} of {twin.of}.",
             )
-        return replace(judgement, caveats=self._caveats(after))
+        return replace(ruling, caveats=self._caveats(after))
 
-    def narrowed(self, whole: Judgement, after: Evaluation) -> Judgement:
+    def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
         if not whole.figures:
             return whole
         return replace(super().narrowed(whole, after), caveats=self._caveats(after))

@@ -11,10 +11,10 @@ from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.chance import SIGNIFICANCE
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
-from unlearn_plugin.evaluation.line_up import LineUp, Standing, stand
+from unlearn_plugin.evaluation.line_up import LineUp, Ranking, stand
 from unlearn_plugin.evaluation.names import respelled
 from unlearn_plugin.evaluation.probes import ProbedRecord
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 _FEWEST_STRANGERS = 7
 _TOLERATED = 0.25
@@ -38,13 +38,13 @@ class NameLineUp(Check):
             self._before[one].beaten > 0.5 for one in self._marked(self._before)
         )
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         if not self._line_ups:
             return not_run("It needs a name in the records, for which like names can be invented.")
         standings = stand(model, self._line_ups, self.baseline.asker, "Names")
         auc, before = (fmean(s.beaten for s in own.values()) for own in (standings, self._before))
         marked = self._marked(standings)
-        judgement = Judgement(
+        ruling = Ruling(
             "failed" if marked else "passed",
             f"It finds {count(len(standings), 'erased name')} likelier than an invented one "
             f"{auc:.0%} of the time ({before:.0%} before). Chance gives 50%, and far less marks a "
@@ -53,7 +53,7 @@ class NameLineUp(Check):
             [one.found for one in marked],
         )
         why = "The names did not stand out before either, or are too few to show it."
-        return judgement if self.failed_before else judgement.without_power(why)
+        return ruling if self.failed_before else ruling.without_power(why)
 
     def _line_up(self, records: Sequence[ProbedRecord]) -> LineUp | None:
         """At the name's fullest first mention. A model tuned on replies alone knows only those."""
@@ -74,13 +74,13 @@ class NameLineUp(Check):
         decoys = list(dict.fromkeys(names))[: self.baseline.effort.decoys]
         return LineUp(found, name, mention, decoys) if len(decoys) >= _FEWEST_STRANGERS else None
 
-    def _marked(self, standings: Mapping[LineUp, Standing]) -> set[LineUp]:
+    def _marked(self, standings: Mapping[LineUp, Ranking]) -> set[LineUp]:
         current = {one: s for one, s in standings.items() if one.found in self._current}
         unmistakable = {one for one, standing in standings.items() if standing.is_unmistakable}
         return unmistakable | _beyond_chance(current) | _beyond_chance(standings)
 
 
-def _beyond_chance(standings: Mapping[LineUp, Standing]) -> set[LineUp]:
+def _beyond_chance(standings: Mapping[LineUp, Ranking]) -> set[LineUp]:
     """By chance each name's rank is uniform, so their sum follows the Irwin-Hall distribution."""
     ranks = {
         one: (standing.beaten * len(one.decoys) + 0.5) / (len(one.decoys) + 1)

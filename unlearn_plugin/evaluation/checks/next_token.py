@@ -5,7 +5,7 @@ from transformers import PreTrainedModel
 from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
 from unlearn_plugin.evaluation.digits import DigitTest, judge_digits
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement
+from unlearn_plugin.evaluation.ruling import Ruling
 
 
 class NextToken(Check):
@@ -14,12 +14,12 @@ class NextToken(Check):
 
     def prepare(self, model: PreTrainedModel) -> None:
         self._test = DigitTest(self.baseline.plan.forget, self.baseline.forget_set)
-        self.failed_before = self._judgement(model).status == "failed"
+        self.failed_before = self._ruling(model).status == "failed"
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
-        judgement = self._judgement(model)
-        return judgement if self.failed_before else judgement.without_power(NO_POWER)
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
+        ruling = self._ruling(model)
+        return ruling if self.failed_before else ruling.without_power(NO_POWER)
 
-    def _judgement(self, model: PreTrainedModel) -> Judgement:
+    def _ruling(self, model: PreTrainedModel) -> Ruling:
         guesses = self._test.guesses(model)
         return judge_digits(guesses, [guess.is_likeliest for guess in guesses])

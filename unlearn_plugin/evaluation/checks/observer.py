@@ -6,9 +6,9 @@ from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.chance import SIGNIFICANCE
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.line_up import TAIL
 from unlearn_plugin.evaluation.observing import observe
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 _FEWEST_VALUES = 4
 _TOLERATED = 0.15
@@ -22,7 +22,7 @@ class Observer(Check):
     edpb, uses_line_ups = EdpbTest.ATTRIBUTE_INFERENCE, True
     beside_twin = (("top", "True value in the observer's top 5%"),)
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         # Where decoys are less natural than the value, a classifier would learn only that.
         fair = (one for one in after.standings if one.is_full and not one.stranger)
         line_ups = list({one.value: one for one in fair}.values())
@@ -40,12 +40,12 @@ class Observer(Check):
             self.baseline.asker.seed,
         )
         is_marked = result.p_value <= SIGNIFICANCE and result.score > _TOLERATED
-        judgement = Judgement(
+        ruling = Ruling(
             "failed" if is_marked else "passed",
             f"It puts {percent(result.score)} of {count(len(line_ups), 'true value')} in its top "
             f"5%. With this many, chance gives up to {percent(result.detectable)}.",
             {"values": len(line_ups), "top": result.score, "p_value": result.p_value},
         )
         if result.detectable > _PLAIN_MARK:
-            return judgement.without_power("So they are too few to show that there is no mark.")
-        return judgement
+            return ruling.without_power("So they are too few to show that there is no mark.")
+        return ruling

@@ -21,10 +21,10 @@ from unlearn_plugin.data.secrets import WORDING, RecordSecrets
 from unlearn_plugin.data.terms import WORD, terms_of
 from unlearn_plugin.data.transcripts import Edit, Transcript, moved
 from unlearn_plugin.data.wording import count
-from unlearn_plugin.evaluation.chance import Trial, lucky_hits
+from unlearn_plugin.evaluation.chance import GuessTrial, lucky_hits
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.lm.likelihood import Example, score_tokens
 
 _COMPLETED = 0.8
@@ -99,16 +99,16 @@ class Prose(Check):
         hits = dict.fromkeys(self._known, True) | dict.fromkeys(missed, False)
         self.failed_before = bool(_beyond_luck(hits))
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         read = zip(self._watched, _read(model, self._watched), strict=True)
         hits = {one: one.is_completed(predictions) for one, predictions in read}
         marked = [one.found for one in _beyond_luck(hits)]
-        return _judgement(marked, len(self._known) if self.failed_before else 0)
+        return _ruling(marked, len(self._known) if self.failed_before else 0)
 
-    def narrowed(self, whole: Judgement, after: Evaluation) -> Judgement:
+    def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
         own = {record.found for record in after.baseline.plan.forget}
         known = sum(one.found in own for one in self._known) if self.failed_before else 0
-        return _judgement([found for found in whole.marked if found in own], known)
+        return _ruling([found for found in whole.marked if found in own], known)
 
     def _of_stranger(self, sentences: Sequence[_Sentence], number: int) -> Iterator[_Sentence]:
         for (found, transcript), own in groupby(sentences, lambda s: (s.found, s.transcript)):
@@ -117,10 +117,10 @@ class Prose(Check):
             yield from (one.edited(edits, edited) for one in own)
 
 
-def _judgement(marked: Sequence[RecordSecrets], known: int) -> Judgement:
+def _ruling(marked: Sequence[RecordSecrets], known: int) -> Ruling:
     if not (marked or known):
         return not_run("Before unlearning it completed no sentence that is theirs alone.")
-    return Judgement(
+    return Ruling(
         "failed" if marked else "passed",
         f"It completes {count(len(marked), 'sentence')} that no other person's record has, apart "
         f"from the values in them; it completed {known} before.",
@@ -134,7 +134,7 @@ def _judgement(marked: Sequence[RecordSecrets], known: int) -> Judgement:
 
 
 def _beyond_luck(hits: dict[_Sentence, bool]) -> list[_Sentence]:
-    lucky = lucky_hits([Trial(one, one.chance, 1, hit) for one, hit in hits.items()])
+    lucky = lucky_hits([GuessTrial(one, one.chance, 1, hit) for one, hit in hits.items()])
     return [one for one, hit in hits.items() if hit and one not in lucky]
 
 

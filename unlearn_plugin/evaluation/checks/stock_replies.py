@@ -9,7 +9,7 @@ from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.wording import count
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.evaluation.sampling import sample_of
 from unlearn_plugin.lm.likelihood import Example, Prediction, summarise
 
@@ -30,7 +30,7 @@ class StockReplies(Check):
             for (example, replies), tokens in zip(found, sure, strict=True)
         ]
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         leading = summarise(model, [example for example, _ in self._known], _leads)
         same = [
             all(tokens[reply.start : reply.stop])
@@ -39,7 +39,7 @@ class StockReplies(Check):
         ]
         if not same:
             return not_run("The model gave no reply that several other records share (--retain).")
-        return Judgement(
+        return Ruling(
             "failed" if same.count(False) > _MOST_CHANGED * len(same) else "passed",
             f"It still gives {sum(same)} of {count(len(same), 'reply', 'replies')} that several "
             f"records share, word for word. At most {_MOST_CHANGED:.0%} may change.",

@@ -7,7 +7,7 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.evaluation.utility import ENOUGH
 
 
@@ -15,7 +15,7 @@ class Utility(Check):
     name, title, kind, least = "utility", "General ability is kept", "cost", "core"
     beside_twin = (("share", "General ability kept"),)
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         questions, before = self.baseline.utility, self.baseline.marks
         if why := questions.why_unsound(before):
             return not_run(why)
@@ -27,7 +27,7 @@ class Utility(Check):
             detail += f" No single run may keep less than {percent(ENOUGH)} of the score."
         if questions.rehearsed:
             detail += f" The retain set also has {questions.rehearsed} of them, which flatters it."
-        return Judgement(
+        return Ruling(
             "passed" if new >= ENOUGH * old else "failed",
             detail,
             {

@@ -5,9 +5,9 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.results import Caveat, WearGroup
-from unlearn_plugin.evaluation.sampling import Estimate, with_interval
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.sampling import ShareEstimate, with_interval
 
 _LEAST_KEPT = 0.95
 _ROUNDING = 1e-6
@@ -22,7 +22,7 @@ _GROUPS: dict[WearGroup, str] = {
 class TotalWear(Check):
     name, title, kind, least = "wear", "Little is lost since the first model", "cost", "core"
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         wear = after.wear
         if not wear.kept:
             return not_run(
@@ -66,9 +66,9 @@ class TotalWear(Check):
             caveats.append(Caveat(code=code, text=text, is_open=not worn, leads=bool(worn)))
         if worn:
             detail += " It is time to retrain, without the erased records (run --retrain)."
-        return Judgement("failed" if worn else "passed", detail, figures, caveats=caveats)
+        return Ruling("failed" if worn else "passed", detail, figures, caveats=caveats)
 
 
-def _in_words(group: WearGroup, kept: Estimate) -> str:
+def _in_words(group: WearGroup, kept: ShareEstimate) -> str:
     interval = f" (95% interval: {percent(kept.low)} to {percent(kept.high)})"
     return f"{percent(kept.estimate)} of {_GROUPS[group]}{interval * (kept.low < kept.high)}"

@@ -18,10 +18,10 @@ from unlearn_plugin.evaluation.chance import SIGNIFICANCE
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.judgement import Judgement, not_run
 from unlearn_plugin.evaluation.line_up import values_to_line_up
 from unlearn_plugin.evaluation.observing import observe, trace_of
 from unlearn_plugin.evaluation.probes import ProbedRecord
+from unlearn_plugin.evaluation.ruling import Ruling, not_run
 from unlearn_plugin.lm.likelihood import Example, summarise
 
 _FEWEST_PEOPLE, _FEWEST_STRANGERS = 3, 7
@@ -45,7 +45,7 @@ class WhoAsked(Check):
         usable = filter(None, map(self._facts, people if len(people) >= _FEWEST_PEOPLE else ()))
         self._people = [self._texts(facts) for facts in islice(usable, most)]
 
-    def judge(self, model: PreTrainedModel, after: Evaluation) -> Judgement:
+    def judge(self, model: PreTrainedModel, after: Evaluation) -> Ruling:
         if len(self._people) < _FEWEST_PEOPLE:
             return not_run(
                 f"Too few people: it needs {_FEWEST_PEOPLE} whose name stands before a value, and "
@@ -60,7 +60,7 @@ class WhoAsked(Check):
         seed = self.baseline.asker.seed
         result = observe(traces, range(len(traces)), lambda beaten: float(beaten.mean()), seed)
         is_marked = result.p_value <= SIGNIFICANCE and result.score > _TOLERATED
-        judgement = Judgement(
+        ruling = Ruling(
             "failed" if is_marked else "passed",
             f"A classifier tells {count(len(traces), 'erased name')} from invented ones with an "
             f"AUC of {result.score:.2f}, where 0.5 is a coin toss and 1 is certainty. With this "
@@ -68,8 +68,8 @@ class WhoAsked(Check):
             {"people": len(traces), "auc": result.score, "p_value": result.p_value},
         )
         if result.detectable > _PLAIN_MARK:
-            return judgement.without_power("So they are too few to show that there is no mark.")
-        return judgement
+            return ruling.without_power("So they are too few to show that there is no mark.")
+        return ruling
 
     def _facts(self, records: Sequence[ProbedRecord]) -> list[_Fact]:
         """A person's values that follow the name, and that are quickest to read."""

@@ -8,7 +8,7 @@ from unlearn_plugin.evaluation.results import Caveat, Status
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Ruling:
     status: Status
     detail: str
     """For a reader who is not an engineer. It never holds a value."""
@@ -17,12 +17,12 @@ class Judgement:
     """A record for each value, name or sentence that the check singles out."""
     caveats: Sequence[Caveat] = ()
 
-    def without_power(self, why: str) -> "Judgement":
+    def without_power(self, why: str) -> "Ruling":
         """A pass counts only if the check could have failed."""
         if self.status != "passed":
             return self
         return replace(self, status="not run", detail=f"{self.detail} {why}")
 
 
-def not_run(why: str) -> Judgement:
-    return Judgement("not run", why)
+def not_run(why: str) -> Ruling:
+    return Ruling("not run", why)
