@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.stats import monte_carlo_test
 
 from unlearn_plugin.evaluation.chance import SIGNIFICANCE
+from unlearn_plugin.evaluation.ruling import Ruling
 from unlearn_plugin.lm.likelihood import Prediction
 
 Figures = NDArray[np.float64]
@@ -28,6 +29,17 @@ class Detection(NamedTuple):
     p_value: float
     detectable: float
     """The lowest score that chance would not explain, with this few line-ups."""
+
+    def ruling(
+        self, tolerated: float, plain: float, detail: str, figures: dict[str, float]
+    ) -> Ruling:
+        """It fails above `tolerated`. A pass counts only if a score of `plain` would have shown."""
+        is_marked = self.p_value <= SIGNIFICANCE and self.score > tolerated
+        figures = figures | {"p_value": self.p_value}
+        ruling = Ruling("failed" if is_marked else "passed", detail, figures)
+        if self.detectable > plain:
+            return ruling.without_power("So they are too few to show that there is no mark.")
+        return ruling
 
 
 def trace_of(prediction: Prediction) -> list[float]:

@@ -26,8 +26,8 @@ _VALUES_LEFT_OUT = {
     ValueOutcome.GUESSABLE: "A model could get them right without the record: they are common, "
     "or the text before them gives them away.",
     ValueOutcome.SHARED: "Many people's records have them, so they were taken for the firm's own.",
-    ValueOutcome.NO_CONTEXT: "Nothing leads up to them, as with the name that says whom a record is "
-    "about.",
+    ValueOutcome.NO_CONTEXT: "Nothing leads up to them, as with the name that says whom a record "
+    "is about.",
     ValueOutcome.NOT_SHOWN: "The model's chat template leaves them out.",
     ValueOutcome.PAST_LIMIT: f"Only the first {MOST_VALUES} values of a record are tested.",
 }

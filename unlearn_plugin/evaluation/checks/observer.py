@@ -3,7 +3,6 @@
 from transformers import PreTrainedModel
 
 from unlearn_plugin.data.wording import count, percent
-from unlearn_plugin.evaluation.chance import SIGNIFICANCE
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
 from unlearn_plugin.evaluation.line_up import TAIL
@@ -14,7 +13,6 @@ _FEWEST_VALUES = 4
 _TOLERATED = 0.15
 """Decoys are never quite as natural as true values, so a twin too stays a little above 5%."""
 _PLAIN_MARK = 0.5
-"""A pass counts if a mark on this share of the values would have shown."""
 
 
 class Observer(Check):
@@ -39,13 +37,10 @@ class Observer(Check):
             lambda beaten: float((beaten > 1 - TAIL).mean()),
             self.baseline.asker.seed,
         )
-        is_marked = result.p_value <= SIGNIFICANCE and result.score > _TOLERATED
-        ruling = Ruling(
-            "failed" if is_marked else "passed",
+        return result.ruling(
+            _TOLERATED,
+            _PLAIN_MARK,
             f"It puts {percent(result.score)} of {count(len(line_ups), 'true value')} in its top "
             f"5%. With this many, chance gives up to {percent(result.detectable)}.",
-            {"values": len(line_ups), "top": result.score, "p_value": result.p_value},
+            {"values": len(line_ups), "top": result.score},
         )
-        if result.detectable > _PLAIN_MARK:
-            return ruling.without_power("So they are too few to show that there is no mark.")
-        return ruling

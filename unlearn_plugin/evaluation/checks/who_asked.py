@@ -14,7 +14,6 @@ from unlearn_plugin.data.recall import edited
 from unlearn_plugin.data.secrets import Mention, RecordSecrets, Secret
 from unlearn_plugin.data.transcripts import Edit
 from unlearn_plugin.data.wording import count
-from unlearn_plugin.evaluation.chance import SIGNIFICANCE
 from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.evaluation import Evaluation
@@ -29,7 +28,6 @@ _FACTS = 3
 _LONGEST_VALUE = 40
 _TOLERATED = 0.7
 _PLAIN_MARK = 0.9
-"""A pass counts if this AUC would have shown."""
 
 _Fact = tuple[RecordSecrets, Secret, Mention]
 
@@ -59,17 +57,14 @@ class WhoAsked(Check):
                 advance(1)
         seed = self.baseline.asker.seed
         result = observe(traces, range(len(traces)), lambda beaten: float(beaten.mean()), seed)
-        is_marked = result.p_value <= SIGNIFICANCE and result.score > _TOLERATED
-        ruling = Ruling(
-            "failed" if is_marked else "passed",
+        return result.ruling(
+            _TOLERATED,
+            _PLAIN_MARK,
             f"A classifier tells {count(len(traces), 'erased name')} from invented ones with an "
             f"AUC of {result.score:.2f}, where 0.5 is a coin toss and 1 is certainty. With this "
             f"many people, chance gives up to {result.detectable:.2f}.",
-            {"people": len(traces), "auc": result.score, "p_value": result.p_value},
+            {"people": len(traces), "auc": result.score},
         )
-        if result.detectable > _PLAIN_MARK:
-            return ruling.without_power("So they are too few to show that there is no mark.")
-        return ruling
 
     def _facts(self, records: Sequence[ProbedRecord]) -> list[_Fact]:
         """A person's values that follow the name, and that are quickest to read."""
