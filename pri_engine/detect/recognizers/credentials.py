@@ -145,7 +145,7 @@ def _secret_at(passage: Passage, start: int) -> tuple[int, str]:
         opening = re.compile(rf"(?<!\w){re.escape(closing[1])}\w")
         if opening.search(passage.text, max(start - _EMPHASIS_REACH, 0), start + 1):
             secret = secret[: closing.start()]
-    if not secret or _SOURCE_CODE.match(passage.text, start, match.end() if match else start):
+    if not secret or _SOURCE_CODE.match(secret):
         return start, ""
     is_secret = not _REFERENCE.fullmatch(secret) and is_filled(passage, start, start + len(secret))
     return start, secret if is_secret else ""
