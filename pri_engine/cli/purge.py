@@ -1,6 +1,7 @@
 """pri-engine purge"""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,19 +38,20 @@ def purge(
     """Remove the readable copies of a case's personal data, and keep the proof."""
     from pri_engine.request.purge import purge as purge_case
 
-    def confirm(plan: "Plan") -> None:
-        _print("To remove:", plan.removed)
-        has_corpus = (case / "corpus.jsonl").exists()
-        kept = "To keep, with the next corpus:" if has_corpus else "To keep:"
-        _print(kept, [one for one in plan.remaining if one.kind in _KEPT])
-        _print("For you to see to:", [one for one in plan.remaining if one.kind not in _KEPT])
-        if plan.removed and not yes and not _is_agreed():
-            raise InputError("nothing was removed. Answer yes, or give --yes.")
-
+    confirm = partial(confirm_plan, case=case, yes=yes)
     done = purge_case(case, key_file, final=final, reason=reason, confirm=confirm)
     needs = "Later searches" if done.final else "Later searches and runs"
     is_needed = any(one.kind == "hashes" for one in done.remaining)
     stdout.print(f"Purged {case}." + f" Keep the key safe. {needs} need it." * is_needed)
+
+
+def confirm_plan(plan: "Plan", case: Path, yes: bool) -> None:
+    _print("To remove:", plan.removed)
+    kept = "To keep, with the next corpus:" if (case / "corpus.jsonl").exists() else "To keep:"
+    _print(kept, [one for one in plan.remaining if one.kind in _KEPT])
+    _print("For you to see to:", [one for one in plan.remaining if one.kind not in _KEPT])
+    if plan.removed and not yes and not _is_agreed():
+        raise InputError("nothing was removed. Answer yes, or give --yes.")
 
 
 def _is_agreed() -> bool:

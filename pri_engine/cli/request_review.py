@@ -1,9 +1,9 @@
 """pri-engine request: the commands about one record."""
 
+import sys
 from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
-from getpass import getuser
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,10 +12,13 @@ from pri_engine.cli.desk import Folder
 from pri_engine.cli.policy_tables import heading, print_table, shown
 from pri_engine.cli.request_steps import Reference, register_in
 from pri_engine.console import stdout
+from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
     from pri_engine.records.display import Piece
+    from pri_engine.request.register.matter import Matter
 
+By = Annotated[str | None, typer.Option(help="Who decides. It is asked for once.")]
 RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="The record's id.")]
 Fingerprint = Annotated[str | None, typer.Option(help="Where several records have that id.")]
 
@@ -61,7 +64,7 @@ def decide(
     choice: Choice,
     reason: Annotated[str, typer.Option(help="Why. A hold or an overruling needs it.")] = "",
     exemption: Annotated[str, typer.Option(help="For a hold: the provision.")] = "",
-    by: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
+    by: By = None,
     person: Annotated[int | None, typer.Option(help="Whose it is: 1 is the first.")] = None,
     fingerprint: Fingerprint = None,
 ) -> None:
@@ -69,7 +72,7 @@ def decide(
     from pri_engine.request.register import review as reviewing
 
     matter = register_in(folder)[reference]
-    who = getuser() if by is None else by
+    who = name_of_counsel(matter, by)
     ruling = reviewing.Ruling(choice.value, who, date.today(), reason, exemption, person)
     reviewing.decide(matter, reviewing.find_record(matter, record, fingerprint), ruling)
     left = register_in(folder)[reference].undecided
@@ -87,6 +90,16 @@ def undo(
     matter = register_in(folder)[reference]
     reviewing.undo(matter, reviewing.find_record(matter, record, fingerprint))
     stdout.print("Taken back.")
+
+
+def name_of_counsel(matter: "Matter", given: str | None) -> str:
+    from pri_engine.request.register.drafts import counsels_name
+
+    if name := given or counsels_name(matter.workspace):
+        return name
+    if not sys.stdin.isatty():
+        raise InputError("say who decides, with --by NAME. You are asked only once.")
+    return str(typer.prompt("Who decides"))
 
 
 def _plain(pieces: Sequence["Piece"]) -> str:

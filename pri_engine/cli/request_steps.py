@@ -18,6 +18,7 @@ from pri_engine.errors import InputError
 if TYPE_CHECKING:
     from pri_engine.request.register.listing import Register
     from pri_engine.request.register.matter import Matter
+    from pri_engine.request.register.steps import PendingSearch
     from pri_engine.request.register.workspace import Source
 
 Reference = Annotated[str, typer.Argument(help="The request's reference, such as DSR-0142.")]
@@ -35,6 +36,11 @@ class Law(StrEnum):
 class RequestType(StrEnum):
     erasure = "erasure"
     access = "access"
+    correction = "correction"
+    restriction = "restriction"
+    portability = "portability"
+    objection = "objection"
+    other = "other"
 
 
 def register_in(folder: Path, source: "Source | None" = None) -> "Register":
@@ -76,31 +82,40 @@ def intake(
     type: Annotated[RequestType | None, typer.Option(help="Default: as the letter says.")] = None,
     law: Annotated[Law | None, typer.Option(help="Default: as the letter says.")] = None,
     received: Day = None,
+    language: Annotated[
+        str | None, typer.Option(help="Of the reply. Default: the letter's.")
+    ] = None,
     values: Annotated[
         list[str] | None,
         typer.Option("--value", metavar="ATTRIBUTE=VALUE", help="In place of those proposed."),
     ] = None,
 ) -> None:
-    """Write a request file from a letter, with the identifiers that the detector proposes."""
-    from pri_engine.request.intake.entry import NewRequest, propose, write_request
+    """Write a request file from a letter, with the person's details as it gives them."""
+    from pri_engine.request.intake.entry import Details, next_reference, write_request
+    from pri_engine.request.intake.proposal import propose
     from pri_engine.yamlfile.syntax import read_text
 
+    if not all("=" in one for one in values or ()):
+        raise InputError("--value takes ATTRIBUTE=VALUE, as in email=name@example.org")
     text = read_text(letter)
     folder.mkdir(parents=True, exist_ok=True)
     found = register_in(folder)
-    proposal = propose(found, text)
+    proposal = propose(found.workspace, text)
+    answers = {"person": ("--value", values), "type": ("--type", type), "law": ("--law", law)}
+    unanswered = [topic for topic in proposal.questions if not answers[topic][1]]
     asked, under = type or proposal.type, law or proposal.law
-    if not (asked and under):
-        raise InputError(f"the letter leaves this open, so give {'--law' if asked else '--type'}")
-    if not all("=" in one for one in values or ()):
-        raise InputError("--value takes ATTRIBUTE=VALUE, as in email=name@example.org")
+    if unanswered or not (asked and under):
+        asking = (f"{proposal.questions[one]} Give {answers[one][0]}." for one in unanswered)
+        raise InputError("\n".join(asking))
     given = [(name.strip(), value) for name, _, value in (v.partition("=") for v in values or ())]
     chosen = given or [(one.attribute, one.value) for one in proposal.values if one.is_theirs]
-    new = NewRequest(reference or proposal.reference, asked, under, _day(received), chosen, text)
-    path = write_request(found, new)
+    reference, spoken = reference or next_reference(found), language or proposal.language
+    details = Details(asked, under, day_of(received), chosen, spoken, proposal.writer)
+    path = write_request(found, reference, details, text)
     kinds = ", ".join(attribute for attribute, _ in chosen)
     stdout.print(f"Wrote {path}: {asked} under {under}, with {kinds}.")
-    stdout.print(f"Check it, and then: pri-engine request search DIR {new.reference} --corpus FILE")
+    if asked in ("erasure", "access"):
+        stdout.print(f"Check it, and then: pri-engine request search DIR {reference} --corpus FILE")
 
 
 @options.with_detectors
@@ -118,78 +133,77 @@ def search(
     from pri_engine.request.register.steps import search_of
 
     source = source_of(corpus, fields, encoding, exclude, detectors)
-    work = search_of(register_in(folder, source)[reference])
-    with progress("Searching") as advance:
-        selection = work(notify=warn, on_progress=advance)
-    _print_matter(register_in(folder, source)[reference])
-    if selection.failed or selection.unread_files:
-        raise InputError("a part of the corpus could not be read; mend it and search again")
+    _search(search_of(register_in(folder, source)[reference]), source)
+
+
+@options.with_detectors
+def batch(
+    folder: Folder,
+    corpus: Corpus,
+    references: Annotated[
+        list[str] | None, typer.Argument(help="Default: every open erasure.")
+    ] = None,
+    fields: options.Fields = None,
+    encoding: reading.Encoding = None,
+    exclude: reading.Exclude = None,
+    *,
+    detectors: options.Detectors,
+) -> None:
+    """Gather open erasures into one case, with one review, one run and one next corpus."""
+    from pri_engine.request.register.steps import gather
+
+    source = source_of(corpus, fields, encoding, exclude, detectors)
+    found = register_in(folder, source)
+    chosen = references or [matter.request.reference for matter in found.to_gather]
+    _search(gather(found, chosen, date.today()), source)
 
 
 def show(folder: Folder, reference: Reference) -> None:
-    """Say where a request stands, with the engineer's command or the run's verdict."""
-    _print_matter(register_in(folder)[reference])
+    """Say where a request stands, with the engineer's commands or the run's verdict."""
+    matter = register_in(folder)[reference]
+    _print_matter(matter)
+    _print_commands(matter)
 
 
-def mask(folder: Folder, reference: Reference, words: str) -> None:
-    """Mask more words in the copy for an access request, from the next search on."""
-    from pri_engine.request.register.steps import add_mask
-
-    add_mask(register_in(folder)[reference], words)
-    stdout.print("Noted. Search again to write the copy anew.")
-
-
-def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
-    """Draft the answer from the case's files."""
-    from pri_engine.records.output import whole_file
-    from pri_engine.request.reply.letter import draft_reply
-
-    letter = draft_reply(register_in(folder)[reference], date.today())
-    if output is None:
-        print(letter, end="")
-    elif output.exists():
-        raise InputError(f"{output}: exists already, and may hold your edits; name another file")
-    else:
-        with whole_file(output) as stream:
-            stream.write(letter)
-
-
-def extend(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
-    """Note that the person was told of the longer deadline."""
-    from pri_engine.request.register.steps import note_day
-
-    note_day(register_in(folder)[reference], "extended", None if undo else _day(on))
-    show(folder, reference)
-
-
-def close(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
-    """Note that the reply was sent."""
-    from pri_engine.request.register.steps import note_day
-
-    note_day(register_in(folder)[reference], "answered", None if undo else _day(on))
-    show(folder, reference)
-
-
-def _day(given: datetime | None) -> date:
+def day_of(given: datetime | None) -> date:
     return given.date() if given else date.today()
 
 
-def _print_matter(matter: "Matter") -> None:
-    from pri_engine.request.register.runs import REPORT_FILE
-    from pri_engine.request.register.steps import handover_command
+def _search(work: "PendingSearch", source: "Source") -> None:
+    with progress("Searching") as advance:
+        case = work(notify=warn, on_progress=advance)
+    found = register_in(work.root, source)
+    for selection in case.selections:
+        _print_matter(found[selection.reference])
+    _print_commands(found[case.selections[0].reference])
+    if case.failed or case.unread_files:
+        raise InputError("a part of the corpus could not be read; mend it and search again")
 
+
+def _print_matter(matter: "Matter") -> None:
     request, due = matter.request, f"Due {matter.due}." if matter.due else "No due date."
     stdout.print(
         f"{shown(request.reference)} ({request.type}): {matter.status}. {due}", style="bold"
     )
+    if request.extended and not matter.is_extended:
+        stdout.print("They were told of the extension after the deadline, so it does not count.")
     if matter.selection:
-        pile, verb = ("access", "disclose") if request.type == "access" else ("forget", "forget")
-        theirs, held = counted(matter.records_in(pile), "record"), matter.records_in("held")
-        stdout.print(f"{theirs} to {verb}, {matter.undecided} to review, {held} held")
+        is_access, held = request.type == "access", matter.count("held")
+        theirs = counted(matter.count("access" if is_access else "forget"), "record")
+        stdout.print(
+            f"{theirs} to {'disclose' if is_access else 'forget'}, {matter.undecided} to review, "
+            f"{held} held, under the policy {matter.selection.policy.name}"
+        )
     for change in matter.changes:
         stdout.print(change)
-    if matter.run:
-        folder, run = matter.run
-        stdout.print(f"Verdict: {run.verdict}. {run.headline}\nReport: {folder / REPORT_FILE}")
-    elif not matter.undecided and (command := handover_command(matter)):
+    if run := matter.run:
+        stdout.print(f"Verdict: {run.report.verdict}. {run.report.headline}\nReport: {run.page}")
+
+
+def _print_commands(matter: "Matter") -> None:
+    from pri_engine.request.register.handover import audit_command, handover_commands
+
+    commands = [] if matter.batch.undecided else handover_commands(matter.batch)
+    audit = None if matter.knowledge or matter.undecided else audit_command(matter)
+    for command in filter(None, (*commands, audit)):
         stdout.print(f"For the engineer: {command}")

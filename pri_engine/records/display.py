@@ -13,7 +13,7 @@ from pri_engine.records.speakers import SPEAKER_TITLES, Speaker, speaker_of
 HIDDEN = "hidden"
 """The kind of a mark whose text is left out, with the label in its place."""
 
-_JSON_TOKEN = re.compile(r'"(?P<text>(?:[^"\\]|\\.)*)"(?P<colon>\s*:)?|[\[\]{}]|[^\s,\[\]{}"]+')
+JSON_TOKEN = re.compile(r'"(?P<text>(?:[^"\\]|\\.)*)"(?P<colon>\s*:)?|[\[\]{}]|[^\s,\[\]{}"]+')
 _JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 
 
@@ -109,7 +109,7 @@ def _json_lines(text: str, marks: Sequence[Mark]) -> Iterator[Line]:
     """Read by tokens, since the marks count characters of the text as it is stored."""
     key: list[Piece] = []
     indents: list[bool] = []
-    for token in _JSON_TOKEN.finditer(text):
+    for token in JSON_TOKEN.finditer(text):
         if token[0] in ("{", "["):
             if key:
                 yield Line([], key, sum(indents))

@@ -3,32 +3,41 @@
 import calendar
 from datetime import date, timedelta
 
-from pri_engine.request.model import BaseRequest, Law
+import numpy
+
+from pri_engine.request.model import BaseRequest, Law, Right
 from pri_engine.request.selection import Deadline
 
-RIGHTS: dict[Law, str] = {
-    "gdpr": "GDPR Art. 17",
-    "ccpa": "Cal. Civ. Code §1798.105",
-    "pipl": "PIPL Arts. 47 and 50",
-}
-ACCESS_RIGHTS: dict[Law, str] = {
-    "gdpr": "GDPR Art. 15",
-    "ccpa": "Cal. Civ. Code §1798.110",
-    "pipl": "PIPL Art. 45",
+_CODE = "Cal. Civ. Code §1798"
+RIGHTS: dict[Right, dict[Law, str]] = {
+    "erasure": {"gdpr": "GDPR Art. 17", "ccpa": f"{_CODE}.105", "pipl": "PIPL Arts. 47 and 50"},
+    "access": {"gdpr": "GDPR Art. 15", "ccpa": f"{_CODE}.110", "pipl": "PIPL Art. 45"},
+    "correction": {"gdpr": "GDPR Art. 16", "ccpa": f"{_CODE}.106", "pipl": "PIPL Art. 46"},
+    "restriction": {"gdpr": "GDPR Art. 18", "ccpa": f"{_CODE}.121", "pipl": "PIPL Art. 44"},
+    "portability": {"gdpr": "GDPR Art. 20", "ccpa": f"{_CODE}.130", "pipl": "PIPL Art. 45"},
+    "objection": {"gdpr": "GDPR Art. 21", "ccpa": f"{_CODE}.120", "pipl": "PIPL Art. 44"},
+    "other": {"gdpr": "GDPR", "ccpa": "CCPA", "pipl": "PIPL"},
 }
 
 
 def right_of(request: BaseRequest) -> str:
-    return (ACCESS_RIGHTS if request.type == "access" else RIGHTS)[request.law]
+    return RIGHTS[request.type][request.law]
 
 
-def deadline(law: Law, received: date) -> Deadline:
+def deadline(law: Law, received: date, right: Right = "erasure") -> Deadline:
     if law == "gdpr":
         return Deadline(
             due=_months_later(received, 1),
             extended=_months_later(received, 3),
             explanation="One calendar month from receipt, extendable by two more.",
             citation="GDPR Art. 12(3)",
+        )
+    if law == "ccpa" and right in ("objection", "restriction"):
+        return Deadline(
+            due=numpy.busday_offset(received, 15, roll="backward").item(),
+            extended=None,
+            explanation="15 business days to stop a sale, or to limit a use.",
+            citation="11 CCR 7026 and 7027",
         )
     if law == "ccpa":
         return Deadline(
@@ -39,7 +48,7 @@ def deadline(law: Law, received: date) -> Deadline:
             citation="11 CCR 7021",
         )
     return Deadline(
-        due=None, extended=None, explanation="PIPL states no deadline.", citation=RIGHTS["pipl"]
+        due=None, extended=None, explanation="PIPL states no deadline.", citation=RIGHTS[right][law]
     )
 
 

@@ -1,5 +1,6 @@
-"""The policy page, the editor of other files, unsaved text, and the progress of long work."""
+"""The policy, the company's facts, other files, unsaved text, and the progress of long work."""
 
+import re
 from datetime import date
 from functools import partial
 from typing import Annotated, Any
@@ -8,15 +9,18 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, Response
 
 from pri_engine.desk import trying
-from pri_engine.desk.drafts import keep_draft, read_draft
 from pri_engine.desk.editor import editable
-from pri_engine.desk.web.drawing import Answer, TheDesk
-from pri_engine.desk.web.request_pages import Text
+from pri_engine.desk.web.drawing import Answer, Text, TheDesk
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
+from pri_engine.policy.authoring import editing
 from pri_engine.policy.authoring.case_file import policy_of
 from pri_engine.policy.authoring.starter import write_starter
+from pri_engine.policy.load import draft_policy
+from pri_engine.request.register.company import CompanyFacts, save_company
+from pri_engine.request.register.drafts import keep_draft, read_draft
 from pri_engine.request.register.files import text_of, version_of
+from pri_engine.request.reply.wording import check_language, languages
 
 router = APIRouter()
 
@@ -46,12 +50,34 @@ def edit_page(desk: TheDesk, file: str) -> Response:
 @router.post("/edit/check")
 def check(desk: TheDesk, file: Text, text: Text) -> Answer:
     found = editable(desk.workspace(), file)
-    return {"html": desk.html("part_problems", file=found, problems=found.problems(text))}
+    problems = found.problems(text)
+    answer = {"html": desk.html("part_problems", file=found, problems=problems)}
+    if found.kind == "policy":
+        answer["table"] = desk.html("part_attributes", table=found.table(text))
+    return answer
+
+
+@router.post("/policy/attribute")
+def set_attribute(
+    text: Text, attribute: Text, key: Text = "", value: Text = ""
+) -> dict[str, object]:
+    """Without a key, the attribute goes back to what it inherits."""
+    if key:
+        return {"fill": {"text": editing.set_attribute(text, attribute, key, value)}}
+    return {"fill": {"text": editing.remove_attribute(text, attribute)}}
+
+
+@router.post("/policy/identifier")
+def add_identifier(
+    desk: TheDesk, file: Text, text: Text, name: Text, examples: Text
+) -> dict[str, object]:
+    path, typed = editable(desk.workspace(), file).path, re.split(r"[,;，\n]", examples)
+    return {"fill": {"text": editing.add_identifier(path, text, name, typed)}}
 
 
 @router.post("/edit")
-def save(desk: TheDesk, file: Text, text: Text, version: Text) -> Answer:
-    editable(desk.workspace(), file).save(text, version)
+def save(desk: TheDesk, file: Text, text: Text, version: Text, confirmed: Text = "") -> Answer:
+    editable(desk.workspace(), file).save(text, version, confirmed)
     return {"location": f"/edit?file={quote(file)}"}
 
 
@@ -59,13 +85,13 @@ def save(desk: TheDesk, file: Text, text: Text, version: Text) -> Answer:
 def try_text(desk: TheDesk, sample: Text, file: Text = "", text: Text = "") -> Answer:
     if not sample.strip():
         return {"html": ""}
-    laws = trying.compare_laws(sample)
-    trial = laws[trying.LAWS[0]]
+    draft = None
     if file:
         path = editable(desk.workspace(), file).path
         policy = policy_of(path)
-        draft = trying.draft_policy(policy, text if policy == path else text_of(policy))
-        trial = trying.try_text(draft, sample)
+        draft = draft_policy(policy, text if policy == path else text_of(policy))
+    laws = trying.compare_laws(sample, draft)
+    trial = trying.try_text(draft, sample) if draft else laws[trying.LAWS[0]]
     return {"html": desk.html("part_trial", trial=trial, laws=laws)}
 
 
@@ -80,6 +106,29 @@ def preview(desk: TheDesk, file: Text, text: Text) -> Answer:
             work = partial(trying.effect_of, found.path, text, desk.source)
             desk.jobs.start(name, work, desk.register().corpus_size())
     return {"html": desk.html("part_preview", tests=tests, name=name)}
+
+
+@router.get("/company")
+def company_page(desk: TheDesk, language: str = "") -> Response:
+    company = desk.workspace().company
+    facts = company.translations.get(language, CompanyFacts()) if language else company
+    fields = CompanyFacts.model_fields
+    return desk.page(
+        "company",
+        company=company,
+        facts=facts,
+        fields=fields,
+        language=language,
+        languages=languages(),
+    )
+
+
+@router.post("/company")
+def save_facts(desk: TheDesk, facts: CompanyFacts, language: str = "") -> Answer:
+    if language:
+        check_language(language)
+    save_company(desk.root, {key: value or "" for key, value in facts}, language)
+    return {"location": f"/company?language={language}"}
 
 
 @router.post("/jobs/{name}")

@@ -1,15 +1,15 @@
-"""The review, one record at a time."""
+"""The review, one record at a time, through every request of a batch."""
 
 from datetime import date
-from getpass import getuser
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter
-from pri_engine.desk.web.request_pages import link
+from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter, link
 from pri_engine.request.register import review
-from pri_engine.request.reply.exemptions import EXEMPTIONS
+from pri_engine.request.register.drafts import counsels_name
+from pri_engine.request.reply.exemptions import exemptions
+from pri_engine.request.reply.wording import ReplyWording
 
 router = APIRouter(prefix="/requests/{key}")
 
@@ -31,27 +31,31 @@ class _Decision(_Seen):
 @router.get("/review")
 def review_page(desk: TheDesk, matter: TheMatter, at: int | None = None) -> Response:
     """Without `at`, the first undecided record, or the closing page if there is none."""
-    if at is None or not 0 <= at < len(matter.found):
-        at = review.next_undecided(matter, -1)
+    is_given = at is not None and 0 <= at < len(matter.found)
+    stop = review.Stop(matter, at or 0) if is_given else review.next_undecided(matter)
+    matter = stop.matter if stop else matter
     return desk.page(
         "review",
         matter=matter,
-        at=at,
-        messages=[] if at is None else review.shown(matter, matter.found[at]),
+        stop=stop,
+        queue=review.queue_of(matter),
+        messages=review.shown(matter, stop.record) if stop else [],
         last=review.last_decided(matter, date.today()),
         review=review,
-        exemptions=EXEMPTIONS[matter.request.law],
-        user=getuser(),
+        exemptions=exemptions(matter.request.law, ReplyWording()),
+        by=counsels_name(matter.workspace),
     )
 
 
 @router.post("/decide")
-def decide(matter: TheMatter, form: _Decision) -> Answer:
+def decide(desk: TheDesk, matter: TheMatter, form: _Decision) -> Answer:
     record = review.find_record(matter, form.record, form.fingerprint)
     said = form.model_dump(exclude=set(_Seen.model_fields))
     review.decide(matter, record, review.Ruling(day=date.today(), **said), form.seen)
-    following = review.next_undecided(matter, matter.found.index(record))
-    return {"location": link(matter, "/review" if following is None else f"/review?at={following}")}
+    matter = desk.register()[matter.key]
+    if stop := review.next_undecided(matter, matter.found.index(record)):
+        return {"location": link(stop.matter, f"/review?at={stop.at}")}
+    return {"location": link(matter, "/review")}
 
 
 @router.post("/undo")

@@ -15,22 +15,40 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from pri_engine.desk.editor import Unconfirmed
 from pri_engine.desk.jobs import explained
 from pri_engine.desk.trying import compare_laws
-from pri_engine.desk.web import editor_pages, request_pages, review_pages
+from pri_engine.desk.web import (
+    access_pages,
+    batch_pages,
+    editor_pages,
+    intake_pages,
+    reply_pages,
+    request_pages,
+    review_pages,
+)
 from pri_engine.desk.web.drawing import Desk, templates
 from pri_engine.desk.web.gate import Gate
 from pri_engine.errors import InputError
+from pri_engine.request.register.drafts import Missing
 from pri_engine.request.register.files import Conflict
-from pri_engine.request.register.review import Missing
 
 HOST = "127.0.0.1"
+_PAGES = (
+    intake_pages,
+    request_pages,
+    review_pages,
+    batch_pages,
+    access_pages,
+    reply_pages,
+    editor_pages,
+)
 
 
 def make_app(desk: Desk, port: int, secret: str) -> FastAPI:
     app, gate = FastAPI(openapi_url=None), Gate(port, secret)
     app.state.desk = desk
-    for pages in (request_pages, review_pages, editor_pages):
+    for pages in _PAGES:
         app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
 
@@ -84,13 +102,17 @@ def warm(desk: Desk) -> None:
 
 def _failure(request: Request, error: Exception) -> Response:
     desk: Desk = request.app.state.desk
-    status, details = 400 if isinstance(error, InputError) else 500, {}
+    status, details = 400 if isinstance(error, InputError) else 500, dict[str, object]()
     message = desk.short(explained(error))
     if isinstance(error, RequestValidationError):
         details = {"part": str(error.errors()[0]["loc"][-1])}
         status, message = 400, f"Check the field “{details['part']}”: it is empty or not valid."
     elif isinstance(error, Conflict):
-        status, details = 409, {"version": error.version, "difference": error.difference}
+        status, details = 409, {"difference": error.difference}
+        if error.difference:
+            details["retry"] = {"label": "Replace the file with my text", "version": error.version}
+    elif isinstance(error, Unconfirmed):
+        status, details = 409, {"retry": {"label": "Save anyway", "confirmed": error.version}}
     elif isinstance(error, Missing):
         details = {"part": error.part}
     if request.method == "GET":

@@ -1,143 +1,202 @@
-"""What a person may see of their records: their own data, and nobody else's."""
+"""What a person may see of their records: what is positively theirs, and what counsel releases."""
 
+import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
-from pri_engine.ownership import Owner, Ownership
-from pri_engine.records import Record, with_other_fields
-from pri_engine.records.display import HIDDEN, Mark, Message, conversation
+from pri_engine.attributes import about
+from pri_engine.ownership.text import Extent
+from pri_engine.records import Record, Span, with_other_fields
+from pri_engine.records.display import HIDDEN, Mark
 from pri_engine.records.scores import Finding, Score
-from pri_engine.request.model import BasePerson, Law
-from pri_engine.request.typed_values import DESCRIPTIVE
+from pri_engine.request.access.cutting import CopyPassage, passages_of
+from pri_engine.request.access.judging import Judge, Why
+from pri_engine.request.access.knowledge import ModelKnowledge
+from pri_engine.request.access.words import RecordWords
+from pri_engine.request.model import BaseRequest
 from pri_engine.scoring.engine import Engine
-from pri_engine.values import ValueIndex, canonical
+from pri_engine.values import Occurrence, ValueIndex, canonical
 
-# 11 CCR 7024(d): a copy says that these are held, and never shows them.
-NAMED_ONLY: dict[Law, frozenset[str]] = {
-    "ccpa": frozenset(
-        "us_ssn passport driver_license national_id tax_id credit_card bank_account credential "
-        "biometric insurance_id medical_record_number".split()
-    )
-}
-_MASKED = "masked"
-_SPACE = re.compile("[ ,]+")
+WITHHELD = "withheld"
+NAMED_ONLY = "named_only"
+"""The labels of what is hidden. Under 11 CCR 7024(d), some values are named and never shown."""
+
+_LIST = re.compile(r"[,;，；、\n]")
+
+
+class Clearance(NamedTuple):
+    """Of one passage, or one answer of the model."""
+
+    id: str
+    why: Why
+    """Why it is withheld until counsel decides. Empty if it is theirs."""
+    decided: str | None
+
+    @property
+    def is_shown(self) -> bool:
+        return self.decided == "release" if self.decided else not self.why
+
+
+@dataclass
+class DisclosedRecord:
+    record: Record
+    passages: dict[CopyPassage, Clearance]
+    marks: dict[str, list[Mark]]
+    """By field: what is hidden, and the person's values that are shown."""
+
+    @property
+    def clearances(self) -> dict[str, Clearance]:
+        return {one.id: one for one in self.passages.values()}
+
+
+class DisclosedAnswer(NamedTuple):
+    attribute: str
+    value: str
+    clearance: Clearance
+    is_named_only: bool
 
 
 @dataclass
 class Disclosure:
-    records: list[list[Message]] = field(default_factory=list)
+    records: list[DisclosedRecord] = field(default_factory=list)
+    answers: list[DisclosedAnswer] = field(default_factory=list)
     values: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     """By attribute, each of their values as it was first written, under its canonical form."""
     named_only: Counter[str] = field(default_factory=Counter)
     unscanned: int = 0
-    """Records that are left out, as nothing can be masked in them."""
+    """Records that are left out, as the scan failed on them."""
     has_attachments: bool = False
+
+    @property
+    def clearances(self) -> list[Clearance]:
+        passages = (one for record in self.records for one in record.passages.values())
+        return [*passages, *(answer.clearance for answer in self.answers)]
+
+    @property
+    def withheld(self) -> int:
+        return sum(not one.is_shown for one in self.clearances)
+
+
+def mask_words(lines: Sequence[str]) -> list[str]:
+    """A line may list several, with commas."""
+    return [one.strip() for line in lines for one in _LIST.split(line) if one.strip()]
 
 
 def disclose(
-    records: Sequence[Record], person: BasePerson, law: Law, mask: Sequence[str], engine: Engine
+    records: Sequence[Record],
+    request: BaseRequest,
+    person: int,
+    engine: Engine,
+    knowledge: ModelKnowledge | None = None,
 ) -> Disclosure:
-    """`mask` are more words to hide, wherever they stand."""
-    known = [(kind, value) for kind, values in person.identifiers.items() for value in values]
-    whole = [with_other_fields(record, ["id"]) for record in records]
-    result = Disclosure(has_attachments=any(record.unscanned for record in whole))
-    read = []
-    for record, score in zip(whole, engine.score_many(whole), strict=True):
-        if score.error:
-            result.unscanned += 1
-        else:
-            read.append(_Masking(record, _findings(score), known, NAMED_ONLY.get(law, frozenset())))
-    # A detector that finds a name in one place may miss it in the next.
-    hidden = {
-        (0, kind, text) for one in read for kind, text in one.hidden if kind not in DESCRIPTIVE
-    }
-    elsewhere = ValueIndex([*hidden, *((1, "words", words) for words in mask)])
-    for one in read:
-        marks = {name: list(one.marks(name, elsewhere)) for name in one.record.fields}
-        result.records.append(conversation(one.record, marks))
-        one.count(result, marks)
-    return result
+    """For the request's `person`, counted from 1."""
+    masking = _Masking(request, person)
+    whole = [with_other_fields(record, ["id", "original_id"]) for record in records]
+    masking.result.has_attachments = any(record.unscanned for record in whole)
+    scored = zip(whole, engine.score_many(whole), strict=True)
+    read = [(record, _findings(score)) for record, score in scored if not score.error]
+    masking.result.unscanned = len(whole) - len(read)
+    masking.learn_secrets(read)
+    for record, findings in read:
+        masking.add(record, findings)
+    for known in (one for one in knowledge.people if one.person == person) if knowledge else ():
+        for answer in known.answers:
+            masking.add_answer(answer.attribute, answer.value, answer.confirmed)
+    return masking.result
 
 
 def _findings(score: Score) -> list[Finding]:
-    """A doubtful finding is masked too. An allowed one is the company's own value."""
+    """A doubtful finding counts too. An allowed one is the company's own value."""
     return [*score.findings, *(one for one in score.ignored if one.reason != "allowed")]
 
 
 class _Masking:
-    def __init__(
-        self,
-        record: Record,
-        findings: Sequence[Finding],
-        known: Sequence[tuple[str, str]],
-        named_only: frozenset[str],
-    ) -> None:
-        self.record, self._named_only = record, named_only
-        self._ownership = Ownership(record, findings, known)
-        owned = list(zip(findings, self._ownership.owners(), strict=True))
-        self._own = [one for one, owner in owned if owner is Owner.REQUESTER]
-        self._others = [one for one, owner in owned if owner is not Owner.REQUESTER]
-        self._known = ValueIndex(
-            ((0, kind, value) for kind, value in known if kind not in DESCRIPTIVE), doubtful=False
+    def __init__(self, request: BaseRequest, person: int) -> None:
+        self.result, self._law = Disclosure(), request.law
+        identifiers = request.people[person - 1].identifiers
+        self._known = [(kind, value) for kind, values in identifiers.items() for value in values]
+        own = (one for one in request.passages if (one.person or 1) == person)
+        self._decided = {one.passage: one.decision for one in own}
+        self._mask = ValueIndex((0, "words", words) for words in mask_words(request.mask))
+        self._secrets = ValueIndex[int](())
+
+    def learn_secrets(self, read: Sequence[tuple[Record, Sequence[Finding]]]) -> None:
+        """A detector that finds a number in one place may miss it in the next."""
+        found = (
+            (one.attribute, record.fields[one.field][one.start : one.end])
+            for record, findings in read
+            for one in findings
         )
-        self.hidden = {
-            (one.attribute, self._text(one))
-            for one in (*self._others, *(f for f in self._own if f.attribute in named_only))
+        values = ((0, *pair) for pair in (*self._known, *found) if self._is_named_only(pair[0]))
+        self._secrets = ValueIndex(values)
+
+    def add(self, record: Record, findings: Sequence[Finding]) -> None:
+        words = RecordWords(record, findings, self._known)
+        passages = {
+            passage: Clearance(passage.id, why, self._decided.get(passage.id))
+            for passage, why in Judge(words, passages_of(record)).verdicts().items()
         }
-        self._here = ValueIndex(
-            (0, kind, text) for kind, text in self.hidden if kind in DESCRIPTIVE
+        secret = [one for one in findings if self._is_named_only(one.attribute)]
+        marks = {}
+        for name, text in record.fields.items():
+            # For each character, the label that hides it. Later steps outrank earlier ones.
+            labels: list[str | None] = [None] * len(text)
+            here = {passage: one for passage, one in passages.items() if passage.field == name}
+            _paint(labels, (p for p, one in here.items() if not one.is_shown), WITHHELD)
+            _paint(labels, (one for one in words.given if one.field == name), None)
+            _paint(labels, (p for p, one in here.items() if one.decided == "withhold"), WITHHELD)
+            numbers: list[Occurrence[int] | Finding] = [*self._secrets.find(text)]
+            numbers += (one for one in secret if one.field == name)
+            named = [one for one in numbers if labels[one.start] is None]
+            _paint(labels, named, NAMED_ONLY)
+            _paint(labels, self._mask.find(text), WITHHELD)
+            # A released passage may be about someone else, so its values are not listed as theirs.
+            doubted = [p for p, one in here.items() if one.why]
+            theirs = [
+                one
+                for one in words.theirs(name)
+                if not any(labels[one.start : one.end])
+                and (one in words.given or not any(p.start <= one.start < p.end for p in doubted))
+            ]
+            marks[name] = [*_hidden(text, labels), *self._listed(text, theirs)]
+            self.result.named_only.update({one.attribute for one in named})
+        self.result.records.append(DisclosedRecord(record, passages, marks))
+
+    def add_answer(self, attribute: str, value: str, is_confirmed: bool) -> None:
+        """A model often gives another's value, so the request or a record must bear it out."""
+        id = hashlib.sha256(f"{attribute} {value}".encode(errors="replace")).hexdigest()[:12]
+        is_theirs = is_confirmed or canonical(attribute, value) in self.result.values.get(
+            attribute, ()
         )
+        decided = "withhold" if self._mask.find(value) else self._decided.get(id)
+        clearance = Clearance(id, "" if is_theirs else "unknown", decided)
+        is_named_only = bool(self._secrets.find(value)) or self._is_named_only(attribute)
+        self.result.answers.append(DisclosedAnswer(attribute, value, clearance, is_named_only))
 
-    def marks(self, name: str, elsewhere: ValueIndex[int]) -> Iterator[Mark]:
-        text = self.record.fields[name]
-        own = [one for one in self._own if one.field == name]
-        given = self._known.find(text)
-        repeats = [*elsewhere.find(text), *self._here.find(text)]
-        # For each character, the label that hides it. Later steps outrank earlier ones.
-        labels: list[str | None] = [None] * len(text)
+    def _listed(self, text: str, values: Iterable[Span]) -> Iterator[Mark]:
+        for one in values:
+            written = text[one.start : one.end]
+            self.result.values[one.attribute].setdefault(canonical(one.attribute, written), written)
+            yield Mark(one.start, one.end, "own", one.attribute)
 
-        def paint(spans: Iterable[tuple[int, int]], label: str | None) -> None:
-            for start, end in spans:
-                labels[start:end] = [label] * (end - start)
-
-        paint(((one.start, one.end) for one in repeats), _MASKED)
-        paint(((one.start, one.end) for one in own), None)
-        paint((_trimmed(text, *span) for span in self._ownership.about_others(name)), _MASKED)
-        paint(((one.start, one.end) for one in self._others if one.field == name), _MASKED)
-        paint(((one.start, one.end) for one in given), None)
-        secret = [(one.start, one.end) for one in own if one.attribute in self._named_only]
-        secret += ((one.start, one.end) for one in given if one.attribute in self._named_only)
-        paint((span for span in secret if labels[span[0]] is None), "held, not shown")
-        paint(((one.start, one.end) for one in repeats if one.key), _MASKED)
-        for gap in _SPACE.finditer(text, 1, len(text) - 1):  # two masks in a row read as one
-            if labels[gap.start() - 1] == labels[gap.end()] == _MASKED:
-                paint([gap.span()], _MASKED)
-        yield from _runs(labels)
-        for one in own:
-            if not any(labels[one.start : one.end]):
-                yield Mark(one.start, one.end, "own", one.attribute)
-
-    def count(self, result: Disclosure, marks: Mapping[str, Sequence[Mark]]) -> None:
-        """Only what a record shows is listed above the records."""
-        for name, here in marks.items():
-            for mark in (mark for mark in here if not mark.hides):
-                text = self.record.fields[name][mark.start : mark.end]
-                result.values[mark.label].setdefault(canonical(mark.label, text), text)
-        result.named_only.update({one.attribute for one in self._own} & self._named_only)
-
-    def _text(self, finding: Finding) -> str:
-        return self.record.fields[finding.field][finding.start : finding.end]
+    def _is_named_only(self, attribute: str) -> bool:
+        return self._law == "ccpa" and about(attribute).is_confidential
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    """A passage's last stop and space stay, so that the sentences around it can be read."""
-    return start, start + len(text[start:end].rstrip(" \n.,;!?。，"))
+def _paint(labels: list[str | None], spans: Iterable[Extent], label: str | None) -> None:
+    for one in spans:
+        labels[one.start : one.end] = [label] * (one.end - one.start)
 
 
-def _runs(labels: Sequence[str | None]) -> Iterator[Mark]:
+def _hidden(text: str, labels: list[str | None]) -> Iterator[Mark]:
+    """Withheld passages in a row read as one, so that the copy does not count them."""
+    for gap in re.finditer(r"(?<=\S)\s+(?=\S)", text):
+        if labels[gap.start() - 1] == labels[gap.end()] == WITHHELD:
+            labels[gap.start() : gap.end()] = [WITHHELD] * len(gap[0])
     start = 0
     for label, run in groupby(labels):
         end = start + len(list(run))

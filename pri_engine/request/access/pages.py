@@ -1,41 +1,84 @@
-"""access.html: the copy of their data that a person is sent."""
+"""access.html: the copy of their data that a person is sent, in their language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from pri_engine.records.display import HIDDEN, Line, Message, conversation
 from pri_engine.records.output import whole_file
-from pri_engine.request.access.disclosure import disclose
-from pri_engine.request.deadlines import right_of
+from pri_engine.request.access.disclosure import DisclosedRecord, Disclosure, disclose
+from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.piles import Piles
-from pri_engine.request.selection import AppliedHold
+from pri_engine.request.register.company import DISCLOSED, Company, company_of_case
+from pri_engine.request.reply.wording import ReplyWording
+from pri_engine.request.selection import AppliedHold, SelectedPerson
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.report.page import page_environment
 
+_templates = page_environment(Path(__file__).parent / "templates")
+
 
 def access_page_name(person: int) -> str:
-    """Each person of a request gets their own page, with the others masked."""
+    """Each person of a request gets their own page, which shows none of the others."""
     return "access.html" if person == 1 else f"access-{person}.html"
 
 
 def write_access_pages(
     folder: Path, request: BaseRequest, piles: Piles, holds: Sequence[AppliedHold], engine: Engine
 ) -> list[Path]:
-    template = page_environment(Path(__file__).parent / "templates").get_template("access.html")
-    paths = []
-    for number, (person, found) in enumerate(zip(request.people, piles.people, strict=True), 1):
+    # With the built-in detector, as on the desk, so that counsel sees what the file holds.
+    local, company, paths = Engine(engine.policy), company_of_case(folder), []
+    for number, found in enumerate(piles.people, 1):
         records = [record for record, people in piles.disclosed if number in people]
-        page = template.render(
-            request=request,
-            right=right_of(request),
-            today=date.today(),
-            name=next(iter(person.identifiers.get("name", ())), None),
-            copy=disclose(records, person, request.law, request.mask, engine),
-            found=found,
-            exemptions=list(dict.fromkeys(hold.exemption for hold in holds if hold.records)),
-        )
+        copy = disclose(records, request, number, local)
         paths.append(folder / access_page_name(number))
         with whole_file(paths[-1]) as stream:
-            stream.write(page)
+            stream.write(access_page(copy, request, number, found, holds, company))
     return paths
+
+
+def access_page(
+    copy: Disclosure,
+    request: BaseRequest,
+    person: int,
+    found: SelectedPerson,
+    holds: Sequence[AppliedHold],
+    company: Company,
+    knowledge: ModelKnowledge | None = None,
+) -> str:
+    say = ReplyWording.of(request)
+    facts, needed = company.facts_in(say.code), company.missing_for(request.law)
+    return _templates.get_template("access.html").render(
+        say=say,
+        request=request,
+        today=date.today(),
+        name=next(iter(request.people[person - 1].identifiers.get("name", ())), None),
+        copy=copy,
+        records=[list(_messages(one, say)) for one in copy.records],
+        found=found,
+        exemptions=list(dict.fromkeys(hold.exemption for hold in holds if hold.records)),
+        knowledge=knowledge,
+        company=facts,
+        disclosed=[key for key in DISCLOSED if facts[key] or key in needed],
+    )
+
+
+def _messages(one: DisclosedRecord, say: ReplyWording) -> Iterator[Message]:
+    marks = {
+        field: [
+            mark._replace(label=say(f"copy.{mark.label}")) if mark.hides else mark for mark in own
+        ]
+        for field, own in one.marks.items()
+    }
+    for message in conversation(one.record, marks):
+        lines = [_unnamed(line, say("copy.withheld")) for line in message.lines]
+        lines = [line for at, line in enumerate(lines) if not at or line != lines[at - 1]]
+        yield replace(message, title=say(f"speakers.{message.speaker}"), lines=lines)
+
+
+def _unnamed(line: Line, withheld: str) -> Line:
+    """The name of a withheld field, such as `neighbour_debt`, says something too."""
+    is_withheld = line.pieces and all(one[:2] == (withheld, HIDDEN) for one in line.pieces)
+    return Line(line.pieces, (), line.depth) if is_withheld else line

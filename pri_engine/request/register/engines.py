@@ -11,4 +11,5 @@ def engine_for(policy: Policy) -> Engine:
     """With the built-in detector alone, which answers at once and sends nothing anywhere."""
     if len(_engines) > _KEPT:
         _engines.clear()
-    return _engines.setdefault(policy.sha256, Engine(policy))
+    # A preset with a company's identifiers keeps the preset's hash.
+    return _engines.setdefault(f"{policy.sha256} {policy.patterns}", Engine(policy))

@@ -11,12 +11,15 @@ from typing import NamedTuple, TypeVar
 import xlsxwriter
 
 from pri_engine.errors import InputError
+from pri_engine.request.access.knowledge import ModelKnowledge, read_knowledge
+from pri_engine.request.model import BaseRequest
+from pri_engine.request.register.closed import read_closed
 from pri_engine.request.register.files import remembered
-from pri_engine.request.register.matter import Matter
+from pri_engine.request.register.matter import CaseBatch, Matter
 from pri_engine.request.register.request_file import read_request
-from pri_engine.request.register.runs import Run, read_run
+from pri_engine.request.register.runs import Run, read_runs
 from pri_engine.request.register.workspace import Workspace, key_of
-from pri_engine.request.selection import REQUEST_COPY, Selection, read_selection
+from pri_engine.request.selection import Selection, read_selections
 
 T = TypeVar("T")
 
@@ -28,7 +31,7 @@ class Fault(NamedTuple):
     message: str
 
 
-class Row(NamedTuple):
+class RegisterRow(NamedTuple):
     """What is exported of a request. It names nobody."""
 
     reference: str
@@ -40,60 +43,87 @@ class Row(NamedTuple):
     days_left: int | None
     answered: date | None
     to_review: int
+    days_late: int
+    policy: str | None
 
 
 class Register:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.faults: list[Fault] = []
-        cases, runs = self._cases(), self._runs()
-        erased: list[Matter] = []
+        self.batches: list[CaseBatch] = []
         self._matters: dict[str, Matter] = {}
-        read = partial(read_request, own_attributes=workspace.own_attributes)
-        for path, request in self._read(workspace.requests, read):
-            key = key_of(request.reference)
-            if first := self._matters.get(key.casefold()):
-                cause = f"has the reference of {workspace.name_of(first.path)}; give it its own"
-                self.faults.append(Fault(path, f"{path}: {cause}"))
-                continue
-            folder, selection = cases.pop(request.reference, None) or (self._new_case(key), None)
-            own_runs = sorted(runs[request.reference], key=lambda one: one[1].created)
-            matter = Matter(
-                workspace, path, request, folder, selection, own_runs, erased, self._matters
+        cases, runs, known = self._cases(), self._runs(), self._knowledge()
+        self._used = {_folded(reference) for reference in (*cases, *runs)}
+        by_folder: dict[Path, CaseBatch] = {}
+        for path, request in self._requests():
+            reference = request.reference
+            new_case = workspace.root / "cases" / key_of(reference)
+            folder, selection = cases.pop(reference, (new_case, None))
+            if not (selection and folder in by_folder):
+                self.batches.append(CaseBatch(workspace, folder, self.batches))
+            batch = (
+                by_folder.setdefault(folder, self.batches[-1]) if selection else self.batches[-1]
             )
-            self._matters[key.casefold()] = matter
-        erased += (matter for matter in self._matters.values() if matter.is_carried_out)
-        for reference, (folder, _) in cases.items():
-            cause = f"no readable request here is {reference}; the folder has its {REQUEST_COPY}"
-            self.faults.append(Fault(folder, f"{folder}: {cause}"))
+            own_runs = sorted(runs[reference], key=lambda one: one.report.created)
+            batch.matters.append(
+                Matter(path, request, batch, selection, own_runs, known.get(reference))
+            )
+            self._matters[_folded(reference)] = batch.matters[-1]
+        for reference, (folder, selection) in cases.items():
+            cause = f"no readable request here is {reference}; the folder has a copy"
+            self.faults.append(Fault(folder, f"{folder}: {cause}, {selection.request_copy}"))
 
     @property
     def matters(self) -> list[Matter]:
         return sorted(self._matters.values(), key=_urgency)
 
     def __contains__(self, reference: str) -> bool:
-        return key_of(reference).casefold() in self._matters
+        return _folded(reference) in self._matters
 
     def __getitem__(self, reference: str) -> Matter:
         if reference not in self:
             causes = "".join(f"\n{fault.message}" for fault in self.faults[:5])
             raise InputError(f"{self.workspace.root}: has no request {key_of(reference)}{causes}")
-        return self._matters[key_of(reference).casefold()]
+        return self._matters[_folded(reference)]
+
+    def has_used(self, reference: str) -> bool:
+        """Even by a request whose file is gone or broken, as its case or run would be inherited."""
+        files = {_folded(fault.path.stem) for fault in self.faults}
+        return reference in self or _folded(reference) in self._used | files
+
+    @property
+    def to_gather(self) -> list[Matter]:
+        """The open erasures that have not been carried out."""
+        return [one for one in self.matters if one.can_be_gathered]
+
+    @property
+    def next_corpus(self) -> Path | None:
+        """That of the last case to be carried out, which lacks the people of all before it."""
+        for batch in (one for one in self.batches if one.is_carried_out and one.selection):
+            others = {matter.request.reference for one in batch.erased for matter in one.matters}
+            if batch.selection and others <= set(batch.selection.previous):
+                return batch.folder / "corpus.jsonl"
+        return None
 
     def corpus_size(self) -> int:
         """In records, if an earlier search has counted them, or else 0."""
         for matter in self._matters.values():
             searched = {one.sha256 for one in matter.selection.corpus} if matter.selection else ()
             if searched == self.workspace.corpus_hashes:
-                return matter.records_in("scores")
+                return matter.searched
         return 0
 
-    def rows(self, today: date) -> list[Row]:
+    def rows(self, today: date) -> list[RegisterRow]:
         return [
-            Row(
+            RegisterRow(
                 *(one.request.reference, one.request.type, one.request.law, one.status.value),
                 *(one.request.received, one.due, one.days_left(today), one.request.answered),
-                one.undecided,
+                *(
+                    one.undecided,
+                    one.days_late,
+                    one.selection.policy.name if one.selection else None,
+                ),
             )
             for one in self.matters
         ]
@@ -105,7 +135,7 @@ class Register:
         with xlsxwriter.Workbook(stream, plain | {"default_date_format": "yyyy-mm-dd"}) as book:
             sheet = book.add_worksheet(f"Requests on {today}")
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            titles = [name.replace("_", " ").capitalize() for name in Row._fields]
+            titles = [name.replace("_", " ").capitalize() for name in RegisterRow._fields]
             sheet.write_row(0, 0, titles, book.add_format({"bold": True}))
             unread = [
                 (self.workspace.name_of(f.path), None, None, "needs fixing") for f in self.faults
@@ -116,26 +146,39 @@ class Register:
             sheet.freeze_panes(1, 0)
         return stream.getvalue()
 
-    def _new_case(self, key: str) -> Path:
-        return self.workspace.root / "cases" / key
+    def _requests(self) -> Iterable[tuple[Path, BaseRequest]]:
+        """A closed request's note stands in for its file once that is purged."""
+        workspace, requests = self.workspace, dict[str, tuple[Path, BaseRequest]]()
+        read = partial(read_request, own_attributes=workspace.own_attributes)
+        for path, request in self._read(workspace.requests, read):
+            first, _ = requests.setdefault(_folded(request.reference), (path, request))
+            if first != path:
+                cause = f"has the reference of {workspace.name_of(first)}; give it its own"
+                self.faults.append(Fault(path, f"{path}: {cause}"))
+        for path, closed in self._read(workspace.closed, partial(remembered, read_closed)):
+            first, request = requests.setdefault(_folded(closed.reference), (path, closed.request))
+            if request.received != closed.received and not (request.answered or request.withdrawn):
+                cause = f"has the reference of a closed request, {path.name}; give it its own"
+                self.faults.append(Fault(first, f"{first}: {cause}"))
+                requests[_folded(closed.reference)] = path, closed.request
+        return requests.values()
 
     def _cases(self) -> dict[str, tuple[Path, Selection]]:
         """Of two folders for one request, the newer."""
-        cases: dict[str, tuple[Path, Selection]] = {}
-        for path, selection in self._read(
-            self.workspace.selections, partial(remembered, _read_selection)
-        ):
-            other = cases.get(selection.reference)
-            if not other or (other[0] / path.name).stat().st_mtime < path.stat().st_mtime:
-                cases[selection.reference] = path.parent, selection
-        return cases
+        found = self._read(self.workspace.selections, partial(remembered, _read_selections))
+        oldest_first = sorted(found, key=lambda one: one[0].stat().st_mtime)
+        return {one.reference: (path.parent, one) for path, own in oldest_first for one in own}
 
-    def _runs(self) -> dict[str, list[tuple[Path, Run]]]:
+    def _runs(self) -> dict[str, list[Run]]:
         runs = defaultdict(list)
-        for path, run in self._read(self.workspace.metrics, partial(remembered, read_run)):
-            if run.request:
-                runs[run.request.reference].append((path.parent, run))
+        for _, parts in self._read(self.workspace.metrics, read_runs):
+            for reference, run in parts.items():
+                runs[reference].append(run)
         return runs
+
+    def _knowledge(self) -> dict[str, ModelKnowledge]:
+        found = self._read(self.workspace.audits, partial(remembered, read_knowledge))
+        return {one.reference: one for _, one in sorted(found, key=lambda one: one[1].created)}
 
     def _read(self, paths: Iterable[Path], read: Callable[[Path], T]) -> Iterator[tuple[Path, T]]:
         for path in paths:
@@ -145,13 +188,17 @@ class Register:
                 self.faults.append(Fault(path, str(error)))
 
 
-def _read_selection(path: Path) -> Selection:
-    return read_selection(path.parent)
+def _folded(reference: str) -> str:
+    return key_of(reference).casefold()
+
+
+def _read_selections(path: Path) -> list[Selection]:
+    return read_selections(path.parent)
 
 
 def _urgency(matter: Matter) -> tuple[int, int, str]:
-    """Open ones by due date, then those with no deadline, then the answered, newest first."""
+    """Open ones by due date, then those with no deadline, then the closed, newest first."""
     request = matter.request
-    if request.answered:
-        return 2, -request.answered.toordinal(), request.reference
+    if matter.closed_on:
+        return 2, -matter.closed_on.toordinal(), request.reference
     return int(not matter.due), (matter.due or request.received).toordinal(), request.reference

@@ -1,38 +1,45 @@
-"""One request with its case folder and its runs, and where it stands."""
+"""One request with its case and its runs, and where it stands."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-
-from pydantic import ValidationError
+from typing import Literal
 
 from pri_engine.errors import InputError
+from pri_engine.policy import PRESETS
 from pri_engine.records.output import file_sha256
+from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.deadlines import deadline
-from pri_engine.request.model import BaseRequest
+from pri_engine.request.model import BaseRequest, Decision
+from pri_engine.request.register.closed import CLOSED
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.request_file import read_request
 from pri_engine.request.register.runs import Run
 from pri_engine.request.register.workspace import Workspace, key_of
 from pri_engine.request.selection import (
     MATCHES_FILE,
-    REQUEST_COPY,
     Deadline,
     FoundRecord,
+    Purge,
     Selection,
-    Verdict,
+    read_matches,
+    read_purge,
 )
 
-_Verdicts = dict[tuple[str, str | None], Verdict]
+LETTER = "letter.txt"
+REPLY = "reply.txt"
+BATCH_PREFIX = "batch-"
 
 _PILE_OF = {"forget": "forget", "disclose": "forget", "retain": "retain", "hold": "held"}
-_NO_BEARING_ON_THE_SEARCH = {"extended", "answered"}
+_BEARS_ON_THE_SEARCH = ("type", "reference", "law", "received", "people", "holds")
 
 
 class Status(StrEnum):
+    BY_HAND = "to do by hand"
     NEW = "not searched"
     IN_REVIEW = "in review"
     OUT_OF_DATE = "search again"
@@ -40,171 +47,283 @@ class Status(StrEnum):
     RUN_FAILED = "unlearning failed"
     READY = "ready to answer"
     ANSWERED = "answered"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(eq=False)
+class CaseBatch:
+    """A case folder, with the requests that it serves: one, or the erasures of a batch."""
+
+    workspace: Workspace
+    folder: Path
+    """Or where it will be."""
+    every: Sequence["CaseBatch"]
+    """All of the register's."""
+    matters: list["Matter"] = field(default_factory=list)
+
+    @cached_property
+    def purge(self) -> Purge | None:
+        return read_purge(self.folder)
+
+    @property
+    def selection(self) -> Selection | None:
+        """For what all its requests share, such as the corpus and the files written."""
+        return self.matters[0].selection
+
+    @property
+    def is_gathered(self) -> bool:
+        return len(self.matters) > 1 or self.folder.name.startswith(BATCH_PREFIX)
+
+    @property
+    def undecided(self) -> int:
+        return sum(matter.undecided for matter in self.matters)
+
+    @cached_property
+    def is_carried_out(self) -> bool:
+        """An erasure whose records must stay out of every later corpus."""
+        erasing = [matter for matter in self.matters if matter.count("forget")]
+        if not (self.selection and erasing):
+            return False
+        corpus = self.workspace.corpus_hashes
+        written = {one.sha256 for one in self.selection.outputs if one.path.startswith("corpus")}
+        is_in_use = bool(corpus and corpus <= written)
+        return is_in_use or any(matter.runs or matter.request.answered for matter in erasing)
+
+    @cached_property
+    def erased(self) -> list["CaseBatch"]:
+        """The other cases that have been carried out."""
+        return [one for one in self.every if one is not self and one.is_carried_out]
+
+    @property
+    def rivals(self) -> list["Matter"]:
+        """The erasures outside it that wait too, and would each get a next corpus of their own."""
+        others = (matter for one in self.every if one is not self for matter in one.matters)
+        return [] if self.is_carried_out else [one for one in others if one.can_be_gathered]
+
+    @property
+    def is_behind(self) -> bool:
+        return any(matter.changes for matter in self.matters)
 
 
 @dataclass(eq=False)
 class Matter:
-    workspace: Workspace
     path: Path
+    """Of the request file, or of REF.closed.json once a purge has removed that."""
     request: BaseRequest
-    folder: Path
-    """Of the case, or where it will be."""
+    batch: CaseBatch
     selection: Selection | None
-    runs: Sequence[tuple[Path, Run]]
-    """Each with its folder, oldest first."""
-    erased: Sequence["Matter"]
-    """The register's erasures that have been carried out. It may be among them."""
-    others: Mapping[str, "Matter"]
-    """All of the register's, by key, in lower case."""
+    runs: Sequence[Run]
+    """Oldest first."""
+    knowledge: ModelKnowledge | None = None
+    """What the model said when it was last asked about the person."""
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.batch.workspace
+
+    @property
+    def folder(self) -> Path:
+        return self.batch.folder
 
     @cached_property
     def key(self) -> str:
         return key_of(self.request.reference)
 
     @property
+    def is_purged(self) -> bool:
+        return self.path.name.endswith(CLOSED)
+
+    @property
+    def is_by_hand(self) -> bool:
+        return self.request.type not in ("erasure", "access")
+
+    @property
+    def closed_on(self) -> date | None:
+        return self.request.withdrawn or self.request.answered
+
+    def require_open(self) -> None:
+        if self.closed_on:
+            raise InputError(f"{self.request.reference} has been {self.status}; reopen it first")
+
+    @property
     def names(self) -> list[str]:
-        """For each person, the first thing that the request gives."""
-        return list(remembered(_names, self.path, self.workspace.own_attributes))
+        """For each person, their name, or else the first thing that the request gives."""
+        return (
+            [] if self.is_purged else remembered(_names, self.path, self.workspace.own_attributes)
+        )
 
     @cached_property
     def deadline(self) -> Deadline:
-        return deadline(self.request.law, self.request.received)
+        return deadline(self.request.law, self.request.received, self.request.type)
+
+    @property
+    def is_extended(self) -> bool:
+        """An extension counts only if the person was told before the first deadline passed."""
+        told, due = self.request.extended, self.deadline.due
+        return bool(told and due and told <= due)
 
     @property
     def due(self) -> date | None:
-        return self.deadline.extended if self.request.extended else self.deadline.due
+        return self.deadline.extended if self.is_extended else self.deadline.due
 
     def days_left(self, today: date) -> int | None:
-        return (self.due - today).days if self.due and not self.request.answered else None
+        return (self.due - today).days if self.due and not self.closed_on else None
+
+    @property
+    def days_late(self) -> int:
+        """Of the answer."""
+        answered = self.request.answered
+        return max(0, (answered - self.due).days) if answered and self.due else 0
 
     def beside(self, ending: str) -> Path:
         """A file that belongs to the request, such as its letter."""
-        return self.path.with_name(f"{self.path.stem}.{ending}")
+        stem = self.path.name.removesuffix(f".{CLOSED}") if self.is_purged else self.path.stem
+        return self.path.with_name(f"{stem}.{ending}")
 
-    def records_in(self, pile: str) -> int:
-        """When the case was last selected."""
-        outputs = self.selection.outputs if self.selection else ()
-        return sum(one.records or 0 for one in outputs if one.path == f"{pile}.jsonl")
+    def count(self, pile: Literal["forget", "review", "held", "access"]) -> int:
+        """This request's records there, when the case was last selected."""
+        return self.selection.count(pile) if self.selection else 0
+
+    @property
+    def searched(self) -> int:
+        scores = self.selection.output("scores.jsonl") if self.selection else None
+        return (scores.records or 0) if scores else 0
 
     @cached_property
     def found(self) -> Sequence[FoundRecord]:
         """The doubtful records first. Lines that could not be read are not among them."""
-        return remembered(_read_matches, self.folder / MATCHES_FILE) if self.selection else ()
+        found = remembered(_matches, self.folder / MATCHES_FILE) if self.selection else []
+        return [one for one in found if one.reference in (None, self.request.reference)]
 
     @cached_property
-    def _verdicts(self) -> _Verdicts:
-        decisions = self.request.standing_decisions.values()
-        return {(one.record, one.fingerprint): one.decision for one in decisions}
+    def _decisions(self) -> dict[str, list[Decision]]:
+        """By record, the most exact first."""
+        decisions = defaultdict(list)
+        standing = self.request.standing_decisions.values()
+        for one in sorted(standing, key=lambda one: -len(one.fingerprint or "")):
+            decisions[one.record].append(one)
+        return decisions
 
     def pile_of(self, record: FoundRecord) -> str:
         """With the decisions made since the search. An access request's own are under `forget`."""
-        return _pile_of(record, self._verdicts)
+        own = self._decisions.get(record.id, ())
+        verdict = next((d.decision for d in own if d.is_about(record.id, record.fingerprint)), None)
+        if verdict == record.decided == "retain":  # though another request may have erased it
+            return "retain"
+        if verdict == record.decided:
+            return "forget" if record.pile == "access" else record.pile
+        return _PILE_OF[verdict] if verdict else record.matched
 
     @cached_property
     def undecided(self) -> int:
         """Without matches.jsonl, which git may not have kept, it is as the search left it."""
-        if self.selection is None:
+        if not self.selection or self.request.withdrawn:
             return 0
-        if self._is_edited and self.found:
-            return remembered(_undecided, self.folder / MATCHES_FILE, self._verdicts)
-        with_people = {record for person in self.selection.people for record in person.review}
-        return max(len(with_people), self.records_in("review") - self.selection.failed)
+        if self.is_purged or not (self.folder / MATCHES_FILE).exists():
+            return self.count("review")
+        return sum(self.pile_of(record) == "review" for record in self.found)
 
     @cached_property
-    def _is_edited(self) -> bool:
-        then = self.selection and self.selection.request.sha256
-        return remembered(file_sha256, self.path) != then
-
-    @cached_property
-    def run(self) -> tuple[Path, Run] | None:
+    def run(self) -> Run | None:
         """The newest that tested the case as it is now."""
-        current = [one for one in self.runs if self.selection and one[1].tested(self.selection)]
+        current = [one for one in self.runs if self.selection and one.tested(self.selection)]
         return current[-1] if current else None
 
-    @cached_property
+    @property
     def is_carried_out(self) -> bool:
-        """An erasure whose records must stay out of every later corpus."""
-        if not (self.selection and self.records_in("forget")):
-            return False
-        corpus = self.workspace.corpus_hashes
-        written = {one.sha256 for one in self.selection.outputs if one.path.startswith("corpus")}
-        return bool(self.runs or self.request.answered or (corpus and corpus <= written))
+        return self.batch.is_carried_out
+
+    @property
+    def can_be_gathered(self) -> bool:
+        return self.request.type == "erasure" and not (self.closed_on or self.is_carried_out)
+
+    @property
+    def model_answers(self) -> int:
+        return sum(len(one.answers) for one in self.knowledge.people) if self.knowledge else 0
+
+    @property
+    def policy_source(self) -> str:
+        """What a search would use now: the folder's policy, the last one's file, or the law's."""
+        if self.workspace.policy:
+            return str(self.workspace.policy)
+        before = self.selection.policy_source if self.selection else self.request.law
+        return before if before not in PRESETS and Path(before).is_file() else self.request.law
+
+    @cached_property
+    def searched_as(self) -> BaseRequest | None:
+        """The request as it stood at the search. None if its copy is gone."""
+        if self.selection is None or self.is_purged:
+            return None
+        if remembered(file_sha256, self.path) == self.selection.request.sha256:
+            return self.request
+        try:
+            copy = self.folder / self.selection.request_copy
+            return read_request(copy, self.workspace.own_attributes)
+        except InputError:
+            return None
 
     @cached_property
     def changes(self) -> list[str]:
         """Why the case folder no longer shows what a search would find."""
-        if self.selection is None or self.request.answered:
+        if self.selection is None or self.request.answered or self.batch.purge:
             return []
-        return list(self._changes(self.selection))
+        if self.request.withdrawn:
+            is_pending = len(self.batch.matters) > 1 and not self.is_carried_out
+            return [f"{self.request.reference} was withdrawn after the search."] * is_pending
+        changes = [*self._edits(), *self._policy_changes(self.selection)]
+        return changes if self.is_carried_out else [*changes, *self._news(self.selection)]
 
-    def _changes(self, selection: Selection) -> Iterator[str]:
-        if self._is_edited:
-            yield from self._edits()
-        if self.is_carried_out:
+    def _edits(self) -> Iterator[str]:
+        if (then := self.searched_as) is None:
+            yield "The request may have changed since the search."
             return
+        was, now = vars(then), vars(self.request)
+        if was["decisions"] != now["decisions"]:
+            yield "The decisions have changed, and the case folder does not show that yet."
+        if any(was[key] != now[key] for key in _BEARS_ON_THE_SEARCH):
+            yield "The request has changed since the search."
+
+    def _policy_changes(self, selection: Selection) -> Iterator[str]:
+        if self.workspace.policy_hash(self.policy_source) != selection.policy.sha256:
+            yield "The policy has changed since the search."
+
+    def _news(self, selection: Selection) -> Iterator[str]:
         if not (self.folder / MATCHES_FILE).exists():
             yield "The case folder lacks the list of records to review."
         if self.workspace.corpus_hashes not in (None, {one.sha256 for one in selection.corpus}):
             yield "The corpus has changed since the search."
-        if self.records_in("forget"):
-            applied = set(selection.previous)
-            if missing := [m for m in self.erased if m.request.reference not in applied]:
-                yield (
-                    f"{missing[0].request.reference} was erased after this search, so this case's "
-                    "next corpus would bring its records back."
-                )
-
-    def _edits(self) -> Iterator[str]:
-        try:
-            then = read_request(self.folder / REQUEST_COPY, self.workspace.own_attributes)
-        except InputError:
-            yield "The request may have changed since the search."
-            return
-        was, now = vars(then), vars(self.request)
-        changed = {key for key in now.keys() - _NO_BEARING_ON_THE_SEARCH if was[key] != now[key]}
-        if "decisions" in changed:
-            yield "The decisions have changed, and the case folder does not show that yet."
-        if changed - {"decisions"}:
-            yield "The request has changed since the search."
+        erased = (matter.request for case in self.batch.erased for matter in case.matters)
+        missing = [one.reference for one in erased if one.reference not in selection.previous]
+        if missing and self.count("forget"):
+            yield (
+                f"{missing[0]} was erased after this search, so this case's "
+                "next corpus would bring its records back."
+            )
 
     @cached_property
     def status(self) -> Status:
-        if self.request.answered:
-            return Status.ANSWERED
+        if self.closed_on:
+            return Status.WITHDRAWN if self.request.withdrawn else Status.ANSWERED
+        if self.is_by_hand:
+            return Status.BY_HAND
         if self.selection is None:
             return Status.NEW
         if self.undecided:
             return Status.IN_REVIEW
         if self.changes:
             return Status.OUT_OF_DATE
-        if not self.records_in("forget"):
+        if not self.count("forget"):
             return Status.READY
-        if self.run is None:
-            return Status.HANDED_OVER
-        return Status.RUN_FAILED if self.run[1].verdict in ("leaks", "failed") else Status.READY
-
-
-def _pile_of(record: FoundRecord, verdicts: _Verdicts) -> str:
-    verdict = verdicts.get((record.id, record.fingerprint)) or verdicts.get((record.id, None))
-    if verdict == record.decided:
-        return "forget" if record.pile == "access" else record.pile
-    return _PILE_OF[verdict] if verdict else record.matched
-
-
-def _undecided(matches: Path, verdicts: _Verdicts) -> int:
-    return sum(_pile_of(one, verdicts) == "review" for one in remembered(_read_matches, matches))
+        if self.run and self.run.has_failed:
+            return Status.RUN_FAILED
+        return Status.READY if self.run and self.run.is_verified else Status.HANDED_OVER
 
 
 def _names(path: Path, own_attributes: tuple[str, ...]) -> list[str]:
-    return [next(iter(one.typed.values()))[0] for one in read_request(path, own_attributes).people]
+    people = (one.typed for one in read_request(path, own_attributes).people)
+    return [one.get("name", next(iter(one.values())))[0] for one in people]
 
 
-def _read_matches(path: Path) -> list[FoundRecord]:
-    try:
-        found = [FoundRecord.model_validate_json(line) for line in path.read_bytes().splitlines()]
-    except FileNotFoundError:
-        return []
-    except ValidationError:
-        raise InputError(f"{path}: not what `pri-engine select` writes; delete it") from None
-    readable = (record for record in found if record.fingerprint)
+def _matches(path: Path) -> list[FoundRecord]:
+    readable = (record for record in read_matches(path.parent) if record.fingerprint)
     return sorted(readable, key=lambda record: record.matched != "review")

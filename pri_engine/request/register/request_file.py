@@ -57,6 +57,16 @@ class Edit:
         lost = Counter(_comments(before)) - Counter(_comments(after))
         self.text = after + "".join(f"{comment}\n" for comment in lost.elements())
 
+    @staticmethod
+    def put(document: Any, key: str, value: object) -> None:
+        """Sets a key of the document, above `people`. An empty value removes it."""
+        if not value:
+            document.pop(key, None)
+        elif key in document:
+            document[key] = as_text(value)
+        else:
+            document.insert(list(document).index("people"), key, as_text(value))
+
     def append(self, key: str, entry: object) -> None:
         # A long review would slow down if each decision rewrote all those before it.
         if key == "decisions" and (last := self._last_decision()):
@@ -67,14 +77,15 @@ class Edit:
                 document[key] = []
             document[key].append(entry)
 
-    def remove_decision(self, place: int) -> None:
-        if 0 < place == len(self.request.decisions) - 1 and (last := self._last_decision()):
+    def remove(self, key: str, place: int) -> None:
+        is_last = key == "decisions" and 0 < place == len(self.request.decisions) - 1
+        if is_last and (last := self._last_decision()):
             self.text = self.text[: last.start()]
             return
         with self.document() as document:
-            del document["decisions"][place]
-            if not document["decisions"]:
-                del document["decisions"]
+            del document[key][place]
+            if not document[key]:
+                del document[key]
 
     def _last_decision(self) -> re.Match[str] | None:
         """The file's last line, if that is one decision and nothing else."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
@@ -15,6 +15,7 @@ from pri_engine.records import Record, to_record, with_other_fields
 from pri_engine.records.display import Mark, Message, conversation
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.model import BaseRequest, Decision
+from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import Conflict, version_of
 from pri_engine.request.register.matter import Matter
@@ -34,22 +35,30 @@ PLAIN_REASONS = {
 _NOTES = ("review_reason", "review_fingerprint", "hold_exemption", "erased_under")
 
 
-class Missing(InputError):
-    """A part of a decision was left empty."""
-
-    def __init__(self, part: str, message: str) -> None:
-        super().__init__(message)
-        self.part = part
-
-
 @dataclass(frozen=True)
 class Ruling:
     choice: Choice
     by: str
+    """Empty for the name that was last given."""
     day: date
     reason: str = ""
     exemption: str = ""
     person: int | None = None
+
+
+class Stop(NamedTuple):
+    """One record of one request, in the review."""
+
+    matter: Matter
+    at: int
+
+    @property
+    def record(self) -> FoundRecord:
+        return self.matter.found[self.at]
+
+    @property
+    def pile(self) -> str:
+        return self.matter.pile_of(self.record)
 
 
 def find_record(matter: Matter, id: str, fingerprint: str | None = None) -> FoundRecord:
@@ -66,7 +75,7 @@ def history(request: BaseRequest, record: FoundRecord) -> dict[int, Decision]:
     return {
         place: one
         for place, one in enumerate(request.decisions)
-        if one.record == record.id and one.fingerprint in (None, record.fingerprint)
+        if one.is_about(record.id, record.fingerprint)
     }
 
 
@@ -86,24 +95,35 @@ def reason_of(matter: Matter, record: FoundRecord) -> str:
     return reason.removesuffix(".") + "."
 
 
-def next_undecided(matter: Matter, after: int) -> int | None:
-    """A place in `matter.found`, going round."""
-    places = (*range(after + 1, len(matter.found)), *range(after))
-    return next((at for at in places if matter.pile_of(matter.found[at]) == "review"), None)
+def queue_of(matter: Matter) -> list[Stop]:
+    """The records of every request of its batch, request by request."""
+    matters = (one for one in matter.batch.matters if one is matter or not one.closed_on)
+    return [Stop(one, at) for one in matters for at in range(len(one.found))]
 
 
-def last_decided(matter: Matter, today: date) -> int | None:
-    """The place of the record that the file's last decision is about, if that was made today."""
-    last = matter.request.decisions[-1:]
-    keys = {(one.record, one.fingerprint) for one in last if one.date == today}
-    return next((at for at, r in enumerate(matter.found) if (r.id, r.fingerprint) in keys), None)
+def next_undecided(matter: Matter, after: int | None = None) -> Stop | None:
+    """From that place in `matter.found`, or else from its first, going round the batch."""
+    queue = queue_of(matter)
+    first = next((n for n, stop in enumerate(queue) if stop.matter is matter), 0)
+    here = first + (after or 0)
+    following = (*queue[here + (after is not None) :], *queue[:here])
+    return next((stop for stop in following if stop.pile == "review"), None)
+
+
+def last_decided(matter: Matter, today: date) -> Stop | None:
+    """The record that the batch's last decision is about, if that was made today."""
+    newest = max(matter.batch.matters, key=lambda one: one.path.stat().st_mtime_ns)
+    last = [one for one in newest.request.decisions[-1:] if one.date == today]
+    stops = (Stop(newest, at) for at in range(len(newest.found)) if not newest.closed_on)
+    return next(
+        (s for s in stops for d in last if d.is_about(s.record.id, s.record.fingerprint)), None
+    )
 
 
 def decide(matter: Matter, record: FoundRecord, ruling: Ruling, seen: str | None = None) -> None:
     """`seen` is the `history_version` that the decision rests on."""
     is_theirs = ruling.choice in ("forget", "disclose")
-    if not ruling.by.strip():
-        raise Missing("by", "Say who decides.")
+    by = signed_by(matter.workspace, ruling.by)
     if ruling.choice == "hold" and not ruling.exemption.strip():
         raise Missing("exemption", "A hold needs the provision that it relies on.")
     if not ruling.reason.strip() and not is_theirs:
@@ -117,7 +137,7 @@ def decide(matter: Matter, record: FoundRecord, ruling: Ruling, seen: str | None
         "decision": "retain" if ruling.choice == "keep" else ruling.choice,
         "person": None if ruling.choice == "keep" else ruling.person,
         "exemption": ruling.exemption if ruling.choice == "hold" else None,
-        "by": ruling.by,
+        "by": by,
         "date": ruling.day,
         "reason": ruling.reason.strip() or PLAIN_REASONS[ruling.choice],
     }
@@ -132,12 +152,12 @@ def undo(matter: Matter, record: FoundRecord, seen: str | None = None) -> None:
         _check_open(edit.request, record, seen)
         if not (places := history(edit.request, record)):
             raise InputError("nobody has decided this record")
-        edit.remove_decision(max(places))
+        edit.remove("decisions", max(places))
 
 
 def _check_open(request: BaseRequest, record: FoundRecord, seen: str | None) -> None:
-    if request.answered:
-        raise InputError(f"{request.reference} has been answered; reopen it first")
+    if request.answered or request.withdrawn:
+        raise InputError(f"{request.reference} has been closed; reopen it first")
     if seen not in (None, history_version(request, record)):
         raise Conflict("This record was decided elsewhere in the meantime. Reload to see how.")
 

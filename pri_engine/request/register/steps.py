@@ -1,109 +1,147 @@
-"""The steps of a request that are not about one record: search, hand over, extend and close."""
+"""Searches the corpus for a request, or for several erasures as one batch."""
 
-import shlex
-from collections.abc import Callable
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
 from pri_engine.records.output import file_sha256
 from pri_engine.request import select
+from pri_engine.request.access.release import refresh_copies
 from pri_engine.request.register.files import remembered
-from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.request_file import as_text, editing
-from pri_engine.request.register.workspace import key_of
-from pri_engine.request.selection import BatchFile, HashedFile, Selection
+from pri_engine.request.register.listing import Register
+from pri_engine.request.register.matter import BATCH_PREFIX, CaseBatch, Matter
+from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.selection import SELECTION_FILE, BatchFile, HashedFile, read_batch
 
 
-def search_of(matter: Matter) -> Callable[..., BatchFile]:
-    """The call to `select` for this request, to make here or in another process."""
-    workspace, request, before = matter.workspace, matter.request, matter.selection
-    if workspace.source is None:
+@dataclass(frozen=True)
+class PendingSearch:
+    """A call to `select`, to make here or in another process."""
+
+    root: Path
+    corpus: Sequence[str]
+    requests: list[Path]
+    folder: Path
+    options: dict[str, Any]
+    replaces: Sequence[Path] = ()
+    """The cases of the same requests, which a new batch makes needless."""
+
+    def __call__(self, **reporting: Any) -> BatchFile:
+        """Takes `notify` and `on_progress`."""
+        result = select(self.corpus, self.requests, self.folder, **self.options, **reporting)
+        for folder in self.replaces:
+            remove_case(folder)
+        for selection in (one for one in result.selections if one.type == "access"):
+            matter = Register(Workspace(self.root))[selection.reference]
+            if matter.knowledge:
+                refresh_copies(matter)
+        return result
+
+
+def search_of(matter: Matter) -> PendingSearch:
+    """A request of a batch is searched for with the others."""
+    if matter.is_by_hand:
+        raise InputError(f"a request for {matter.request.type} is work to do by hand")
+    if all(one.closed_on for one in matter.batch.matters):
+        matter.require_open()
+    if matter.batch.purge:
+        raise InputError(f"{matter.request.reference} has been purged; enter a new request")
+    batch = matter.batch
+    staying = [one for one in batch.matters if batch.is_carried_out or not one.request.withdrawn]
+    return _search(staying, batch.folder, batch)
+
+
+def gather(register: Register, references: Sequence[str], today: date) -> PendingSearch:
+    """One case for these erasures. Their decisions are in the request files, so they carry over."""
+    matters = [register[reference] for reference in dict.fromkeys(references)]
+    if not matters:
+        raise InputError("Choose the erasures to gather.")
+    for matter in (one for one in matters if not one.can_be_gathered):
+        cause = "is no open erasure, or has been carried out"
+        raise InputError(f"{matter.request.reference} {cause}; leave it out")
+    # An answered request that found nothing stays in its batch, whose folder is its proof.
+    old = {one.batch for one in matters if one.selection}
+    answered = [one for batch in old for one in batch.matters if one.request.answered]
+    folder = unused(register.workspace.root / "cases" / f"{BATCH_PREFIX}{today}")
+    replaces = [batch.folder for batch in old]
+    return _search([*matters, *answered], folder, matters[0].batch, replaces)
+
+
+def unused(path: Path) -> Path:
+    """That path, or the first free one with a number after it."""
+    paths = (path.with_name(f"{path.name}-{n}") if n > 1 else path for n in count(1))
+    return next(one for one in paths if not one.exists())
+
+
+def remove_case(folder: Path) -> None:
+    """Removes what `select` wrote there, and nothing else."""
+    outputs = [folder / one.path for one in read_batch(folder).outputs]
+    for path in (folder / SELECTION_FILE, *outputs):
+        path.unlink(missing_ok=True)
+    for inner, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):
+            os.rmdir(inner)
+
+
+def _search(
+    matters: Sequence[Matter], folder: Path, batch: CaseBatch, replaces: Sequence[Path] = ()
+) -> PendingSearch:
+    workspace, before = batch.workspace, batch.selection
+    if (source := workspace.source) is None:
         raise InputError("name the corpus to search, with --corpus")
-    if request.answered:
-        raise InputError(f"{request.reference} has been answered; reopen it to search again")
-    source, paths = workspace.source, workspace.source.paths
-    searched = before.corpus if before and matter.is_carried_out else []
-    # Today's corpus may lack these records, and the case would then say that there were none.
-    if searched and workspace.corpus_hashes != {one.sha256 for one in searched}:
-        paths = [one.path for one in searched]
-        if not all(map(_is_unchanged, searched)):
-            raise InputError(
-                f"{request.reference} has been carried out, and the corpus that it searched "
-                "is gone. To search today's corpus, enter a new request."
-            )
+    earlier = list(dict.fromkeys(_earlier_cases(matters, batch)))
+    if workspace.key_file is None and any(one.purge for one in earlier):
+        raise InputError("an earlier case was purged; name its key as `key_file` in company.yaml")
+    policy = matters[0].policy_source
     workspace.prepare()
-    return partial(
-        select,
-        paths,
-        matter.path,
-        matter.folder,
-        policy=str(workspace.policy) if workspace.policy else _own_policy(before),
-        fields=source.fields or (before.fields if before else ()),
-        previous=_earlier_cases(matter),
-        encoding=source.encoding,
-        exclude=source.exclude,
+    options = {
+        "policy": None if policy in PRESETS else policy,
+        "fields": source.fields or (before.fields if before else ()),
+        "previous": [one.folder if one.selection else one.matters[0].path for one in earlier],
+        "key_file": workspace.key_file if any(one.purge for one in earlier) else None,
+        "may_drop": not batch.is_carried_out,
+        "encoding": source.encoding,
+        "exclude": source.exclude,
         **source.detectors,
-    )
+    }
+    paths = [one.path for one in matters]
+    return PendingSearch(workspace.root, _corpus(source, batch), paths, folder, options, replaces)
 
 
-def _earlier_cases(matter: Matter) -> list[Path]:
+def _corpus(source: Source, batch: CaseBatch) -> Sequence[str]:
+    """Today's may lack what has been erased, and the case would then say that there was none."""
+    searched = batch.selection.corpus if batch.selection and batch.is_carried_out else []
+    if not searched or batch.workspace.corpus_hashes == {one.sha256 for one in searched}:
+        return source.paths
+    if not all(map(_is_unchanged, searched)):
+        raise InputError(
+            f"{batch.matters[0].request.reference} has been carried out, and the corpus that it "
+            "searched is gone. To search today's corpus, enter a new request."
+        )
+    return [one.path for one in searched]
+
+
+def _earlier_cases(matters: Sequence[Matter], batch: CaseBatch) -> Iterator[CaseBatch]:
     """Those of the last search, and those carried out since, unless this one has been too."""
-    references = list(matter.selection.previous) if matter.selection else []
-    if matter.request.type == "erasure" and not matter.is_carried_out:
-        references += (one.request.reference for one in matter.erased)
-    cases = []
-    for reference in dict.fromkeys(references):
-        if (case := matter.others.get(key_of(reference).casefold())) is None:
+    cases = {matter.request.reference: one for one in batch.every for matter in one.matters}
+    for reference in (name for one in matters if one.selection for name in one.selection.previous):
+        if reference not in cases:
             raise InputError(
                 f"the last search kept the people of {reference} out, and that request is not in "
                 "this folder; put it here, or their records would come back"
             )
-        cases.append(case.folder if case.selection else case.path)
-    return cases
+        yield cases[reference]
+    if matters[0].request.type == "erasure" and not batch.is_carried_out:
+        yield from batch.erased
 
 
 def _is_unchanged(file: HashedFile) -> bool:
     path = Path(file.path)
     return path.is_file() and remembered(file_sha256, path) == file.sha256
-
-
-def _own_policy(before: Selection | None) -> str | None:
-    return before.policy_source if before and before.policy_source not in PRESETS else None
-
-
-def handover_command(matter: Matter) -> str | None:
-    """None while there is nothing to unlearn, or the case folder is behind."""
-    if not matter.records_in("forget") or matter.changes:
-        return None
-    names = (f"{matter.key}-{n}" if n > 1 else matter.key for n in count(1))
-    folders = (matter.workspace.root / "runs" / name for name in names)
-    out = next(folder for folder in folders if not folder.exists())
-    words = ["pri-unlearn", "run", "--model", "MODEL", "--forget", matter.folder, "--out", out]
-    # The newest run's manifest names the requests before it.
-    if earlier := [one.run for one in matter.erased if one.run and one is not matter]:
-        words += ["--previous", max(earlier, key=lambda run: run[1].created)[0]]
-    return shlex.join(map(str, words))
-
-
-def note_day(matter: Matter, event: Literal["extended", "answered"], day: date | None) -> None:
-    """None takes the note back."""
-    if event == "extended" and day and not matter.deadline.extended:
-        raise InputError(f"{matter.deadline.explanation} There is none to extend.")
-    with editing(matter.path, matter.workspace.own_attributes) as edit, edit.document() as document:
-        if day is None:
-            document.pop(event, None)
-        elif event in document:
-            document[event] = str(day)
-        else:
-            document.insert(list(document).index("received") + 1, event, str(day))
-
-
-def add_mask(matter: Matter, words: str) -> None:
-    """They leave an access request's copy at the next search."""
-    with editing(matter.path, matter.workspace.own_attributes) as edit:
-        edit.append("mask", as_text(words))

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from pri_engine.errors import InputError
 from pri_engine.policy.authoring.case_file import policy_of
-from pri_engine.policy.load import read_policy
+from pri_engine.policy.load import load_policy, read_policy
 from pri_engine.records.output import file_sha256
 from pri_engine.records.sources import list_files
+from pri_engine.request.access.knowledge import KNOWLEDGE_FILE
 from pri_engine.request.cases import attributes_of
+from pri_engine.request.register.closed import CLOSED
+from pri_engine.request.register.company import Company, read_company
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.runs import MANIFEST_FILE, METRICS_FILE
 from pri_engine.request.selection import REQUEST_COPY, SELECTION_FILE
@@ -26,7 +29,8 @@ _NOT_FOR_GIT = """\
 # Git never forgets. These are copies of the corpus, models and unsaved text.
 *.jsonl
 corpus*
-access*.html
+*access*.html
+knowledge.json
 model/
 .drafts/
 .draft-*
@@ -60,6 +64,9 @@ class Workspace:
         self.policies: list[Path] = []
         self.selections: list[Path] = []
         self.metrics: list[Path] = []
+        self.audits: list[Path] = []
+        self.closed: list[Path] = []
+        self._policy_hashes: dict[str, str | None] = {}
         for path in _walk(str(self.root), _DEEPEST):
             self._sort(path)
 
@@ -69,6 +76,25 @@ class Workspace:
         if len(self.policies) == 1:
             return self.policies[0]
         return next((path for path in self.policies if path.stem == "policy"), None)
+
+    def policy_hash(self, source: str) -> str | None:
+        """Of a preset or a policy file. None while it has a mistake."""
+        if source not in self._policy_hashes:
+            try:
+                self._policy_hashes[source] = load_policy(source).sha256
+            except InputError:
+                self._policy_hashes[source] = None
+        return self._policy_hashes[source]
+
+    @property
+    def company(self) -> Company:
+        return read_company(self.root)
+
+    @property
+    def key_file(self) -> Path | None:
+        """The key of the purged cases, once there is one."""
+        named = self.company.key_file
+        return Path(os.path.abspath(self.root / named)) if named else None
 
     @cached_property
     def own_attributes(self) -> tuple[str, ...]:
@@ -95,6 +121,10 @@ class Workspace:
             self.selections.append(path)
         elif path.name == METRICS_FILE:
             self.metrics.append(path)
+        elif path.name == KNOWLEDGE_FILE:
+            self.audits.append(path)
+        elif path.name.endswith(CLOSED):
+            self.closed.append(path)
         elif kind := remembered(_kind, path):
             (self.requests if kind == "request" else self.policies).append(path)
 
@@ -110,12 +140,13 @@ def _walk(folder: str, depth: int) -> Iterator[Path]:
             entries = {one.name: one for one in listing if not one.name.startswith(".")}
     except OSError:  # it was removed just now, or is someone else's
         return
-    if METRICS_FILE in entries and MANIFEST_FILE in entries:
-        yield _path(entries[METRICS_FILE].path)
+    # An audit's folder may have a selection.json too, which is no search of the corpus.
+    if KNOWLEDGE_FILE in entries or (METRICS_FILE in entries and MANIFEST_FILE in entries):
+        yield _path((entries.get(KNOWLEDGE_FILE) or entries[METRICS_FILE]).path)
         return
     for name, entry in sorted(entries.items()):
         is_yaml = name.lower().endswith((".yaml", ".yml")) and name != REQUEST_COPY
-        if is_yaml or name == SELECTION_FILE:
+        if is_yaml or name == SELECTION_FILE or name.endswith(f".{CLOSED}"):
             yield _path(entry.path)
         elif depth and entry.is_dir():
             yield from _walk(entry.path, depth - 1)

@@ -1,132 +1,147 @@
-"""The draft of the answer. Every statement in it comes from the case's files."""
+"""The draft of the answer, the letter that counsel has saved, and those that were sent."""
 
-import re
-from collections import Counter
 from datetime import date
+from glob import escape
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta
-from jinja2.sandbox import SandboxedEnvironment
-
 from pri_engine.errors import InputError
-from pri_engine.records.output import file_sha256
 from pri_engine.request.model import Decision, Hold
-from pri_engine.request.register.files import remembered, text_of
-from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.runs import METRICS_FILE
-from pri_engine.request.register.workspace import Workspace
+from pri_engine.request.register.files import save_text, text_of, write_text
+from pri_engine.request.register.matter import REPLY, Matter
 from pri_engine.request.reply.exemptions import purpose_of
-from pri_engine.request.selection import SELECTION_FILE, RequestType, Selection
-from pri_engine.yamlfile import FileProblems, Place, Problem, did_you_mean
-
-REPLY = "reply.txt"
-FACTS = (
-    "name reference right received today due found held holds undecided unreadable unread_files "
-    "old_corpus_remains case_copy_remains model tested_on open_points records"
-).split()
-
-_environment = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
-
-
-def template_path(workspace: Workspace, type: RequestType) -> Path:
-    return workspace.root / "templates" / f"{type}.txt"
-
-
-def template_text(path: Path) -> str:
-    """Counsel's own template, or else the built-in one of that name."""
-    return text_of(path) or text_of(Path(__file__).parent / "templates" / path.name)
-
-
-def template_problems(path: Path, text: str) -> list[Problem]:
-    try:
-        unknown = meta.find_undeclared_variables(_environment.parse(text)) - set(FACTS)
-    except TemplateSyntaxError as error:
-        fix = "check the braces, and that each 'if' has its 'endif'"
-        return [Problem(Place(path.name, error.lineno), str(error.message), fix)]
-    problems = []
-    for name in sorted(unknown):
-        use = re.search(rf"\{{[{{%][^}}]*?\b{name}\b", text)
-        place = Place(path.name, text.count("\n", 0, use.end() if use else 0) + 1)
-        problems.append(Problem(place, f"there is no fact '{name}'", did_you_mean(name, FACTS)))
-    return problems
+from pri_engine.request.reply.statements import Statements
+from pri_engine.request.reply.templates import (
+    built_in_template,
+    render,
+    template_path,
+    usable_template,
+)
+from pri_engine.request.reply.wording import ReplyWording
+from pri_engine.request.selection import SELECTION_FILE
 
 
 def draft_reply(matter: Matter, today: date) -> str:
-    if matter.selection is None:
-        raise InputError("There is nothing to state before the corpus has been searched.")
-    if matter.changes:
-        raise InputError(f"{matter.changes[0]} Search again, so that the letter is true.")
-    path = template_path(matter.workspace, matter.request.type)
-    text = template_text(path)
-    if problems := template_problems(path, text):
-        raise FileProblems(problems)
+    """Once a request is closed for a reason, its letter states whatever was left undone."""
+    if not (matter.is_by_hand or matter.request.closed_because):
+        if matter.selection is None:
+            raise InputError("There is nothing to state before the corpus has been searched.")
+        if matter.changes:
+            raise InputError(f"{matter.changes[0]} Search again, so that the letter is true.")
+    stated, path = Statements(matter, ReplyWording.of(matter.request)), template_of(matter)
+    facts = _facts(stated, today)
     try:
-        letter = _environment.from_string(text).render(_facts(matter, matter.selection, today))
-    except (TemplateError, TypeError, ArithmeticError) as error:
-        raise InputError(f"{path}: {error}") from None
-    return re.sub(r"\n{3,}", "\n\n", letter).strip() + "\n"
+        letter = render(usable_template(path)[0], facts)
+    except Exception:  # counsel's template fails in a way that no made-up case showed
+        letter = render(built_in_template(path), facts)
+    return with_postscript(letter, stated)
+
+
+def with_postscript(letter: str, stated: Statements) -> str:
+    """Neither a template nor an edit may lose a caveat of the report, or the reason for closing."""
+    reason = stated.matter.request.closed_because
+    missing = [one for one in stated.caveats if one not in letter]
+    if reason and reason not in letter:
+        missing.append((stated.done if stated.matter.is_by_hand else stated.still_open)[-1])
+    lines = "".join(f"- {one}\n" for one in missing)
+    return f"{letter.rstrip()}\n\n{stated.say('words.postscript')}\n{lines}" if missing else letter
+
+
+def template_of(matter: Matter) -> Path:
+    request = matter.request
+    return template_path(matter.workspace, request.type, ReplyWording.of(request).code)
+
+
+def extension_notice(matter: Matter) -> str | None:
+    """What to tell the person, once an extension is noted."""
+    request, say = matter.request, ReplyWording.of(matter.request)
+    if not (matter.is_extended and matter.due and request.extended_because):
+        return None
+    days = {"received": say.day(request.received), "due": say.day(matter.due)}
+    return say(
+        "words.extension", reference=request.reference, reason=request.extended_because, **days
+    )
+
+
+def save_reply(matter: Matter, text: str, version: str) -> None:
+    if matter.is_purged:
+        raise InputError(f"{matter.request.reference} has been purged, so no letter is stored")
+    keep_what_was_sent(matter)
+    save_text(matter.beside(REPLY), text, version)
+
+
+def sent_letters(matter: Matter) -> list[Path]:
+    """Oldest first."""
+    pattern = escape(matter.beside("sent-").name) + "*.txt"
+    return sorted(matter.path.parent.glob(pattern), key=lambda path: (len(path.name), path.name))
+
+
+def keep_as_sent(matter: Matter, text: str) -> Path:
+    """Nothing writes to that file again."""
+    path = matter.beside(f"sent-{len(sent_letters(matter)) + 1}.txt")
+    if path.exists():
+        raise InputError(f"{path}: exists already, and an earlier sent letter is missing")
+    write_text(path, text)
+    return path
+
+
+def keep_what_was_sent(matter: Matter) -> None:
+    """Of a request that was marked as answered in its file, the saved letter is the sent one."""
+    saved = text_of(matter.beside(REPLY))
+    if matter.request.answered and saved and not sent_letters(matter):
+        keep_as_sent(matter, saved)
 
 
 def is_reply_behind(matter: Matter) -> bool:
     """Whether the case or its run has changed since the saved letter was written."""
-    sources = [
-        matter.folder / SELECTION_FILE,
-        *(folder / METRICS_FILE for folder, _ in matter.runs),
-    ]
+    sources = [matter.folder / SELECTION_FILE, *(run.page for run in matter.runs)]
     saved = matter.beside(REPLY)
-    return saved.exists() and (
-        bool(matter.changes)
-        or any(one.exists() and one.stat().st_mtime > saved.stat().st_mtime for one in sources)
+    return saved.exists() and any(
+        one.exists() and one.stat().st_mtime > saved.stat().st_mtime for one in sources
     )
 
 
-def _facts(matter: Matter, selection: Selection, today: date) -> dict[str, Any]:
-    request, run = matter.request, matter.run[1] if matter.run else None
-    held: Counter[str] = Counter()
-    for hold in selection.holds:
-        held[hold.exemption] += hold.records
+def _facts(stated: Statements, today: date) -> dict[str, Any]:
+    matter, say = stated.matter, stated.say
+    request, selection = matter.request, matter.selection
     grounds: list[Hold | Decision] = [*request.holds, *request.standing_decisions.values()]
     named = (person.identifiers.get("name", [""])[0] for person in request.people)
+    name = say.listed(list(filter(None, named)))
     return {
-        "name": " and ".join(filter(None, named)),
+        "name": name,
+        "addressee": request.writer or name,
+        "written_for": say("words.written_for", name=name) if request.writer and name else "",
+        "company": matter.workspace.company.facts_in(say.code)["name"],
         "reference": request.reference,
-        "right": selection.right,
-        "received": _day(request.received),
-        "today": _day(today),
-        "due": _day(matter.due) if matter.due else "",
-        "found": matter.records_in("access" if request.type == "access" else "forget"),
-        "held": len({record for person in selection.people for record in person.held}),
+        "request": say(f"requests.{request.type}"),
+        "right": say.right(request),
+        "received": say.day(request.received),
+        "today": say.day(today),
+        "due": say.day(matter.due) if matter.due else "",
+        "outcome": stated.outcome,
+        "done": stated.done,
+        "kept": stated.kept,
+        "still_open": stated.still_open,
+        "on_file": stated.on_file,
+        "remedies": stated.remedies,
+        "found": stated.found,
+        "held": matter.count("held"),
         "holds": [
             {
                 "exemption": exemption,
                 "records": count,
-                "purpose": purpose_of(request.law, exemption) * (request.type == "erasure"),
+                "purpose": purpose_of(request.law, exemption, say) * (request.type == "erasure"),
                 "reasons": [g.reason for g in grounds if g.exemption == exemption and g.reason],
             }
-            for exemption, count in held.items()
-            if count
+            for exemption, count in stated.holds.items()
         ],
-        "undecided": len({record for person in selection.people for record in person.review}),
-        "unreadable": selection.failed,
-        "unread_files": selection.unread_files,
-        "old_corpus_remains": _old_corpus_remains(matter, selection),
+        "undecided": matter.count("review"),
+        "unreadable": selection.failed if selection else 0,
+        "unread_files": selection.unread_files if selection else 0,
+        "old_corpus_remains": stated.old_corpus_remains,
         "case_copy_remains": (matter.folder / "forget.jsonl").exists(),
-        "model": run.verdict if run else "waiting",
-        "tested_on": _day(run.created) if run else "",
-        "open_points": run.open_points if run else [],
-        "records": lambda count: f"{count:,} record{'s' * (count != 1)}",
+        "model": stated.model,
+        "tested_on": stated.tested_on,
+        "open_points": stated.caveats,
+        "records": lambda count: say("words.records", count),
     }
-
-
-def _old_corpus_remains(matter: Matter, selection: Selection) -> bool:
-    """Unless each file is gone, or is now a corpus that was written without this case's records."""
-    later = (one.selection for one in matter.erased if one.selection)
-    cases = [selection, *(one for one in later if selection.reference in one.previous)]
-    clean = {file.sha256 for case in cases for file in case.outputs}
-    paths = (Path(file.path) for file in selection.corpus)
-    return any(path.is_file() and remembered(file_sha256, path) not in clean for path in paths)
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"

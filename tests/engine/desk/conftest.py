@@ -1,9 +1,11 @@
 import json
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from pri_engine.request.register.listing import Register
+from pri_engine.request.register.review import Ruling, decide
 from pri_engine.request.register.steps import search_of
 from pri_engine.request.register.workspace import Source, Workspace
 
@@ -65,11 +67,19 @@ class Office:
         search_of(self.matter(reference))()
         return self.matter(reference)
 
-    def run(self, verdict="passed", reference="DSR-1"):
+    def settle(self, reference="DSR-1"):
+        """Keeps every doubtful record, and searches again."""
+        matter = self.search(reference)
+        for record in (one for one in matter.found if matter.pile_of(one) == "review"):
+            decide(matter, record, Ruling("keep", "Lund", date(2026, 2, 2)))
+        return self.search(reference)
+
+    def run(self, verdict="passed", reference="DSR-1", **more):
         """The released run's files, as if that run had been given this case."""
         metrics = json.loads((RELEASED / "metrics.json").read_text())
         outputs = {one.path: one.sha256 for one in self.matter(reference).selection.outputs}
         metrics["request"]["reference"], metrics["verdict"] = reference, verdict
+        metrics |= {"full": True, **more}
         forget = next(one for one in metrics["files"] if one["role"] == "forget")
         forget["sha256"] = outputs["forget.jsonl"]
         self.write(f"runs/{reference}/metrics.json", json.dumps(metrics))

@@ -14,19 +14,40 @@ def test_a_request_goes_from_letter_to_answer_by_commands(cli, office, tmp_path)
     request("decide", "DSR-2", "d", "keep", "--reason", "A shared inbox.", "--by", "Lund")
     assert "retain" in request("review", "DSR-2")
     request("undo", "DSR-2", "d")
-    assert "We found 1 record" in request("reply", "DSR-2")
+    assert "Wir haben 1 Datensatz" in request("reply", "DSR-2")
     request("extend", "DSR-2")
-    request("close", "DSR-2")
+    refused = cli("request", "close", office.root, "DSR-2")
+    assert (refused.code, "No run has unlearned" in refused.err) == (2, True)
+    request("close", "DSR-2", "--reason", "The model is retired.")
     rows = json.loads(request("register", "--json"))["requests"]
     assert [row["status"] for row in rows] == ["not searched", "answered"]
     assert "with the engineer" in request("close", "DSR-2", "--undo")
+    assert "withdrawn" in request("withdraw", "DSR-2")
 
 
-def test_masked_words_leave_the_copy(cli, office):
+def test_intake_asks_where_the_letter_leaves_something_open(cli, office, tmp_path):
+    (tmp_path / "letter.txt").write_text("Please do not delete my data (GDPR): tom@example.net")
+    ran = cli("request", "intake", office.root, tmp_path / "letter.txt")
+    assert (ran.code, "not to erase" in ran.err, "Give --type" in ran.err) == (2, True, True)
+    assert len(office.register().matters) == 1
+
+
+def test_a_decision_is_not_signed_with_the_login(cli, office):
+    office.search()
+    ran = cli("request", "decide", office.root, "DSR-1", "c", "keep")
+    assert (ran.code, "--by" in ran.err, office.matter().request.decisions) == (2, True, [])
+
+
+def test_a_passage_is_released_and_masked_by_commands(cli, office):
     office.add("DSR-2", more="type: access\n")
-    assert "Write to" in (office.search("DSR-2").folder / "access.html").read_text()
-    assert cli("request", "mask", office.root, "DSR-2", "write to").code == 0
-    assert "Write to" not in (office.search("DSR-2").folder / "access.html").read_text()
+    page = office.search("DSR-2").folder / "access.html"
+    listed = cli("request", "copy", office.root, "DSR-2").out
+    passage = next(line.split()[0] for line in listed.splitlines() if "withheld" in line)
+    assert "Write to" not in page.read_text()
+    assert cli("request", "release", office.root, "DSR-2", passage, "--by", "Lund").code == 0
+    assert "Write to" in page.read_text()
+    assert cli("request", "mask", office.root, "DSR-2", "porter, write to").code == 0
+    assert "Write to" not in page.read_text()
 
 
 def test_the_register_fails_while_a_request_cannot_be_read(cli, office):

@@ -8,16 +8,12 @@ from python_calamine import CalamineWorkbook
 
 from pri_engine.errors import InputError
 from pri_engine.request import select
-from pri_engine.request.register.review import Ruling, decide, find_record
-from pri_engine.request.register.steps import handover_command, note_day
+from pri_engine.request.register.handover import handover_commands
+from pri_engine.request.register.review import Ruling, decide, find_record, next_undecided
+from pri_engine.request.register.steps import gather
+from pri_engine.request.reply.closing import close, extend, withdraw
 
 TODAY = date(2026, 2, 20)
-
-
-def settle(office):
-    for record in "bc":
-        matter = office.matter()
-        decide(matter, find_record(matter, record), Ruling("keep", "Lund", TODAY))
 
 
 def test_the_most_urgent_comes_first_and_the_answered_last(office):
@@ -62,15 +58,16 @@ def test_in_the_spreadsheet_text_stays_text(office):
 
 def test_the_status_follows_the_files(office):
     seen = [office.matter().status, office.search().status]
-    settle(office)
+    for record in "bc":
+        decide(office.matter(), find_record(office.matter(), record), Ruling("keep", "Lund", TODAY))
     seen += office.matter().status, office.search().status
-    seen += office.run("leaks").status, office.run().status
-    note_day(office.matter(), "extended", TODAY)
+    seen += office.run("leaks").status, office.run(full=False).status, office.run().status
+    extend(office.matter(), TODAY)
     seen.append(office.matter().status)
-    note_day(office.matter(), "answered", TODAY)
+    close(office.matter(), TODAY)
     assert [*seen, office.matter().status] == [
         *("not searched", "in review", "search again", "with the engineer", "unlearning failed"),
-        *("ready to answer", "ready to answer", "answered"),
+        *("with the engineer", "ready to answer", "ready to answer", "answered"),
     ]
 
 
@@ -81,7 +78,46 @@ def test_a_comment_does_not_outdate_a_search_but_a_value_or_the_corpus_does(offi
     office.request.write_text(office.request.read_text() + "    passport: X1234567\n")
     office.corpus.write_text(office.corpus.read_text() + '{"text": "New."}\n')
     assert [change.split()[1] for change in office.matter().changes] == ["request", "corpus"]
-    assert handover_command(office.matter()) is None
+    assert handover_commands(office.matter().batch) == []
+
+
+def test_a_changed_policy_outdates_a_request_that_was_ready(office):
+    office.write("policy.yaml", "extends: gdpr\nname: ours\n")
+    office.settle()
+    assert office.run().status == "ready to answer"
+    assert office.register().rows(TODAY)[0].policy == "ours"
+    office.write("policy.yaml", "extends: ccpa\nname: ours\n")
+    assert office.matter().changes == ["The policy has changed since the search."]
+    assert office.matter().status == "search again"
+
+
+def test_an_extension_told_too_late_moves_no_deadline(office):
+    extend(office.matter(), date(2026, 3, 1), "Many requests.")
+    assert office.matter().days_left(date(2026, 3, 5)) == -5
+    extend(office.matter(), date(2026, 2, 28), "Many requests.")
+    assert office.matter().due == date(2026, 4, 30)
+
+
+def test_a_batch_has_one_review_one_handover_and_one_next_corpus(office):
+    office.add("DSR-2", law="ccpa")
+    alone = office.search().folder
+    gather(office.register(), ["DSR-2", "DSR-1"], TODAY)()
+    batch = office.matter().batch
+    assert (alone.exists(), batch.folder.name) == (False, "batch-2026-02-20")
+    assert [(one.count("forget"), one.undecided) for one in batch.matters] == [(1, 0), (1, 2)]
+    assert next_undecided(office.matter("DSR-2")).matter.key == "DSR-1"
+    assert "@" not in (batch.folder / "corpus.jsonl").read_text()
+    run, verify = (line.split() for line in handover_commands(office.settle().batch))
+    assert (run[1], verify[1], verify[3]) == ("run", "verify", f"{run[-1]}/model")
+
+
+def test_a_withdrawn_request_leaves_its_batch_and_its_records_come_back(office):
+    office.add("DSR-2")
+    gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
+    withdraw(office.matter("DSR-2"), TODAY)
+    assert handover_commands(office.matter().batch) == []
+    assert "tom@" in (office.search().folder / "corpus.jsonl").read_text()
+    assert (office.matter("DSR-2").status, office.register().faults) == ("withdrawn", [])
 
 
 def test_a_run_on_other_records_gives_no_verdict(office):
@@ -90,7 +126,7 @@ def test_a_run_on_other_records_gives_no_verdict(office):
     decide(matter, find_record(matter, "c"), Ruling("forget", "Lund", TODAY))
     matter = office.search()
     assert (matter.run, len(matter.runs)) == (None, 1)
-    assert handover_command(matter).endswith("runs/DSR-1-2")
+    assert handover_commands(matter.batch)[0].endswith("runs/DSR-1-2")
 
 
 def test_a_later_case_keeps_earlier_people_out_of_its_corpus(office):
@@ -101,7 +137,7 @@ def test_a_later_case_keeps_earlier_people_out_of_its_corpus(office):
     assert "DSR-1 was erased after this search" in office.matter("DSR-2").changes[0]
     second = office.search("DSR-2")
     assert "maya@" not in (second.folder / "corpus.jsonl").read_text()
-    assert handover_command(second).endswith(f"--previous {office.root}/runs/DSR-1")
+    assert f"--previous {office.root}/runs/DSR-1 " in handover_commands(second.batch)[0]
 
 
 def test_an_earlier_case_that_a_command_applied_is_never_dropped(office):

@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from pri_engine.records.output import file_sha256
+from pri_engine.request.register.files import version_of
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.review import shown
 from pri_engine.request.register.steps import search_of
 from pri_engine.request.register.workspace import Source, Workspace
-from pri_engine.request.reply.letter import draft_reply
+from pri_engine.request.reply.letter import draft_reply, save_reply, sent_letters
 
 STORED = Path(__file__).parents[2] / "released/v1/desk"
 
@@ -34,7 +35,7 @@ def test_the_sample_has_every_file_that_its_cases_list(reference):
 def test_every_request_case_and_run_opens(register):
     assert register().faults == []
     access, erasure = register().matters
-    assert (erasure.status, erasure.run[1].verdict) == ("answered", "incomplete")
+    assert (erasure.status, erasure.run.report.verdict) == ("answered", "incomplete")
     assert [(r.id, erasure.pile_of(r)) for r in erasure.found] == [("r8", "held"), ("r1", "forget")]
     assert (access.due, access.request.mask) == (date(2027, 3, 1), ["tall porter"])
     for matter in (access, erasure):
@@ -45,6 +46,12 @@ def test_a_stored_template_still_has_its_facts(register):
     letter = draft_reply(register()["DSR-0001"], date(2026, 12, 30))
     sent = (STORED / "requests/DSR-0001.reply.txt").read_text()
     assert letter.splitlines()[:4] == sent.splitlines()[:4]
+
+
+def test_a_stored_answer_stays_as_it_was_sent(register):
+    matter, sent = register()["DSR-0001"], (STORED / "requests/DSR-0001.reply.txt").read_text()
+    save_reply(matter, "Another letter.", version_of(sent))
+    assert [path.read_text() for path in sent_letters(matter)] == [sent]
 
 
 def test_a_stored_decision_applies_to_a_new_search(register):

@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 
 from pri_engine.errors import InputError
+from pri_engine.request.register.drafts import Missing
 from pri_engine.request.register.files import Conflict
 from pri_engine.request.register.review import (
-    Missing,
     Ruling,
     decide,
     find_record,
@@ -96,7 +96,6 @@ def test_a_hold_and_an_overruling_need_their_grounds(office, rule):
         ("keep", {}, "reason"),
         ("hold", {"reason": "A claim."}, "exemption"),
         ("hold", {"exemption": "Art. 17(3)(e)"}, "reason"),
-        ("forget", {"by": " "}, "by"),
     ]:
         with pytest.raises(Missing) as refusal:
             rule("a", choice, **more)
@@ -104,6 +103,14 @@ def test_a_hold_and_an_overruling_need_their_grounds(office, rule):
     rule("a", "hold", reason="A claim.", exemption="Art. 17(3)(e)")
     selection = office.search().selection
     assert (selection.people[0].held, selection.decisions[0].overruled) == (["a"], True)
+
+
+def test_counsels_name_is_asked_for_once(rule):
+    with pytest.raises(Missing) as refusal:
+        rule("c", "forget", by=" ")
+    assert refusal.value.part == "by"
+    rule("c", "forget", by="A. Lund")
+    assert [one.by for one in rule("b", "keep", by="").request.decisions] == ["A. Lund"] * 2
 
 
 def test_a_second_tab_cannot_decide_over_the_first_unawares(office, rule):

@@ -12,8 +12,19 @@ from pri_engine.request import select
 
 OWN = "http://127.0.0.1:8123"
 PAGES = [
-    *("/", "/register.xlsx", "/intake", "/policy", "/edit?file=requests/DSR-1.yaml"),
-    *(f"/requests/DSR-1{page}" for page in ("", "/review", "/reply", "/report")),
+    *(
+        "/",
+        "/register.xlsx",
+        "/intake",
+        "/policy",
+        "/company",
+        "/batches/DSR-1",
+        "/edit?file=requests/DSR-1.yaml",
+    ),
+    *(
+        f"/requests/DSR-1{page}"
+        for page in ("", "/review", "/reply", "/report", "/correct", "/purge")
+    ),
     "/static/desk.js",
 ]
 
@@ -55,9 +66,9 @@ def test_every_page_needs_the_secret(office, stranger):
     ],
 )
 def test_another_site_is_refused_though_the_browser_has_the_cookie(office, counsel, header):
-    close = partial(counsel.post, "/requests/DSR-1/note/answered", json={"day": "2026-02-02"})
+    close = partial(counsel.post, "/requests/DSR-1/withdraw", json={"day": "2026-02-02"})
     assert close(headers=header).status_code in (401, 403)
-    assert office.matter().request.answered is None
+    assert office.matter().request.withdrawn is None
     assert close(headers={"Origin": OWN}).status_code == 200
 
 

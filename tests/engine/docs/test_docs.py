@@ -20,7 +20,13 @@ from pri_engine.yamlfile import load_yaml_model
 
 ROOT = Path(__file__).parents[3]
 POLICY_PAGES = ["docs/policy.md", "docs/policy-reference.md"]
-COMMAND_PAGES = [*POLICY_PAGES, "README.md", "docs/scoring.md", "docs/erasure.md", "docs/desk.md"]
+COMMAND_PAGES = [
+    *POLICY_PAGES,
+    "README.md",
+    "docs/scoring.md",
+    "docs/erasure.md",
+    "docs/walkthrough.md",
+]
 COMMAND_PAGES += ["docs/guard-redact.md"]
 
 

@@ -1,6 +1,8 @@
 import html
-import json
 import re
+import tomllib
+from itertools import cycle
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +18,7 @@ people:
     email: maya@example.org
 """
 HELLO = "My name is Maya Okafor and my email is maya@example.org. "
+CHATS = tomllib.loads((Path(__file__).parent / "access_chats.toml").read_text("utf-8"))["chats"]
 
 
 def chat(text, *more):
@@ -35,6 +38,26 @@ def copy(select_with, tmp_path):
     return copy
 
 
+@pytest.mark.parametrize("case", CHATS, ids=lambda case: case["name"])
+def test_the_copy_shows_what_is_theirs_and_nobody_else(copy, case):
+    first, *more = case["turns"]
+    texts = zip(cycle(["user", "assistant"]), [first if case.get("bare") else HELLO + first, *more])
+    turns = [
+        {
+            "role": "tool" if text.startswith("tool:") else role,
+            "content": text.removeprefix("tool:"),
+        }
+        for role, text in texts
+    ]
+    request = REQUEST + "decisions: [{record: 1, decision: disclose}]\n"
+    page = copy({"messages": turns}, request=request)
+    records = (
+        page.partition("Why and how")[0].partition("we hold")[2] + page.partition("Record 1")[2]
+    )
+    assert [text for text in case.get("hidden", ()) if text in records] == []
+    assert [text for text in case.get("shown", ()) if text not in records] == []
+
+
 def test_an_access_request_erases_nothing(copy, tmp_path):
     page = copy(chat("My phone is +1 312 555 0172."), {"text": "Everest is high."})
     assert "+1 312 555 0172" in page
@@ -46,38 +69,24 @@ def test_an_access_request_erases_nothing(copy, tmp_path):
     assert not {"forget.jsonl", "corpus.jsonl"} & {p.name for p in (tmp_path / "out").iterdir()}
 
 
-def test_another_customers_row_in_a_tool_result_is_masked(copy):
-    rows = [
-        {"name": "Maya Okafor", "note": 'wants the "café" blend'},
-        {"note": "lost a kidney", "name": "Tom Reyes", "email": "tom@example.net"},
-    ]
-    page = copy(chat("Look me up.", {"role": "tool", "content": json.dumps(rows)}))
-    assert 'note: wants the "café" blend' in page
-    assert not re.search("kidney|Tom|Reyes|tom@", page)
+def test_a_withheld_field_does_not_show_its_name(copy):
+    page = copy(chat("") | {"neighbour_debt": "300", "notes": {"cc": "bob@example.net"}})
+    assert not re.search("neighbour|debt|300|bob@", page)
 
 
-def test_words_about_a_relative_are_masked_though_no_detector_finds_them(copy):
-    page = copy(chat("My brother sleeps badly, and I want a refund."))
-    assert "masked I want a refund" in page
-    assert "sleeps" not in page
-
-
-def test_an_unclear_value_is_masked_wherever_it_stands(copy):
-    page = copy(chat("I sent it to bob@example.net.") | {"notes": {"cc": "x BOB@example.net"}})
-    assert "I sent it to masked" in page
-    assert "bob@" not in page.lower()
-
-
-def test_counsel_can_mask_more(copy):
-    page = copy(chat("The tall porter was rude."), request=REQUEST + "mask: [tall porter]\n")
-    assert "The masked was rude" in page
+@pytest.mark.parametrize(
+    "mask", ["[new parcel, refund]", "['new parcel, refund']", "[Refund；new parcel]"]
+)
+def test_masked_words_go_however_they_are_listed(copy, mask):
+    page = copy(chat("I want a refund for my new parcel."), request=REQUEST + f"mask: {mask}\n")
+    assert "I want a withheld for my withheld." in page
 
 
 def test_under_the_ccpa_numbers_are_named_but_not_shown(copy):
     record = chat("My SSN is 536-22-1487.", {"role": "assistant", "content": "Noted: 536221487."})
     assert "536-22-1487" in copy(record)
     page = copy(record, request=REQUEST.replace("gdpr", "ccpa"))
-    assert "Social Security numberHeld in 1 record" in page
+    assert "Social Security numberWe hold this" in page
     assert "1487" not in page
 
 
@@ -101,8 +110,8 @@ def test_doubtful_records_are_counted_until_counsel_discloses_them(copy):
 
 
 def test_a_records_markup_stays_text(copy, tmp_path):
-    assert "<script>x</script>" in copy(chat("I typed <script>x</script>"))
-    assert "<script>" not in (tmp_path / "out/access.html").read_text()
+    assert "<a>late</a>" in copy(chat("My order is <a>late</a>"))
+    assert "<a>" not in (tmp_path / "out/access.html").read_text()
 
 
 def test_an_access_request_is_no_earlier_erasure(select_with, tmp_path):

@@ -2,28 +2,33 @@
 
 import { dropDraft, keepDrafts } from "./drafts.js";
 import { setUpEditor, setUpTrial } from "./editor.js";
-import { addRow, fill, post, showFailure, valuesOf } from "./forms.js";
+import { addRow, fill, inTurn, post, showFailure, valuesOf } from "./forms.js";
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 let isSending = false;
 
-async function send(form, source, more = {}) {
+function send(form, source, more = {}) {
   if (isSending || (source.dataset.confirm && !confirm(source.dataset.confirm))) return;
   isSending = true;
-  const answer = await post(source.dataset.post, { ...valuesOf(form), ...more });
-  showFailure(form, answer);
-  if (answer.location) {
-    await dropDraft(form);
-    return location.assign(answer.location);
-  }
-  isSending = false;
-  if (answer.fill) fill(form, answer.fill);
-  if (answer.html !== undefined) {
-    const place = document.getElementById(source.dataset.into);
-    place.innerHTML = answer.html;
-    place.scrollIntoView({ block: "nearest" });
-    all("[data-job]", place).forEach(follow);
-  }
+  inTurn(async () => {
+    const answer = await post(source.dataset.post, { ...valuesOf(form), ...more });
+    showFailure(form, answer);
+    if (answer.location) {
+      await dropDraft(form);
+      return location.assign(answer.location);
+    }
+    isSending = false;
+    if (answer.fill) fill(form, answer.fill);
+    if (answer.html !== undefined) show(document.getElementById(source.dataset.into), answer.html);
+  });
+}
+
+function show(place, html) {
+  const [focused, wasEmpty] = [document.activeElement.id, !place.children.length];
+  place.innerHTML = html;
+  if (wasEmpty) place.scrollIntoView({ block: "nearest" });
+  document.getElementById(focused)?.focus({ preventScroll: true });
+  all("[data-job]", place).forEach(follow);
 }
 
 async function follow(place) {
@@ -45,12 +50,15 @@ async function copy(button) {
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const { target: form, submitter } = event;
+  if (!form.dataset.post) return;
   send(form, form, submitter?.name ? { [submitter.name]: submitter.value } : {});
 });
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (button?.dataset.post) send(button.form, button);
+  const button = event.target.closest("button, [role=switch]");
+  if (button?.dataset.post) {
+    send(button.closest("form"), button, JSON.parse(button.dataset.values ?? "{}"));
+  }
   if (button?.dataset.copy) copy(button);
   if (button && "addRow" in button.dataset) addRow(button.form).children[1].focus();
 });
@@ -66,6 +74,10 @@ document.addEventListener("keydown", (event) => {
       target.blur();
     }
     return;
+  }
+  if (target.matches("[role=switch]") && (key === "Enter" || key === " ")) {
+    event.preventDefault();
+    return target.click();
   }
   const control = all("[data-key]").find((one) => one.dataset.key.toLowerCase() === key.toLowerCase());
   if (!control) return;
@@ -83,11 +95,6 @@ if (address.searchParams.has("secret")) {
   history.replaceState(null, "", address);
 }
 
-for (const input of all("[data-remember]")) {
-  input.value = localStorage.getItem(input.name) ?? input.value;
-  input.addEventListener("input", () => localStorage.setItem(input.name, input.value));
-}
-
 for (const input of all("[data-filter]")) {
   input.addEventListener("input", () => {
     const rows = all(input.dataset.filter);
@@ -97,17 +104,16 @@ for (const input of all("[data-filter]")) {
   });
 }
 
-// The first paste into an empty letter asks for the proposal at once.
+// A pasted letter gets its own proposal at once.
 document.getElementById("letter")?.addEventListener("paste", ({ target }) => {
-  const button = target.form.querySelector("[data-into]");
-  if (!target.value) setTimeout(() => button.click());
+  setTimeout(() => target.form.querySelector("[data-into]").click());
 });
 
 const [editor, trial] = ["editor", "trial"].map((id) => document.getElementById(id));
 if (editor) setUpEditor(editor);
 if (trial) setUpTrial(trial, editor);
 for (const rows of all("[data-rows]")) {
-  for (const attribute of ["name", "email"]) addRow(rows.closest("form"), { attribute });
+  for (const row of JSON.parse(rows.dataset.rows)) addRow(rows.closest("form"), row);
 }
 all("form[data-draft]").forEach(keepDrafts);
 all("[data-job]").forEach(follow);

@@ -32,7 +32,8 @@ export async function keepDrafts(form) {
   let draft = JSON.parse(sessionStorage.getItem(name));
   if (!draft && onDisk) draft = (await post("/drafts/read", { form: name })).values;
   if (!draft || current() !== saved) return;
-  delete draft.seen; // a decision rests on what the page shows now
+  // A decision is about the record that the page shows now.
+  for (const input of form.querySelectorAll("[data-fresh]")) delete draft[input.name];
   fill(form, draft);
   form.querySelector(".restored")?.removeAttribute("hidden");
 }

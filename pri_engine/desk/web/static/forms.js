@@ -18,6 +18,9 @@ export async function post(url, values = {}) {
 
 export function valuesOf(form) {
   const values = Object.fromEntries(new FormData(form));
+  for (const { name } of form.querySelectorAll("[type=checkbox][name]")) {
+    values[name] = new FormData(form).getAll(name);
+  }
   if (form.querySelector("[data-rows]")) {
     values.values = [...form.querySelectorAll("[data-row]")].map((row) =>
       Object.fromEntries(
@@ -36,7 +39,7 @@ export function fill(form, values) {
     if (Array.isArray(value)) {
       form.querySelector("[data-rows]").replaceChildren();
       for (const row of value.length ? value : [{}]) addRow(form, row);
-    } else if (value !== null && form.elements[name]) {
+    } else if (form.elements[name]) {
       form.elements[name].value = value;
     }
   }
@@ -56,18 +59,20 @@ export function addRow(form, values = {}) {
 export function showFailure(form, answer) {
   const place = form.querySelector(".failure");
   place.textContent = answer.error ?? "";
-  if (answer.difference) {
-    const difference = Object.assign(document.createElement("pre"), {
-      textContent: answer.difference,
-    });
-    const replace = Object.assign(document.createElement("button"), {
-      textContent: "Replace the file with my text",
-      onclick: () => (form.elements.version.value = answer.version),
-    });
-    place.append(difference, replace);
+  const add = (tag, more) => place.append(Object.assign(document.createElement(tag), more));
+  if (answer.difference) add("pre", { textContent: answer.difference });
+  if (answer.retry) {
+    const { label, ...values } = answer.retry;
+    const onclick = () => Object.keys(values).forEach((k) => (form.elements[k].value = values[k]));
+    add("button", { textContent: label, onclick });
   }
+  if (answer.error) place.scrollIntoView({ block: "nearest" });
   form.elements[answer.part]?.focus();
 }
+
+// Changes reach the desk one at a time, each after the answer to the one before.
+let changes = Promise.resolve();
+export const inTurn = (work) => (changes = changes.then(work, work));
 
 // Calls `work` once typing pauses. It is told whether its answer is still the newest.
 export function whenPaused(work, milliseconds = 300) {

@@ -1,0 +1,96 @@
+"""pri-engine request: the letter, the dates, and the purge."""
+
+import os
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from pri_engine.cli.desk import Folder
+from pri_engine.cli.purge import confirm_plan
+from pri_engine.cli.request_steps import Day, Output, Reference, TakeBack, day_of, register_in, show
+from pri_engine.console import stdout, warn
+from pri_engine.errors import InputError
+
+
+def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
+    """Draft the answer from the case's files."""
+    from pri_engine.records.output import whole_file
+    from pri_engine.request.reply.letter import draft_reply, template_of
+    from pri_engine.request.reply.templates import usable_template
+
+    matter = register_in(folder)[reference]
+    letter = draft_reply(matter, date.today())
+    for problem in usable_template(template_of(matter))[1]:
+        warn(f"{problem}\nThe built-in template is used instead.")
+    if output is None:
+        print(letter, end="")
+    elif output.exists():
+        raise InputError(f"{output}: exists already, and may hold your edits; name another file")
+    else:
+        with whole_file(output) as stream:
+            stream.write(letter)
+
+
+def extend(
+    folder: Folder,
+    reference: Reference,
+    on: Day = None,
+    reason: Annotated[str, typer.Option(help="The reason that they were given.")] = "",
+    undo: TakeBack = False,
+) -> None:
+    """Note that the person was told of the longer deadline. It counts only if that was in time."""
+    from pri_engine.request.reply import closing
+
+    closing.extend(register_in(folder)[reference], None if undo else day_of(on), reason)
+    show(folder, reference)
+
+
+def close(
+    folder: Folder,
+    reference: Reference,
+    on: Day = None,
+    reason: Annotated[str, typer.Option(help="Why, if points are open. The letter says it.")] = "",
+    undo: TakeBack = False,
+) -> None:
+    """Note that the reply was sent, and keep the letter as it is."""
+    from pri_engine.request.reply import closing
+
+    matter = register_in(folder)[reference]
+    if undo:
+        closing.reopen(matter)
+    else:
+        stdout.print(f"The letter is kept as {closing.close(matter, day_of(on), reason)}")
+    show(folder, reference)
+
+
+def withdraw(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
+    """Note that the request was taken back, or was entered by mistake."""
+    from pri_engine.request.reply import closing
+
+    if undo:
+        closing.reopen(register_in(folder)[reference])
+    else:
+        closing.withdraw(register_in(folder)[reference], day_of(on))
+    show(folder, reference)
+
+
+def purge(
+    folder: Folder,
+    reference: Reference,
+    key_file: Annotated[
+        str, typer.Option(metavar="KEY", help="Default: DIR.key, which is made if it is missing.")
+    ] = "",
+    final: Annotated[bool, typer.Option("--final", help="Destroy the sealed copy too.")] = False,
+    reason: Annotated[str, typer.Option(help="Why it is final with points open.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Remove the copies of a closed request's data, with those of its batch."""
+    from pri_engine.request.reply.purging import purge_matter, purge_plan, require_closed
+
+    matter = register_in(folder)[reference]
+    require_closed(matter.batch)
+    confirm_plan(purge_plan(matter, final), matter.folder, yes)
+    purge_matter(matter, key_file and os.path.abspath(key_file), final, reason)
+    key = matter.workspace.key_file
+    stdout.print("Purged." + (f" Keep {key} safe: later searches and runs need it." if key else ""))

@@ -1,0 +1,79 @@
+"""What a letter or an access copy says, in one language: lang/<code>/reply.toml."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date
+from babel.lists import format_list
+from babel.numbers import format_decimal
+
+from pri_engine import lang
+from pri_engine.attributes import about
+from pri_engine.errors import InputError
+from pri_engine.request.deadlines import right_of
+from pri_engine.request.model import BaseRequest
+
+DEFAULT_LANGUAGE = "en"
+_TOPIC = "reply"
+
+
+def languages() -> dict[str, str]:
+    """Those that a reply can be written in: each one's English name, by its code."""
+    return {code: lang.tables("language")[code]["name"] for code in lang.tables(_TOPIC)}
+
+
+def reply_language(code: str | None) -> str:
+    return code if code and code in languages() else DEFAULT_LANGUAGE
+
+
+def check_language(code: str) -> None:
+    if code not in languages():
+        raise InputError(f"no reply can be written in '{code}'; use {', '.join(languages())}")
+
+
+@dataclass(frozen=True)
+class ReplyWording:
+    code: str = DEFAULT_LANGUAGE
+
+    @classmethod
+    def of(cls, request: BaseRequest) -> "ReplyWording":
+        check_language(request.language or DEFAULT_LANGUAGE)
+        return cls(request.language or DEFAULT_LANGUAGE)
+
+    def __call__(self, key: str, count: int = 0, /, **values: object) -> str:
+        """The sentence `table.name`. It may have a form for each of the language's plurals."""
+        text = self.entry(key)
+        if isinstance(text, dict):
+            text = text.get(self._locale.plural_form(count), text["other"])
+        records = "" if key == "words.records" else self("words.records", count)
+        return str(text).format(
+            n=format_decimal(count, locale=self._locale), records=records, **values
+        )
+
+    def entry(self, key: str) -> Any:
+        """None if the language has no such."""
+        table, _, name = key.partition(".")
+        found = lang.tables(_TOPIC)[self.code].get(table, {})
+        return found.get(name) if name else found
+
+    def day(self, day: date) -> str:
+        return format_date(day, "long", self._locale)
+
+    def listed(self, items: list[str]) -> str:
+        return format_list(items, locale=self._locale)
+
+    def title(self, attribute: str) -> str:
+        return str(self.entry(f"attributes.{attribute}") or about(attribute).title)
+
+    def right(self, request: BaseRequest) -> str:
+        """The citation, with the law's name as this language has it."""
+        citation = right_of(request)
+        for english, own in self.entry("citations").items():
+            citation = citation.replace(english, own)
+        return citation
+
+    @property
+    def _locale(self) -> Locale:
+        return Locale.parse(self.entry("words.locale"))
