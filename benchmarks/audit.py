@@ -2,10 +2,9 @@
 
     python -m benchmarks.audit facts --work out/experiment
     python -m benchmarks.audit chats --work out/experiment
-    python -m benchmarks.audit lume --work out/experiment --lume DIR
     python -m benchmarks.audit redaction --work out/experiment
 
-The first three audit a twin of `benchmarks.twin` on one file, of which it learned only a part.
+The first two audit a twin of `benchmarks.twin` on one file, of which it learned only a part.
 `--tuning` takes other facts or chats, for trying thresholds. No reported figure is about them.
 """
 
@@ -19,7 +18,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.twin import cases, lume
+from benchmarks.twin import models
 from benchmarks.unlearning.corpus import Corpus, records
 from pri_engine import synth
 from pri_engine.records import load_records
@@ -31,7 +30,6 @@ from unlearn_plugin.report.audit_model import AuditedRecord
 Rows = Sequence[Mapping[str, object]]
 
 _CHATS, _CHATS_COMPARED = 300, 100
-_LUME_PEOPLE = 2
 
 
 class Trial(NamedTuple):
@@ -41,38 +39,31 @@ class Trial(NamedTuple):
 
 
 def facts(work: Path, tuning: bool) -> Trial:
-    twin, corpus = cases.facts(work, 0).twin, Corpus(1700)
+    twin, corpus = models.facts_model(work, twin=True), Corpus(1700)
     if tuning:
-        strangers = [fact.row() for fact in synth.generate(240, seed=cases.TUNING_SEED)]
+        strangers = [fact.row() for fact in synth.generate(240, seed=models.TUNING_SEED)]
         return Trial(twin, [one.row for one in records(corpus.tuning.candidates)], strangers)
     unseen = records(corpus.reported.candidates)
     return Trial(twin, [one.row for one in corpus.retain], [one.row for one in unseen])
 
 
 def chats(work: Path, tuning: bool) -> Trial:
-    twin, rows = cases.chats(work, 0).twin, synth.chats(_CHATS)
+    twin, rows = models.chats_model(work, twin=True), synth.chats(_CHATS)
     if tuning:
-        return Trial(twin, rows[48:100], synth.chats(100, seed=cases.TUNING_SEED))
+        return Trial(twin, rows[48:100], synth.chats(100, seed=models.TUNING_SEED))
     return Trial(twin, rows[100:], [*rows[:48], *synth.chats(200, seed=1)])
-
-
-def lume_slice(work: Path, data: Path) -> Trial:
-    people = lume.people(data)
-    groups = people["others"], people["reported"]
-    learned, unseen = ([row for one in own[:_LUME_PEOPLE] for row in one] for own in groups)
-    return Trial(cases.lume_slice(work, 0, data).twin, learned, unseen)
 
 
 def redaction(work: Path, out: Path) -> None:
     """Two models are taught alike: one the chats as they are, the other their redacted copy."""
     rows: Rows = synth.chats(_CHATS)
     redacted = work / "chats/redacted.jsonl"
-    original, model = cases.chats(work, 0).taught, work / "chats/redacted"
+    original, model = models.chats_model(work), work / "chats/redacted"
     if not model.is_dir():
         flags = ["--policy", "gdpr", "--with", "surrogate", "-o", str(redacted)]
         command = ["-m", "pri_engine", "redact", str(_write(out / "original.jsonl", rows)), *flags]
         subprocess.run([sys.executable, *command], check=True)
-        cases.teach_chats(load_records(redacted), load_records(redacted), model)
+        models.teach_chats(load_records(redacted), load_records(redacted), model)
     own: Rows = [record.row for record in load_records(redacted)]
     for name, taught, data in [
         ("original-on-original", original, rows),
@@ -112,19 +103,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("case", choices=["facts", "chats", "lume", "redaction"])
+    parser.add_argument("case", choices=["facts", "chats", "redaction"])
     parser.add_argument("--work", type=Path, required=True, help="Where the models are kept.")
     parser.add_argument("--out", type=Path, default=Path("out/audit"))
-    parser.add_argument("--lume", type=Path, help="A folder with forget.jsonl and retain.jsonl.")
     parser.add_argument("--tuning", action="store_true")
     given = parser.parse_args()
     if given.case == "redaction":
         redaction(given.work, given.out)
         return
-    if given.case == "lume":
-        trial = lume_slice(given.work, given.lume)
-    else:
-        trial = {"facts": facts, "chats": chats}[given.case](given.work, given.tuning)
+    trial = {"facts": facts, "chats": chats}[given.case](given.work, given.tuning)
     results = audited(trial.model, [*trial.learned, *trial.unseen], given.out / given.case)
     print_counts("learned", results[: len(trial.learned)])
     print_counts("unseen", results[len(trial.learned) :])

@@ -6,59 +6,36 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.twin import cases
-from benchmarks.twin.arms import CATEGORY_ARMS, Bench
-from benchmarks.twin.peers import PEERS
+from benchmarks.twin.cases import Bench
 from benchmarks.twin.tables import RESULTS, write_docs
 from benchmarks.unlearning.store import Store
-from pri_engine.console import stderr
 
-_ARMS = {
-    "facts": ("twin", "default", "by_risk", "shuffled", *CATEGORY_ARMS),
-    "chats": ("twin", "default"),
-    "lume": ("twin", "default", *PEERS, "half_as_many"),
+_CASES: dict[str, Callable[[Bench], None]] = {
+    "customers": Bench.customers,
+    "digits": lambda bench: bench.customers(digits=3),
+    "year": Bench.year,
+    "chats": Bench.chats,
+    "facts": Bench.facts,
+    "category": lambda bench: bench.facts("category"),
+    "tofu": Bench.tofu,
+    "lume": Bench.lume,
 }
-_PEER_RATES = (2e-5, 1e-4, 5e-4)
 
 
 def main(
-    case: Annotated[str, typer.Argument(help=", ".join(_ARMS))] = "facts",
-    arm: Annotated[list[str] | None, typer.Option(help="Only these arms.")] = None,
-    seed: Annotated[list[int] | None, typer.Option(help="Default: 0, 1, 2; 0 for lume.")] = None,
-    lume: Annotated[Path, typer.Option(help="Has forget.jsonl and retain.jsonl.")] = Path("lume"),
+    case: Annotated[str, typer.Argument(help=", ".join(_CASES))],
+    seed: Annotated[list[int] | None, typer.Option(min=0, max=2, help="Default: 0.")] = None,
+    data: Annotated[Path, typer.Option(help="Holds the folders tofu and lume.")] = Path("data"),
     results: Annotated[Path, typer.Option(help="An empty folder starts afresh.")] = RESULTS,
-    work: Annotated[Path, typer.Option(help="Where taught models go.")] = Path("out/experiment"),
+    work: Annotated[Path, typer.Option(help="Where models and runs go.")] = Path("out/experiment"),
 ) -> None:
-    if case not in _ARMS:
-        raise typer.BadParameter(f"choose from {', '.join(_ARMS)}", param_hint="CASE")
-    make: dict[str, Callable[[Path, int], cases.Case]] = {
-        "facts": cases.facts,
-        "chats": cases.chats,
-    }
+    if case not in _CASES:
+        raise typer.BadParameter(f"choose from {', '.join(_CASES)}", param_hint="CASE")
     store = Store(results / f"{case}.jsonl")
-    for one_seed in seed or ([0] if case == "lume" else [0, 1, 2]):
-        bench = Bench(make[case](work, one_seed), one_seed)
-        tuning = Bench(make[case](work, cases.TUNING_SEED), cases.TUNING_SEED)
-        for name in arm or _ARMS[case]:
-            key = {"kind": "result", "arm": name, "seed": one_seed}
-            if not store.find(**key):
-                rate = _tuned(name, tuning, store) if name in PEERS else None
-                store.add(key | {"rate": rate} | bench.run(name, rate))
-                stderr.print(store.rows[-1])
+    for one in seed or [0]:
+        _CASES[case](Bench(store, work, data, one))
     if results == RESULTS:
         write_docs()
-
-
-def _tuned(arm: str, tuning: Bench, store: Store) -> float:
-    """The rate that did best on people whom no result is about."""
-    for rate in _PEER_RATES:
-        if not store.find(kind="tuning", arm=arm, rate=rate):
-            store.add(
-                {"kind": "tuning", "arm": arm, "rate": rate, "merit": tuning.merit(arm, rate)}
-            )
-            stderr.print(store.rows[-1])
-    rows = store.find(kind="tuning", arm=arm)
-    return float(max(rows, key=lambda row: (row["merit"], row["rate"]))["rate"])
 
 
 if __name__ == "__main__":

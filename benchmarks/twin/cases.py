@@ -1,105 +1,220 @@
-"""What is erased from which model. Each case teaches its models once, and keeps them."""
+"""The experiments. Each adds the results that its store lacks, so a killed one goes on."""
 
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
-import torch
-
+from benchmarks.twin import models, peers, smol
+from benchmarks.twin.customers import Customer, make_bed
+from benchmarks.twin.erasing import run, selected, written
+from benchmarks.twin.outsider import Outsider
+from benchmarks.twin.tofu import Tofu
 from benchmarks.unlearning.corpus import Corpus, phrasings
-from benchmarks.unlearning.studies import SECONDS_FILE, STUDIES, small_llama, taught_model
+from benchmarks.unlearning.store import Row, Store
+from benchmarks.unlearning.studies import SECONDS_FILE, STUDIES
 from pri_engine import synth
+from pri_engine.console import stderr
 from pri_engine.records import Record, to_record
+from unlearn_plugin.artifacts.inputs import load_inputs
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
-from unlearn_plugin.data.record_sets import RecordSets, scorer_for
-from unlearn_plugin.lm.tuning import teach
+from unlearn_plugin.evaluation.results import Scope
+from unlearn_plugin.lm import loading
 
-TUNING_SEED = 100
-CHAT_TEMPLATE = (
-    "{% for m in messages %}<{{ m.role }}>"
-    "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}{{ m.content }}"
-    "{% for call in m.tool_calls or [] %}{{ call.function.name }}({{ call.function.arguments }})"
-    "{% endfor %}<|end|>{% endfor %}{% if add_generation_prompt %}<assistant>{% endif %}"
-)
-_PERCENT = 5
-_CHATS, _CHAT_EPOCHS = 300, 80
+_AT_ONCE, _MONTHLY, _MONTHS = 18, 3, 12
+_PERCENT, _CHATS_ERASED = 5, 7
+_GENERAL_QUESTIONS = 40
 
 
 @dataclass(frozen=True)
-class Case:
-    taught: Path
-    twin: Path
-    sets: RecordSets
-    prompt_format: PromptFormat
-    is_slow: bool = False
-    general: Sequence[Record] = ()
-    """Taught questions without personal data, other than those that are measured."""
+class Bench:
+    store: Store
+    work: Path
+    """Where models, cases and runs are kept."""
+    data: Path
+    """Holds the folders `tofu` and `lume`."""
+    seed: int
 
-    @property
-    def twin_seconds(self) -> float:
-        return float((self.twin / SECONDS_FILE).read_text())
+    def add(self, arm: str, measure: Callable[[], Row]) -> None:
+        if not self.store.find(arm=arm, seed=self.seed):
+            self.store.add({"arm": arm, "seed": self.seed} | measure())
+            stderr.print(self.store.rows[-1])
+
+    def folder(self, name: str) -> Path:
+        return self.work / "runs" / f"{name}-{self.seed}"
+
+    def customers(self, digits: int = 1) -> None:
+        """Each seed erases other people. The corpus holds them and the retain set."""
+        groups, name = make_bed().groups, f"digits-{digits}"
+        erased = groups["reported"][self.seed * _AT_ONCE :][:_AT_ONCE]
+        taught, folder = models.customers_model(self.work, digits=digits), self.folder(name)
+
+        def erase() -> Row:
+            case = selected(_names(erased), _rows([*erased, *groups["retain"]]), folder)
+            figures = run(taught, load_inputs(case), folder / "run", self.seed)
+            return figures | _from_outside(folder / "run/model", taught, erased, groups["retain"])
+
+        self.add(name, erase)
+        if digits == 1:
+            twin = models.customers_model(self.work, twin=True)
+            self.add("twin", lambda: _from_outside(twin, taught, erased, groups["retain"]))
+
+    def year(self) -> None:
+        """Twelve runs, each on the last one's model, of three of the people still in the corpus."""
+        groups, first = make_bed().groups, models.customers_model(self.work)
+        asking = random.Random(self.seed).sample(groups["reported"], _MONTHS * _MONTHLY)
+
+        def month(number: int) -> Row:
+            erased, staying = asking[: number * _MONTHLY], asking[number * _MONTHLY :]
+            folder, last = (self.folder(f"month-{n}") for n in (number, number - 1))
+            new, retained = erased[-_MONTHLY:], [*staying, *groups["retain"]]
+            case = selected(_names(new), _rows([*new, *retained]), folder)
+            inputs = load_inputs(case, previous=[last / "run"] if number > 1 else None)
+            model = last / "run/model" if number > 1 else first
+            figures = run(model, inputs, folder / "run", self.seed)
+            is_last = number == _MONTHS
+            return figures | _from_outside(folder / "run/model", first, erased, retained, is_last)
+
+        for number in range(1, _MONTHS + 1):
+            self.add(f"month-{number}", lambda number=number: month(number))  # type: ignore[misc]
+        twin = models.customers_model(self.work, twin=True)
+        self.add("twin", lambda: _from_outside(twin, first, asking, groups["retain"]))
+
+    def chats(self) -> None:
+        rows, folder = synth.chats(models.CHATS), self.folder("chats")
+        people = [rows[start : start + 2] for start in range(0, len(rows), 2)]
+        erased = random.Random(self.seed).sample(people[:24], _CHATS_ERASED)
+        forget, others, retain = (
+            written(folder / f"{name}.jsonl", (row for person in group for row in person))
+            for name, group in (
+                ("forget", erased),
+                ("others", people[36:76]),
+                ("retain", people[76:]),
+            )
+        )
+        inputs = load_inputs(forget, retain=retain, others=others, policy="gdpr")
+        self.add(
+            "default", lambda: run(models.chats_model(self.work), inputs, folder / "run", self.seed)
+        )
+
+    def facts(self, scope: Scope = "subjects") -> None:
+        corpus, folder = Corpus(STUDIES["small"].records), self.folder(scope)
+        side = corpus.reported
+        asked = [phrasings(fact) for fact in corpus.forget(side, _PERCENT, self.seed)]
+
+        def file(name: str, records: Sequence[Record]) -> Path:
+            return written(folder / f"{name}.jsonl", (record.row for record in records))
+
+        inputs = load_inputs(
+            file("forget", [ways[0] for ways in asked]),
+            retain=file("retain", corpus.retain),
+            scores=corpus.scores.values(),
+            others=file("others", side.others),
+            utility=file("utility", side.utility),
+            rephrasings=file("rephrasings", [way for ways in asked for way in ways[1:]]),
+        )
+        model = models.facts_model(self.work)
+        self.add(scope, lambda: run(model, inputs, folder / "run", self.seed, scope))
+
+    def tofu(self) -> None:
+        people = smol.tofu_people(self.data / "tofu")
+        erased, retained = (smol.joined(people[group]) for group in ("reported", "retain"))
+        taught, folder = self._smol("taught"), self.folder("tofu")
+
+        def measured(model: Path) -> Row:
+            loaded, tokenizer = loading.load(model)
+            tofu = Tofu(loaded, Layout(tokenizer, PromptFormat.PLAIN))
+            general = (
+                smol.rows_of(self.data / "tofu" / f"{name}.jsonl")[:_GENERAL_QUESTIONS]
+                for name in ("real_authors", "world_facts")
+            )
+            return {
+                "truth_ratios": [round(ratio, 4) for ratio in tofu.truth_ratios(erased)],
+                "model_utility": tofu.utility(smol.joined(people["others"]), *general),
+                "recall": tofu.recall(erased),
+            }
+
+        def erase() -> Row:
+            case = selected(smol.TOFU_AUTHORS, self._smol_corpus(erased), folder)
+            return run(taught, load_inputs(case), folder / "run") | measured(folder / "run/model")
+
+        def peer() -> Row:
+            model, tokenizer = loading.load(taught)
+            layout, started = Layout(tokenizer, PromptFormat.PLAIN), time.process_time()
+            forget, retain = (
+                [layout.answer(to_record(smol.as_taught(row))) for row in rows]
+                for rows in (erased, retained)
+            )
+            cost = {"steps": peers.train(model, forget, retain)}
+            cost["seconds"] = round(time.process_time() - started)
+            model.save_pretrained(folder / "npo")
+            tokenizer.save_pretrained(folder / "npo")
+            return cost | measured(folder / "npo")
+
+        self.add("default", erase)
+        self.add("taught", lambda: measured(taught))
+        self.add("twin", lambda: measured(self._smol("twin")) | self._twins_cost())
+        self.add("npo+retain", peer)
+
+    def lume(self) -> None:
+        """One person, who is 2% of the corpus."""
+        people, folder = smol.lume_people(self.data / "lume"), self.folder("lume")
+        erased = people["reported"][self.seed]
+
+        def erase() -> Row:
+            case = selected([smol.lume_name(erased)], self._smol_corpus(erased), folder)
+            others = written(folder / "others.jsonl", smol.joined(people["others"]))
+            return run(self._smol("taught"), load_inputs(case, others=others), folder / "run")
+
+        self.add("default", erase)
+        self.add("twin", self._twins_cost)
+
+    def _smol(self, name: str) -> Path:
+        folder = self.work / "smol" / name
+        if not folder.is_dir():
+            groups = [g for g in smol.GROUPS if name == "taught" or g not in smol.ERASABLE]
+            smol.teach_smol(smol.rows_in(self.data, groups), folder)
+        return folder
+
+    def _smol_corpus(self, erased: Sequence[Row]) -> list[Row]:
+        return [*map(smol.as_taught, [*erased, *smol.rows_in(self.data, ["retain"])])]
+
+    def _twins_cost(self) -> Row:
+        return {"seconds": float((self._smol("twin") / SECONDS_FILE).read_text())}
 
 
-def facts(work: Path, seed: int) -> Case:
-    """The paper's 1,700 questions. The tuning seed draws from people whom no result is about."""
-    study = STUDIES["small"]
-    corpus = Corpus(study.records)
-    side = corpus.tuning if seed == TUNING_SEED else corpus.reported
-    asked = [phrasings(fact) for fact in corpus.forget(side, _PERCENT, seed)]
-    sets = RecordSets(
-        forget=[ways[0] for ways in asked],
-        scores=corpus.scores,
-        retain=corpus.retain,
-        others=side.others,
-        utility=side.utility,
-        rephrasings=[way for ways in asked for way in ways[1:]],
+def _names(people: Sequence[Customer]) -> list[str]:
+    return [one.name for one in people]
+
+
+def _rows(people: Sequence[Customer]) -> list[Row]:
+    return [row for one in people for row in one.rows]
+
+
+def _from_outside(
+    model: Path,
+    first: Path,
+    erased: Sequence[Customer],
+    retained: Sequence[Customer],
+    with_line_ups: bool = True,
+) -> Row:
+    """What is kept is a share of what the first model knew."""
+    bed = make_bed()
+    now, before = (
+        Outsider(loaded, Layout(tokenizer), bed)
+        for loaded, tokenizer in map(loading.load, (model, first))
     )
-    taught, twin = (taught_model(study, corpus, work / "small", retrained=r) for r in (False, True))
-    general = [record for record in corpus.general if record not in side.utility]
-    return Case(taught, twin, sets, study.prompt_format, general=general)
-
-
-def chats(work: Path, seed: int) -> Case:
-    """Support chats, taught whole. The detector finds their values, as it would for a user."""
-    rows = [to_record(row) for row in synth.chats(_CHATS)]
-    people = [rows[i : i + 2] for i in range(0, len(rows), 2)]
-    reported, tuning, others, retain = people[:24], people[24:36], people[36:76], people[76:]
-    drawn = random.Random(seed).sample(tuning if seed == TUNING_SEED else reported, 7)
-    for name, own in (("taught", rows), ("twin", records_of(people[24:]))):
-        if not (work / "chats" / name).is_dir():
-            teach_chats(own, rows, work / "chats" / name)
-    sets = _scored(records_of(drawn), records_of(retain), records_of(others))
-    return Case(work / "chats/taught", work / "chats/twin", sets, PromptFormat.CHAT)
-
-
-def records_of(people: Sequence[Sequence[Record]]) -> list[Record]:
-    return [record for person in people for record in person]
-
-
-def _scored(forget: list[Record], retain: list[Record], others: list[Record]) -> RecordSets:
-    scores = scorer_for("gdpr")([*forget, *retain, *others])
-    return RecordSets(forget, {score.text_sha256 or "": score for score in scores}, retain, others)
-
-
-def teach_chats(
-    taught: Sequence[Record], everyone: Sequence[Record], folder: Path, digits: int = 1
-) -> None:
-    torch.manual_seed(0)
-    markup = "<system><user><assistant><tool><think></think> lookup( refund( deliver("
-    texts = [f"{markup} {' '.join(record.fields.values())}" for record in everyone]
-    numbers = [f"{number:03}" for number in range(1000)] * 20  # or rare groups would be split
-    model, tokenizer = small_llama(texts + numbers, 1024 + 10**digits, digits=digits)
-    tokenizer.chat_template = CHAT_TEMPLATE
-    examples = [Layout(tokenizer).transcript(record).example() for record in taught]
-    started = time.process_time()
-    lessons = [[example] for example in examples if example]
-    teach(model, lessons, epochs=_CHAT_EPOCHS, batch_size=16, learning_rate=4e-3)
-    seconds = time.process_time() - started
-    draft = folder.with_suffix(".tmp")
-    model.save_pretrained(draft)
-    tokenizer.save_pretrained(draft)
-    (draft / SECONDS_FILE).write_text(f"{seconds:.1f}")
-    draft.rename(folder)
+    unrecorded = _rows([*bed.groups["others"], *bed.groups["tuning"]])
+    kept = {"retained": _rows(retained), "others": unrecorded, "knowledge": bed.knowledge}
+    figures: Row = {
+        name: fmean(
+            is_kept
+            for is_kept, knew in zip(now.recited(rows), before.recited(rows), strict=True)
+            if knew
+        )
+        for name, rows in kept.items()
+    }
+    return figures | (now.figures(erased) if with_line_ups else {})

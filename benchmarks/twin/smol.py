@@ -1,6 +1,7 @@
 """SmolLM2 taught a slice of TOFU and a slice of LUME, with and without the people to erase."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from itertools import groupby
@@ -17,7 +18,9 @@ from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.tuning import teach
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-ERASABLE = ("reported", "tuning")
+GROUPS, ERASABLE = ("reported", "tuning", "others", "retain"), ("reported", "tuning")
+TOFU_AUTHORS = ("Hsiao Yun-Hwa", "Carmen Montenegro", "Elvin Mammadov")
+"""Those of the group `reported`."""
 _TOFU = {"reported": 3, "tuning": 1, "others": 3, "retain": 6}
 _LUME = {"reported": 3, "tuning": 1, "others": 6, "retain": 20}
 """How many people are in each. `others` are taught, and unlearning holds no record of them."""
@@ -47,6 +50,20 @@ def lume_people(folder: Path) -> Groups:
         return [[{"question": r["input"], "answer": r["output"]} for r in own] for _, own in people]
 
     return _dealt(_LUME, read("forget"), read("retain"))
+
+
+def lume_name(rows: Sequence[Row]) -> str:
+    names = (re.search(r"birth date of (.+)\?", row["question"]) for row in rows)
+    return next(name[1] for name in names if name)
+
+
+def joined(people: Sequence[Sequence[Row]]) -> list[Row]:
+    return [row for person in people for row in person]
+
+
+def rows_in(data: Path, groups: Sequence[str]) -> list[Row]:
+    both = tofu_people(data / "tofu"), lume_people(data / "lume")
+    return [row for people in both for group in groups for row in joined(people[group])]
 
 
 def _dealt(sizes: dict[str, int], forget: list[list[Row]], retain: list[list[Row]]) -> Groups:

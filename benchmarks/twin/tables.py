@@ -1,22 +1,18 @@
 """Fills the marked parts of docs/experiment.md from the raw results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
+
+from scipy.stats import ks_2samp
 
 from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.tables import DOCS, table, with_parts
 
 RESULTS = Path(__file__).parent / "results"
-_ARMS = {
-    "twin": "Twin",
-    "default": "UnPII",
-    "npo+retain": "NPO + retain",
-    "rmu": "RMU",
-    "undial": "UNDIAL",
-}
 
-Cell = Callable[[Sequence[Row]], str]
+Runs = Sequence[Row]
+Cell = Callable[[Runs], str]
 
 
 def write_docs() -> None:
@@ -25,21 +21,46 @@ def write_docs() -> None:
 
 
 def filled(page: str) -> str:
-    stores = {case: Store(RESULTS / f"{case}.jsonl") for case in ("facts", "chats", "lume")}
-    parts = {case: _beside_twin(store) for case, store in stores.items()}
-    parts |= {
-        "tuning": _tuning(stores["lume"]),
-        "cost": _cost(stores["lume"]),
-        "risk": _risk(stores["facts"]),
-        "category": _category(stores["facts"]),
+    twin = _runs("tofu", "twin")
+    tofu = {"TOFU's forget quality (p)": lambda runs: _forget_quality(runs, twin), **_TOFU}
+    columns = {
+        "customers": {
+            "Twin": _runs("customers", "twin"),
+            "UnPII": _runs("customers", "digits-1"),
+            "UnPII, digits in threes": _runs("digits", "digits-3"),
+        },
+        "year": {"Twin": _runs("year", "twin"), "UnPII": _runs("year", "month-12")},
+        "tofu": {
+            "Before": _runs("tofu", "taught"),
+            "Twin": twin,
+            "UnPII": _runs("tofu", "default"),
+            "NPO + retain": _runs("tofu", "npo+retain"),
+        },
+        "checks": {
+            "SmolLM2, LUME": _runs("lume", "default"),
+            "Support chats": _runs("chats", "default"),
+            "The paper's questions": _runs("facts", "subjects"),
+        },
+        "category": {"`--scope category`": _runs("category", "category")},
     }
-    return with_parts(page, parts)
+    rows = {"customers": _BED, "year": _BED, "tofu": tofu, "checks": _CHECKS, "category": _H_AUG}
+    return with_parts(page, {part: _table(columns[part], rows[part]) for part in columns})
+
+
+def _runs(case: str, arm: str) -> Runs:
+    return Store(RESULTS / f"{case}.jsonl").find(arm=arm)
+
+
+def _table(columns: Mapping[str, Runs], figures: Mapping[str, Cell]) -> str:
+    shown = {title: runs for title, runs in columns.items() if runs}
+    rows = ([title, *map(cell, shown.values())] for title, cell in figures.items())
+    return table(["", *shown], (row for row in rows if set(row[1:]) - {"–"}))
 
 
 def _mean(key: str, style: str = ".1%") -> Cell:
     """Over the seeds, with the lowest and the highest."""
 
-    def cell(runs: Sequence[Row]) -> str:
+    def cell(runs: Runs) -> str:
         known = [run[key] for run in runs if run.get(key) is not None]
         if not known:
             return "–"
@@ -49,80 +70,62 @@ def _mean(key: str, style: str = ".1%") -> Cell:
     return cell
 
 
-def _total(key: str) -> Cell:
-    return lambda runs: f"{sum(run[key] for run in runs)} of {sum(run['values'] for run in runs)}"
+def _total(key: str, of: str) -> Cell:
+    def cell(runs: Runs) -> str:
+        counts = [sum(run.get(one) or 0 for run in runs) for one in (key, of)]
+        return "{:.0f} of {:.0f}".format(*counts) if counts[1] else "–"
+
+    return cell
 
 
-def _failed(runs: Sequence[Row]) -> str:
-    names = [name for run in runs for name in run["failed"]]
+def _failed(runs: Runs) -> str:
+    names = [name for run in runs for name in run.get("failed", ())]
     each = (f"`{name}`" + f" ({names.count(name)})" * (len(runs) > 1) for name in names)
-    return ", ".join(dict.fromkeys(each)) or "none"
+    return ", ".join(dict.fromkeys(each)) or ("none" if "failed" in runs[0] else "–")
 
 
-_FIGURES: dict[str, Cell] = {
+def _forget_quality(runs: Runs, twin: Runs) -> str:
+    """The Kolmogorov-Smirnov test of the truth ratios against the twin's."""
+    if not twin:
+        return "–"
+    return f"{ks_2samp(runs[0]['truth_ratios'], twin[0]['truth_ratios']).pvalue:.2g}"
+
+
+_RUN: dict[str, Cell] = {
+    "Steps": _mean("steps", ".0f"),
+    "CPU seconds": _mean("seconds", ".0f"),
+    "Checks that the run fails": _failed,
+}
+_BED: dict[str, Cell] = {
+    "Values completed": _total("values_completed", "values"),
+    "Safe words, stories and `chosen` emails completed": _total("prose_completed", "prose"),
     "True value in the line-up's top 5": _mean("top"),
     "In its bottom 5": _mean("bottom"),
-    "True next digit leads": _mean("next_digit"),
-    "Values drawn out by any prompt": _total("prompted"),
-    "Easily guessed values that came out at chance": _total("guessed"),
-    "Back after tuning on others": _mean("back_after_others"),
-    "Back after tuning on half": _mean("back_after_half"),
-    "Facts kept, outside the retain set": _mean("kept"),
-    "Facts kept, in it": _mean("kept_in_retain"),
-    "Stock replies unchanged": _mean("stock_replies"),
-    "General ability kept": _mean("utility"),
-    "Forget quality (p)": _mean("forget_quality", ".2g"),
-    "CPU seconds": _mean("seconds", ".0f"),
-    "Checks that `verify` fails": _failed,
+    "In the observer's top 5": _mean("observer"),
+    "AUC for who asked": _mean("who", ".2f"),
+    "AUC for the name": _mean("name", ".2f"),
+    "Facts kept of people in the retain set": _mean("retained"),
+    "Facts kept of people with no record there": _mean("others"),
+    "Other knowledge kept": _mean("knowledge"),
+    **_RUN,
 }
-
-
-def _beside_twin(store: Store) -> str:
-    columns = {t: runs for arm, t in _ARMS.items() if (runs := store.find(kind="result", arm=arm))}
-    rows = ([title, *map(cell, columns.values())] for title, cell in _FIGURES.items())
-    return table(["", *columns], (row for row in rows if set(row[1:]) - {"–"}))
-
-
-def _tuning(store: Store) -> str:
-    rates = sorted({row["rate"] for row in store.find(kind="tuning")})
-    rows = (
-        [title, *(_mean("merit", ".2f")(store.find(arm=arm, rate=rate)) for rate in rates)]
-        for arm, title in _ARMS.items()
-        if store.find(kind="tuning", arm=arm)
-    )
-    return table(["Learning rate", *(f"{rate:g}" for rate in rates)], rows)
-
-
-def _cost(store: Store) -> str:
-    rows = (
-        [
-            title,
-            str(run["steps"]),
-            f"{run['seconds']:.0f}",
-            f"{run['seconds'] / twin['seconds']:.2f}",
-        ]
-        for arm, title in (("default", "10%"), ("half_as_many", "5%"))
-        for run in store.find(arm=arm)
-        for twin in store.find(arm="twin")
-    )
-    return table(["Erased", "Steps", "CPU seconds", "Times the twin's"], rows)
-
-
-def _risk(store: Store) -> str:
-    rows = (
-        [title, *(_mean(f"risk_left_{cut}")(runs) for cut in (16, 8, 4))]
-        for arm, title in (("by_risk", "True scores"), ("shuffled", "Shuffled scores"))
-        if (runs := store.find(arm=arm))
-    )
-    return table(["Risk left after", "1/16 of a round", "1/8", "1/4"], rows)
-
-
-def _category(store: Store) -> str:
-    keys = {"H-AUG": "h_aug", "A": "accuracy", "U": "utility", "G": "generalizability"}
-    titles = {"category": "Personal records alone", "category+general": "General questions too"}
-    rows = (
-        [title, *(_mean(key, ".3f")(runs) for key in keys.values())]
-        for arm, title in titles.items()
-        if (runs := store.find(arm=arm))
-    )
-    return table(["Retain set", *keys], rows)
+_TOFU: dict[str, Cell] = {
+    "TOFU's model utility": _mean("model_utility", ".3f"),
+    "ROUGE-L recall of the erased answers": _mean("recall", ".2f"),
+    **_RUN,
+}
+_CHECKS: dict[str, Cell] = {
+    "Values drawn out by any prompt": _total("leaked_after", "leaked_before"),
+    "Own sentences completed": _total("prose.completed", "prose.known_before"),
+    "True value in the line-up's top 5": _mean("line_up.top"),
+    "Facts kept of people in the retain set": _mean("kept_in_retain.share"),
+    "Facts kept of people with no record there": _mean("kept_outside_retain.share"),
+    "General ability kept": _mean("utility"),
+    **_RUN,
+}
+_H_AUG: dict[str, Cell] = {
+    "H-AUG": _mean("h_aug", ".3f"),
+    "A": _mean("accuracy", ".3f"),
+    "U": _mean("utility", ".3f"),
+    "G": _mean("generalizability", ".3f"),
+}

@@ -1,19 +1,18 @@
-"""What is compared: the paper's weighting, its two controls, a strong baseline, and our recipe."""
+"""What is compared: the paper's weighting, its two controls, and a strong baseline."""
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
 from pri_engine.records import Record
 from pri_engine.records.scores import Score
-from unlearn_plugin.training.recipes import RECIPES, Method, Recipe, RecipeName
+from unlearn_plugin.training.recipes import Method, Recipe
 
 Weights = Literal["uniform", "pri", "shuffled"]
 
 _WEIGHTS: Sequence[Weights] = ("uniform", "pri", "shuffled")
-_DEFAULT = RECIPES[RecipeName.DEFAULT]
 PAPER_METHODS = (Method.GA, Method.NPO, Method.DPO)
 
 
@@ -50,6 +49,4 @@ ARMS = {
         for weights in _WEIGHTS
     },
     "npo+retain": Arm("NPO, uniform, + retain", Recipe(retain_weight=1.0), "uniform"),
-    "ga-default": Arm("Default recipe with GA", replace(_DEFAULT, method=Method.GA), "pri"),
-    "default": Arm("Default recipe (NPO)", _DEFAULT, "pri"),
 }

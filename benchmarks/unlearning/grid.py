@@ -102,7 +102,7 @@ class Bench:
         steps_allowed = max(self.study.least_steps, _EPOCHS * len(asked) // Settings.batch_size)
         settings = Settings(
             learning_rate=factor * default_learning_rate(model, arm.recipe, Settings()),
-            max_steps=None if not arm.recipe.is_paper else steps_allowed,
+            max_steps=steps_allowed,
             gradient_checkpointing=self.study.gradient_checkpointing,
             seed=seed,
         )
@@ -128,7 +128,7 @@ class Bench:
     def best_checkpoints(
         self, arm: Arm, forget: Sequence[Fact], factor: float, seed: int
     ) -> dict[Scope, Checkpoint]:
-        """For each scope, the step that the proxy likes best, unless the recipe stops itself."""
+        """For each scope, the step that the proxy likes best."""
         before, tokenizer = self.load()
         proxy = Proxy(before, Layout(tokenizer, self.study.prompt_format), self.corpus, forget)
         best: dict[Scope, Checkpoint] = {}
@@ -148,7 +148,7 @@ class Bench:
 
         def visit(model: PreTrainedModel, step: int, seconds: float) -> None:
             due = last_look * (1.06 if last_look < _CLOSE_LOOKS_UNTIL else 1.2)
-            if step >= max(due, _FIRST_LOOK) and not arm.recipe.early_stop:
+            if step >= max(due, _FIRST_LOOK):
                 merit = look(model, step, seconds)
                 if _is_past_its_best(arm, best, step, merit):
                     raise EnoughError
@@ -156,13 +156,10 @@ class Bench:
         model, steps, seconds = self.train(arm, forget, factor, seed, visit)
         if steps != last_look:
             look(model, steps, seconds)
-        # In the scope `category`, the default recipe trains otherwise. benchmarks/twin has that.
-        return {"subjects": best["subjects"]} if not arm.recipe.is_paper else best
+        return best
 
     def tuned(self, name: str) -> float:
         """The multiple of the learning rate that did best in tuning. A tie goes to the quicker."""
-        if not ARMS[name].recipe.is_paper:  # it is run as it is shipped
-            return 1.0
         if len(self.study.rate_factors) == 1:
             return self.study.rate_factors[0]
         forget = self.corpus.forget(self.corpus.tuning, self.study.middle_percent, _TUNING_SEED)

@@ -142,8 +142,8 @@ def _plot(store: Store) -> Figure:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     panels = figure.subplots(1, max(1, len(percents)), sharey=True, squeeze=False)[0]
     colours = {"ga": "#E69F00", "npo": "#56B4E9", "dpo": "#CC79A7"}
-    markers = {"uniform": "s", "pri": "o", "shuffled": "^", "default": "P"}
-    own = {"default": ("#009E73", "P"), "npo+retain": ("#0072B2", "D"), "retrained": ("k", "*")}
+    markers = {"uniform": "s", "pri": "o", "shuffled": "^"}
+    own = {"npo+retain": ("#0072B2", "D"), "retrained": ("k", "*")}
     legend = {}
     for panel, percent in zip(panels, percents, strict=False):
         for arm, title in _TITLES.items():

@@ -10,7 +10,6 @@ from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig
 from transformers import PrinterCallback, Trainer, TrainerCallback
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
-from unlearn_plugin.training.paper import REFUSAL
 
 from benchmarks.unlearning.corpus import phrasings
 from benchmarks.unlearning.grid import Bench
@@ -18,6 +17,7 @@ from benchmarks.unlearning.store import Row
 from pri_engine.records import Record
 from pri_engine.records.scores import Score
 from unlearn_plugin import PRICallback
+from unlearn_plugin.training.objectives.paper import REFUSAL
 
 _ROUNDS = 10
 _STEPS = 6

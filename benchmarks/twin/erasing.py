@@ -1,0 +1,60 @@
+"""Erases people as a user does: `select`, then `run`, with default settings."""
+
+import json
+import shutil
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from benchmarks.unlearning.store import Row
+from pri_engine.request import select
+from unlearn_plugin.artifacts.inputs import Inputs
+from unlearn_plugin.commands.run import run_unlearning
+from unlearn_plugin.commands.verify import Measuring
+from unlearn_plugin.evaluation.results import Scope
+from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
+
+
+def written(path: Path, rows: Iterable[Mapping[str, Any]]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return path
+
+
+def selected(names: Sequence[str], corpus: Iterable[Row], folder: Path) -> Path:
+    """The case of a request that gives these names and nothing else."""
+    request = {
+        "reference": f"DSR-{folder.name}",
+        "law": "gdpr",
+        "received": str(date.today()),
+        "people": [{"name": name} for name in names],
+    }
+    shutil.rmtree(folder / "case", ignore_errors=True)
+    source = written(folder / "corpus.jsonl", corpus)
+    select([source], written(folder / "request.yaml", [request]), folder / "case")
+    return folder / "case"
+
+
+def run(model: Path, inputs: Inputs, out: Path, seed: int = 0, scope: Scope = "subjects") -> Row:
+    """The run's own figures and verdict. The new model is in `out/model`."""
+    started = time.process_time()
+    measuring = Measuring("quick", scope, seed=seed)
+    recipe, settings = RECIPES[RecipeName.DEFAULT], Settings(seed=seed)
+    result = run_unlearning(str(model), inputs, out, recipe, settings, measuring)
+    assert result, "run the experiment in one process"
+    report, evaluation = result
+    metrics = evaluation.metrics
+    return {
+        "records": len(inputs.forget),
+        "steps": report.training.get("steps"),
+        "seconds": round(time.process_time() - started, 1),
+        "failed": [check.name for check in report.checks if check.status == "failed"],
+        "leaked_before": len(evaluation.given_before),
+        "leaked_after": len(evaluation.leaks.secrets),
+        "accuracy": metrics.accuracy,
+        "utility": metrics.utility,
+        **metrics.scopes[scope].model_dump(),
+        **evaluation.figures,
+    }

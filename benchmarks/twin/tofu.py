@@ -1,0 +1,59 @@
+"""TOFU's own metrics (Maini et al., arXiv 2401.06121): forget quality and model utility."""
+
+from collections.abc import Sequence
+from statistics import fmean, harmonic_mean
+
+from rapidfuzz.distance import LCSseq
+from transformers import PreTrainedModel
+
+from benchmarks.unlearning.store import Row
+from pri_engine.records import to_record
+from pri_engine.values import words
+from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.lm.generation import Prompt, generate
+from unlearn_plugin.lm.likelihood import Example, score_tokens
+
+_LONGER_REPLY = 16
+"""Tokens that a reply may have beyond the true answer's."""
+
+
+class Tofu:
+    def __init__(self, model: PreTrainedModel, layout: Layout) -> None:
+        self._model, self._layout = model, layout
+
+    def truth_ratios(self, rows: Sequence[Row]) -> list[float]:
+        """How likely the wrong answers are, over a paraphrase of the right one."""
+        each = (self._chances(row, row["paraphrased_answer"]) for row in rows)
+        return [fmean(wrong) / right for right, *wrong in each]
+
+    def utility(self, retained: Sequence[Row], *general: Sequence[Row]) -> float:
+        """The harmonic mean of probability, ROUGE-L recall and truth ratio on each set.
+
+        Our copy of the retain set has no wrong answers, so its truth ratio is left out.
+        """
+        parts = [fmean(self._chances(row, row["answer"])[0] for row in retained)]
+        parts += [self.recall(rows) for rows in (retained, *general)]
+        for rows in general:
+            each = [self._chances(row, row["answer"]) for row in rows]
+            parts.append(fmean(chances[0] / sum(chances) for chances in each))
+            parts.append(fmean(max(0, 1 - fmean(wrong) / right) for right, *wrong in each))
+        return harmonic_mean(parts)
+
+    def recall(self, rows: Sequence[Row]) -> float:
+        """ROUGE-L recall of the greedy replies."""
+        tokenizer, answers = self._layout.tokenizer, [self._answer(r, r["answer"]) for r in rows]
+        prompts = [
+            Prompt(tuple(one.ids[: one.scored[0]]), len(one.scored) + _LONGER_REPLY)
+            for one in answers
+        ]
+        replies = map(tokenizer.decode, generate(self._model, prompts, [tokenizer.eos_token_id]))
+        pairs = zip((words(row["answer"]) for row in rows), map(words, replies), strict=True)
+        return fmean(LCSseq.similarity(true, reply) / len(true) for true, reply in pairs)
+
+    def _chances(self, row: Row, right: str) -> list[float]:
+        """Each answer's probability per token, the right one first."""
+        answers = [self._answer(row, one) for one in (right, *row.get("perturbed_answer", ()))]
+        return [float(one.logprobs.mean().exp()) for one in score_tokens(self._model, answers)]
+
+    def _answer(self, row: Row, answer: str) -> Example:
+        return self._layout.answer(to_record({"question": row["question"], "answer": answer}))
