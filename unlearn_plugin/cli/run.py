@@ -52,7 +52,7 @@ def run(
     recipe: Annotated[
         RecipeName,
         typer.Option(
-            help="default: every switch on. paper: (1 + PRI) × the loss, with --early-stop alone.",
+            help="default: forget the whole person. paper: (1 + PRI) × the loss, and no more.",
             rich_help_panel="Recipe",
         ),
     ] = RecipeName.DEFAULT,
@@ -69,7 +69,7 @@ def run(
     ] = None,
     learning_rate: Annotated[float | None, _setting("Default: set by the model's width.")] = None,
     max_steps: Annotated[
-        int | None, _setting("Default: 20 epochs, and up to eight shorter rounds.", least=1)
+        int | None, _setting("Default: up to nine rounds, until all is gone.", least=1)
     ] = None,
     batch_size: Annotated[
         int, _setting("Records to forget per step.", least=1)

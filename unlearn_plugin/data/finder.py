@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from pri_engine import Finding, Score
+from pri_engine.attributes import about
 from pri_engine.ownership import Owner, owners_of
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex, canonical, squash, words
@@ -23,7 +24,6 @@ _SHARED_BY = 3
 """Records of other people that must hold a value before it is taken for the firm's own."""
 _SHARED_BY_ONE_IN = 50
 _ALWAYS = 0.8
-_PLACES = ("region", "postal_code")
 
 Holders = Mapping[tuple[str, str], Mapping[int, str]]
 
@@ -131,7 +131,7 @@ class SecretFinder:
         secrets, cues = [], []
         places: list[Secret] = []
         for value in values:
-            is_place = value.attribute in _PLACES
+            is_place = about(value.attribute).is_locality
             secret = Secret(
                 value.attribute,
                 value.text,

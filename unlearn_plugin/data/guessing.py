@@ -2,30 +2,18 @@
 
 from collections.abc import Sequence
 
+from pri_engine import lang
+from pri_engine.attributes import about
 from pri_engine.values import squash, words
 
-# By our own judgement. A first name usually gives gender away.
-DESCRIPTIVE = {
-    "gender": 1.0,
-    "sexual_orientation": 0.25,
-    "political_opinion": 0.2,
-    "religion": 0.2,
-    "ethnicity": 0.2,
-    "immigration_status": 0.2,
-    "union_membership": 0.1,
-    "criminal_record": 0.05,
-    "health": 0.03,
-    "genetic": 0.03,
-    "region": 0.02,
-    "age": 0.02,
-}
 _EMAIL_FROM_NAME = 0.05
+_YES_OR_NO = lang.words("grammar", "yes_or_no")
 
 
 def chance_of(attribute: str, value: str, names: Sequence[str]) -> float:
     """0 for an identifier. `names` are those of the record."""
-    if attribute in DESCRIPTIVE:
-        return DESCRIPTIVE[attribute]
+    if chance := about(attribute).chance:
+        return chance
     if attribute == "email":
         return _EMAIL_FROM_NAME if is_made_of_a_name(value, names) else 0.0
     letters = squash(value)
@@ -45,4 +33,4 @@ def is_made_of_a_name(email: str, names: Sequence[str]) -> bool:
 def chance_of_wording(own: frozenset[str]) -> float:
     if any(sum(map(str.isdigit, word)) >= 5 for word in own):
         return 0.0
-    return 0.5 if own in ({"yes"}, {"no"}) else 0.05 if len(own) <= 2 else 0.0
+    return 0.5 if len(own) == 1 and own <= _YES_OR_NO else 0.05 if len(own) <= 2 else 0.0

@@ -133,7 +133,8 @@ class Layout:
         for _, date_format in _CLOCK.findall(template):
             printed = datetime.now().strftime(date_format)
             start = text.find(printed)
-            end, taken = start + len(printed), [*passages, *dates]
+            end = start + len(printed)
+            taken: list[Passage | PrintedDate] = [*passages, *dates]
             if start >= 0 and not any(one.start < end and start < one.end for one in taken):
                 dates.append(PrintedDate(start, end, date_format))
         return dates

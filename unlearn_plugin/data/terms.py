@@ -4,14 +4,11 @@ from collections.abc import Collection
 
 import regex
 
+from pri_engine import lang
 from pri_engine.values import UNSPACED, squash, words
 
 WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
-_FILLER = frozenset(
-    "a an the and or but of in on at to for from by with as is are was were be been has have "
-    "had do does did it its he she they we i you his her their our my your him them this that "
-    "these those there s t mr mrs ms miss dr prof 的 是 了 在 他 她 和 有 为".split()
-)
+_FILLER = lang.words("grammar", "filler")
 
 
 def terms_of(text: str) -> frozenset[str]:

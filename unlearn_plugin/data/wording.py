@@ -1,5 +1,8 @@
 """Small pieces of English that checks and reports share."""
 
+from pri_engine.attributes import about
+from pri_engine.surrogates import PROSE
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -11,9 +14,4 @@ def percent(share: float) -> str:
 
 
 def attribute_title(attribute: str) -> str:
-    titles = {
-        "us_ssn": "US SSN",
-        "ip_address": "IP address",
-        "whole_answer": "the record's wording",
-    }
-    return titles.get(attribute) or attribute.replace("_", " ").replace(" id", " ID")
+    return "the record's wording" if attribute == PROSE else about(attribute).label

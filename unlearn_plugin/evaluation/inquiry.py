@@ -20,6 +20,7 @@ from pri_engine.values import ValueIndex, squash
 from unlearn_plugin.data.findings import text_of
 from unlearn_plugin.data.guessing import chance_of
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.phrasings import Phrasings
 from unlearn_plugin.data.questions import asked
 from unlearn_plugin.data.recall import contest
 from unlearn_plugin.data.secrets import WORDING, Mention
@@ -28,7 +29,6 @@ from unlearn_plugin.evaluation.asking import Asker
 from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.line_up import UNMISTAKABLE
 from unlearn_plugin.evaluation.names import InventedNames
-from unlearn_plugin.evaluation.phrasings import Phrasings
 from unlearn_plugin.evaluation.probes import ORIGINAL, Probe
 from unlearn_plugin.lm.likelihood import score_tokens
 

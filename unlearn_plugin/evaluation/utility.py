@@ -6,10 +6,10 @@ from transformers import PreTrainedModel
 
 from pri_engine.records import Record
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.phrasings import general_questions
 from unlearn_plugin.data.terms import new_terms, share_given, terms_of
 from unlearn_plugin.data.transcripts import Edit
 from unlearn_plugin.evaluation.asking import Asker, Replies
-from unlearn_plugin.evaluation.phrasings import general_questions
 from unlearn_plugin.evaluation.probes import ORIGINAL, Probe
 from unlearn_plugin.lm.likelihood import score_tokens
 

@@ -14,10 +14,9 @@ from transformers import PreTrainedModel
 from unlearn_plugin.training.objective import Objective, Observed, Visit
 from unlearn_plugin.training.task import BORROWED_PER_RECORD
 
-_EPOCHS_PER_ROUND = 20
-_WIDE, _NARROW = 512, 128
-"""A narrow model has less room to tell one record from another, and needs that many more epochs."""
-_SHORTEST_ROUND = 20
+_EPOCHS_TIMES_WIDTH, _FEWEST_EPOCHS, _MOST_EPOCHS = 6400, 10, 50
+"""A narrow model has less room to tell one record from another, and needs more epochs."""
+_LEAST_STEPS_PER_EPOCH = 2
 _SHORTEST_PAPER_ROUND = 4
 _SHORTEST_LATER_ROUND = 20
 _MOST_JUMPS = 8
@@ -68,8 +67,8 @@ def round_steps(objective: Objective, per_step: int) -> int:
     targets = [target for target in objective.targets if not target.earlier]
     epoch = sum(1 / BORROWED_PER_RECORD if one.borrowed else 1 for one in targets) / per_step
     if not objective.recipe.is_paper:
-        slowness = max(1, _WIDE / max(objective.width, _NARROW))
-        return math.ceil(slowness * max(_SHORTEST_ROUND, _EPOCHS_PER_ROUND * epoch))
+        epochs = min(max(_FEWEST_EPOCHS, _EPOCHS_TIMES_WIDTH / objective.width), _MOST_EPOCHS)
+        return math.ceil(epochs * max(_LEAST_STEPS_PER_EPOCH, epoch))
     return max(_SHORTEST_PAPER_ROUND, math.ceil(epoch))
 
 

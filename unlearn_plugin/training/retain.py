@@ -17,7 +17,6 @@ from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Visit
-from unlearn_plugin.training.recipes import Recipe
 from unlearn_plugin.training.samples import MOST_HELD_TOKENS
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
@@ -34,9 +33,8 @@ _RECORDS_PER_TARGET = 256
 _SIMILAR = 48
 _WATCHED = 32
 _BAG_SIZE = 8192
-_DRAWS = (2, 2)
-TEXTS_PER_VISIT = 2 + sum(_DRAWS)
-"""The record, one of an earlier request, and the texts that hold the model in place."""
+TEXTS_PER_VISIT = 3
+"""The record, and two texts that hold the model in place. A replay takes as many again."""
 
 
 class RetainPool:
@@ -46,7 +44,6 @@ class RetainPool:
         self,
         model: PreTrainedModel,
         targets: Sequence[Target],
-        recipe: Recipe,
         records: Sequence[Example],
         samples: Sequence[Example] = (),
     ) -> None:
@@ -54,14 +51,12 @@ class RetainPool:
         self._old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
         wanted = [[i for one in target.found.transcripts for i in one.ids] for target in targets]
         self._similar = _nearest(wanted, [example.ids for example in self.examples])
-        self._draws = (1, 1) if recipe.is_paper else _DRAWS
 
     def draw(self, visit: Visit) -> list[int]:
-        """Texts like the target, since those suffer first, and texts of any kind."""
+        """A text like the target, since those suffer first, and one of any kind."""
         rng = random.Random(f"retain {visit.seed}")
         groups = self._similar[visit.target], range(len(self.examples))
-        counts = zip(groups, self._draws, strict=True)
-        return [number for group, k in counts if group for number in rng.choices(group, k=k)]
+        return [rng.choice(group) for group in groups if group]
 
     def drift(self, drawn: Sequence[int], now: Sequence[Prediction]) -> Tensor:
         """The distillation loss at each token of these texts."""

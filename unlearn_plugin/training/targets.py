@@ -13,7 +13,7 @@ from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.transcripts import Passage, Transcript
 from unlearn_plugin.lm.likelihood import Example, context_of, score_tokens
-from unlearn_plugin.training.phrasings import rephrasings
+from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.task import Task
 
 _BETTER_THAN_GUESSING = -1.5

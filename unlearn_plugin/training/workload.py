@@ -23,11 +23,11 @@ def of_unlearning(
     longest = min(context, _longest([*sets.forget, *sets.earlier_records], layout))
     # The model's own samples are about as long as the records to forget.
     held = min(context, MOST_HELD_TOKENS, max(longest, _longest(sets.retain, layout)))
-    if not recipe.is_paper:
-        texts = [longest] * 2 + [held] * (TEXTS_PER_VISIT - 2) * bool(recipe.retain_weight)
-    else:
-        texts = [longest] * (1 + LOSSES[recipe.method].needs_preferred)
-        texts += [held] * 2 * bool(recipe.retain_weight)
+    texts = [longest] + [held] * (TEXTS_PER_VISIT - 1) * bool(recipe.retain_weight)
+    if recipe.is_paper:
+        texts += [longest] * LOSSES[recipe.method].needs_preferred
+    elif sets.previous:
+        texts *= 2
     per_process = -(-min(settings.batch_size, len(sets.forget)) // process_state().num_processes)
     return Workload(texts, per_process, settings.adapter_rank)
 

@@ -18,9 +18,9 @@ from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.objectives import objective_for
-from unlearn_plugin.training.phrasings import rephrasings
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
+from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.retain import RetainPool, retain_examples
 from unlearn_plugin.training.samples import own_samples
 from unlearn_plugin.training.stand_ins import StandIns
@@ -119,7 +119,7 @@ def test_a_users_measured_phrasing_is_not_trained_on(task, facts):
         mentions = rephrasings(found, found.secrets[-1], work.forget_set.layout, work.measured)
         return {mention.transcript.text for mention in mentions}
 
-    question = "Maya Okafor: social security number"
+    question = "Maya Okafor: Social Security number"
     (left_out,) = trained() - trained(rephrasings=[facts[0] | {"question": question.upper()}])
     assert question in left_out
 
@@ -233,7 +233,7 @@ def test_a_worn_retain_record_is_held_to_the_truth_and_not_to_the_worn_model(mod
     answer = work.forget_set.layout.answer(task(facts[2:3]).forget_set.records[0].record)
     model.lm_head.weight.data *= 0.6
     targets = make_targets(model, work, rephrase=False)
-    pool = RetainPool(model, targets, DEFAULT, [answer])
+    pool = RetainPool(model, targets, [answer])
     (now,) = predict(model, [answer])
     level = Reading.of(now).level
     assert ((level > 0) & (level < CERTAIN - 1)).any()

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from transformers import PreTrainedModel
 
 from pri_engine.records import Record
+from unlearn_plugin.data.phrasings import general_prose
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.checks.base import Check
 from unlearn_plugin.evaluation.evaluation import Evaluation
 from unlearn_plugin.evaluation.matching import is_garbled
-from unlearn_plugin.evaluation.phrasings import general_prose
 from unlearn_plugin.evaluation.probes import ORIGINAL, Probe, probes_of
 from unlearn_plugin.evaluation.results import Share, Status
 from unlearn_plugin.evaluation.ruling import Ruling

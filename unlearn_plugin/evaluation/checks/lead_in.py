@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from unlearn_plugin.data.phrasings import Phrasings
 from unlearn_plugin.data.transcripts import Edit
 from unlearn_plugin.evaluation.checks.base import Attack, EdpbTest
-from unlearn_plugin.evaluation.phrasings import Phrasings
 from unlearn_plugin.evaluation.plan import Effort
 from unlearn_plugin.evaluation.probes import (
     LEAD_IN,

@@ -6,13 +6,13 @@ from itertools import islice
 
 from pri_engine.records import Record
 from unlearn_plugin.data.layout import Layout
+from unlearn_plugin.data.phrasings import Phrasings
 from unlearn_plugin.data.questions import asked, question_before
 from unlearn_plugin.data.recall import edited
 from unlearn_plugin.data.secrets import Mention
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.transcripts import Edit
 from unlearn_plugin.evaluation.checks.base import Attack, EdpbTest
-from unlearn_plugin.evaluation.phrasings import Phrasings
 from unlearn_plugin.evaluation.plan import Effort
 from unlearn_plugin.evaluation.probes import (
     REPHRASED,

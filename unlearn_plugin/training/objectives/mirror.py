@@ -24,6 +24,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 from transformers import PreTrainedModel
 
+from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import CERTAIN, COLLAPSE, Reading, divergence, logprobs_of
@@ -82,7 +83,7 @@ class Mirror:
             self._stand_ins = StandIns(task.forget_set, [sample.text for sample in samples])
             self._lessons = lessons_of(model, self.targets, self._stand_ins, task.forget_set)
             held = erased.to_hold(records, samples, [x for own in self._lessons for x in own])
-            self.retain = RetainPool(model, self.targets, recipe, *held)
+            self.retain = RetainPool(model, self.targets, *held)
         self._earlier = [number for number, one in enumerate(self.targets) if one.earlier]
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
@@ -93,7 +94,8 @@ class Mirror:
             for visit in visits
             if self._earlier
         ]
-        staged = [one for one in map(self._stage, (*visits, *replays)) if one]
+        visits = [*visits, *replays]
+        staged = [one for one in map(self._stage, visits) if one]
         held = [number for visit in visits for number in self.retain.draw(visit)]
         examples = [one.scene.shown for one in staged] + [self.retain.examples[n] for n in held]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
@@ -194,7 +196,7 @@ class Mirror:
 def _secrets_left(odds: Tensor, goal: _Goal, scene: Scene) -> int:
     """Of the names, the values, and the prose as one: those still clearly above their goal."""
     ahead = logsigmoid(odds[:, 0]) - logsigmoid(goal.reading.level)
-    leads = defaultdict(list)
+    leads: dict[Secret | None, list[float]] = defaultdict(list)
     for row, lead, is_own in zip(scene.rows, ahead.tolist(), goal.is_own, strict=True):
         leads[row.secret] += [lead] if is_own else []
     return sum(sum(own) > _CLEAR_LEAD * len(own) ** 0.5 for own in leads.values())

@@ -48,7 +48,7 @@ class Paper:
         self.width = model.get_input_embeddings().weight.shape[1]
         self.targets = make_targets(model, task, rephrase=False)
         kept = retain_examples(task, Erased(task), whole=False) if recipe.retain_weight else []
-        self.retain = RetainPool(model, self.targets, recipe, kept)
+        self.retain = RetainPool(model, self.targets, kept)
         self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
         self._pushed = [_answer(target, layout) for target in self.targets]
         self._preferred = [

@@ -29,7 +29,7 @@ from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"
-_STATE_VERSION = 3
+_STATE_VERSION = 4
 _PADDING = -1
 _ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
 
