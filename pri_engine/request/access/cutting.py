@@ -18,6 +18,7 @@ from pri_engine.request.phrases import best_language, read_phrases
 _ID_CHARS = 12
 _COMMA = re.compile(r"[,;，；]\s*$")
 _OWN_CLAUSE = ("i", "my", "your", "introduction")
+_GOING_ON = ("plain", "state", "clause", "conjunction", "you")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +66,16 @@ def passages_of(record: Record) -> list[CopyPassage]:
 
 
 def _sentences(text: str, language: str) -> Iterator[tuple[int, int]]:
-    """A clause that turns to "I" or "my" is a passage of its own."""
+    """A clause that turns to "I" or "my" is a passage of its own, and so is "I have asthma,"."""
     edges = {0, len(text), *(stop.end() for stop in SENTENCE_END.finditer(text))}
     edges |= {line_end.end() for line_end in re.finditer("\n", text)}
+    is_statement = False
     for before, word in pairwise(read_phrases(text, TOPICS, language)):
-        if word.has(*_OWN_CLAUSE) and before.has("conjunction"):
+        is_statement = before.has("state", "i_am") or (is_statement and before.start not in edges)
+        is_new = word.has(*_OWN_CLAUSE) or (is_statement and word.has(*_GOING_ON))
+        if is_new and before.has("conjunction"):
             edges.add(before.start)
-        elif word.has(*_OWN_CLAUSE) and _COMMA.search(text, before.end, word.start):
+        elif is_new and _COMMA.search(text, before.end, word.start):
             edges.add(word.start)
     for start, end in pairwise(sorted(edges)):
         if piece := text[start:end].strip():

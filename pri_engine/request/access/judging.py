@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 from pri_engine.attributes import about
@@ -16,7 +17,7 @@ from pri_engine.ownership import Owner
 from pri_engine.records import Speaker, speaker_of
 from pri_engine.request.access import sentences
 from pri_engine.request.access.cutting import CopyPassage, DataObject
-from pri_engine.request.access.sentences import FOREIGN, GIVEN, NAME, VALUE, Gist, Voice
+from pri_engine.request.access.sentences import FOREIGN, GIVEN, NAME, NUMBER, VALUE, Gist, Voice
 from pri_engine.request.access.words import TRAIT, UNCLEAR, RecordWords
 from pri_engine.request.phrases import Phrase
 
@@ -58,7 +59,8 @@ class Judge:
 
     def _follow(self, talk: _Talk) -> dict[CopyPassage, Why]:
         verdicts = {}
-        for passage in self._passages:
+        for passage, following in zip_longest(self._passages, self._passages[1:]):
+            talk.has_voice &= not (following and self._is_quoted_by(passage, following))
             why = self._entry(passage, talk) if passage.group else self._sentence(passage, talk)
             verdicts[passage] = why
             part, speaker = self._record.parts.get(passage.field), self._speaker(passage)
@@ -100,7 +102,9 @@ class Judge:
         if not gist.is_anchored and not talk.has_voice:
             return "voice"
         if loose:
-            is_sure = gist.is_anchored and not any(one.has(UNCLEAR) for one in loose)
+            # "I need insulin" may do, but "I found a card, 4111 ..." does not.
+            is_sure = gist.is_anchored and all(one.has(TRAIT, NUMBER) for one in loose)
+            is_sure &= not any(one.has(UNCLEAR) for one in loose)
             return "" if is_sure and not talk.has_doubt else "context"
         if not talk.is_wary or gist.is_filler:
             return ""
@@ -110,7 +114,7 @@ class Judge:
     def _voice(self, speaker: Speaker, talk: _Talk) -> Voice:
         is_typed = speaker in ("user", "document")
         if talk.has_voice and is_typed:
-            return Voice(("i", "introduction"), ("my",), ("we",))
+            return Voice(("i", "i_am"), ("my",), ("we",))
         if talk.has_voice and speaker == "assistant":
             return Voice(("you",), ("your",), is_wary=talk.is_wary)
         if speaker == "document" and not talk.is_wary:  # "Maya Okafor was born in 1984. She ..."
@@ -188,6 +192,11 @@ class Judge:
 
     def _speaker(self, passage: CopyPassage) -> Speaker:
         return speaker_of(self._record, passage.field)
+
+    def _is_quoted_by(self, passage: CopyPassage, following: CopyPassage) -> bool:
+        """As in "I have cancer, she told me"."""
+        goes_on = self._record.fields[passage.field][passage.end - 1] in ",，"
+        return goes_on and any(word.has("quoting") for word in self._read[following])
 
     def _quotes(self, passage: CopyPassage) -> bool:
         text = self._record.fields[passage.field][passage.start : passage.end]

@@ -34,7 +34,7 @@ _JOINTS = frozenset(
 _MOST_FREE_WORDS = 2
 
 Doubt = Literal["", "other", "unknown"]
-Phase = Literal["", "subject", "owned", "open", "article", "complete"]
+Phase = Literal["", "named", "subject", "owned", "open", "article", "complete"]
 
 
 class Voice(NamedTuple):
@@ -69,8 +69,10 @@ def read(words: Sequence[Phrase], voice: Voice, *, is_answer: bool = False) -> G
             phase = _anchor(word, voice, phase, gist)
         elif means_another(word, voice, words[at + 1 : at + 2]):
             return Gist("other")
+        elif word.has(NUMBER) and phase == "" and at and _is_numbered(words[at - 1]):
+            gist.is_filler = False
         elif word.has(GIVEN, VALUE, NUMBER):
-            is_stated = phase in ("owned", "open", "article") or word.has(GIVEN)
+            is_stated = phase in ("named", "owned", "open", "article") or word.has(GIVEN)
             (gist.stated if is_stated else gist.loose).append(word)
             gist.is_filler &= word.has(GIVEN)
             phase = "article" if phase == "open" else phase
@@ -110,6 +112,11 @@ def names_the_holder(label: Sequence[Phrase]) -> bool:
     )
 
 
+def _is_numbered(word: Phrase) -> bool:
+    """The number of an order is nobody's identifier, as that of an account is."""
+    return word.has("thing") and not word.has("holding", "contact", "label")
+
+
 def _is_anchor(word: Phrase, voice: Voice) -> bool:
     is_either = word.has("third") and word.has("your")
     return word.has(NAME, *voice.subject, *voice.owner) and not (is_either and voice.is_wary)
@@ -121,18 +128,18 @@ def _anchor(word: Phrase, voice: Voice, phase: Phase, gist: Gist) -> Phase:
     if word.has(NAME):
         (gist.stated if phase == "open" else gist.loose).append(word)
         gist.names_a_belonging = True
-        return "subject"
+        return "named"
     gist.is_filler = False
-    if word.has("state", "introduction", "reach_me"):
+    if word.has("state", "i_am", "reach_me"):
         return "open"
     gist.names_a_belonging |= word.has(*voice.owner)
     return "owned" if word.has(*voice.owner) else "subject"
 
 
 def _after(word: Phrase, phase: Phase) -> Phase:
-    if word.has("state", "introduction") and phase in ("subject", "owned", "open"):
+    if word.has("state", "introduction") and phase in ("named", "subject", "owned", "open"):
         return "open"
-    if word.has("genitive") and phase == "subject":
+    if word.has("genitive") and phase == "named":
         return "owned"
     if word.has("a", "the", "and") and phase in ("open", "article"):
         return "article"

@@ -52,6 +52,8 @@ def requesting_mail(mails: Sequence[Mail]) -> Mail | None:
 def identify(mail: Mail | None, found: Sequence[Span]) -> Identified:
     if mail is None:
         return _nobody(found, "The letter holds several messages. Whose request is it?")
+    cited = [p for p in mail.phrases if any(tag.startswith("law:") for tag in p.tags)]
+    found = [f for f in found if not any(p.start < f.end and f.start < p.end for p in cited)]
     cast = _Cast(mail, [one for one in found if mail.start <= one.start < mail.end])
     everything = sorted({*found, *cast.names}, key=lambda one: one.start)
     is_for_another = _speaks_for_another(mail)
@@ -112,7 +114,9 @@ class _Cast:
     def names(self) -> list[Span]:
         """Those that the detector found, and those that the wording announces."""
         mail = self.mail
-        detected = [one for one in self.found if one.attribute == "name"]
+        named = (one for one in self.found if one.attribute == "name")
+        polite = {p.start for p in mail.phrases if p.has("greeting", "sign_off")}
+        detected = [one for one in named if one.start not in polite]
         for words in _CAPITALISED.finditer(mail.text, mail.start, mail.end):
             own = [p for p in mail.phrases if words.start() <= p.start < words.end()]
             own = list(dropwhile(lambda phrase: phrase.has("title"), own))
@@ -126,7 +130,7 @@ class _Cast:
                 f.attribute == "name" and one.start <= f.start < f.end <= one.end for f in inside
             ):
                 detected = [*(name for name in detected if name not in inside), one]
-        return [one for one in detected if not any(p.has("company") for p in self._after(one, 1))]
+        return [one for one in detected if not self._is_followed_by(one, "company", "sign_off")]
 
     @cached_property
     def _current(self) -> list[Span]:
@@ -152,7 +156,8 @@ class _Cast:
     def represented(self) -> list[Span]:
         def is_announced(one: Span) -> bool:
             around = (*self._before(one, _NEAR), *self._after(one, 2))
-            return any(phrase.has("represents", "kin", "relays") for phrase in around)
+            is_labelled = any(phrase.has("name_word") for phrase in self._lead(one))
+            return is_labelled or any(p.has("represents", "kin", "relays") for p in around)
 
         def is_in_the_request(one: Span) -> bool:
             return any(
@@ -244,6 +249,9 @@ class _Cast:
             or (is_signature and self._line_of(name.start) in mail.lines[1:][-2:])
             or is_last
         )
+
+    def _is_followed_by(self, name: Span, *tags: str) -> bool:
+        return any(phrase.has(*tags) for phrase in self._after(name, 1))
 
     def _is_former(self, name: Span) -> bool:
         earlier = [one for one in self.mail.phrases if one.end <= name.start][-2:]

@@ -54,8 +54,10 @@ def _mentions(text: str, sentence: list[Phrase]) -> Iterator[_Mention]:
     names_data = any(one.has("data", "about_me") for one in sentence)
     is_negated = is_supposed = lists_rights = False
     for at, one in enumerate(sentence):
-        if at and _CLAUSE_END.search(text, sentence[at - 1].end, one.start):
-            is_supposed = False
+        is_new_clause = at and _CLAUSE_END.search(text, sentence[at - 1].end, one.start)
+        is_supposed &= not is_new_clause
+        if one.has("i") and (is_new_clause or (at and sentence[at - 1].has("conjunction"))):
+            is_negated = False
         is_supposed |= one.has("condition")
         lists_rights |= one.has("about_rights")
         is_negated = one.has("negation") or (is_negated and not one.has("restart"))
