@@ -53,7 +53,8 @@ def build(folder: Path, records: int, requests: int) -> None:
         case.mkdir()
         for path in (request, case / REQUEST_COPY):
             path.write_text(_REQUEST.format(reference))
-        (case / MATCHES_FILE).write_bytes((first.folder / MATCHES_FILE).read_bytes())
+        matches = (first.folder / MATCHES_FILE).read_text()
+        (case / MATCHES_FILE).write_text(matches.replace('"B-0"', f'"{reference}"'))
         hashed = selection.request.model_copy(update={"sha256": file_sha256(request)})
         copy = selection.model_copy(update={"reference": reference, "request": hashed})
         (case / SELECTION_FILE).write_text(copy.model_dump_json())

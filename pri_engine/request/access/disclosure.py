@@ -25,7 +25,14 @@ WITHHELD = "withheld"
 NAMED_ONLY = "named_only"
 """The labels of what is hidden. Under 11 CCR 7024(d), some values are named and never shown."""
 
+_IDS = ("id", "original_id")
 _LIST = re.compile(r"[,;，；、\n]")
+
+
+class JudgedRecord(NamedTuple):
+    words: RecordWords
+    findings: list[Finding]
+    verdicts: dict[CopyPassage, Why]
 
 
 class Clearance(NamedTuple):
@@ -86,23 +93,38 @@ def mask_words(lines: Sequence[str]) -> list[str]:
     return [one.strip() for line in lines for one in _LIST.split(line) if one.strip()]
 
 
+def judge_records(
+    records: Sequence[Record], known: Sequence[tuple[str, str]], engine: Engine
+) -> list[JudgedRecord | None]:
+    """The slow part, which no decision changes. None stands for a record whose scan failed."""
+    whole = [with_other_fields(record, _IDS) for record in records]
+    judged: list[JudgedRecord | None] = []
+    for record, score in zip(whole, engine.score_many(whole), strict=True):
+        if score.error:
+            judged.append(None)
+            continue
+        words = RecordWords(record, findings := _findings(score), known)
+        judged.append(JudgedRecord(words, findings, Judge(words, passages_of(record)).verdicts()))
+    return judged
+
+
+def known_values(request: BaseRequest, person: int) -> tuple[tuple[str, str], ...]:
+    """What the request gives of its `person`, who is counted from 1."""
+    identifiers = request.people[person - 1].identifiers
+    return tuple((kind, value) for kind, values in identifiers.items() for value in values)
+
+
 def disclose(
-    records: Sequence[Record],
+    judged: Sequence[JudgedRecord | None],
     request: BaseRequest,
     person: int,
-    engine: Engine,
     knowledge: ModelKnowledge | None = None,
 ) -> Disclosure:
-    """For the request's `person`, counted from 1."""
-    masking = _Masking(request, person)
-    whole = [with_other_fields(record, ["id", "original_id"]) for record in records]
-    masking.result.has_attachments = any(record.unscanned for record in whole)
-    scored = zip(whole, engine.score_many(whole), strict=True)
-    read = [(record, _findings(score)) for record, score in scored if not score.error]
-    masking.result.unscanned = len(whole) - len(read)
-    masking.learn_secrets(read)
-    for record, findings in read:
-        masking.add(record, findings)
+    read = [one for one in judged if one]
+    masking = _Masking(request, person, read)
+    masking.result.unscanned = len(judged) - len(read)
+    for one in read:
+        masking.add(one)
     for known in (one for one in knowledge.people if one.person == person) if knowledge else ():
         for answer in known.answers:
             masking.add_answer(answer.attribute, answer.value, answer.confirmed)
@@ -115,30 +137,26 @@ def _findings(score: Score) -> list[Finding]:
 
 
 class _Masking:
-    def __init__(self, request: BaseRequest, person: int) -> None:
+    def __init__(self, request: BaseRequest, person: int, read: Sequence[JudgedRecord]) -> None:
         self.result, self._law = Disclosure(), request.law
-        identifiers = request.people[person - 1].identifiers
-        self._known = [(kind, value) for kind, values in identifiers.items() for value in values]
         own = (one for one in request.passages if (one.person or 1) == person)
-        self._decided = {one.passage: one.decision for one in own}
+        self._decided = {id: one.decision for one in own for id in one.passage.split()}
         self._mask = ValueIndex((0, "words", words) for words in mask_words(request.mask))
-        self._secrets = ValueIndex[int](())
+        # A detector that finds a number in one place may miss it in the next.
+        values = list(known_values(request, person))
+        for words, findings, _ in read:
+            values += (
+                (f.attribute, words.record.fields[f.field][f.start : f.end]) for f in findings
+            )
+        self._secrets = ValueIndex((0, *pair) for pair in values if self._is_named_only(pair[0]))
 
-    def learn_secrets(self, read: Sequence[tuple[Record, Sequence[Finding]]]) -> None:
-        """A detector that finds a number in one place may miss it in the next."""
-        found = (
-            (one.attribute, record.fields[one.field][one.start : one.end])
-            for record, findings in read
-            for one in findings
-        )
-        values = ((0, *pair) for pair in (*self._known, *found) if self._is_named_only(pair[0]))
-        self._secrets = ValueIndex(values)
-
-    def add(self, record: Record, findings: Sequence[Finding]) -> None:
-        words = RecordWords(record, findings, self._known)
+    def add(self, judged: JudgedRecord) -> None:
+        words, findings, verdicts = judged
+        record = words.record
+        self.result.has_attachments |= bool(set(record.unscanned) - set(_IDS))
         passages = {
             passage: Clearance(passage.id, why, self._decided.get(passage.id))
-            for passage, why in Judge(words, passages_of(record)).verdicts().items()
+            for passage, why in verdicts.items()
         }
         secret = [one for one in findings if self._is_named_only(one.attribute)]
         marks = {}

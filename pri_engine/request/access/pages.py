@@ -7,7 +7,13 @@ from pathlib import Path
 
 from pri_engine.records.display import HIDDEN, Line, Message, conversation
 from pri_engine.records.output import whole_file
-from pri_engine.request.access.disclosure import DisclosedRecord, Disclosure, disclose
+from pri_engine.request.access.disclosure import (
+    DisclosedRecord,
+    Disclosure,
+    disclose,
+    judge_records,
+    known_values,
+)
 from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.piles import Piles
@@ -32,7 +38,9 @@ def write_access_pages(
     local, company, paths = Engine(engine.policy), company_of_case(folder), []
     for number, found in enumerate(piles.people, 1):
         records = [record for record, people in piles.disclosed if number in people]
-        copy = disclose(records, request, number, local)
+        copy = disclose(
+            judge_records(records, known_values(request, number), local), request, number
+        )
         paths.append(folder / access_page_name(number))
         with whole_file(paths[-1]) as stream:
             stream.write(access_page(copy, request, number, found, holds, company))

@@ -4,7 +4,7 @@ Each decision is a line of the request file, and the case's access.html follows 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -14,8 +14,17 @@ from pri_engine.policy import load_policy
 from pri_engine.records import Record, read_records
 from pri_engine.records.display import Mark, Message, conversation
 from pri_engine.records.output import file_sha256
-from pri_engine.request.access.disclosure import DisclosedRecord, Disclosure, disclose, mask_words
+from pri_engine.request.access.disclosure import (
+    DisclosedRecord,
+    Disclosure,
+    JudgedRecord,
+    disclose,
+    judge_records,
+    known_values,
+    mask_words,
+)
 from pri_engine.request.access.pages import access_page, access_page_name
+from pri_engine.request.fingerprint import fingerprint
 from pri_engine.request.model import PassageDecision
 from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
@@ -23,6 +32,7 @@ from pri_engine.request.register.files import locked, remembered, text_of, write
 from pri_engine.request.register.matter import Matter
 from pri_engine.request.register.request_file import as_text, editing, one_line, read_request
 from pri_engine.request.selection import SELECTION_FILE, Selection, read_batch
+from pri_engine.scoring.engine import Engine
 
 WHY_WITHHELD = {
     "other": "It speaks of someone else.",
@@ -36,15 +46,13 @@ def disclosure_of(matter: Matter, person: int = 1) -> Disclosure:
     selection = _searched(matter)
     if not 0 < person <= len(selection.people):
         raise InputError(f"{matter.request.reference} has no person {person}")
-    found = [one for one in matter.found if one.pile == "access"]
-    anothers = {one.id for one in found if one.people and person not in one.people}
-    ids = set(selection.people[person - 1].access)
-    everyone = remembered(_records, matter.folder / "access.jsonl", tuple(selection.fields))
-    records = [one for one in everyone if one.id in ids]
-    if len(records) > len(selection.people[person - 1].access):  # an id that two people's share
-        records = [one for one in records if one.id not in anothers]
-    engine = engine_for(load_policy(matter.policy_source))
-    return disclose(records, matter.request, person, engine, matter.knowledge)
+    lines = [one for one in matter.found if one.pile == "access"]
+    anothers = {one.fingerprint for one in lines if one.people and person not in one.people}
+    whose = tuple(selection.people[person - 1].access), frozenset(anothers)
+    policy = load_policy(matter.policy_source)
+    reading = tuple(selection.fields), known_values(matter.request, person), engine_for(policy)
+    judged = remembered(_judge, matter.folder / "access.jsonl", *whose, *reading)
+    return disclose(judged, matter.request, person, matter.knowledge)
 
 
 def for_review(one: DisclosedRecord) -> list[Message]:
@@ -70,11 +78,10 @@ def decide_passages(
         raise InputError("The copy has no such passage. It may have changed, so list them again.")
     signed = {"by": signed_by(matter.workspace, by), "date": date.today()}
     whose = {"person": person if len(matter.request.people) > 1 else None}
-    with editing(matter.path, matter.workspace.own_attributes) as edit:
-        for id in (id for id in ids if known[id].is_shown != (decision == "release")):
-            edit.append(
-                "passages", one_line({"passage": id, "decision": decision} | whose | signed)
-            )
+    if changed := [id for id in ids if known[id].is_shown != (decision == "release")]:
+        line = {"passage": " ".join(changed), "decision": decision}  # one line, for one undo
+        with editing(matter.path, matter.workspace.own_attributes) as edit:
+            edit.append("passages", one_line(line | whose | signed))
     _follow(matter)
 
 
@@ -138,8 +145,8 @@ def copy_to_send(matter: Matter, person: int = 1) -> Path:
 
 
 def keep_copies_as_sent(matter: Matter, letter: str) -> None:
-    """Beside the letter of that name. A copy that is out of date was never offered."""
-    for path in () if matter.changes else refresh_copies(matter):
+    """Beside the letter of that name."""
+    for path in refresh_copies(matter):
         write_text(matter.path.with_name(f"{path.stem}-{letter}.html"), text_of(path))
 
 
@@ -165,8 +172,17 @@ def _searched(matter: Matter) -> Selection:
     return selection
 
 
-def _records(path: Path, fields: tuple[str, ...]) -> list[Record]:
+def _judge(
+    path: Path,
+    ids: Collection[str],
+    anothers: Collection[str | None],
+    fields: Sequence[str],
+    known: Sequence[tuple[str, str]],
+    engine: Engine,
+) -> list[JudgedRecord | None]:
+    """`anothers` are fingerprints, since two people's records may share an id."""
     if not path.is_file():
         raise InputError(f"{path}: is gone since the search; search again")
     found = read_records(path, fields) if path.stat().st_size else ()
-    return [one for one in found if isinstance(one, Record)]
+    records = [one for one in found if isinstance(one, Record) and one.id in ids]
+    return judge_records([r for r in records if fingerprint(r) not in anothers], known, engine)

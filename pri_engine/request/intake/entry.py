@@ -111,7 +111,8 @@ def correct_request(matter: Matter, details: Details, person: int = 1) -> None:
     except FileProblems as error:
         raise _in_plain_words(error.problems, edit.text) from None
     if is_another and matter.selection and len(matter.batch.matters) == 1:
-        remove_case(matter.folder)  # it holds the records of the wrong person
+        source = matter.workspace.source
+        remove_case(matter.folder, source.paths if source else ())  # it is the wrong person's
 
 
 def _in_plain_words(problems: Sequence[Problem], text: str) -> InputError:

@@ -118,7 +118,7 @@ class _Cast:
         polite = {p.start for p in mail.phrases if p.has("greeting", "sign_off")}
         detected = [one for one in named if one.start not in polite]
         for words in _CAPITALISED.finditer(mail.text, mail.start, mail.end):
-            own = [p for p in mail.phrases if words.start() <= p.start < words.end()]
+            own = mail.between(*words.span())
             own = list(dropwhile(lambda phrase: phrase.has("title"), own))
             if len(own) < 2 or any(phrase.tags for phrase in own):
                 continue
@@ -145,8 +145,7 @@ class _Cast:
 
     @cached_property
     def writers(self) -> list[Span]:
-        signing = list(filter(self._writes, self._current))
-        return [one for one in self._current if any(self._same(one, other) for other in signing)]
+        return self._like(filter(self._writes, self._current), self._current)
 
     @cached_property
     def spoken_of(self) -> list[Span]:
@@ -160,18 +159,15 @@ class _Cast:
             return is_labelled or any(p.has("represents", "kin", "relays") for p in around)
 
         def is_in_the_request(one: Span) -> bool:
-            return any(
-                sentence[0].start <= one.start < sentence[-1].end and names_a_right(sentence)
-                for sentence in self.mail.sentences
-            )
+            return names_a_right(self.mail.sentence_at(one.start))
 
         meant = list(filter(is_announced, self.spoken_of))
         meant = meant or list(filter(is_in_the_request, self.spoken_of))
-        return [one for one in self.spoken_of if any(self._same(one, other) for other in meant)]
+        return self._like(meant, self.spoken_of)
 
     def is_one_person(self, names: Sequence[Span]) -> bool:
         longest = max(names, key=lambda one: one.end - one.start, default=None)
-        return longest is not None and all(self._same(one, longest) for one in names)
+        return longest is not None and len(self._like([longest], names)) == len(names)
 
     def is_whole(self, name: Span) -> bool:
         """A given name alone would find everyone who has it."""
@@ -254,19 +250,18 @@ class _Cast:
         return any(phrase.has(*tags) for phrase in self._after(name, 1))
 
     def _is_former(self, name: Span) -> bool:
-        earlier = [one for one in self.mail.phrases if one.end <= name.start][-2:]
+        earlier = self.mail.between(name.start - 40, name.start)[-2:]
         return any(one.has("former") for one in earlier)
 
-    def _same(self, first: Span, second: Span) -> bool:
-        one, other = (read_name(self.text_of(name)).parts for name in (first, second))
-        return one <= other or other <= one
+    def _like(self, names: Iterable[Span], among: Sequence[Span]) -> list[Span]:
+        """Those that may be one of these names: "Ms Johnson" may be "Mary Johnson"."""
+        known = {frozenset(read_name(self.text_of(name)).parts) for name in names}
+        parts = ((one, read_name(self.text_of(one)).parts) for one in among)
+        return [one for one, own in parts if any(own <= k or k <= own for k in known)]
 
     def _before(self, span: Span, count: int) -> list[Phrase]:
         """The last phrases before it in its sentence."""
-        for sentence in self.mail.sentences:
-            if sentence[0].start <= span.start < sentence[-1].end:
-                return [one for one in sentence if one.end <= span.start][-count:]
-        return []
+        return [one for one in self.mail.sentence_at(span.start) if one.end <= span.start][-count:]
 
     def _lead(self, name: Span) -> list[Phrase]:
         """The phrase before a name and its title, if there is one."""
@@ -276,7 +271,7 @@ class _Cast:
         """The first phrases after it, up to a comma or a stop."""
         gap = _GAP.search(self.mail.text, span.end)
         end = gap.start() if gap else self.mail.end
-        return [one for one in self.mail.phrases if span.end <= one.start < end][:count]
+        return self.mail.between(span.end, end)[:count]
 
     def _opens_its_line(self, position: int) -> bool:
         """But for a word such as "Dr." or "Sehr"."""

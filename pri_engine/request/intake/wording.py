@@ -1,5 +1,6 @@
 """A letter as sentences of known phrases. lang/en/intake.txt explains the tags."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -50,8 +51,16 @@ class Mail:
         stops -= {one.end + 2 for one in self.phrases if one.has("former")}
         stops |= {at for line in self.headers for at in line}
         edges = pairwise(sorted({self.start, *stops, self.end}))
-        cut = ([one for one in self.phrases if start <= one.start < end] for start, end in edges)
-        return [sentence for sentence in cut if sentence]
+        return [sentence for edge in edges if (sentence := self.between(*edge))]
+
+    def between(self, start: int, end: int) -> list[Phrase]:
+        """The phrases that start there."""
+        first, after = (bisect_left(self.phrases, at, key=lambda p: p.start) for at in (start, end))
+        return self.phrases[first:after]
+
+    def sentence_at(self, position: int) -> list[Phrase]:
+        at = bisect_right(self.sentences, position, key=lambda sentence: sentence[0].start)
+        return self.sentences[at - 1] if at else []
 
     @cached_property
     def phrases(self) -> list[Phrase]:

@@ -219,7 +219,8 @@ class Matter:
         """Without matches.jsonl, which git may not have kept, it is as the search left it."""
         if not self.selection or self.request.withdrawn:
             return 0
-        if self.is_purged or not (self.folder / MATCHES_FILE).exists():
+        is_as_searched = self.is_purged or self.searched_as is self.request
+        if is_as_searched or not (self.folder / MATCHES_FILE).exists():
             return self.count("review")
         return sum(self.pile_of(record) == "review" for record in self.found)
 

@@ -37,7 +37,7 @@ class PendingSearch:
         """Takes `notify` and `on_progress`."""
         result = select(self.corpus, self.requests, self.folder, **self.options, **reporting)
         for folder in self.replaces:
-            remove_case(folder)
+            remove_case(folder, self.corpus)
         for selection in (one for one in result.selections if one.type == "access"):
             matter = Register(Workspace(self.root))[selection.reference]
             if matter.knowledge:
@@ -80,14 +80,19 @@ def unused(path: Path) -> Path:
     return next(one for one in paths if not one.exists())
 
 
-def remove_case(folder: Path) -> None:
-    """Removes what `select` wrote there, and nothing else."""
+def remove_case(folder: Path, corpus: Sequence[str]) -> None:
+    """Removes what `select` wrote there, but never the corpus that is in use."""
     outputs = [folder / one.path for one in read_batch(folder).outputs]
     for path in (folder / SELECTION_FILE, *outputs):
-        path.unlink(missing_ok=True)
+        if not is_part_of(corpus, path):
+            path.unlink(missing_ok=True)
     for inner, _, _ in os.walk(folder, topdown=False):
         with suppress(OSError):
             os.rmdir(inner)
+
+
+def is_part_of(corpus: Sequence[str], path: Path) -> bool:
+    return any(path.resolve().is_relative_to(Path(one).resolve()) for one in corpus)
 
 
 def _search(

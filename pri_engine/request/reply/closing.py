@@ -21,7 +21,8 @@ from pri_engine.request.reply.wording import ReplyWording
 def obstacles(matter: Matter) -> list[str]:
     """What is left undone. With any, a request is closed only for a stated reason."""
     if matter.is_by_hand:
-        return [] if matter.beside(REPLY).exists() else ["Nothing says yet what was done."]
+        saved, gap = text_of(matter.beside(REPLY)), ReplyWording.of(matter.request)("done.by_hand")
+        return [] if saved and gap not in saved else ["The letter does not say what was done."]
     if matter.selection is None:
         return ["The corpus has not been searched."]
     return [*_in_the_case(matter), *_in_the_model(matter)]
@@ -51,6 +52,8 @@ def close(matter: Matter, day: date, reason: str = "") -> Path:
     if (undone := obstacles(matter)) and not reason:
         advice = "Finish that first, or give a reason. It is recorded, and stands in the letter."
         raise Missing("reason", f"{' '.join(undone)} {advice}")
+    if matter.request.type == "access" and matter.changes:
+        raise InputError(f"{matter.changes[0]} Search again, or the copy may show someone else.")
     if letter.is_reply_behind(matter):
         raise InputError("The saved letter is older than the case. Draft it again, and save it.")
     closing = replace(matter, request=matter.request.model_copy(update={"closed_because": reason}))
@@ -59,6 +62,7 @@ def close(matter: Matter, day: date, reason: str = "") -> Path:
         text_of(matter.beside(REPLY)),
         Statements(closing, ReplyWording.of(matter.request)),
     )
+    saved = saved.replace(stated.say("done.by_hand"), reason)
     text = letter.with_postscript(saved, stated) if saved else letter.draft_reply(closing, day)
     sent = letter.keep_as_sent(matter, text)
     if matter.request.type == "access" and matter.selection:

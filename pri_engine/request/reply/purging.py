@@ -18,6 +18,7 @@ from pri_engine.request.register.company import save_company
 from pri_engine.request.register.drafts import Missing, draft_path
 from pri_engine.request.register.files import write_text
 from pri_engine.request.register.matter import LETTER, REPLY, CaseBatch, Matter
+from pri_engine.request.register.steps import is_part_of
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.letter import keep_what_was_sent, sent_letters
 from pri_engine.request.selection import CopyKind, Remnant
@@ -65,7 +66,8 @@ def purge_plan(matter: Matter, final: bool = False) -> Plan:
     for path, kind in (*_own_files(batch), *_stale_corpora(batch)):
         if path.exists() and name_of(path) not in listed:
             removed.append(Remnant(kind=kind, path=name_of(path), why=""))
-    gone = {one.path for one in removed}
+    emptied = (Path(name_of(path)).parent.as_posix() for path, _ in _stale_corpora(batch))
+    gone = {*(one.path for one in removed), *emptied}
     remaining = [_from_the_desk(matter, one) for one in plan.remaining]
     why = "It belongs to another request and names this person. That request's purge removes it."
     remaining += (Remnant(kind="records", path=path, why=why) for path in _elsewhere(matter))
@@ -132,15 +134,15 @@ def _stale_corpora(batch: CaseBatch) -> Iterator[tuple[Path, CopyKind]]:
     if not batch.is_carried_out:
         return
     source, erased = batch.workspace.source, batch.matters[0].request.reference
-    in_use = [Path(path).resolve() for path in source.paths] if source else []
+    searched = [one.path for case in batch.every if case.selection for one in case.selection.corpus]
+    in_use = [*searched, *(source.paths if source else ())]
     for other in batch.every:
         selection = other.selection
         if not selection or other.is_carried_out or erased in selection.previous:
             continue
         for output in selection.outputs:
             path = other.folder / output.path
-            is_source = any(path.resolve().is_relative_to(one) for one in in_use)
-            if output.path.startswith(("corpus", "retain")) and not is_source:
+            if output.path.startswith(("corpus", "retain")) and not is_part_of(in_use, path):
                 yield path, "records"
 
 

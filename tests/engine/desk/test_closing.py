@@ -68,6 +68,9 @@ def test_what_was_sent_is_kept_as_it_was(office):
 
 def test_another_right_is_closed_with_what_was_done(office):
     office.add("DSR-2", more="type: correction\n")
+    save_reply(office.matter("DSR-2"), draft_reply(office.matter("DSR-2"), DAY), version_of(""))
+    with pytest.raises(InputError, match="does not say what was done"):
+        close(office.matter("DSR-2"), DAY)
     letter = close(office.matter("DSR-2"), DAY, "We changed your address.").read_text()
     assert "(GDPR Art. 16)" in letter
     assert "- We changed your address." in letter

@@ -54,6 +54,19 @@ def test_a_passage_goes_both_ways_and_each_step_can_be_undone(office, page):
     assert office.request.read_text() == before
 
 
+def test_one_undo_takes_back_the_release_of_a_whole_record(office, page):
+    decide(office, "a", "withhold")
+    assert "asthma" not in page()
+    undo_passage(office.matter())
+    assert ("asthma" in page(), office.matter().request.passages) == (True, [])
+
+
+def test_no_reason_sends_a_copy_that_is_out_of_date(office, page):
+    office.corpus.write_text('{"text": "Nothing."}')
+    with pytest.raises(InputError, match="may show someone else"):
+        close(office.matter(), date(2026, 2, 20), "We are late.")
+
+
 def test_a_masked_word_stays_out_of_a_released_passage_until_it_is_unmasked(office, page):
     decide(office, "rent", "release")
     add_mask(office.matter(), "landlady, asthma")

@@ -57,3 +57,16 @@ def test_a_stored_answer_stays_as_it_was_sent(register):
 def test_a_stored_decision_applies_to_a_new_search(register):
     search_of(register()["DSR-0002"])()
     assert register()["DSR-0002"].selection.people[0].access == ["r9", "r10"]
+
+
+def test_a_purged_request_and_the_companys_facts_open_whole():
+    register = Register(Workspace(STORED.parents[1] / "v2/desk"))
+    access, purged = register.matters
+    assert (register.faults, purged.status, purged.days_late) == ([], "answered", 2)
+    assert (purged.request.closed_because, purged.names) == ("[…] agreed.", [])
+    assert [one.passage.split() for one in access.request.passages] == [
+        ["1f0c9a7d22b4", "28d45e8f04d4"]
+    ]
+    assert (access.request.language, access.request.writer) == ("de", "Fiona Grant")
+    facts = register.workspace.company.facts_in("de")
+    assert (facts["name"], facts["purposes"]) == ("Acme", "Kundendienst.")

@@ -69,6 +69,11 @@ def test_an_access_request_erases_nothing(copy, tmp_path):
     assert not {"forget.jsonl", "corpus.jsonl"} & {p.name for p in (tmp_path / "out").iterdir()}
 
 
+def test_only_a_record_with_a_file_is_said_to_have_one(copy):
+    assert "another file" not in copy(chat("") | {"id": "chat-1102"})
+    assert "another file" in copy(chat("") | {"scan": "data:image/png;base64,AAAA"})
+
+
 def test_a_withheld_field_does_not_show_its_name(copy):
     page = copy(chat("") | {"neighbour_debt": "300", "notes": {"cc": "bob@example.net"}})
     assert not re.search("neighbour|debt|300|bob@", page)

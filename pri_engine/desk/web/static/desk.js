@@ -119,4 +119,4 @@ all("form[data-draft]").forEach(keepDrafts);
 all("[data-job]").forEach(follow);
 
 const current = document.querySelector(".queue [aria-current]");
-if (current) current.parentElement.scrollTop = current.offsetTop - 200;
+if (current) current.parentElement.scrollTop = current.offsetTop - current.parentElement.clientHeight / 3;
