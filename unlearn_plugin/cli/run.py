@@ -22,10 +22,6 @@ _GROUPS = {
 }
 
 
-def _switch(description: str) -> object:
-    return typer.Option(help=description, rich_help_panel="Recipe", show_default="as --recipe")
-
-
 def _setting(description: str, *names: str, least: int | None = None) -> object:
     return typer.Option(*names, help=description, rich_help_panel="Training", min=least)
 
@@ -56,7 +52,12 @@ def run(
             rich_help_panel="Recipe",
         ),
     ] = RecipeName.DEFAULT,
-    retain_weight: Annotated[float | None, _switch("Weight of the retain loss.")] = None,
+    retain_weight: Annotated[
+        float | None,
+        typer.Option(
+            help="Weight of the retain loss. Default: 5; 0 for paper.", rich_help_panel="Recipe"
+        ),
+    ] = None,
     early_stop: Annotated[
         bool,
         typer.Option(
@@ -117,7 +118,7 @@ def run(
 ) -> None:
     """Make a model forget records, and report what is left. Exits with 1 if a check fails.
 
-    Writes the new model to DIR/model. A run that was killed resumes when started again.
+    Writes the new model to DIR/model, unchanged if nothing leaks. A killed run resumes.
     """
     from unlearn_plugin.artifacts.inputs import load_inputs
 

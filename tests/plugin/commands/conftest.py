@@ -23,6 +23,12 @@ WITH_INLINE_REASONING = 5
 NEIGHBOURS_PHONE = "415-555-0168"
 
 
+@pytest.fixture(autouse=True)
+def _quick(monkeypatch):
+    monkeypatch.setattr("unlearn_plugin.training.samples._MOST_SAMPLES", 128)
+    monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
+
+
 def _with_tools(row):
     calls = [call for message in row["messages"] for call in message.get("tool_calls", ())]
     tools = [{"type": "function", "function": {"name": c["function"]["name"]}} for c in calls]

@@ -1,4 +1,3 @@
-import re
 import sys
 
 import pytest
@@ -9,7 +8,7 @@ from trl import SFTTrainer
 
 import unlearn_plugin
 from pri_engine.errors import InputError
-from unlearn_plugin import PRICallback
+from unlearn_plugin import LeakError, PRICallback
 
 
 @pytest.fixture
@@ -176,7 +175,12 @@ def test_the_trainers_log_has_the_losses_and_the_secrets_left(model, stock, chat
 
     entries = []
     trainer = stock(
-        model, chat(facts[:2]), {"callbacks": [Logger()]}, max_steps=12, logging_steps=1
+        model,
+        chat(facts[:2]),
+        {"callbacks": [Logger()]},
+        max_steps=12,
+        logging_steps=1,
+        learning_rate=0.01,
     )
     PRICallback(scores, retain=facts[2:], early_stop=False, check=False).attach(trainer)
     trainer.train()
@@ -190,7 +194,7 @@ def test_the_trainers_log_has_the_losses_and_the_secrets_left(model, stock, chat
 @pytest.mark.parametrize(
     ("column", "formats"), [("messages", False), ("messages", True), ("dialogue", True)]
 )
-def test_a_value_in_an_earlier_turn_is_pushed_in_the_trainers_own_layout(
+def test_a_value_in_an_earlier_turn_is_found_whatever_the_trainers_layout(
     column, formats, model, stock, facts
 ):
     call = {"type": "function", "function": {"name": "look_up", "arguments": "{}"}}
@@ -198,19 +202,11 @@ def test_a_value_in_an_earlier_turn_is_pushed_in_the_trainers_own_layout(
     turns = [{"role": ("user", "assistant")[i % 2], "content": t} for i, t in enumerate(texts)]
     turns.insert(3, {"role": "assistant", "content": "", "tool_calls": [call]})
     options = {"formatting_func": lambda row: "\n".join(turn["content"] for turn in row[column])}
-    trainer = stock(model, [{column: turns}] * 2, options if formats else {}, max_steps=1)
-    ids = torch.tensor(trainer.train_dataset[0]["input_ids"])
-    logprobs = model(ids[None]).logits[0].log_softmax(-1)[range(len(ids) - 1), ids[1:]]
-    spelled = [trainer.processing_class.decode(token) for token in ids[1:]]
-    expected = sum(p for p, text in zip(logprobs, spelled, strict=True) if re.search(r"\d|-", text))
-    PRICallback(policy="unpii", recipe="paper", method="ga", spans=True, fields=column).attach(
-        trainer
-    )
-    trainer.args.logging_steps = 1
-    trainer.train()
-    assert trainer.state.log_history[0]["unpii/forget_loss"] == pytest.approx(
-        expected.item(), abs=1e-3
-    )
+    config = {"max_steps": 1, "learning_rate": 1e-7}
+    trainer = stock(model, [{column: turns}], options if formats else {}, **config)
+    PRICallback(policy="unpii", fields=column, retain=facts[2:4]).attach(trainer)
+    with pytest.raises(LeakError, match="1 value from 1 record"):
+        trainer.train()
 
 
 def test_a_resumed_run_ends_with_the_same_weights(

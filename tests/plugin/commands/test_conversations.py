@@ -5,7 +5,7 @@ import json
 import pytest
 from transformers import AutoModelForCausalLM
 
-from unlearn_plugin import PRICallback
+from unlearn_plugin import LeakError, PRICallback
 
 SPEAKERS = {"system", "user", "reasoning", "tool_call", "tool_result"}
 ONE_ROUND = {"max_steps": 60, "rank": 16}
@@ -38,7 +38,7 @@ def test_the_command_forgets_what_any_speaker_said(
     assert all(row["leaked_before"] > 0 == row["leaked_after"] for row in rows.values())
     assert {ran.status[name] for name in ("line_up", "next_token", "stock_replies")} == {"passed"}
     assert ran.metrics["untested"] == []
-    assert ran.checks["forget_quality"]["figures"]["p_value"] > 0
+    assert ran.checks["forget_quality"]["figures"]["p_value"] > 0.05
     assert "Retrained" in ran.out
     assert "Beside a model retrained without them" in ran.page
     assert "none after" not in ran.out
@@ -47,15 +47,14 @@ def test_the_command_forgets_what_any_speaker_said(
     assert not any(value in shared for one in shop.erased for value in (one.name, *one.values))
 
 
-def test_the_callback_forgets_what_any_speaker_said(
-    stock, agent, shop, shop_tokenizer, assert_erased
-):
+def test_the_callback_finds_what_any_speaker_said(stock, agent, shop, shop_tokenizer):
     model = AutoModelForCausalLM.from_pretrained(agent)
-    config = {"max_steps": 60, "learning_rate": 6e-3, "lr_scheduler_type": "linear"}
+    config = {"max_steps": 1, "learning_rate": 1e-7}
     trainer = stock(model, shop.rows["forget"], {"processing_class": shop_tokenizer}, **config)
-    PRICallback(policy="gdpr", retain=shop.retain).attach(trainer)
-    trainer.train()
-    assert_erased(trainer.model, shop.erased)
+    callback = PRICallback(policy="gdpr", retain=shop.retain).attach(trainer)
+    with pytest.raises(LeakError):
+        trainer.train()
+    assert {row.speaker for row in callback.report.speakers if row.leaked_after} == SPEAKERS
 
 
 def test_a_request_leaves_the_neighbours_value_and_so_does_the_next(

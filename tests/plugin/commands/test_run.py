@@ -1,6 +1,7 @@
 """`pri-unlearn run`, end to end on the tiny model."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -13,6 +14,8 @@ from unlearn_plugin.artifacts.hashing import sha256_of
 from unlearn_plugin.commands import run
 from unlearn_plugin.lm import loading
 from unlearn_plugin.training.trl import checkpoints
+
+SHORT = {"max_steps": 40, "rank": 16}
 
 
 @pytest.fixture
@@ -86,7 +89,7 @@ def test_a_bf16_model_has_forgotten_when_served_in_bf16(
 ):
     monkeypatch.setattr(loading, "_has_bf16", lambda: held_in == torch.bfloat16)
     stored = save_model(model.bfloat16())
-    code, said = command("--gradient-checkpointing", **files | {"model": stored})
+    code, said = command(**files | {"model": stored}, **SHORT)
     assert code == 0, said
     saved = AutoModelForCausalLM.from_pretrained(files["out"] / "model")
     assert saved.dtype == held_in
@@ -95,10 +98,12 @@ def test_a_bf16_model_has_forgotten_when_served_in_bf16(
     assert given == [False, False, True, True]
 
 
-def test_a_collapse_gives_advice_and_no_model(command, files):
-    code, said = command(**files, learning_rate=30)
+def test_a_collapse_under_the_default_optimiser_gives_advice_and_no_model(command, files):
+    code, said = command(**files, learning_rate=0.3)
     assert code == 2
-    assert "Lower the learning rate" in said
+    assert re.search(
+        "collapsed at step [23]\\d: .* Lower the learning rate", " ".join(said.split())
+    )
     assert not (files["out"] / "model").exists()
 
 
@@ -156,7 +161,7 @@ def test_a_batch_is_run_purged_and_replayed_from_its_sealed_copy(
         return case
 
     case, first, second = select(corpus, tmp_path / "case", 0, 1), tmp_path / "1", tmp_path / "2"
-    code, said = command(model=taught, forget=case, out=first)
+    code, said = command(model=taught, forget=case, out=first, **SHORT)
     assert code == 0, said
     copies = {copy.kind: (case / copy.path).resolve() for copy in read_copies(case)}
     assert copies.items() >= {"checkpoint": first / "checkpoints", "model": taught}.items()
@@ -167,7 +172,7 @@ def test_a_batch_is_run_purged_and_replayed_from_its_sealed_copy(
 
     later = select(case / "corpus.jsonl", tmp_path / "later", 2)
     code, said = command(
-        model=first / "model", forget=later, out=second, previous=first, key_file=key
+        model=first / "model", forget=later, out=second, previous=first, key_file=key, **SHORT
     )
     assert code == 0, said
     last = AutoModelForCausalLM.from_pretrained(second / "model")

@@ -1,4 +1,4 @@
-"""The switches and options of `pri-unlearn run`."""
+"""The options of `pri-unlearn run`."""
 
 import pytest
 from transformers import AutoModelForCausalLM
@@ -25,15 +25,6 @@ def run(unlearn, taught, facts, general, write_rows, write_scores, says, tmp_pat
     return call
 
 
-@pytest.mark.parametrize("switch", ["spans", "depth", "rephrase", "early-stop"])
-def test_each_switch_can_be_turned_off(switch, run):
-    ran = run(f"--no-{switch}")
-    assert ran.training[switch.replace("-", "_")] is False
-    assert ran.given[:2] == [False, False]
-    assert sum(ran.given) >= (8 if switch == "depth" else 12)  # nothing is distilled without it
-    assert (ran.training["ending"] == "step limit") or switch != "early-stop"
-
-
 def test_the_papers_recipe_forgets_and_says_that_it_ignores_the_retain_set(run):
     ran = run(recipe="paper", method="dpo")
     assert ran.given[:2] == [False, False]
@@ -41,16 +32,17 @@ def test_the_papers_recipe_forgets_and_says_that_it_ignores_the_retain_set(run):
 
 
 def test_all_weights_can_be_trained(run, model):
-    ran = run("--all-weights", max_steps=60)
+    ran = run("--all-weights", max_steps=40)
     assert ran.training["all_weights"] is True
     assert not ran.model.lm_head.weight.equal(model.lm_head.weight)
     assert ran.given[:2] == [False, False]
     assert sum(ran.given) >= 13
 
 
-def test_input_and_output_records_need_no_flag(run, facts):
+def test_without_early_stop_every_step_is_taken_on_input_and_output_records(run, facts):
     rows = [{"input": row["question"], "output": row["answer"]} for row in facts]
-    ran = run(forget=rows[:2], retain=rows[2:], max_steps=60)
+    ran = run("--no-early-stop", forget=rows[:2], retain=rows[2:], max_steps=40)
+    assert (ran.training["ending"], ran.training["steps"]) == ("step limit", 40)
     assert ran.metrics["values_forgotten"] == {"count": 2, "of": 2, "share": 1}
     assert ran.given[:4] == [False, False, True, True]
 

@@ -113,7 +113,7 @@ def cli(monkeypatch, capsys, tmp_path, facts, write_rows, write_scores):
     monkeypatch.setattr(delivery, "needs_unlearning", lambda _: True)  # random models leak nothing
     monkeypatch.setattr(relearning, "STEPS", 2)
     monkeypatch.setattr(relearning, "RATES", relearning.RATES[:1])
-    monkeypatch.setattr(samples, "_SAMPLES_PER_TARGET", 2)
+    monkeypatch.setattr(samples, "_MOST_SAMPLES", 4)
     for thoroughness in ("quick", "full"):
         monkeypatch.setitem(plan.EFFORT, thoroughness, plan.Effort(1, 1, 2, 19, strangers=1))
     monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
