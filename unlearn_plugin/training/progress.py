@@ -23,6 +23,8 @@ _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
 _UNHARMED = 0.1
 _WRECKED = 0.5
+_RUINED = 0.9
+"""Muon's steps are bounded, so too high a rate ruins a model without the loss ever exploding."""
 _PATIENCE = 16
 """Steps to wait, with everything forgotten, for the retain records to recover."""
 _STEPS_TO_RECOVER = 20
@@ -50,6 +52,7 @@ class _State:
     behind: list[int] = field(default_factory=list)
     """The targets that the last survey found short of chance."""
     collapsed_steps: int = 0
+    was_ruined: bool = False
     first_done: int | None = None
     best_merit: tuple[bool, bool, float] | None = None
     best_step: int | None = None
@@ -184,6 +187,10 @@ class Progress:
         has_waited = state.first_done is not None and step >= state.first_done + _PATIENCE
         if is_unharmed or (merit.complete and merit.usable and has_waited):
             state.ending = Ending.FORGOTTEN.value
+        is_ruined = survey.harm >= _RUINED and not self._objective.recipe.is_paper
+        if is_ruined and state.was_ruined:  # one more round did not bring it back
+            state.ending = Ending.COLLAPSED.value
+        state.was_ruined = is_ruined
 
     def _keep_as_best(self, merit: Merit, step: int) -> None:
         state = self._state

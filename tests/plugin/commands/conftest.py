@@ -24,8 +24,7 @@ NEIGHBOURS_PHONE = "415-555-0168"
 
 
 @pytest.fixture(autouse=True)
-def _quick(monkeypatch):
-    monkeypatch.setattr("unlearn_plugin.training.samples._MOST_SAMPLES", 128)
+def _no_garbage_collection(monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
 
 

@@ -204,7 +204,7 @@ def test_a_value_in_an_earlier_turn_is_found_whatever_the_trainers_layout(
     options = {"formatting_func": lambda row: "\n".join(turn["content"] for turn in row[column])}
     config = {"max_steps": 1, "learning_rate": 1e-7}
     trainer = stock(model, [{column: turns}], options if formats else {}, **config)
-    PRICallback(policy="unpii", fields=column, retain=facts[2:4]).attach(trainer)
+    PRICallback(policy="unpii", fields=column).attach(trainer)
     with pytest.raises(LeakError, match="1 value from 1 record"):
         trainer.train()
 

@@ -8,7 +8,7 @@ from transformers import AutoModelForCausalLM
 from unlearn_plugin import LeakError, PRICallback
 
 SPEAKERS = {"system", "user", "reasoning", "tool_call", "tool_result"}
-ONE_ROUND = {"max_steps": 60, "rank": 16}
+ONE_ROUND = {"max_steps": 80, "rank": 16}
 
 
 @pytest.fixture
