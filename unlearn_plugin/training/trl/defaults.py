@@ -120,8 +120,9 @@ class UserTrainer:
             ),
         }
         if names := [name for name, is_set in own.items() if is_set]:
-            return f"You set {', '.join(names)}. Leave them at their defaults, or allow more steps."
-        return "Set a higher max_steps or learning_rate than was chosen."
+            return f"You set {', '.join(names)}. Go back to the defaults, or allow more steps."
+        steps = 2 * self._trainer.state.global_step
+        return f"Start again with max_steps={steps} and the callback's early_stop=False."
 
     def _is_set(self, *names: str) -> bool:
         return any(getattr(self._trainer.args, name) != self._defaults[name] for name in names)
