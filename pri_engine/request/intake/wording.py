@@ -10,6 +10,7 @@ import regex
 
 from pri_engine.ownership.wording import SENTENCE_END
 from pri_engine.request.phrases import Phrase, best_language, read_phrases
+from pri_engine.request.reply.wording import DEFAULT_LANGUAGE
 
 Header = Literal["sender", "recipient", "other"]
 
@@ -32,7 +33,7 @@ class Mail:
 
     @cached_property
     def language(self) -> str:
-        return best_language(self.text[self.start : self.end], TOPICS)
+        return best_language(self.text[self.start : self.end], TOPICS, DEFAULT_LANGUAGE)
 
     @cached_property
     def lines(self) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -74,7 +74,7 @@ class Register:
             cause = f"no readable request here is {reference}; the folder has a copy"
             self.faults.append(Fault(folder, f"{folder}: {cause}, {selection.request_copy}"))
 
-    @property
+    @cached_property
     def matters(self) -> list[Matter]:
         return sorted(self._matters.values(), key=_urgency)
 
@@ -92,12 +92,12 @@ class Register:
         files = {_folded(fault.path.stem) for fault in self.faults}
         return reference in self or _folded(reference) in self._used | files
 
-    @property
+    @cached_property
     def to_gather(self) -> list[Matter]:
         """The open erasures that have not been carried out."""
         return [one for one in self.matters if one.can_be_gathered]
 
-    @property
+    @cached_property
     def next_corpus(self) -> Path | None:
         """That of the last case to be carried out, which lacks the people of all before it."""
         for batch in (one for one in self.batches if one.is_carried_out and one.selection):

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from glob import escape
 from pathlib import Path
@@ -11,17 +12,19 @@ from pri_engine.attributes import about
 from pri_engine.errors import InputError
 from pri_engine.records.display import HIDDEN, Mark, pieces
 from pri_engine.records.output import file_sha256
+from pri_engine.request.access.knowledge import KNOWLEDGE_FILE, read_knowledge
 from pri_engine.request.copies import record_copy
 from pri_engine.request.purge import Plan, plan_purge, purge
 from pri_engine.request.register.closed import CLOSED, ClosedRequest, read_closed
 from pri_engine.request.register.company import save_company
 from pri_engine.request.register.drafts import Missing, draft_path
-from pri_engine.request.register.files import write_text
+from pri_engine.request.register.files import remembered, write_text
 from pri_engine.request.register.matter import LETTER, REPLY, CaseBatch, Matter
+from pri_engine.request.register.runs import REPORT_FILE
 from pri_engine.request.register.steps import is_part_of
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.letter import keep_what_was_sent, sent_letters
-from pri_engine.request.selection import CopyKind, Remnant
+from pri_engine.request.selection import SELECTION_FILE, CopyKind, Remnant
 from pri_engine.values import ValueIndex
 
 _PILES = ("forget", "review", "held", "access")
@@ -62,6 +65,8 @@ def purge_plan(matter: Matter, final: bool = False) -> Plan:
     batch, name_of = matter.batch, matter.workspace.name_of
     plan = plan_purge(matter.folder, final) if matter.selection else Plan(final, [], [], [], [])
     removed = [_from_the_desk(matter, one) for one in plan.removed]
+    for audit in (one for each in batch.matters for one in _audits(each) if _is_a_case(one)):
+        removed.append(Remnant(kind="records", path=name_of(audit), why="What the model said."))
     listed = {one.path for one in removed}
     for path, kind in (*_own_files(batch), *_stale_corpora(batch)):
         if path.exists() and name_of(path) not in listed:
@@ -91,6 +96,8 @@ def purge_matter(matter: Matter, key_file: str = "", final: bool = False, reason
         for path, _ in _own_files(batch):
             path.unlink(missing_ok=True)
         return
+    for audit in (one for each in batch.matters for one in _audits(each) if _is_a_case(one)):
+        purge(audit, key, final=final, reason=reason.strip() or None)
     for path, kind in _stale_corpora(batch):
         record_copy(batch.folder, path, kind)
     purge(batch.folder, key, final=final, reason=reason.strip() or None)
@@ -119,10 +126,27 @@ def _own_files(batch: CaseBatch) -> Iterator[tuple[Path, CopyKind]]:
         letters = (matter.beside(LETTER), matter.beside(REPLY), *sent_letters(matter))
         yield from ((path, "letter") for path in letters)
         yield from ((path, "access") for path in _sent_copies(matter))
+        for audit in (one for one in _audits(matter) if not _is_a_case(one)):
+            yield from ((audit / name, "access") for name in (REPORT_FILE, KNOWLEDGE_FILE))
         yield draft_path(workspace, f"reply:{matter.key}"), "draft"
         if not matter.is_purged:
             yield draft_path(workspace, f"edit:{workspace.name_of(matter.path)}"), "draft"
             yield matter.path, "request"
+
+
+def _audits(matter: Matter) -> list[Path]:
+    """The folders in which `pri-unlearn audit` wrote what the model said of the person."""
+    folders = []
+    for path in matter.workspace.audits:
+        with suppress(InputError):  # the register lists it as a fault
+            if remembered(read_knowledge, path).reference == matter.request.reference:
+                folders.append(path.parent)
+    return folders
+
+
+def _is_a_case(audit: Path) -> bool:
+    """An erasure's audit has a forget set, which a purge seals for later runs."""
+    return (audit / SELECTION_FILE).exists()
 
 
 def _sent_copies(matter: Matter) -> list[Path]:

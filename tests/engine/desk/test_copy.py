@@ -14,6 +14,7 @@ from pri_engine.request.access.release import (
 )
 from pri_engine.request.register.company import save_company
 from pri_engine.request.reply.closing import close, obstacles
+from pri_engine.request.reply.purging import purge_matter
 
 CHAT = "I am Maya Okafor. I have asthma. The landlady raised my rent. My SSN is 536-22-1487."
 FACTS = dict.fromkeys(["recipients", "retention", "source", "automated_decisions"], "None.")
@@ -121,6 +122,9 @@ def test_the_copy_has_the_models_answers_that_are_known_to_be_theirs(office, pag
     doubtful = disclosure_of(office.matter()).answers[1].clearance.id
     decide_passages(office.matter(), [doubtful], "release", "Lund")
     assert "0143" in page()
+    close(office.matter(), date(2026, 2, 20), "The facts follow by post.")
+    purge_matter(office.matter())
+    assert not (office.root / "audits/DSR-1/knowledge.json").exists()
 
 
 def test_the_copy_that_was_sent_stays_as_it_was(office, page):
