@@ -1,12 +1,14 @@
 """Labelled text, and the marked form in which cases and templates write it."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 MARK = re.compile(r"\[\[([~?]?)(\w+):(.*?)\]\](?!\])", re.DOTALL)
-CASES = Path(__file__).parents[2] / "tests/engine/detect/cases"
+TRAINING_CASES = Path(__file__).with_name("cases")
+WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
 
 class Mark(NamedTuple):
@@ -25,9 +27,18 @@ class Case(NamedTuple):
     labelled: frozenset[str] | None = None
     """The attributes whose marks are complete. None stands for all."""
 
+    @property
+    def corpus(self) -> str:
+        """Such as "en-btc", with which the ids of a public set's records start."""
+        return "-".join(self.id.split("-")[:2])
 
-def read_cases(pattern: str = "*") -> Iterator[Case]:
-    for path in sorted(CASES.glob(f"{pattern}.txt")):
+    @property
+    def language(self) -> str:
+        return self.id[:2]
+
+
+def read_cases(folder: Path, pattern: str = "*") -> Iterator[Case]:
+    for path in sorted(folder.glob(f"{pattern}.txt")):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             if line and not line.startswith("#"):
                 yield parse_case(line, f"{path.stem}:{number}")

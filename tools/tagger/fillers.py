@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 
 from faker import Faker
 
-from pri_engine.detect.lexicon import HAN, derived, listed_phrases, words
+from pri_engine.detect.lexicon import HAN, derived, further_languages, listed_phrases, words
 from pri_engine.detect.tagger.features import TRAITS
-from tools.tagger.vectors import chinese_dictionary
+from tools.tagger.examples import WORDS
+from tools.tagger.word_vectors import chinese_dictionary
 
 Filler = Callable[[], str]
 
 _LOCALES = (
     "en_US en_US en_US en_GB en_IE en_IN en_NZ en_NG de_DE de_DE de_AT fr_FR es_ES es_MX it_IT "
     "pt_BR nl_NL pl_PL cs_CZ sl_SI hr_HR hu_HU ro_RO sv_SE no_NO da_DK fi_FI is_IS et_EE lt_LT "
-    "tr_TR id_ID sw vi_VN"
+    "tr_TR id_ID sw vi_VN zu_ZA yo_NG en_PK"
 ).split()
 _LONG_CODES = ("??-#####", "?#######", "??##?#?##")
 _SHORT_CODES = ("??-##", "??-##", "?-##", "???-##", "?-###", "??##", "?##", "???-####", "??_##")
@@ -22,7 +23,9 @@ _OTHER_SCRIPTS = ("ru_RU", "el_GR")
 
 
 def fillers(rng: random.Random) -> dict[str, Filler]:
-    fakers = {code: Faker(code) for code in (*_LOCALES, *_OTHER_SCRIPTS, "zh_CN", "ja_JP")}
+    """A slot of one language is named with its code and a dot, such as "fr.faker_city"."""
+    locales = {*_LOCALES, *_OTHER_SCRIPTS, "zh_CN", "ja_JP"}.union(*WORDS["locales"].values())
+    fakers = {code: Faker(code, use_weighting=False) for code in locales}
     for faker in fakers.values():
         faker.random = rng  # type: ignore[attr-defined]
     english, german, chinese = fakers["en_US"], fakers["de_DE"], fakers["zh_CN"]
@@ -33,6 +36,9 @@ def fillers(rng: random.Random) -> dict[str, Filler]:
     def one_of(choices: frozenset[str] | list[str], change: Callable[[str], str] = str) -> Filler:
         ordered = sorted(filter(None, choices))
         return lambda: change(rng.choice(ordered))
+
+    def any_of(choices: list[Filler]) -> Filler:
+        return lambda: rng.choice(choices)()
 
     def chinese_words(*kinds: str, lengths: range, fewest: int = 0) -> Filler:
         entries = chinese_dictionary().items()
@@ -119,14 +125,19 @@ def fillers(rng: random.Random) -> dict[str, Filler]:
         "adult": lambda: str(rng.randint(18, 92)),
         "nationality": one_of([p for p in listed_phrases("nationality") if p.isascii()], str.title),
     }
+    for code, own in WORDS["locales"].items():
+        for slot, method in (("given", "first_name"), ("family", "last_name"), ("city", "city")):
+            made[f"{code}.faker_{slot}"] = any_of([getattr(fakers[one], method) for one in own])
     return made | {name: one_of(phrases) for name, phrases in _listed() if phrases}
 
 
 def _listed() -> Iterator[tuple[str, list[str]]]:
-    """Slots such as term_health and zh_fact_religion."""
-    for role in ("term", "weak", "fact", "label"):
+    """Slots such as term_health, zh_fact_religion and fr.lead_health."""
+    for role in ("term", "weak", "fact", "label", "lead"):
         for trait in TRAITS:
             phrases = list(listed_phrases(f"{role}:{trait}"))
             chinese = [p for p in phrases if HAN[0] <= max(p) <= HAN[-1]]
             yield f"zh_{role}_{trait}", chinese
             yield f"{role}_{trait}", [p for p in phrases if p not in chinese]
+            for code in further_languages():
+                yield f"{code}.{role}_{trait}", list(listed_phrases(f"{role}:{trait}", code))

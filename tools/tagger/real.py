@@ -5,22 +5,21 @@ import json
 import random
 import re
 import sysconfig
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pri_engine.detect.lexicon import derived
-from pri_engine.detect.passage import Passage
-from tools.tagger.examples import Case, Mark
+from tools.tagger.examples import WORDS, Case, Mark
+from tools.tagger.generate import Generator
 
 NAMES_ONLY = frozenset(("name",))
 _RENAMED = 0.6  # of the records that hold a name
 _LOWER_CASED = 0.15
-_WITH_ODD_WORD = 0.5
-_PRONOUN = {
-    "en": re.compile(r"\b(?:[Hh]e|[Ss]he|him)\b(?! ?['’])"),
-    "de": re.compile(r"\b(?:[Ee]r|ihn)\b"),
-    "zh": re.compile("(?<!其)[他她](?![们人])"),
-}
+_WITH_ODD_WORD = 0.3
+_WITH_ADDRESSEE = 0.3
+_WITH_ILLNESS = 0.2
+_STAND_INS = {code: re.compile(pattern) for code, pattern in WORDS["stand_ins"].items()}
+_ADDRESSED, _OWNED = re.compile(WORDS["addressed"]), re.compile(WORDS["owned"])
 _SHORTEST_FUNCTION, _LONGEST_FUNCTION = 80, 450  # characters
 
 
@@ -30,22 +29,8 @@ def read_real(folder: Path) -> Iterator[Case]:
         for line in path.read_text(encoding="utf-8").rstrip("\n").split("\n"):
             row = json.loads(line)
             marks = [Mark("", s["attribute"], "text", s["start"], s["end"]) for s in row["spans"]]
+            marks += [Mark("?", "name", "text", *span) for span in row.get("unsure", ())]
             yield Case(row["id"], {"text": row["text"]}, marks, frozenset(row["labelled"]))
-
-
-def small_talk(cases: Iterable[Case]) -> Iterator[str]:
-    """Real English clauses about nobody, for the templates to stand between.
-
-    Without them the model learns that only a template's wording holds a diagnosis.
-    """
-    for case in cases:
-        if case.marks or not case.id.startswith("en") or "health" in (case.labelled or ()):
-            continue
-        for clause in re.split(r"[.?!]+(?: |$)", case.fields["text"]):
-            if re.fullmatch(r"[A-Za-z](?:[a-z,' ]|\bI\b){15,70}", clause) and not any(
-                ":" in tag or tag == "home" for tag in Passage(clause).tagged
-            ):
-                yield clause[0].lower() + clause[1:]
 
 
 def source_code() -> Iterator[Case]:
@@ -63,28 +48,34 @@ def source_code() -> Iterator[Case]:
                     yield Case("code", {"text": text}, [])
 
 
-def variants(case: Case, rng: random.Random, draw: Callable[[str], str]) -> Iterator[Case]:
-    """`draw` fills one of the templates' slots."""
-    text, language = case.fields["text"], case.id[:2]
+def variants(case: Case, rng: random.Random, generator: Generator) -> Iterator[Case]:
+    text, language = case.fields["text"], case.language
     if case.labelled != NAMES_ONLY:
         return
 
     def rename(old: str) -> str:
-        new = draw(_slot_like(old, language, rng))
+        new = generator.draw(_slot_like(old, language, rng), language)
         return new.lower() if old.islower() else new.upper() if old.isupper() else new
 
-    if case.marks and rng.random() < _RENAMED:
+    has_name = any(not mark.mode for mark in case.marks)
+    if has_name and rng.random() < _RENAMED:
         yield _replaced(case, lambda old: old if len(old) == 1 else rename(old))
-    if pronoun := _PRONOUN[language].search(text):
-        yield from _pronoun_named(case, pronoun, rename, rng)
+    if language in _STAND_INS and (found := list(_STAND_INS[language].finditer(text))):
+        yield from _pronoun_named(case, rng.choice(found), rename, rng)
+    if language == "en" and _ADDRESSED.search(text) and rng.random() < _WITH_ADDRESSEE:
+        yield _with_addressee(case, rename(rng.choice(["Name", "Name", "name"])), rng)
+    owned = language == "en" and not case.marks and _OWNED.search(text)
+    if owned and rng.random() < _WITH_ILLNESS:
+        marked = case._replace(marks=[Mark("", "health", "text", *owned.span())])
+        yield _replaced(marked, lambda _: generator.draw("ailment"))
     if language == "en" and rng.random() < _WITH_ODD_WORD:
-        yield with_odd_word(case, rng, draw)
-    share = _LOWER_CASED * (2 if case.marks else 1) * {"en": 1, "de": 0.4, "zh": 0}[language]
+        yield with_odd_word(case, rng, generator)
+    share = _LOWER_CASED * (2 if has_name else 1) * {"en": 1, "zh": 0}.get(language, 0.5)
     if rng.random() < share and len(text.lower()) == len(text):
         yield case._replace(fields={"text": text.lower()})
 
 
-def with_odd_word(case: Case, rng: random.Random, draw: Callable[[str], str]) -> Case:
+def with_odd_word(case: Case, rng: random.Random, generator: Generator) -> Case:
     """With one plain word mistyped, or swapped for a rare one: not all strange words are names."""
     text = case.fields.get("text", "")
     plain = [
@@ -97,7 +88,8 @@ def with_odd_word(case: Case, rng: random.Random, draw: Callable[[str], str]) ->
         return case
     word = rng.choice(plain)
     old, at = word[0], rng.randrange(1, len(word[0]) - 1)
-    rare = draw("no_name").capitalize() if old.istitle() else draw("no_name")
+    rare = generator.draw("no_name")
+    rare = rare.capitalize() if old.istitle() else rare
     new = rng.choice(
         [
             old[:at] + old[at + 1 :],
@@ -125,23 +117,41 @@ def _pronoun_named(
     """Wherever "she" stands, a name could."""
     if any(mark.start < pronoun.end() and pronoun.start() < mark.end for mark in case.marks):
         return
-    is_casual = case.id.startswith("en") and rng.random() < 0.3
+    is_casual = case.language == "en" and rng.random() < 0.3
     name = rename("name" if is_casual else rng.choice(["Name", "Name", "Name", "Full Name"]))
-    name = rename("某人") if case.id.startswith("zh") else name
+    name = rename(pronoun[0] * 2) if case.language == "zh" else name
     marked = case._replace(marks=[*case.marks, Mark("", "name", "text", *pronoun.span())])
     yield _replaced(marked, lambda old: name if old == pronoun[0] else old)
+
+
+def _with_addressee(case: Case, name: str, rng: random.Random) -> Case:
+    text, between = case.fields["text"], rng.choice([" ", " ", ", "])
+    end = len(text.rstrip(".!? "))
+    if rng.random() < 0.5 and text[:end][-1:].isalpha() and all(m.end < end for m in case.marks):
+        mark = Mark("", "name", "text", end + len(between), end + len(between + name))
+        changed, marks = text[:end] + between + name + text[end:], [*case.marks, mark]
+    else:
+        shift = len(name + between)
+        marks = [
+            mark._replace(start=mark.start + shift, end=mark.end + shift) for mark in case.marks
+        ]
+        marks.append(Mark("", "name", "text", 0, len(name)))
+        changed = name + between + text[0].lower() + text[1:]
+    return case._replace(fields={"text": changed}, marks=marks)
 
 
 def _slot_like(name: str, language: str, rng: random.Random) -> str:
     if language == "zh" and not name.isascii():
         return "zh_full" if len(name) <= 3 and "·" not in name else "zh_foreign"
-    return "full" if " " in name else rng.choice(["given", "family"])
+    slot = "full" if " " in name else rng.choice(["given", "given", "family"])
+    return f".{slot}" if language in WORDS["locales"] else slot
 
 
 def _replaced(case: Case, replace: Callable[[str], str]) -> Case:
     source, text, done, marks = case.fields["text"], "", 0, []
     for mark in sorted(case.marks, key=lambda mark: mark.start):
-        new = replace(source[mark.start : mark.end])
+        old = source[mark.start : mark.end]
+        new = old if mark.mode else replace(old)
         text += source[done : mark.start]
         marks.append(mark._replace(start=len(text), end=len(text) + len(new)))
         text, done = text + new, mark.end

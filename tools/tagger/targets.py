@@ -1,8 +1,10 @@
 """Which labels each token may have. A set that labels only names says little about the rest."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,17 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pri_engine.detect.document import Document
-from pri_engine.detect.lexicon import words
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.tagger.features import LABELS, TRAITS
-from pri_engine.detect.wordkinds import EVERYDAY, FREQUENT, word_kinds
+from pri_engine.detect.wordkinds import EVERYDAY, FREQUENT, POPULAR_GIVEN, word_kinds
 from pri_engine.values.number_words import number_at
-from tools.tagger.examples import Case, Mark
+from tools.tagger.examples import WORDS, Case, Mark
 
 _INDEX = {label: index for index, label in enumerate(LABELS)}
-_PRONOUNS, _COPULAS = words("pronoun"), words("copula")
-_AGE_WORDS = re.compile(r"\b(?:old|aged?|alt|alter|yo|jährig\w*|turn\w*|birthday|im|m|am)\b|岁")
+_NEAR_AGE = re.compile(WORDS["near_age"])
 _HANDLE = re.compile(r"@ ?\w+")
+_TWEETS = ("en-btc", "en-wnut")
 UNKNOWN = -1
 
 
@@ -41,12 +42,16 @@ def targets(case: Case, document: Document, passage: Passage) -> Targets:
         for tokens, attribute in _reviewed_traits(case, passage):
             allowed[tokens.start : tokens.stop] = np.arange(len(LABELS)) == _INDEX[attribute]
     offsets = dict(zip(case.fields, (start for start, _ in document.values()), strict=True))
-    origins = [passage.source.original_span(start, start + 1)[0] for start in passage.starts]
+    origins = passage.starts
+    if not passage.source.keeps_offsets:
+        origins = [passage.source.original_span(start, start + 1)[0] for start in origins]
     for mark in case.marks:
         if mark.attribute not in _INDEX:
             continue
         span = range(offsets[mark.field] + mark.start, offsets[mark.field] + mark.end)
-        inside = [i for i, origin in enumerate(origins) if origin in span or not span]
+        inside = list(range(bisect_left(origins, span.start), bisect_left(origins, span.stop)))
+        if not span:  # it may stand anywhere
+            inside = list(range(len(origins)))
         allowed[inside, _INDEX[mark.attribute]] = True
         is_deity = case.labelled and mark.attribute == "name" and _is_deity(passage, inside)
         if is_deity:
@@ -91,10 +96,10 @@ def _core(case: Case, mark: Mark, passage: Passage, tokens: list[int]) -> list[i
 
 
 def _is_deity(passage: Passage, tokens: list[int]) -> bool:
-    """Some sets label God as a person. It is nobody's personal data."""
-    return [passage.words[token] for token in tokens] in (["god"], ["lord"], ["gott"], ["allah"])
+    return len(tokens) == 1 and passage.words[tokens[0]] in WORDS["deities"]
 
 
+@cache
 def _is_number(word: str) -> bool:
     return word.isdigit() or number_at([word])[1] is not None
 
@@ -102,25 +107,36 @@ def _is_number(word: str) -> bool:
 def _unlabelled(case: Case, passage: Passage) -> Iterator[tuple[range, str]]:
     """Tokens that could be a value which this set does not label. All others are none."""
     assert case.labelled is not None
-    for handle in _HANDLE.finditer(passage.text):
-        yield passage.tokens_in(*handle.span()), "name"
-    if "street_address" in case.labelled:  # dialogues, with artists and doctors in them
-        kinds = word_kinds(passage)
-        for index in range(1, len(kinds)):
-            if passage.capitalised(index) or not kinds[index] & EVERYDAY:
-                yield range(index, index + 1), "name"
+    yield from ((tokens, "name") for tokens in _possible_names(case, passage))
+    if "medical_record_number" in case.labelled:  # clinical cases, with only identifiers labelled
+        yield from (
+            (range(len(passage.words)), one) for one in ("health", "age", "gender", "region")
+        )
     is_report = "health" in case.labelled
-    if not case.marks and (is_report or _PRONOUNS.isdisjoint(passage.words)):
+    if not case.marks and (is_report or passage.listed("pronoun").isdisjoint(passage.words)):
         return
-    is_tweet = case.id.startswith(("en-btc", "en-wnut"))
-    if not is_tweet or case.id in _reviewed("sure") | _reviewed("unsure"):
+    if case.corpus not in _TWEETS or case.id in _reviewed("sure") | _reviewed("unsure"):
         yield from _possible_traits(passage)
     for term in passage.having("home"):
         yield range(term.stop, term.stop + 5), "region"
-    for index, word in enumerate(passage.words):
+    for index in compress(count(), map(_is_number, passage.words)):
         nearby = " ".join(passage.words[max(index - 2, 0) : index + 4])
-        if _is_number(word) and (_AGE_WORDS.search(nearby) or "(" in passage.gaps[index]):
+        if _NEAR_AGE.search(nearby) or "(" in passage.gaps[index]:
             yield range(index, index + 1), "age"
+
+
+def _possible_names(case: Case, passage: Passage) -> Iterator[range]:
+    for handle in _HANDLE.finditer(passage.text):
+        yield passage.tokens_in(*handle.span())
+    if case.corpus in _TWEETS:  # whose labellers often passed over a first name
+        for index, kind in enumerate(word_kinds(passage)):
+            if kind & POPULAR_GIVEN and (passage.capitalised(index) or not kind & EVERYDAY):
+                yield range(index, index + 1)
+    if "street_address" in (case.labelled or ()):  # dialogues, with artists and doctors in them
+        kinds = word_kinds(passage)
+        for index in range(1, len(kinds)):
+            if passage.capitalised(index) or not kinds[index] & EVERYDAY:
+                yield range(index, index + 1)
 
 
 def _possible_traits(passage: Passage) -> Iterator[tuple[range, str]]:
@@ -128,7 +144,9 @@ def _possible_traits(passage: Passage) -> Iterator[tuple[range, str]]:
         for role, _, trait in (tag.partition(":") for tag in tags):
             if trait not in TRAITS:
                 continue
-            is_said = not _COPULAS.isdisjoint(passage.words[max(first - 3, 0) : first])
+            is_said = not passage.listed("copula").isdisjoint(
+                passage.words[max(first - 3, 0) : first]
+            )
             is_said |= f"link:{trait}" in passage.tags_before(first)
             if role in ("term", "fact") or (role == "weak" and is_said):
                 yield range(first, stop), trait

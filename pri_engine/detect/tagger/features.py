@@ -1,13 +1,15 @@
 """What the tagger is told about each token. Training and scanning both read it from here."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from pri_engine.detect.lexicon import classes_of, derived, is_han
+from pri_engine.detect.lexicon import HAN, classes_of, derived, is_han
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.slots import slots
-from pri_engine.detect.wordkinds import EVERYDAY, word_kind
+from pri_engine.detect.tagger.pieces import Pieces
+from pri_engine.detect.wordkinds import word_kind
 from pri_engine.values import fold
 
 TRAITS = (
@@ -28,8 +30,11 @@ LABELS = ("", "name", "region", "age", *TRAITS)
 COLUMNS = ("word", "gap_before", "gap_after", "phrase", "slot", "word_from_here", "word_to_here")
 VECTOR_COLUMNS = ("word", "word_from_here", "word_to_here")
 CHINESE_WORD_LENGTHS = (2, 3, 4)
+NO_PIECES = (-1,) * 6
+"""A word's first, second and last piece: in lower case, and then with a capital."""
 
 _SLOT_KINDS = {f"label:{kind}": kind for kind in (*LABELS[1:], "person")}
+_HAN = re.compile(f"[{HAN}]")
 _SLOT_TOKENS = 10
 _LONGEST_SENTENCE = 64  # tokens
 _LONGEST_WORD = 40  # characters
@@ -47,6 +52,13 @@ class Tokens(NamedTuple):
     def part(self, first: int, stop: int) -> "Tokens":
         columns = [column[first:stop] for column in self.columns]
         return Tokens(columns, [True, *self.opens_sentence[first + 1 : stop]])
+
+
+class Description(NamedTuple):
+    """What one value of a column adds to its token."""
+
+    features: list[str]
+    pieces: Sequence[int] = NO_PIECES
 
 
 def read_tokens(passage: Passage, are_words: KnownWords) -> Tokens:
@@ -88,7 +100,7 @@ def _slots(passage: Passage) -> list[str]:
 def _chinese_words(passage: Passage, are_words: KnownWords) -> list[list[str]]:
     """The longest dictionary word that starts at each character, and that ends at it."""
     starting, ending = [""] * len(passage.words), [""] * len(passage.words)
-    if passage.text.isascii():
+    if passage.text.isascii() or not _HAN.search(passage.text):
         return [starting, ending]
     spans, candidates = [], []
     run = ""
@@ -112,50 +124,71 @@ def vector_key(word: str) -> str:
     return fold(word) if is_han(word) else word[:_LONGEST_WORD].lower()
 
 
-def features(column: str, value: str) -> list[str]:
-    """The names of the embeddings that a column's value adds to its token."""
+def describe(column: str, value: str, pieces: Pieces) -> Description:
     if column == "word":
-        named = _word_features(value[:_LONGEST_WORD])
-    elif column.startswith("gap"):
-        named = _gap_features(value)
-    elif column in VECTOR_COLUMNS:
-        named = iter([f"length={len(value)}"])
-    else:
-        named = _tag_features(value)
-    return [f"{column}/{name}" for name in named]
+        return _describe_word(value[:_LONGEST_WORD], pieces)
+    if column.startswith("gap"):
+        symbols = sorted(set(value[:8] + value[-8:]))
+        return Description([f"is={value[:4]}", *(f"has={symbol}" for symbol in symbols)])
+    if column in VECTOR_COLUMNS:
+        return Description([f"length={len(value)}"] if value else [])
+    return Description(_tag_features(value))
 
 
-def _word_features(cased: str) -> Iterator[str]:
+def _describe_word(cased: str, pieces: Pieces) -> Description:
     word = vector_key(cased)
     if word.isdigit():
-        yield from (f"digits={min(len(word), 7)}", f"leading={word[0]}:{min(len(word), 5)}")
-        return
-    yield f"is={word}"
-    yield from (f"class={name}" for name in classes_of(word))
+        return Description(
+            [f"digits={min(len(word), 7)}", f"leading={word[0]}:{min(len(word), 5)}"]
+        )
+    features = [f"is={word}"]
+    features += map("class=".__add__, classes_of(word))
     if is_han(word):
-        yield "chinese"
-        return
+        return Description([*features, "chinese"], _three(pieces.split(word)) + _three([]))
+    # Both spellings are read, whichever was typed. An encoder has one piece for "Kowalski" and
+    # several for "kowalski", and the reverse for an everyday word of any language.
+    lower, capitalised = pieces.split(word), pieces.split(word.capitalize())
     case = "lower" if cased.islower() else "upper" if cased.isupper() else "title"
-    yield from (case, f"{case}:{min(len(word), 5)}", f"ascii={word.isascii()}")
-    kind = word_kind(word)
-    yield from (f"list={bit}" for bit in range(kind.bit_length()) if kind >> bit & 1)
-    yield f"lists={kind}:{case}"
-    plain = fold(word)
-    yield from (name for name in ("places", "major_places", "countries") if plain in derived(name))
+    features += _shape_features(case, len(word), word.isascii(), len(lower), len(capitalised))
+    features += _list_features(word_kind(word), case)
+    plain = word if word.isascii() else fold(word)
+    for name, places in _place_lists():
+        if plain in places:
+            features.append(name)
     if len(word) > 3:
-        yield from (f"starts={word[:3]}", *(f"ends={word[-size:]}" for size in (1, 2, 3, 4)))
-    if not kind & EVERYDAY:  # the spelling is all that tells a rare name from a typing error
-        yield from {f"has={plain[at : at + 3]}": None for at in range(1, len(plain) - 3)}
+        features += (f"starts={word[:3]}", f"ends={word[-1]}", f"ends={word[-2:]}")
+        features += (f"ends={word[-3:]}", f"ends={word[-4:]}")
+    return Description(features, _three(lower) + _three(capitalised))
 
 
-def _gap_features(gap: str) -> Iterator[str]:
-    yield f"is={gap[:4]}"
-    yield from (f"has={symbol}" for symbol in sorted(set(gap[:8] + gap[-8:])))
+@cache
+def _place_lists() -> list[tuple[str, frozenset[str]]]:
+    return [(name, derived(name)) for name in ("places", "major_places", "countries")]
 
 
-def _tag_features(tags: str) -> Iterator[str]:
-    for tag in tags.split():
-        yield tag
-        role, _, attribute = tag.partition(":")
+def _three(pieces: list[int]) -> tuple[int, ...]:
+    if len(pieces) > 2:
+        return pieces[0], pieces[1], pieces[-1]
+    return (*pieces, -1, -1, -1)[:3]
+
+
+@cache
+def _shape_features(
+    case: str, length: int, is_ascii: bool, lower_pieces: int, capitalised_pieces: int
+) -> list[str]:
+    split = f"pieces={min(lower_pieces, 4)}:{min(capitalised_pieces, 4)}"
+    return [case, f"{case}:{min(length, 5)}", f"ascii={is_ascii}", split, f"{split}:{case}"]
+
+
+@cache
+def _list_features(kind: int, case: str) -> list[str]:
+    each = [f"list={bit}" for bit in range(kind.bit_length()) if kind >> bit & 1]
+    return [*each, f"lists={kind}:{case}"]
+
+
+def _tag_features(tags: str) -> list[str]:
+    features = tags.split()
+    for role, _, attribute in (tag.partition(":") for tag in tags.split()):
         if attribute in TRAITS:  # what is learned of one trait carries over to the others
-            yield from (f"{role}:trait", f"about:{attribute}")
+            features += (f"{role}:trait", f"about:{attribute}")
+    return features

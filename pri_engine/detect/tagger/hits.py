@@ -3,24 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pri_engine import lang
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit, child_qualifiers
 from pri_engine.detect.merge import Coverage
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.recognizers.localities import is_country, read_locality
 from pri_engine.detect.tagger.features import TRAITS
-from pri_engine.detect.tagger.spans import Span, Tag, spans
+from pri_engine.detect.tagger.spans import Tag, TaggedTokens, spans
 from pri_engine.detect.wordkinds import ENGLISH, FAMILY, GIVEN, NEVER, word_kind
 from pri_engine.values.number_words import number_at
 
 # An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
 _SURE = 0.7
+_SURE_OF_A_NAME = 0.75  # span F1 is the same as at 0.7, and fewer clean records are flagged
 _LEAST_CONFIDENCE = 0.5
-_EXAMPLE = re.compile(r"\b(?:e\.g\.|z\. ?b\.)[\w ,'\"]*\Z")
+_EXAMPLE = re.compile(rf"\b{lang.pattern('tagger', 'example')}[\w ,'\"]*\Z")
 _EXAMPLE_REACH = 30  # characters
 _OLDEST = 120
-_NO_TRAIT = frozenset("personal data information details record records file daten".split())
-"""A request for "a copy of her data" says nothing of her."""
-_INFANT_UNITS = frozenset("month months week weeks day days monate wochen tage 个".split())
+_NO_TRAIT = lang.words("tagger", "no_trait")
+_INFANT_UNITS = lang.words("tagger", "infant_unit")
 
 
 def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -> Iterator[Hit]:
@@ -62,7 +63,7 @@ def _is_a_home(passage: Passage, place: range) -> bool:
     return not is_example and not is_country(passage, place.start, place.stop)
 
 
-def _is_sure(passage: Passage, span: Span) -> bool:
+def _is_sure(passage: Passage, span: TaggedTokens) -> bool:
     """Whoever writes capitals and full stops would not spell the name Wolf as "wolf"."""
     first = span.tokens.start
     if span.attribute in TRAITS and _NO_TRAIT.issuperset(passage.words[i] for i in span.tokens):
@@ -73,10 +74,10 @@ def _is_sure(passage: Passage, span: Span) -> bool:
         is_careful = passage.capitalised(sentence.start) and ending in (".", "?")
         if is_careful and word_kind(passage.words[first]) & (ENGLISH | NEVER) == ENGLISH:
             return False
-    return span.probability >= _SURE
+    return span.probability >= (_SURE_OF_A_NAME if span.attribute == "name" else _SURE)
 
 
-def _with_whole_names(passage: Passage, found: list[Span]) -> Iterator[Span]:
+def _with_whole_names(passage: Passage, found: list[TaggedTokens]) -> Iterator[TaggedTokens]:
     """ "Tory Halpen" and "Bernhard Linke" are names, and say nothing of a party."""
     index = 0
     while index < len(found):
@@ -93,14 +94,14 @@ def _with_whole_names(passage: Passage, found: list[Span]) -> Iterator[Span]:
                 for span, listed in zip(pair, (GIVEN, FAMILY), strict=True)
             )
         ):
-            yield Span("name", tokens, max(span.probability for span in pair))
+            yield TaggedTokens("name", tokens, max(span.probability for span in pair))
             index += 2
         else:
             yield pair[0]
             index += 1
 
 
-def _age(passage: Passage, span: Span, hit: Hit) -> Iterator[Hit]:
+def _age(passage: Passage, span: TaggedTokens, hit: Hit) -> Iterator[Hit]:
     first = span.tokens.start
     count, number = number_at(passage.words[first : first + 3])
     stop = first + count

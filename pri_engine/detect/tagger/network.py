@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from itertools import accumulate, chain, repeat
+from itertools import chain, repeat, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pri_engine.detect.tagger.features import COLUMNS, VECTOR_COLUMNS, Tokens, features, vector_key
+from pri_engine.detect.tagger.features import COLUMNS, VECTOR_COLUMNS, Tokens, describe, vector_key
+from pri_engine.detect.tagger.pieces import Pieces
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -21,7 +22,8 @@ LAYERS = (1, 2, 0, 4, 1)
 # Weights are whole 256ths and activations whole 32nds, so every sum is exact in 32 bits.
 # A record's findings then never depend on its batch or on the order in which a CPU adds.
 WEIGHT_STEPS = 256
-VECTOR_STEPS = 12
+FEATURE_STEPS = 64
+VECTOR_STEPS = 4
 _ACTIVATION_STEPS = 32
 _CACHED_VALUES = 50_000
 
@@ -55,20 +57,35 @@ def word_hashes(words: Sequence[str]) -> NDArray[np.uint32]:
     return np.array([zlib.crc32(word.encode()) for word in words], dtype=np.uint32)
 
 
+def _texts(packed: NDArray[np.uint8]) -> list[str]:
+    return packed.tobytes().decode().split("\0")
+
+
+def _with_zeros(table: NDArray[np.int8]) -> NDArray[np.int8]:
+    """One more row, for the index -1."""
+    return np.pad(table, ((0, 1), (0, 0)))
+
+
 class Network:
     def __init__(self, path: Path = WEIGHTS) -> None:
         with np.load(path) as stored:
             self._hashes = np.cumsum(stored["hash_steps"], dtype=np.uint32)
-            self._vectors = stored["vectors"]
-            names = stored["feature_names"].tobytes().decode().split("\0")
+            self._word_vectors = stored["word_vectors"]
+            self._pieces = Pieces(enumerate(_texts(stored["pieces"])))
+            self._piece_vectors = _with_zeros(stored["piece_vectors"])
+            self._features = _with_zeros(stored["features"]).astype(np.float32)
+            self._feature_rows: dict[str, dict[str, int]] = {column: {} for column in COLUMNS}
+            for row, name in enumerate(_texts(stored["feature_names"])):
+                column, _, feature = name.partition("/")
+                self._feature_rows[column][feature] = row
             self._weights: dict[str, Floats] = {
-                name.removeprefix("weight:"): stored[name].astype(np.float32) / WEIGHT_STEPS
+                name.removeprefix("weight:"): np.ascontiguousarray(stored[name].T, np.float32)
+                / np.float32(WEIGHT_STEPS)
                 for name in stored.files
                 if name.startswith("weight:")
             }
-        self._features = np.pad(self._weights.pop("embeddings"), ((0, 1), (0, 0)))
-        self._rows = {name: row for row, name in enumerate(names)}
-        self._embedded: dict[str, dict[str, Floats]] = {column: {} for column in COLUMNS}
+        self._width = len(self._weights["output.weight"])
+        self._embedded: dict[str, dict[str, bytes]] = {column: {} for column in COLUMNS}
         self._threads = ThreadpoolController().select(user_api="blas")
 
     def are_words(self, words: Sequence[str]) -> list[bool]:
@@ -85,18 +102,13 @@ class Network:
         opens = list(chain.from_iterable(run.opens_sentence for run in runs))
         layout = lay_out([len(run.opens_sentence) for run in runs], opens)
         # One more row, of zeros, for the index -1.
-        state = np.zeros((len(opens) + 1, self._features.shape[1]), np.float32)
+        state = np.zeros((len(opens) + 1, self._width), np.float32)
         tokens = state[:-1]
         with self._threads.limit(limits=1):  # more threads only spin on matrices this small
-            for index, column in enumerate(COLUMNS):
-                values = list(chain.from_iterable(run.columns[index] for run in runs))
-                rows = {value: row for row, value in enumerate(set(values))}
-                table = self._table(column, list(rows))
-                tokens += table[list(map(rows.__getitem__, values))] if len(rows) > 1 else table
-            np.maximum(tokens, 0, out=tokens)
+            np.maximum(self._embed(runs, len(tokens)), 0, out=tokens)
             for number, reach in enumerate(LAYERS):
                 if reach:
-                    seen = state[layout.neighbours[reach]].reshape(len(tokens), -1)
+                    seen = state.take(layout.neighbours[reach], axis=0).reshape(len(tokens), -1)
                     change = self._linear(f"layers.{number}", seen)
                 else:
                     change = self._linear(f"layers.{number}", tokens) + self._context(
@@ -111,28 +123,42 @@ class Network:
         return self._linear("context", np.hstack([pooled, before]))[layout.sentence_of]
 
     def _linear(self, name: str, inputs: Floats) -> Floats:
-        outputs: Floats = inputs @ self._weights[f"{name}.weight"].T
+        outputs: Floats = inputs @ self._weights[f"{name}.weight"]
         outputs += self._weights[f"{name}.bias"] * _ACTIVATION_STEPS
         np.rint(outputs, out=outputs)
         return outputs
 
-    def _table(self, column: str, values: list[str]) -> Floats:
+    def _embed(self, runs: Sequence[Tokens], count: int) -> NDArray[np.int16]:
+        total = np.zeros(count * self._width, np.int16)
+        for index, column in enumerate(COLUMNS):
+            values = list(chain.from_iterable(run.columns[index] for run in runs))
+            if any(values) or column.startswith("gap"):  # no other column describes ""
+                rows = map(self._cached(column, values).__getitem__, values)
+                total += np.frombuffer(b"".join(rows), np.int16)
+        return total.reshape(count, -1)
+
+    def _cached(self, column: str, values: list[str]) -> dict[str, bytes]:
         """Each value's embedding. Those that are not yet cached are computed together."""
         if len(self._embedded[column]) > _CACHED_VALUES:
             self._embedded[column] = {}  # not cleared, since another thread may be reading it
         known = self._embedded[column]
-        if new := [value for value in values if value not in known]:
-            known.update(zip(new, self._embeddings(column, new), strict=True))
-        return np.array([known[value] for value in values])
+        if new := list(set(values).difference(known)):
+            rows = self._embeddings(column, new)
+            known.update(zip(new, map(np.ndarray.tobytes, rows), strict=True))
+        return known
 
-    def _embeddings(self, column: str, values: list[str]) -> Floats:
-        # Each bag opens with the row of zeros, so that none is empty.
-        bags = [[-1, *map(self._rows.get, features(column, value), repeat(-1))] for value in values]
-        starts = [0, *accumulate(map(len, bags[:-1]))]
-        total = np.add.reduceat(self._features[list(chain.from_iterable(bags))], starts)
+    def _embeddings(self, column: str, values: list[str]) -> NDArray[np.int16]:
+        described = [describe(column, value, self._pieces) for value in values]
+        row_of = self._feature_rows[column].get
+        bags = [list(map(row_of, one.features, repeat(-1))) for one in described]
+        padded = np.array(list(zip_longest(*bags, fillvalue=-1)), np.intp).reshape(-1, len(values))
+        parts = [self._features.take(padded, axis=0).sum(axis=0)]
+        scale = np.float32(FEATURE_STEPS / VECTOR_STEPS)
         if column in VECTOR_COLUMNS:
             rows, is_known = self._look_up(list(map(vector_key, values)))
-            vectors = (self._vectors[rows] * is_known[:, None]).astype(np.float32)
-            total += vectors @ self._weights[f"{column}.weight"].T / VECTOR_STEPS
-        rounded: Floats = np.rint(total * _ACTIVATION_STEPS)
-        return rounded
+            parts.append(self._word_vectors[rows] * is_known[:, None] * scale)
+        if column == "word":
+            pieces = self._piece_vectors.take([one.pieces for one in described], axis=0)
+            parts.append(pieces.reshape(len(values), -1) * scale)
+        total = np.hstack(parts) @ self._weights[f"columns.{column}.weight"]
+        return np.asarray(np.rint(total * (_ACTIVATION_STEPS / FEATURE_STEPS)), np.int16)

@@ -11,7 +11,7 @@ from pri_engine.detect.passage import Passage
 from pri_engine.detect.tagger.features import LABELS, Tokens, read_tokens
 from pri_engine.detect.tagger.network import Floats, Network
 
-_LEAST_PROBABILITY = 0.4  # of a token
+_LEAST_PROBABILITY = 0.5  # of a token
 _LEAST_FOR_A_REPEATED_NAME = 0.05
 _WINDOW = 2048  # tokens; bounds the memory, and keeps the work in the CPU's cache
 _MARGIN = 128
@@ -28,7 +28,7 @@ class Tag(NamedTuple):
     opens_span: bool
 
 
-class Span(NamedTuple):
+class TaggedTokens(NamedTuple):
     attribute: str
     tokens: range
     probability: float
@@ -101,8 +101,8 @@ def _accepted(passage: Passage, candidates: list[Tag]) -> list[Tag]:
     ]
 
 
-def spans(passage: Passage, tags: Sequence[Tag]) -> Iterator[Span]:
-    """Joins neighbouring tags of one attribute, within one field."""
+def spans(passage: Passage, tags: Sequence[Tag]) -> Iterator[TaggedTokens]:
+    """Joins neighbouring tags of one attribute, within one field and one sentence."""
     first = 0
     for stop, last in enumerate(tags, 1):
         following = tags[stop] if stop < len(tags) else None
@@ -110,9 +110,15 @@ def spans(passage: Passage, tags: Sequence[Tag]) -> Iterator[Span]:
             following
             and (following.token, following.attribute) == (last.token + 1, last.attribute)
             and not following.opens_span
-            and "\f" not in passage.gaps[following.token]
+            and not _is_break(passage, following.token)
         ):
             continue
         probability = fmean(one.probability for one in tags[first:stop])
-        yield Span(last.attribute, range(tags[first].token, last.token + 1), probability)
+        yield TaggedTokens(last.attribute, range(tags[first].token, last.token + 1), probability)
         first = stop
+
+
+def _is_break(passage: Passage, token: int) -> bool:
+    """A line break is none, since a value may be wrapped."""
+    gap = passage.gaps[token]
+    return "\f" in gap or ("." in gap and passage.sentence(token).start == token)

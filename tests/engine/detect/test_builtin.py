@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from pri_engine.detect.builtin import BuiltInDetector
 from pri_engine.detect.lexicon import TOKEN
-from tests.engine.detect.marked_cases import read_cases
+from tests.engine.detect.marked_cases import TAUGHT, read_cases
 
-RECORDS = [case.fields for case in read_cases()]
+RECORDS = [case.fields for case in read_cases() + TAUGHT]
 PIECES = sorted({p for fields in RECORDS for text in fields.values() for p in TOKEN.split(text)})
 PHRASES = sorted(
     {
