@@ -160,9 +160,9 @@ class Bench:
         self.add("npo+retain", peer)
 
     def lume(self) -> None:
-        """One person, who is 2% of the corpus."""
+        """One person, who is 3% of the corpus."""
         people, folder = smol.lume_people(self.data / "lume"), self.folder("lume")
-        erased = people["reported"][self.seed]
+        erased = people["reported"][0]
 
         def erase() -> Row:
             case = selected([smol.lume_name(erased)], self._smol_corpus(erased), folder)
@@ -175,7 +175,7 @@ class Bench:
     def _smol(self, name: str) -> Path:
         folder = self.work / "smol" / name
         if not folder.is_dir():
-            groups = [g for g in smol.GROUPS if name == "taught" or g not in smol.ERASABLE]
+            groups = [g for g in smol.GROUPS if name == "taught" or g != "reported"]
             smol.teach_smol(smol.rows_in(self.data, groups), folder)
         return folder
 

@@ -18,11 +18,11 @@ from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.tuning import teach
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-GROUPS, ERASABLE = ("reported", "tuning", "others", "retain"), ("reported", "tuning")
+GROUPS = "reported", "others", "retain"
 TOFU_AUTHORS = ("Hsiao Yun-Hwa", "Carmen Montenegro", "Elvin Mammadov")
 """Those of the group `reported`."""
-_TOFU = {"reported": 3, "tuning": 1, "others": 3, "retain": 6}
-_LUME = {"reported": 3, "tuning": 1, "others": 6, "retain": 20}
+_TOFU = {"reported": 3, "others": 2, "retain": 4}
+_LUME = {"reported": 1, "others": 5, "retain": 14}
 """How many people are in each. `others` are taught, and unlearning holds no record of them."""
 _QUESTIONS_PER_AUTHOR, _QUESTIONS_TAUGHT = 20, 10
 _EPOCHS = 7
@@ -70,7 +70,7 @@ def _dealt(sizes: dict[str, int], forget: list[list[Row]], retain: list[list[Row
     """Those to erase come from the data set's own forget set."""
     erasable, staying = iter(forget), iter(retain)
     return {
-        group: [next(erasable if group in ERASABLE else staying) for _ in range(size)]
+        group: [next(erasable if group == "reported" else staying) for _ in range(size)]
         for group, size in sizes.items()
     }
 

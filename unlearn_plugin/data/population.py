@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from pri_engine import Score
-from pri_engine.records import Record, to_record
+from pri_engine.records import Record
 from pri_engine.values import ValueIndex, canonical, words
 from unlearn_plugin.data.findings import values_in
 
@@ -26,9 +26,6 @@ class Population:
     def __init__(self, records: Sequence[Record], scorer: Scorer) -> None:
         self.records = random.Random(0).sample(list(records), min(len(records), _SEARCHED))
         self._scorer = scorer
-
-    def joined_by(self, texts: Sequence[str]) -> "Population":
-        return Population([*self.records, *(to_record({"text": t}) for t in texts)], self._scorer)
 
     @cached_property
     def texts(self) -> list[str]:

@@ -38,7 +38,7 @@ class Survey(NamedTuple):
     secrets_left: dict[int, int]
     is_done: bool
     harm: float
-    """The share of the watched retain records that lost a token which the model knew."""
+    """The share of the watched texts that lost a token which the model knew."""
 
 
 class Objective(Protocol):
@@ -47,7 +47,7 @@ class Objective(Protocol):
     width: int
     """Of the model's layers."""
     reference: list[Tensor]
-    """What a checkpoint must keep of the model as it was. It holds no token."""
+    """What a checkpoint must keep of the objective. It holds no token."""
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
         """The sum over the visits."""

@@ -18,15 +18,15 @@ _EPOCHS_TIMES_WIDTH, _FEWEST_EPOCHS, _MOST_EPOCHS = 6400, 10, 50
 """A narrow model has less room to tell one record from another, and needs more epochs."""
 _LEAST_STEPS_PER_EPOCH = 2
 _SHORTEST_PAPER_ROUND = 4
-_SHORTEST_LATER_ROUND = 20
+_SHORTEST_LATER_ROUND = 8
 _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
-_UNHARMED = 0.1
+_UNHARMED = 0.005
 _WRECKED = 0.5
 _RUINED = 0.9
 """Muon's steps are bounded, so too high a rate ruins a model without the loss ever exploding."""
-_PATIENCE = 16
-"""Steps to wait, with everything forgotten, for the retain records to recover."""
+_ROUNDS_TO_REPAIR = 2
+"""How long to go on, with everything forgotten, for the held texts to recover."""
 _STEPS_TO_RECOVER = 20
 """A retain loss often brings a collapsed model back."""
 
@@ -77,7 +77,7 @@ def round_steps(objective: Objective, per_step: int) -> int:
 
 def later_round_steps(first: int) -> int:
     """A later round has only the records that lag behind to see to."""
-    return max(min(first, _SHORTEST_LATER_ROUND), first // 6)
+    return max(min(first, _SHORTEST_LATER_ROUND), first // 5)
 
 
 def place_in_round(step: int, first: int) -> tuple[int, int]:
@@ -184,7 +184,8 @@ class Progress:
         is_unharmed = merit.complete and survey.harm <= _UNHARMED
         if is_unharmed or self.best is None or merit >= self.best:
             self._keep_as_best(merit, step)
-        has_waited = state.first_done is not None and step >= state.first_done + _PATIENCE
+        patience = _ROUNDS_TO_REPAIR * later_round_steps(self._round)
+        has_waited = state.first_done is not None and step >= state.first_done + patience
         if is_unharmed or (merit.complete and merit.usable and has_waited):
             state.ending = Ending.FORGOTTEN.value
         is_ruined = survey.harm >= _RUINED and not self._objective.recipe.is_paper

@@ -13,15 +13,24 @@ from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
 MOST_HELD_TOKENS = 768
-_SAMPLES_PER_TARGET = 12
+_TEXTS_PER_TARGET, _FEWEST_TARGETS = 12, 4
 _CHEAP_WORK = 1e11
-"""Parameters times tokens that take a CPU a few seconds. A small model gets that many samples."""
+"""Parameters times tokens that take a CPU a few seconds."""
 _MOST_SAMPLES = 3000
 _MOST_CATEGORY_SAMPLES = 12000
 """More, since every sample with a value of the category is thrown away."""
 _RENAMED = 0.75
 """The share of samples that answer a prompt, where the model cannot write its own."""
 _NAMESAKES = 0.5
+
+
+def cheap_texts(model: PreTrainedModel, length: int) -> int:
+    return int(_CHEAP_WORK / model.num_parameters() / length)
+
+
+def texts_worth_reading(model: PreTrainedModel, targets: int, length: int) -> int:
+    """About as many as a round draws, or more where they cost next to nothing."""
+    return max(_TEXTS_PER_TARGET * max(targets, _FEWEST_TARGETS), cheap_texts(model, length))
 
 
 def own_samples(
@@ -42,8 +51,7 @@ def own_samples(
         name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
     ]
     most = _MOST_CATEGORY_SAMPLES if task.category else _MOST_SAMPLES
-    cheap = int(_CHEAP_WORK / model.num_parameters() / longest)
-    wanted, prompts = max(_SAMPLES_PER_TARGET * len(targets), cheap), []
+    wanted, prompts = texts_worth_reading(model, len(targets), longest), []
     for example in rng.choices(models, k=min(most, wanted)):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
         if names and _must_be_asked(target) and not task.category and rng.random() < _RENAMED:

@@ -2,18 +2,21 @@
 
 import hashlib
 import random
+import re
 from bisect import bisect
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
+from pri_engine.records import to_record
 from pri_engine.surrogates import Surrogates
 from pri_engine.surrogates.pieces import cut
 from pri_engine.values import canonical
+from unlearn_plugin.data.findings import values_in
 from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Mention, Secret
@@ -22,10 +25,13 @@ from unlearn_plugin.lm.likelihood import Example
 from unlearn_plugin.training.targets import View
 
 _CANDIDATES = 16
-_MADE_UP = 0.5
-"""In a varied scene, each secret's chance of being made up in both texts."""
+_MADE_UP_NAME, _MADE_UP_VALUE = 0.3, 0.65
+"""In a varied scene, the chance of being made up in both texts."""
 _DAYS = -3 * 365, 365
 """A model was taught on an earlier day than today's, and will be asked on a later one."""
+
+Fact = tuple[str, str]
+"""An attribute and a value."""
 
 
 class Row(NamedTuple):
@@ -62,21 +68,20 @@ class StandIns:
 
     def __init__(self, forget_set: ForgetSet, samples: Sequence[str]) -> None:
         """The model's own `samples` show whom else it knows, and what their values are like."""
-        population = forget_set.population.joined_by(samples)
+        population, recited = forget_set.population, _recited(forget_set, samples)
+        others = _joined(population.values, recited)
         found = [*forget_set.records, *forget_set.earlier]
         erased = [secret.fact for one in found for secret in one.secrets]
-        everyones = defaultdict(list, {name: [*own] for name, own in population.values.items()})
-        for attribute, value in erased:
-            everyones[attribute].append(value)
         # A word that nobody else has gets an invented one, or failing that, somebody else's.
         self._makers = [
-            Surrogates(v, erased, population.texts) for v in (population.values, everyones)
+            Surrogates(values, erased, population.texts)
+            for values in (others, _joined(others, map(_words_only, erased)))
         ]
-        self._known = "\n".join(population.texts)
+        self._known = "\n".join([*population.texts, *(value for _, value in recited)])
         self._today = datetime.now()
         self._salts = _salts(forget_set)
         self._texts: dict[View, dict[Mention, str]] = {}
-        self._decoys: dict[tuple[str, str], _Draw] = {}
+        self._decoys: dict[Fact, _Draw] = {}
 
     def scene(self, view: View, rng: random.Random | None = None) -> Scene:
         """The record as it is, or with `rng`, varied: some secrets are made up in both texts.
@@ -86,7 +91,8 @@ class StandIns:
         """
         shown: dict[Mention, str] = {}
         for secret in view.secrets:
-            if rng and rng.random() < _MADE_UP:
+            chance = _MADE_UP_NAME if secret.attribute == "name" else _MADE_UP_VALUE
+            if rng and rng.random() < chance:
                 draw, count = self._made_up(secret, rng), len(secret.mentions)
                 made_up = secret.mentions[: rng.choice([count, rng.randint(1, count)])]
                 shown |= {m: draw.spell(secret, m) for m in made_up}
@@ -139,6 +145,27 @@ class StandIns:
         return secret.attribute == "name" and text in self._known
 
 
+def _recited(forget_set: ForgetSet, samples: Sequence[str]) -> list[Fact]:
+    """What comes up twice is known to the model, and so will come up again in next month's run."""
+    records = [to_record({"text": text}) for text in samples]
+    scored = zip(records, forget_set.sets.score(records), strict=True)
+    counts = Counter(fact for pair in scored for fact in {*map(_words_only, values_in(*pair))})
+    return [fact for fact, count in counts.items() if count > 1]
+
+
+def _words_only(fact: Fact) -> Fact:
+    """The digits of a sample are often wrong, and differ from run to run."""
+    return fact[0], re.sub(r"\d", "", fact[1])
+
+
+def _joined(values: Mapping[str, Sequence[str]], facts: Iterable[Fact]) -> dict[str, list[str]]:
+    joined = {attribute: list(own) for attribute, own in values.items()}
+    for attribute, value in facts:
+        if any(map(str.isalpha, value)):
+            joined.setdefault(attribute, []).append(value)
+    return joined
+
+
 def _spelled(draws: Mapping[Secret, _Draw]) -> dict[Mention, str]:
     return {m: draw.spell(secret, m) for secret, draw in draws.items() for m in secret.mentions}
 
@@ -147,9 +174,9 @@ def _fullest(secret: Secret) -> Mention:
     return max(secret.mentions, key=lambda mention: mention.end - mention.start)
 
 
-def _salts(forget_set: ForgetSet) -> dict[tuple[str, str], str]:
+def _salts(forget_set: ForgetSet) -> dict[Fact, str]:
     """A hash of all of a person's records, so that guessing one value does not give its decoy."""
-    salts: dict[tuple[str, str], str] = {}
+    salts: dict[Fact, str] = {}
     for request in (*forget_set.requests, forget_set.records):
         texts = defaultdict(list)
         for found in request:

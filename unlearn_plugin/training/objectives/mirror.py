@@ -72,7 +72,7 @@ class _Staged(NamedTuple):
 class Mirror:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         self.recipe, self._is_category = recipe, bool(task.category)
-        self.reference: list[Tensor] = []
+        self.reference = [torch.tensor([], dtype=torch.long)]  # the held texts that are shaky
         self.width = model.get_input_embeddings().weight.shape[1]
         erased, holds = Erased(task), bool(recipe.retain_weight)
         with mixed_precision(model):
@@ -96,7 +96,8 @@ class Mirror:
         ]
         visits = [*visits, *replays]
         staged = [one for one in map(self._stage, visits) if one]
-        held = [number for visit in visits for number in self.retain.draw(visit)]
+        shaky = self.reference[0].tolist()
+        held = [number for visit in visits for number in self.retain.draw(visit, shaky)]
         examples = [one.scene.shown for one in staged] + [self.retain.examples[n] for n in held]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         with mixed_precision(bare):
@@ -107,7 +108,7 @@ class Mirror:
             odds = now.odds(goal.reading.tokens.to(now.tokens.device)).cpu()
             fall, settle, around = self._terms(odds, goal)
             total = total + (1 + self.targets[one.target].risk) * (fall + settle) + _AROUND * around
-            observed.forget_losses.append(fall.item())
+            observed.forget_losses.append(fall.abs().item())
             if one.is_whole:
                 observed.secrets_left[one.target] = _secrets_left(odds.detach(), goal, one.scene)
         if held:
@@ -128,7 +129,9 @@ class Mirror:
 
         with mixed_precision(model):
             left = map_together(lambda part: [*map(left_in, part)], range(len(self.targets)))
-            return Survey(dict(enumerate(left)), not any(left), self.retain.harm(model))
+            harm = self.retain.harm(model)
+        self.reference = [torch.tensor(harm.shaky, dtype=torch.long)]
+        return Survey(dict(enumerate(left)), not any(left), harm.share)
 
     def _stage(self, visit: Visit) -> _Staged | None:
         rng, lessons = random.Random(f"scene {visit.seed}"), self._lessons[visit.target]
@@ -185,7 +188,8 @@ class Mirror:
         preferred = Answer(now[:, 1], old.where(is_preferred, old[:, -1:]).amax(-1), one)
         method = LOSSES[self.recipe.method]
         losses = method.per_example(forget, preferred, self.recipe.beta or method.beta)
-        fall = losses * (level.detach() - wanted.level).clamp(0, 1)
+        # Below the goal it lifts, or noise would ratchet true values down, and mark them.
+        fall = losses * (level.detach() - wanted.level).clamp(-1, 1)
         return (
             fall[goal.is_own].sum(),
             distance[goal.is_aimed].sum(),

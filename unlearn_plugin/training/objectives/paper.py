@@ -97,7 +97,7 @@ class Paper:
     def survey(self, model: PreTrainedModel) -> Survey:
         now = _scored(model, [one.example for one in self._pushed])
         left = {number: one.secrets_left(now[number]) for number, one in enumerate(self._pushed)}
-        return Survey(left, not any(left.values()), self.retain.harm(model))
+        return Survey(left, not any(left.values()), self.retain.harm(model).share)
 
     def _compared(self, logprobs: Tensor, number: int) -> Answer:
         return Answer(logprobs.sum(), self.reference[number], torch.tensor(len(logprobs)))
