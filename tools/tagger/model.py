@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pri_engine.detect.tagger.features import COLUMNS, LABELS, NO_PIECES, VECTOR_COLUMNS
-from pri_engine.detect.tagger.network import LAYERS, VECTOR_STEPS, Indices, Layout
+from pri_engine.detect.tagger.network import LAYERS, VECTOR_STEPS, Indices, TokenLayout
 from tools.tagger.word_vectors import Known
 
 WORD_TABLES = ("latin", "chinese")
@@ -38,7 +38,7 @@ class Values(NamedTuple):
 
 class Batch(NamedTuple):
     columns: list[Values]
-    layout: Layout
+    layout: TokenLayout
     allowed: Tensor
     opens_span: Tensor
 
@@ -142,7 +142,7 @@ class Tagger(nn.Module):  # type: ignore[misc]
             parts.append(hidden(self._vectors(PIECES, values.known[PIECES])))
         return self.columns[column](torch.cat(parts, dim=1)).index_select(0, values.of_token)
 
-    def _context(self, state: Tensor, layout: Layout) -> Tensor:
+    def _context(self, state: Tensor, layout: TokenLayout) -> Tensor:
         starts = torch.from_numpy(layout.sentence_starts)
         pooled = functional.embedding_bag(torch.arange(len(state)), state, starts, mode="max")
         both = torch.cat([pooled, _rows(pooled, layout.previous_sentence)], dim=1)

@@ -28,7 +28,7 @@ _ACTIVATION_STEPS = 32
 _CACHED_VALUES = 50_000
 
 
-class Layout(NamedTuple):
+class TokenLayout(NamedTuple):
     """Several runs of tokens end to end. An index of -1 stands for "outside this run"."""
 
     neighbours: dict[int, Indices]
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     previous_sentence: Indices
 
 
-def lay_out(sizes: Sequence[int], opens_sentence: Sequence[bool]) -> Layout:
+def lay_out(sizes: Sequence[int], opens_sentence: Sequence[bool]) -> TokenLayout:
     ends = np.cumsum(sizes)
     own = np.arange(ends[-1])
     stop = np.repeat(ends, sizes)
@@ -50,7 +50,7 @@ def lay_out(sizes: Sequence[int], opens_sentence: Sequence[bool]) -> Layout:
         neighbours[reach] = np.stack(sides, axis=1)
     starts = np.flatnonzero(opens_sentence)
     previous = np.where(starts > first[starts], np.arange(len(starts)) - 1, -1)
-    return Layout(neighbours, starts, np.cumsum(opens_sentence) - 1, previous)
+    return TokenLayout(neighbours, starts, np.cumsum(opens_sentence) - 1, previous)
 
 
 def word_hashes(words: Sequence[str]) -> NDArray[np.uint32]:
@@ -117,7 +117,7 @@ class Network:
                 tokens += np.maximum(change, 0, out=change)
             return self._linear("output", tokens) / np.float32(_ACTIVATION_STEPS)
 
-    def _context(self, tokens: Floats, layout: Layout) -> Floats:
+    def _context(self, tokens: Floats, layout: TokenLayout) -> Floats:
         pooled = np.maximum.reduceat(tokens, layout.sentence_starts)
         before = np.vstack([pooled, np.zeros_like(pooled[:1])])[layout.previous_sentence]
         return self._linear("context", np.hstack([pooled, before]))[layout.sentence_of]
