@@ -79,6 +79,6 @@ $(LOWEST)/.installed: pyproject.toml
 	test -x $(LOWEST)/bin/python || $(PYTHON) -m venv $(LOWEST)
 	$(LOWER_BOUNDS) > $(LOWEST)/pins.txt
 	$(call install_torch,$(LOWEST_PIP),$$(sed -n 's/^torch==//p' $(LOWEST)/pins.txt))
-	$(LOWEST_PIP) --constraint $(LOWEST)/pins.txt --editable '.[unlearn,quantised]' \
-		hypothesis jsonschema pytest pytest-xdist
+	$(LOWEST_PIP) --constraint $(LOWEST)/pins.txt --editable '.[unlearn,quantised,desk]' \
+		httpx hypothesis jsonschema pytest pytest-xdist
 	@touch $@
