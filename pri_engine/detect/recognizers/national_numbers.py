@@ -143,7 +143,7 @@ def _judge(passage: Passage, scheme: Scheme, match: re.Match[str]) -> Hit | None
     if is_labelled or (scheme.country and _OWN_NAME.search(before)):
         return Hit(scheme.attribute, *match.span(), CERTAIN, (), recognizer)
     label = labels.adjacent and passage.word(passage.tokens_in(*match.span())[0] - 1)
-    is_called_otherwise = label and label not in _ANY_ID
+    is_called_otherwise = label and label not in _ANY_ID and scheme.attribute not in labels.around
     return (
         None
         if is_called_otherwise
