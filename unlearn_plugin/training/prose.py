@@ -104,11 +104,16 @@ def _levels(
         each = [_read_as(model, view, one, old, replaced, n) for n, one in enumerate(strangers)]
         return torch.stack(each).median(0).values
 
+    def is_own(stranger: Tensor) -> Tensor:
+        return is_judged & (known - logsigmoid(stranger) > _OWN_BY)
+
     # Wording that others' records have too is the person's own only if it goes with the name.
     stranger = read(()) if view.secrets and (is_judged & ~is_uncommon).any() else old.level
     if (is_judged & is_uncommon).any():
-        stranger = read(uncommon).where(is_uncommon, stranger)
-    return stranger.where(is_judged & (known - logsigmoid(stranger) > _OWN_BY), old.level)
+        # An own word calls up the next, so none may stay.
+        replaced = uncommon.union(compress(view.positions, is_own(stranger)))
+        stranger = read(replaced).where(is_uncommon, stranger)
+    return stranger.where(is_own(stranger), old.level)
 
 
 def _wording(view: View, population: Population) -> tuple[set[int], set[int]]:

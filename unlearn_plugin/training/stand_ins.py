@@ -18,6 +18,7 @@ from pri_engine.surrogates.pieces import cut
 from pri_engine.values import canonical
 from unlearn_plugin.data.findings import values_in
 from unlearn_plugin.data.forget_set import ForgetSet
+from unlearn_plugin.data.guessing import is_made_of_a_name
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Mention, Secret
 from unlearn_plugin.data.transcripts import Edit, Transcript, moved
@@ -167,7 +168,14 @@ def _joined(values: Mapping[str, Sequence[str]], facts: Iterable[Fact]) -> dict[
 
 
 def _spelled(draws: Mapping[Secret, _Draw]) -> dict[Mention, str]:
-    return {m: draw.spell(secret, m) for secret, draw in draws.items() for m in secret.mentions}
+    """An email that is made of the name takes the name's draw, and so still fits it."""
+    names = [secret for secret in draws if secret.attribute == "name"]
+    texts = {}
+    for secret in draws:
+        sources = (name for name in names if is_made_of_a_name(secret.value, [name.value]))
+        draw = draws[next(sources, secret) if secret.attribute == "email" else secret]
+        texts |= {mention: draw.spell(secret, mention) for mention in secret.mentions}
+    return texts
 
 
 def _fullest(secret: Secret) -> Mention:

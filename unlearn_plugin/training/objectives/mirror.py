@@ -17,6 +17,7 @@ import random
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import torch
@@ -203,4 +204,9 @@ def _secrets_left(odds: Tensor, goal: _Goal, scene: Scene) -> int:
     leads: dict[Secret | None, list[float]] = defaultdict(list)
     for row, lead, is_own in zip(scene.rows, ahead.tolist(), goal.is_own, strict=True):
         leads[row.secret] += [lead] if is_own else []
-    return sum(sum(own) > _CLEAR_LEAD * len(own) ** 0.5 for own in leads.values())
+    # One word that still comes out must not hide among the many that have gone.
+    is_given = goal.is_own & (odds[:, 0] > 0) & (ahead > _CLEAR_LEAD)
+    given = {row.secret for row in compress(scene.rows, is_given)}
+    return sum(
+        one in given or sum(own) > _CLEAR_LEAD * len(own) ** 0.5 for one, own in leads.items()
+    )
