@@ -80,5 +80,5 @@ $(LOWEST)/.installed: pyproject.toml
 	$(LOWER_BOUNDS) > $(LOWEST)/pins.txt
 	$(call install_torch,$(LOWEST_PIP),$$(sed -n 's/^torch==//p' $(LOWEST)/pins.txt))
 	$(LOWEST_PIP) --constraint $(LOWEST)/pins.txt --editable '.[unlearn,quantised,desk]' \
-		httpx hypothesis jsonschema pytest pytest-xdist
+		httpx hypothesis jsonschema matplotlib pytest pytest-xdist
 	@touch $@
