@@ -24,7 +24,7 @@ from pri_engine.records.output import file_sha256
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.review import history_version
 from pri_engine.request.register.steps import search_of
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 from pri_engine.request.selection import MATCHES_FILE, REQUEST_COPY, SELECTION_FILE
 
 _ROUNDS = 9
@@ -46,7 +46,7 @@ def build(folder: Path, records: int, requests: int) -> None:
             corpus.write(json.dumps({"messages": [asked, told]}) + "\n")
     (folder / "policy.yaml").write_text(_POLICY)
     (folder / "requests/B-0.yaml").write_text(_REQUEST.format("B-0"))
-    first = Register(Workspace(folder, Source([str(folder / "corpus.jsonl")])))["B-0"]
+    first = Register(Workspace(folder, CorpusSource([str(folder / "corpus.jsonl")])))["B-0"]
     selection = search_of(first)().selections[0]
     for reference in (f"B-{number}" for number in range(1, requests)):
         request, case = folder / f"requests/{reference}.yaml", folder / "cases" / reference

@@ -13,7 +13,7 @@ from pri_engine.cli import app
 from pri_engine.console import run
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.steps import search_of
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 
 SAMPLES = Path(__file__).parent / "desk_data"
 FOLDER = Path("out/desk")
@@ -32,7 +32,7 @@ def lay_out(folder: Path) -> None:
             path.read_text("utf-8"),
         )
         path.write_text(moved, "utf-8")
-    for matter in Register(Workspace(folder, Source([str(folder / "corpus.jsonl")]))).matters:
+    for matter in Register(Workspace(folder, CorpusSource([str(folder / "corpus.jsonl")]))).matters:
         if not matter.request.answered and matter.request.reference != LEFT_UNSEARCHED:
             search_of(matter)()
 

@@ -14,7 +14,7 @@ from pri_engine.console import stderr
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.request.register.workspace import Source
+    from pri_engine.request.register.workspace import CorpusSource
 
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder of policies, requests and cases.")
@@ -63,11 +63,11 @@ def source_of(
     encoding: str | None,
     exclude: list[str] | None,
     detectors: options.Detectors,
-) -> "Source":
+) -> "CorpusSource":
     from pri_engine.records.sources import list_files
-    from pri_engine.request.register.workspace import Source
+    from pri_engine.request.register.workspace import CorpusSource
 
     if not all(map(os.path.isfile, list_files(corpus, exclude=exclude or ()))):
         raise InputError("--corpus is read many times, so it must be a file or a folder")
     paths = [os.path.abspath(path) for path in corpus]
-    return Source(paths, fields or (), encoding, exclude or (), detectors.keywords())
+    return CorpusSource(paths, fields or (), encoding, exclude or (), detectors.keywords())

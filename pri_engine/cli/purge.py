@@ -11,7 +11,7 @@ from pri_engine.console import stdout
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.request.holdings import Plan
+    from pri_engine.request.holdings import PurgePlan
     from pri_engine.request.selection import Remnant
 
 _KEPT = ("proof", "hashes", "held", "undecided", "sealed")
@@ -45,7 +45,7 @@ def purge(
     stdout.print(f"Purged {case}." + f" Keep the key safe. {needs} need it." * is_needed)
 
 
-def confirm_plan(plan: "Plan", case: Path, yes: bool) -> None:
+def confirm_plan(plan: "PurgePlan", case: Path, yes: bool) -> None:
     _print("To remove:", plan.removed)
     kept = "To keep, with the next corpus:" if (case / "corpus.jsonl").exists() else "To keep:"
     _print(kept, [one for one in plan.remaining if one.kind in _KEPT])

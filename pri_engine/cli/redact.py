@@ -59,12 +59,14 @@ def redact(
     from pri_engine.records import Corpus
     from pri_engine.redact import run
     from pri_engine.redact.rows import Redactor
-    from pri_engine.scoring.scan.batches import Job
+    from pri_engine.scoring.scan.batches import ScanJob
 
     policy, excluded = load_policy(policy_name), exclude_field or ()
     redactor = Redactor(policy, method, _key(key_file), excluded)
     corpus = Corpus(sources, fields or (), encoding=encoding, exclude=exclude or (), notify=warn)
-    job = Job(detectors.engine(policy), fields or (), encoding=encoding, excluded_fields=excluded)
+    job = ScanJob(
+        detectors.engine(policy), fields or (), encoding=encoding, excluded_fields=excluded
+    )
     job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
     executor = scale.executor(workers, ray, ray_address)
     with progress("Redacting") as advance:

@@ -73,7 +73,7 @@ def decide(
 
     matter = register_in(folder)[reference]
     who = name_of_counsel(matter, by)
-    ruling = reviewing.Ruling(choice.value, who, date.today(), reason, exemption, person)
+    ruling = reviewing.ReviewRuling(choice.value, who, date.today(), reason, exemption, person)
     reviewing.decide(matter, reviewing.find_record(matter, record, fingerprint), ruling)
     left = register_in(folder)[reference].undecided
     stdout.print(

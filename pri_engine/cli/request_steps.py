@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pri_engine.request.register.listing import Register
     from pri_engine.request.register.matter import Matter
     from pri_engine.request.register.steps import PendingSearch
-    from pri_engine.request.register.workspace import Source
+    from pri_engine.request.register.workspace import CorpusSource
 
 Reference = Annotated[str, typer.Argument(help="The request's reference, such as DSR-0142.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: today.")]
@@ -43,7 +43,7 @@ class RequestType(StrEnum):
     other = "other"
 
 
-def register_in(folder: Path, source: "Source | None" = None) -> "Register":
+def register_in(folder: Path, source: "CorpusSource | None" = None) -> "Register":
     from pri_engine.request.register.listing import Register
     from pri_engine.request.register.workspace import Workspace
 
@@ -169,7 +169,7 @@ def day_of(given: datetime | None) -> date:
     return given.date() if given else date.today()
 
 
-def _search(work: "PendingSearch", source: "Source") -> None:
+def _search(work: "PendingSearch", source: "CorpusSource") -> None:
     with progress("Searching") as advance:
         case = work(notify=warn, on_progress=advance)
     found = register_in(work.root, source)

@@ -59,7 +59,7 @@ def score(
     from pri_engine.policy import load_policy
     from pri_engine.policy.authoring.lint import pasted_patterns
     from pri_engine.records.sources import list_sources
-    from pri_engine.scoring.scan.batches import Job
+    from pri_engine.scoring.scan.batches import ScanJob
     from pri_engine.scoring.scan.draft import draft_paths
     from pri_engine.scoring.scan.gate import RiskGate
     from pri_engine.scoring.scan.run import Destination, scan
@@ -71,7 +71,7 @@ def score(
     if fail_above is not None:
         gate = RiskGate(fail_above, policy.level_names, exclude_field or (), accept_language or ())
     listing = list_sources(sources, warn, exclude or ())
-    job = Job(
+    job = ScanJob(
         detectors.engine(policy),
         fields or (),
         encoding=encoding,

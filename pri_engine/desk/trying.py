@@ -16,7 +16,7 @@ from pri_engine.records import BrokenRecord, Record, read_records, to_record
 from pri_engine.records.display import Mark, Piece, pieces
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import text_of
-from pri_engine.request.register.workspace import Source
+from pri_engine.request.register.workspace import CorpusSource
 from pri_engine.scoring.preview import Preview, preview
 
 LAWS = ("gdpr", "ccpa", "pipl")
@@ -76,7 +76,9 @@ def run_tests(path: Path, text: str) -> list[CaseResult]:
     return run_cases(path, lambda loaded: engine_for(loaded).score, text).cases
 
 
-def effect_of(path: Path, text: str, source: Source, on_progress: Callable[[int], None]) -> Effect:
+def effect_of(
+    path: Path, text: str, source: CorpusSource, on_progress: Callable[[int], None]
+) -> Effect:
     """What saving this text would do to the corpus. It scans every record."""
     old, new = load_policy(path), draft_policy(path, text)
 

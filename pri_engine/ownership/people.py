@@ -20,7 +20,7 @@ _TELLING = ("email", "phone", "us_ssn", "national_id", "passport", "medical_reco
 _TITLE = regex.compile(rf"(?i)^{wording.TITLE}")
 
 
-class Mention(NamedTuple):
+class PersonMention(NamedTuple):
     start: int
     end: int
     owner: Owner
@@ -68,12 +68,12 @@ class People:
     def text_of(self, finding: Finding) -> str:
         return self._record.fields[finding.field][finding.start : finding.end]
 
-    def _in(self, field: str, found: Sequence[Finding]) -> Iterator[Mention]:
+    def _in(self, field: str, found: Sequence[Finding]) -> Iterator[PersonMention]:
         text = self._record.fields[field]
         known = [one for one in self._occurrences[field] if one.certain]
         theirs = {at for one in known for at in range(one.start, one.end)}
         names = {
-            one.start: Mention(one.start, one.end, self.owner_of_name(one), "name")
+            one.start: PersonMention(one.start, one.end, self.owner_of_name(one), "name")
             for one in found
             if one.attribute == "name" and theirs.isdisjoint(range(one.start, one.end))
         } | {one.start: _of_requester(one) for one in known if one.attribute == "name"}
@@ -83,7 +83,7 @@ class People:
         for words in wording.RELATION.finditer(text):
             related.update(range(words.start(), words.end() + 1))
             named = names.get(words.end() + 1) or names.get(words.end() + 2)
-            yield Mention(*words.span(), named.owner if named else Owner.OTHER, "relation")
+            yield PersonMention(*words.span(), named.owner if named else Owner.OTHER, "relation")
         is_data = is_json(text)
         # A system prompt's "the customer" is nobody yet.
         if not is_data and speaker_of(self._record, field) != "system":
@@ -91,23 +91,23 @@ class People:
                 if not (
                     words.end() + 1 in names or words.end() + 2 in names or words.end() in related
                 ):
-                    yield Mention(*words.span(), Owner.UNCLEAR, "described")
+                    yield PersonMention(*words.span(), Owner.UNCLEAR, "described")
         if is_data or (field not in self._record.parts and wording.CUSTOMER_FIELD.search(field)):
             for one in found:
                 if one.attribute in self._given.intersection(_TELLING) and one.start not in theirs:
-                    yield Mention(one.start, one.end, Owner.UNCLEAR, "identifier")
+                    yield PersonMention(one.start, one.end, Owner.UNCLEAR, "identifier")
         for key in wording.RELATIVES_FIELD.finditer(text) if is_data else ():
-            yield Mention(*key.span(), Owner.UNCLEAR, "relation")
+            yield PersonMention(*key.span(), Owner.UNCLEAR, "relation")
 
-    def _placed(self, field: str, one: Mention | Occurrence[int], attribute: str) -> Detected:
+    def _placed(self, field: str, one: PersonMention | Occurrence[int], attribute: str) -> Detected:
         start = self._seen.starts[field]
         return Detected(attribute, start + one.start, start + one.end)
 
-    def _is_staff(self, field: str, one: Mention) -> bool:
+    def _is_staff(self, field: str, one: PersonMention) -> bool:
         is_other = one.kind == "name" and one.owner is not Owner.REQUESTER
         return is_other and speaker.is_staff(self._seen, self._placed(field, one, "name"))
 
-    def _is_absent(self, field: str, one: Mention) -> bool:
+    def _is_absent(self, field: str, one: PersonMention) -> bool:
         """Whether they are spoken of, and do not speak."""
         span = self._placed(field, one, one.kind)
         if self._seen.speaker(span) == "metadata":
@@ -127,6 +127,6 @@ class People:
         return Owner.UNCLEAR if customer is Owner.OTHER and "name" not in self._given else customer
 
 
-def _of_requester(value: Occurrence[int]) -> Mention:
+def _of_requester(value: Occurrence[int]) -> PersonMention:
     kind: Literal["name", "identifier"] = "name" if value.attribute == "name" else "identifier"
-    return Mention(value.start, value.end, Owner.REQUESTER, kind)
+    return PersonMention(value.start, value.end, Owner.REQUESTER, kind)

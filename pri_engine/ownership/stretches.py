@@ -14,7 +14,7 @@ import regex
 
 from pri_engine.attributes import about
 from pri_engine.ownership import wording
-from pri_engine.ownership.people import Mention, People
+from pri_engine.ownership.people import People, PersonMention
 from pri_engine.ownership.speaker import Owner, only
 from pri_engine.ownership.wording import stands_before
 from pri_engine.records import Record
@@ -105,7 +105,7 @@ class Ownership:
         owner = Owner.UNCLEAR if self._people.has_others else Owner.REQUESTER
         return Stretch(start, owner, owns=False)
 
-    def _objects(self, text: str, mentions: Sequence[Mention]) -> list[Stretch]:
+    def _objects(self, text: str, mentions: Sequence[PersonMention]) -> list[Stretch]:
         """An object is about those it names itself, or else those in it, or else its parent's."""
         starts, opened = [(0, 0)], [0]
         parents = {0: 0}
@@ -162,20 +162,22 @@ class Ownership:
             self._asked_about = only(one.owner for one in last)
         return stretches or [self._unstated(0)]
 
-    def _with_pronouns(self, field: str) -> list[Mention]:
+    def _with_pronouns(self, field: str) -> list[PersonMention]:
         text, speaker = self._record.fields[field], speaker_of(self._record, field)
         named = self._people.mentions[field]
         taken = {at for one in named for at in range(one.start, one.end)}
         words = wording.pronouns(text)
         is_typed = speaker in ("user", "document")
         pronouns = {
-            word.start(): Mention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
+            word.start(): PersonMention(*word.span(), Owner.UNCLEAR, "speaker", bool(word["owns"]))
             for word in (words.first if is_typed else words.second).finditer(text)
         }
         greeted = [one.owner for one in named if stands_before(wording.GREETING, text, one.start)]
         if speaker == "document" and greeted:  # a letter
             pronouns |= {
-                word.start(): Mention(*word.span(), only(greeted), "addressee", bool(word["owns"]))
+                word.start(): PersonMention(
+                    *word.span(), only(greeted), "addressee", bool(word["owns"])
+                )
                 for word in words.second.finditer(text)
             }
         for one in self._third_persons(text, named, words.third):
@@ -187,8 +189,8 @@ class Ownership:
         return sorted([*named, *(one for one in pronouns.values() if one.start not in taken)])
 
     def _third_persons(
-        self, text: str, named: Sequence[Mention], third: regex.Pattern[str]
-    ) -> Iterator[Mention]:
+        self, text: str, named: Sequence[PersonMention], third: regex.Pattern[str]
+    ) -> Iterator[PersonMention]:
         """A paragraph that opens with one person, and names no other, is about them."""
         edges = [0, *(gap.end() for gap in wording.PARAGRAPH_END.finditer(text)), len(text)]
         for start, end in pairwise(edges):
@@ -196,9 +198,11 @@ class Ownership:
             is_theirs = len(edges) > 2 and here and here[0].start == start
             owner = only((one.owner for one in here) if is_theirs else self._people.spoken_of)
             for word in third.finditer(text, start, end):
-                yield Mention(*word.span(), owner, "pronoun")
+                yield PersonMention(*word.span(), owner, "pronoun")
 
-    def _sentence(self, text: str, mentions: Sequence[Mention], end: int) -> Iterator[Stretch]:
+    def _sentence(
+        self, text: str, mentions: Sequence[PersonMention], end: int
+    ) -> Iterator[Stretch]:
         named: set[Owner] = set()
         after_another = False
         ends = [*(one.start for one in mentions[1:]), end]
@@ -224,7 +228,7 @@ class Ownership:
                 elif stretch.owner is Owner.OTHER and wording.QUOTES.search(text, one.end, until):
                     self._voice = Owner.UNCLEAR
 
-    def _stretch(self, text: str, one: Mention, named: set[Owner]) -> Stretch:
+    def _stretch(self, text: str, one: PersonMention, named: set[Owner]) -> Stretch:
         """`named` are those whom the sentence has named so far."""
         if one.kind == "speaker":
             is_anothers = self._voice is Owner.OTHER or self._voice is not self._people.customer
@@ -242,16 +246,16 @@ class Ownership:
         return Stretch(one.start, one.owner, one.owner is not Owner.UNCLEAR, one.owns)
 
 
-def _between(mentions: Sequence[Mention], start: int, end: int) -> Sequence[Mention]:
+def _between(mentions: Sequence[PersonMention], start: int, end: int) -> Sequence[PersonMention]:
     first, after = (bisect_left(mentions, at, key=lambda one: one.start) for at in (start, end))
     return mentions[first:after]
 
 
-def _is_joined(text: str, first: Mention, second: Mention) -> bool:
+def _is_joined(text: str, first: PersonMention, second: PersonMention) -> bool:
     return bool(wording.JOINED.fullmatch(text[first.end : second.start]))
 
 
-def _is_topic(text: str, name: Mention) -> bool:
+def _is_topic(text: str, name: PersonMention) -> bool:
     """Not so in "I told Tom about the diabetes"."""
     return bool(
         stands_before(wording.CLAUSE_START, text, name.start)

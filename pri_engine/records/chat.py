@@ -50,7 +50,7 @@ class Said(NamedTuple):
 
 
 @dataclass
-class Reading:
+class RowReading:
     """The turns of one record so far, and the names of the fields that were passed over."""
 
     said: list[Said] = field(default_factory=list)
@@ -66,7 +66,7 @@ def is_conversation(value: Any) -> bool:
     )
 
 
-def read_messages(name: str, messages: Any, reading: Reading) -> None:
+def read_messages(name: str, messages: Any, reading: RowReading) -> None:
     for index, message in enumerate(messages):
         if isinstance(message, Mapping):
             reading.said += _Message(name, f"{name}.{index}", message, reading).turns()
@@ -78,7 +78,9 @@ def read_messages(name: str, messages: Any, reading: Reading) -> None:
 class _Message:
     """One message, which is several turns if it carries tools' results."""
 
-    def __init__(self, name: str, where: str, given: Mapping[Any, Any], reading: Reading) -> None:
+    def __init__(
+        self, name: str, where: str, given: Mapping[Any, Any], reading: RowReading
+    ) -> None:
         self._name, self._where, self._given, self._reading = name, where, given, reading
         self._content: list[str] = []
         self._asides: list[Utterance] = []

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pri_engine.errors import InputError
 from pri_engine.records.assembly import assemble, parts_of
 from pri_engine.records.blocks import entries_of
-from pri_engine.records.chat import Reading, Said, is_conversation, read_messages
+from pri_engine.records.chat import RowReading, Said, is_conversation, read_messages
 from pri_engine.records.json_rows import parse_json
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
 from pri_engine.records.model import Record
@@ -86,7 +86,7 @@ def to_record(
         raise InputError('a record must be an object such as {"text": "..."}')
     if not fields and row and all(str(key).startswith(UNNAMED_COLUMN) for key in row):
         fields = [ALL_FIELDS]  # a table without a header
-    reading = Reading()
+    reading = RowReading()
     others: list[Said] = []
     if fields:
         is_chat = _read_named(row, fields, reading)
@@ -131,7 +131,7 @@ def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
     return {ID_FIELD: id} if _TELLING_ID.search(id) else {}
 
 
-def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Said]]:
+def _read_shape(row: Mapping[str, Any], reading: RowReading) -> tuple[bool, list[Said]]:
     """Returns whether it is a chat, and the texts of known keys outside the chosen shape."""
     known: dict[str, Any] = {}
     for index, (key, value) in enumerate(row.items(), 1):
@@ -153,7 +153,7 @@ def _read_shape(row: Mapping[str, Any], reading: Reading) -> tuple[bool, list[Sa
         role = "assistant" if key == shape.keys[-1] else "system" if key == "system" else "user"
         if key in known or role == "assistant":
             is_chat |= _read_value(key, known.pop(key, None), role, reading)
-    others = Reading([], reading.unscanned)
+    others = RowReading([], reading.unscanned)
     for key in sorted(known):
         _read_value(key, known[key], "assistant", others)
     has_system = any(one.turn.role == "system" and one.turn.content for one in reading.said)
@@ -203,7 +203,7 @@ def _best_shape(
     return _INPUT_OUTPUT if _INPUT_OUTPUT.required <= keys - null else None
 
 
-def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:
+def _read_value(name: str, value: Any, role: str, reading: RowReading) -> bool:
     """Add the texts of one field, and return whether it was a conversation."""
     if name == "messages" and isinstance(value, str) and value.lstrip().startswith("["):
         value = parse_json(value)  # a table's cell
@@ -225,7 +225,7 @@ def _read_value(name: str, value: Any, role: str, reading: Reading) -> bool:
     return False
 
 
-def _read_history(exchanges: Sequence[Any], reading: Reading) -> bool:
+def _read_history(exchanges: Sequence[Any], reading: RowReading) -> bool:
     """Alpaca's earlier exchanges: pairs of what the user said and what the assistant replied."""
     before = len(reading.said)
     for number, exchange in enumerate(exchanges):
@@ -238,7 +238,7 @@ def _read_history(exchanges: Sequence[Any], reading: Reading) -> bool:
     return len(reading.said) > before
 
 
-def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: Reading) -> bool:
+def _read_named(row: Mapping[str, Any], fields: Sequence[str], reading: RowReading) -> bool:
     if ALL_FIELDS in fields:
         for index, (key, value) in enumerate(row.items(), 1):
             if fold(key) != "id":

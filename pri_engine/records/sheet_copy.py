@@ -33,11 +33,11 @@ class WorkbookCopy:
 
     def add_sheet(self, name: str, new_name: str) -> None:
         self._sheet = self._book.create_sheet(_NOT_IN_A_NAME.sub("", new_name)[:31] or "Sheet")
-        self._source: Any = self._original[name] if self._original else None
+        source: Any = self._original[name] if self._original else None
+        self._source: Any = source if hasattr(source, "cell") else None  # a chart has no cells
         self._rows = 0
         self._merged: dict[int, list[Any]] = {}
-        if not hasattr(self._source, "cell"):  # none, or a chart
-            self._source = None
+        if self._source is None:
             return
         self._sheet.sheet_state = self._source.sheet_state
         self._sheet.freeze_panes = self._source.freeze_panes

@@ -21,7 +21,7 @@ from pri_engine.redact.leaves import NUMBER
 from pri_engine.redact.leftovers import Leftovers, ReplacedValues
 from pri_engine.redact.rows import Redacted, Redactor
 from pri_engine.redact.surroundings import Surroundings
-from pri_engine.scoring.scan.batches import Job, ScoredBatch
+from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch
 from pri_engine.scoring.scan.run import Executor
 from pri_engine.scoring.scan.tally import Tally
 
@@ -57,7 +57,7 @@ class RedactionRun:
 
 
 def redact(
-    job: Job,
+    job: ScanJob,
     redactor: Redactor,
     corpus: Corpus,
     out: Path,
@@ -115,7 +115,7 @@ def redact(
     return outcome
 
 
-def _rows_of_copy(copy: Path, original: str, job: Job) -> Iterator[PlacedRow]:
+def _rows_of_copy(copy: Path, original: str, job: ScanJob) -> Iterator[PlacedRow]:
     """Read as the original was, whatever the copy is called."""
     suffix = suffix_of(original)
     name = str(copy) if suffix_of(copy) == suffix else f"{copy}{suffix or '.copy'}"
@@ -124,7 +124,7 @@ def _rows_of_copy(copy: Path, original: str, job: Job) -> Iterator[PlacedRow]:
             yield row._replace(file=str(copy))
 
 
-def _numeric_columns(file: str, job: Job) -> set[str]:
+def _numeric_columns(file: str, job: ScanJob) -> set[str]:
     """Of a table whose cells are read as text, by its first rows."""
     if suffix_of(file) not in _READ_AS_TEXT:
         return set()

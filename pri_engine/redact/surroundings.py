@@ -10,7 +10,7 @@ from pri_engine.errors import ScanError
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Row
 from pri_engine.redact.rows import Redacted, Redactor
-from pri_engine.scoring.scan.batches import Job, score_batch
+from pri_engine.scoring.scan.batches import ScanJob, score_batch
 
 _NOT_IN_A_FILE_NAME = re.compile(r"[<>]")
 
@@ -18,7 +18,7 @@ _NOT_IN_A_FILE_NAME = re.compile(r"[<>]")
 class Surroundings:
     """Redacts each such text as a record of its own."""
 
-    def __init__(self, job: Job, redactor: Redactor) -> None:
+    def __init__(self, job: ScanJob, redactor: Redactor) -> None:
         self._job = job._replace(fields=(), excluded_fields=(), then=redactor)
         self._for_names = self._job._replace(then=replace(redactor, method="label"))
         self._names: dict[str, str] = {}
@@ -33,7 +33,7 @@ class Surroundings:
             self._names[stem] = stem if new == stem else _NOT_IN_A_FILE_NAME.sub("", new)
         return self._names[stem]
 
-    def _redacted(self, job: Job, text: str) -> str:
+    def _redacted(self, job: ScanJob, text: str) -> str:
         if not any(map(str.isalnum, text)):
             return text
         row = PlacedRow(0, "a title or a README", Row(1, {"text": text}))

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.request.known import EarlierRequest
+from pri_engine.request.known import KnownRequest
 from pri_engine.request.load import PlacedValue, read_request_file
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.selection import REQUEST_COPY, HashedFile
@@ -69,9 +69,7 @@ def _check(path: Path, request: BaseRequest, is_alone: bool) -> None:
         raise InputError(f"{path}: asks for access, which is a case of its own; select it alone")
 
 
-def continued(
-    batch: Sequence[Submitted], earlier: Sequence[EarlierRequest]
-) -> list[EarlierRequest]:
+def continued(batch: Sequence[Submitted], earlier: Sequence[KnownRequest]) -> list[KnownRequest]:
     """A request that is given again takes over its holds and its undecided records."""
     if earlier and any(one.request.type == "access" for one in batch):
         raise InputError("an access request erases nothing, so it takes no --previous")

@@ -15,9 +15,9 @@ from pri_engine.request.cases import OpenCase, attributes_of
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.fingerprint import fingerprint, text_part, without_notes
 from pri_engine.request.known import (
-    EarlierRequest,
     HashesFile,
     KnownRecord,
+    KnownRequest,
     KnownValue,
     given_values,
 )
@@ -47,10 +47,10 @@ def read_earlier(
     key: CaseKey | None = None,
     engine: Engine | None = None,
     notify: Notify = ignore,
-) -> list[EarlierRequest]:
+) -> list[KnownRequest]:
     """Each request once. `engine` scans their records, and its policy names own identifiers."""
     engine = engine or Engine(load_policy("gdpr"))
-    merged: dict[str, EarlierRequest] = {}
+    merged: dict[str, KnownRequest] = {}
     expected: set[str] = set()
     for path in with_forerunners(paths):
         if path not in map(Path, paths) and _has_another_key(path, key):
@@ -97,11 +97,11 @@ def _has_another_key(folder: Path, key: CaseKey | None) -> bool:
     return bool(purge and key and purge.key_check != key.check)
 
 
-def _merged(older: EarlierRequest | None, newer: EarlierRequest) -> EarlierRequest:
+def _merged(older: KnownRequest | None, newer: KnownRequest) -> KnownRequest:
     if older is None:
         return newer
     is_continued = older.received == newer.received
-    return EarlierRequest(
+    return KnownRequest(
         reference=newer.reference,
         received=newer.received or older.received,
         values=list(dict.fromkeys([*older.values, *newer.values])),
@@ -110,7 +110,7 @@ def _merged(older: EarlierRequest | None, newer: EarlierRequest) -> EarlierReque
     )
 
 
-def _of_case(folder: Path, key: CaseKey | None, engine: Engine) -> list[EarlierRequest]:
+def _of_case(folder: Path, key: CaseKey | None, engine: Engine) -> list[KnownRequest]:
     for request in read_batch(folder).requests:
         _refuse_access(request.type, request.reference)
     if not (purge := read_purge(folder)):
@@ -126,7 +126,7 @@ def _refuse_access(type: str, reference: str) -> None:
         raise InputError(f"{reference} asks for {type}, so it erased nobody; leave it out")
 
 
-def _of_request_file(request: BaseRequest) -> EarlierRequest:
+def _of_request_file(request: BaseRequest) -> KnownRequest:
     _refuse_access(request.type, request.reference)
     records = [
         KnownRecord(
@@ -139,7 +139,7 @@ def _of_request_file(request: BaseRequest) -> EarlierRequest:
         for one in request.standing_decisions.values()
         if one.fingerprint
     ]
-    return EarlierRequest(
+    return KnownRequest(
         reference=request.reference,
         received=request.received,
         values=given_values(request),
@@ -152,7 +152,7 @@ def _whole(fingerprint: str) -> str | None:
     return fingerprint if fingerprint != text_part(fingerprint) else None
 
 
-def recall(case: OpenCase, engine: Engine) -> list[EarlierRequest]:
+def recall(case: OpenCase, engine: Engine) -> list[KnownRequest]:
     """What a case that can be read knows, also of the requests before it."""
     piles: dict[_Pile, dict[str, list[Record]]] = {}
     for pile in ("forget", "held"):
@@ -187,7 +187,7 @@ def recall(case: OpenCase, engine: Engine) -> list[EarlierRequest]:
         # Ids change from export to export, so a hold on ids lives on in `records`.
         holds = [h.model_copy(update={"reason": None}) for h in request.holds if not h.records]
         requests.append(
-            EarlierRequest(
+            KnownRequest(
                 reference=request.reference,
                 received=request.received,
                 values=list(dict.fromkeys(values)),
@@ -195,7 +195,7 @@ def recall(case: OpenCase, engine: Engine) -> list[EarlierRequest]:
                 records=records,
             )
         )
-    return requests + [EarlierRequest(reference=name, records=own) for name, own in placed.items()]
+    return requests + [KnownRequest(reference=name, records=own) for name, own in placed.items()]
 
 
 def _records_of(

@@ -26,7 +26,7 @@ from pri_engine.request.conflicts import Profile
 from pri_engine.request.copies import relative_to
 from pri_engine.request.earlier import read_earlier, with_forerunners
 from pri_engine.request.fingerprint import fingerprint
-from pri_engine.request.known import Digest, EarlierRequest, KnownValue, Lookup
+from pri_engine.request.known import Digest, KnownRequest, KnownValue, Lookup
 from pri_engine.request.load import load_decisions
 from pri_engine.request.piles import Piles
 from pri_engine.request.replacing import OutFolder
@@ -185,7 +185,7 @@ def select(
 
 
 def _profiles(
-    batch: Sequence[Submitted], earlier: Sequence[EarlierRequest], digest: Digest | None
+    batch: Sequence[Submitted], earlier: Sequence[KnownRequest], digest: Digest | None
 ) -> dict[Subject, Profile]:
     values: dict[Subject, list[KnownValue]] = defaultdict(list)
     for number, one in enumerate(batch):

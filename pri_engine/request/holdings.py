@@ -45,7 +45,7 @@ _WHAT: dict[str, str] = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class PurgePlan:
     """A path is relative to the case folder if it lies inside, and absolute otherwise."""
 
     final: bool
@@ -56,7 +56,7 @@ class Plan:
     older: list[OlderCorpus]
 
 
-def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> Plan:
+def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> PurgePlan:
     """Changes nothing. An access case has nothing to replay, so its purge is always final."""
     case = OpenCase(Path(folder).resolve())
     is_access = any(one.type == "access" for one in case.selections)
@@ -70,7 +70,7 @@ def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> Plan:
             case, case.folder / SEALED_FILE, "sealed", "The sealed copy."
         )
     remaining = [*kept_by_purge(case.selections, final), *_out_of_reach(case, set(removed))]
-    return Plan(final, list(removed.values()), remaining, points, older)
+    return PurgePlan(final, list(removed.values()), remaining, points, older)
 
 
 def _open_points(case: OpenCase) -> Iterator[str]:

@@ -66,7 +66,7 @@ class KnownRecord(_Frozen):
         )
 
 
-class EarlierRequest(_Frozen):
+class KnownRequest(_Frozen):
     """All that a later search needs of a request."""
 
     reference: str
@@ -77,7 +77,7 @@ class EarlierRequest(_Frozen):
     holds: list[Hold] = Field(default_factory=list)
     records: list[KnownRecord] = Field(default_factory=list, description="The newest first.")
 
-    def hashed(self, digest: Digest) -> "EarlierRequest":
+    def hashed(self, digest: Digest) -> "KnownRequest":
         kept = (value for value in self.values if not about(value.attribute).is_trait)
         values = dict.fromkeys(value.hashed(digest) for value in kept)
         records = dict.fromkeys(record.hashed(digest) for record in self.records)
@@ -88,7 +88,7 @@ class HashesFile(BaseModel):
     """hashes.json: what keeps a purged case's people out of later exports."""
 
     version: Literal[1] = 1
-    requests: list[EarlierRequest]
+    requests: list[KnownRequest]
 
 
 def given_values(request: BaseRequest) -> list[KnownValue]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pri_engine.request.model import BaseRequest, Decision, as_list
-from pri_engine.request.routing import Share, pseudonym
+from pri_engine.request.routing import RequestShare, pseudonym
 from pri_engine.request.selection import AppliedDecision, AppliedHold, SelectedPerson
 
 
@@ -19,7 +19,7 @@ class Ledger:
         self.decisions: list[AppliedDecision] = []
         self.held_elsewhere = 0
 
-    def add(self, id: str, pile: str, share: Share) -> None:
+    def add(self, id: str, pile: str, share: RequestShare) -> None:
         """`pile` is where the record went, which another request may have decided."""
         if decision := share.decision:
             if decision.exemption:
@@ -51,7 +51,7 @@ class Ledger:
                 yield f"hold {at + 1} covers none of the records found"
 
 
-def _applied(decision: Decision, share: Share) -> AppliedDecision:
+def _applied(decision: Decision, share: RequestShare) -> AppliedDecision:
     return AppliedDecision(
         **decision.model_dump(include={"record", "decision", "by", "date"}),
         has_reason=bool(decision.reason),

@@ -18,8 +18,8 @@ from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import SEALED_REQUESTS, OpenCase
 from pri_engine.request.copies import forget_removed
 from pri_engine.request.earlier import read_earlier, recall
-from pri_engine.request.holdings import Plan, plan_purge
-from pri_engine.request.known import EarlierRequest, HashesFile, Lookup
+from pri_engine.request.holdings import PurgePlan, plan_purge
+from pri_engine.request.known import HashesFile, KnownRequest, Lookup
 from pri_engine.request.sealing import CaseKey
 from pri_engine.request.selection import (
     HASHES_FILE,
@@ -32,7 +32,7 @@ from pri_engine.request.selection import (
 )
 from pri_engine.scoring.engine import Engine
 
-__all__ = ["Plan", "plan_purge", "purge"]
+__all__ = ["PurgePlan", "plan_purge", "purge"]
 
 
 def purge(
@@ -41,7 +41,7 @@ def purge(
     *,
     final: bool = False,
     reason: str | None = None,
-    confirm: Callable[[Plan], object] = lambda _plan: None,
+    confirm: Callable[[PurgePlan], object] = lambda _plan: None,
 ) -> Purge:
     """`confirm` is shown the plan before anything changes, and may raise to stop."""
     key, plan = CaseKey(key_file), plan_purge(folder, final)
@@ -72,7 +72,7 @@ def purge(
     return record
 
 
-def _check(case: OpenCase, key: CaseKey, plan: Plan, reason: str | None) -> None:
+def _check(case: OpenCase, key: CaseKey, plan: PurgePlan, reason: str | None) -> None:
     places = [case.folder, *(case.folder / one.path for one in plan.removed)]
     if any(key.path.resolve().is_relative_to(place) for place in places):
         raise InputError(f"{key.path}: lies with the case's files; keep the key somewhere else")
@@ -85,7 +85,7 @@ def _check(case: OpenCase, key: CaseKey, plan: Plan, reason: str | None) -> None
         )
 
 
-def _known(case: OpenCase, key: CaseKey) -> list[EarlierRequest]:
+def _known(case: OpenCase, key: CaseKey) -> list[KnownRequest]:
     """With the requests before it, so that the newest case alone keeps everyone out."""
     if case.purge:
         path = case.folder / HASHES_FILE
@@ -99,7 +99,7 @@ def _known(case: OpenCase, key: CaseKey) -> list[EarlierRequest]:
     return read_earlier([case.folder], key, Engine(policy))
 
 
-def _seal(case: OpenCase, key: CaseKey, plan: Plan) -> None:
+def _seal(case: OpenCase, key: CaseKey, plan: PurgePlan) -> None:
     """Letters that were written after an earlier purge join what that one sealed."""
     path = case.folder / SEALED_FILE
     if case.purge and not path.exists():
@@ -131,7 +131,7 @@ def _to_seal(case: OpenCase) -> dict[str, bytes]:
 
 
 def _record(
-    case: OpenCase, key: CaseKey, plan: Plan, reason: str | None, mask: Callable[[str], str]
+    case: OpenCase, key: CaseKey, plan: PurgePlan, reason: str | None, mask: Callable[[str], str]
 ) -> Purge:
     def stored(one: Remnant) -> Remnant:
         # People name the files of a request for the person, in ways that no search foresees.

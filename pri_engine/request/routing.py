@@ -16,7 +16,7 @@ from pri_engine.records.scores import Score
 from pri_engine.records.shapes import record_id
 from pri_engine.request.evidence import Evidence
 from pri_engine.request.fingerprint import fingerprint, text_part
-from pri_engine.request.known import Digest, EarlierRequest, KnownRecord
+from pri_engine.request.known import Digest, KnownRecord, KnownRequest
 from pri_engine.request.matching import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
 
@@ -69,7 +69,7 @@ class Route(NamedTuple):
     reason: str = ""
 
 
-class Share(NamedTuple):
+class RequestShare(NamedTuple):
     """One request's answer."""
 
     matched: Route
@@ -85,7 +85,7 @@ class Placement(NamedTuple):
     pile: Pile
     note: str = ""
     """The reason for a review, the exemption of a hold, or the earlier request's reference."""
-    shares: Mapping[int, Share] = {}
+    shares: Mapping[int, RequestShare] = {}
 
 
 def pseudonym(person: int) -> str:
@@ -96,7 +96,7 @@ class Router:
     def __init__(
         self,
         requests: Sequence[BaseRequest],
-        earlier: Sequence[EarlierRequest] = (),
+        earlier: Sequence[KnownRequest] = (),
         *,
         decisions: Sequence[Decision] = (),
         pins: Mapping[str, str] | None = None,
@@ -172,7 +172,7 @@ class Router:
         matched: Mapping[int, Mapping[int, Match]],
         decided: Mapping[int | None, Decision],
         recalled: Mapping[int, KnownRecord],
-    ) -> dict[int, Share]:
+    ) -> dict[int, RequestShare]:
         # An earlier request's file may be gone, so any request may settle a doubt about its people.
         is_earlier = any(n >= len(self.requests) for n in (*matched, *recalled))
         lent = {
@@ -192,7 +192,9 @@ class Router:
                 route = self._as_decided(number, decision, found)
             is_sure = bool(decision) or route.pile in ("forget", "held")
             is_sure |= any(match.is_sure for match in own.values())
-            shares[number] = self._as_held(number, unit, Share(found, route, decision, (), is_sure))
+            shares[number] = self._as_held(
+                number, unit, RequestShare(found, route, decision, (), is_sure)
+            )
         return shares
 
     def _decided(self, row: FoundRow) -> dict[int | None, Decision]:
@@ -216,7 +218,7 @@ class Router:
             return Route("held", people, decision.exemption)
         return Route("forget", people)
 
-    def _as_held(self, number: int, unit: Unit, share: Share) -> Share:
+    def _as_held(self, number: int, unit: Unit, share: RequestShare) -> RequestShare:
         holds = self._holds[number]
         covering = tuple(at for at, hold in enumerate(holds) if self._covers(hold, unit, share))
         if not covering or share.route.pile == "held":
@@ -227,7 +229,7 @@ class Router:
         is_sure = share.is_sure or any(holds[at].records for at in covering)
         return share._replace(route=route, holds=covering, is_sure=is_sure)
 
-    def _covers(self, hold: Hold, unit: Unit, share: Share) -> bool:
+    def _covers(self, hold: Hold, unit: Unit, share: RequestShare) -> bool:
         if hold.records is None and share.route.pile == "retain":
             return False
         if hold.records and {self.id_of(row) for row in unit.rows}.isdisjoint(
@@ -261,7 +263,7 @@ class Router:
                 yield number, one
         yield from ((n, one) for n, one in known if one.row in marks or one.id == row.record.id)
 
-    def _combined(self, shares: dict[int, Share]) -> Placement:
+    def _combined(self, shares: dict[int, RequestShare]) -> Placement:
         def pile(number: int) -> Pile:
             own = shares[number].route.pile
             return "erased_before" if own == "forget" and number >= len(self.requests) else own
@@ -287,7 +289,7 @@ class Router:
         }
         return Placement(pile(first), notes.get(pile(first), ""), shares)
 
-    def _without_repeats(self, shares: dict[int, Share]) -> dict[int, Share]:
+    def _without_repeats(self, shares: dict[int, RequestShare]) -> dict[int, RequestShare]:
         """For a request that is given again, what was settled before stays so."""
         own = {self.references[n]: n for n in shares if n < len(self.requests)}
         for number, before in list(shares.items()):
@@ -300,7 +302,7 @@ class Router:
                 shares[again] = shares[again]._replace(route=route, is_sure=True)
         return shares
 
-    def _doubt(self, number: int, share: Share) -> str:
+    def _doubt(self, number: int, share: RequestShare) -> str:
         is_alone = number == 0 and len(self.requests) == 1
         return f"In {self.references[number]}, " * (not is_alone) + share.route.reason
 

@@ -13,7 +13,7 @@ from unittest.mock import patch
 from pri_engine.errors import InputError, ScanError
 from pri_engine.records.reader import read_rows
 from pri_engine.records.rows import Notify
-from pri_engine.scoring.scan.batches import Job, ScoredBatch, batches, score_batch
+from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch, batches, score_batch
 from pri_engine.scoring.scan.run import Executor
 
 # A block is the unit that one worker scores, and that is scored again if the worker dies.
@@ -28,7 +28,7 @@ def on_ray(address: str, workers: int | None = None) -> Executor:
     """`address` is "local", or a cluster's whose nodes all see the files at the same paths."""
 
     def execute(
-        job: Job, files: Sequence[str], skip: int, notify: Notify
+        job: ScanJob, files: Sequence[str], skip: int, notify: Notify
     ) -> Generator[ScoredBatch, None, None]:
         if not all(map(os.path.isfile, files)):
             raise InputError("Ray reads files, not standard input or a pipe")
@@ -46,7 +46,7 @@ def on_ray(address: str, workers: int | None = None) -> Executor:
 
 
 def _score(
-    ray: Any, job: Job, files: Sequence[str], skip: int, notify: Notify, workers: int | None
+    ray: Any, job: ScanJob, files: Sequence[str], skip: int, notify: Notify, workers: int | None
 ) -> Iterator[ScoredBatch]:
     shards = [
         {"name": file, "path": os.path.abspath(file), "bytes": os.path.getsize(file)}
@@ -110,7 +110,7 @@ def _plan(cluster: Mapping[str, float], workers: int | None, ner: bool) -> tuple
     return scorers, 10_000 // math.ceil(scorers / gpus) / 10_000
 
 
-def _count(shard: dict[str, Any], job: Job) -> dict[str, bytes]:
+def _count(shard: dict[str, Any], job: ScanJob) -> dict[str, bytes]:
     if os.path.getsize(shard["path"]) != shard["bytes"]:
         raise ScanError("this node sees another file at that path")
     notes: list[str] = []
@@ -120,7 +120,7 @@ def _count(shard: dict[str, Any], job: Job) -> dict[str, bytes]:
     return {"data": pickle.dumps((count, notes))}
 
 
-def _read(shard: dict[str, Any], job: Job) -> Iterator[dict[str, bytes]]:
+def _read(shard: dict[str, Any], job: ScanJob) -> Iterator[dict[str, bytes]]:
     rows = read_rows(
         [shard["path"]], job.fields, before=int(shard["before"]), encoding=job.encoding
     )
@@ -130,7 +130,7 @@ def _read(shard: dict[str, Any], job: Job) -> Iterator[dict[str, bytes]]:
 
 
 class _Scorer:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: ScanJob) -> None:
         self._job = job
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:

@@ -14,7 +14,7 @@ from pri_engine.errors import InputError
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import Matter
 from pri_engine.request.register.steps import PendingSearch
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 from pri_engine.scoring.report.page import page_environment
 
 Answer = dict[str, str]
@@ -36,7 +36,7 @@ templates.filters["counted"] = lambda n, noun: f"{n:,} {noun}{'s' * (n != 1)}"
 @dataclass(frozen=True)
 class Desk:
     root: Path
-    source: Source
+    source: CorpusSource
     jobs: Jobs = field(default_factory=Jobs)
 
     def workspace(self) -> Workspace:

@@ -19,7 +19,7 @@ from pri_engine.request.reply.wording import languages
 router = APIRouter()
 
 
-class _Value(BaseModel):
+class _TypedValue(BaseModel):
     attribute: str
     value: str
     use: bool
@@ -29,7 +29,7 @@ class _DetailsForm(BaseModel):
     type: str
     law: str
     received: date
-    values: list[_Value]
+    values: list[_TypedValue]
     language: str = ""
     writer: str = ""
 
@@ -58,7 +58,9 @@ def proposal(desk: TheDesk, letter: Text) -> dict[str, object]:
     """It fills every detail, so that none is left from the letter before."""
     found = propose(desk.workspace(), letter)
     fill = {key: getattr(found, key) or "" for key in ("type", "law", "language", "writer")}
-    fill["values"] = [_Value(attribute=a, value=value, use=use) for a, value, use in found.values]
+    fill["values"] = [
+        _TypedValue(attribute=a, value=value, use=use) for a, value, use in found.values
+    ]
     fill["proposed_for"] = version_of(letter)
     return {"html": desk.html("part_letter", proposal=found), "fill": fill}
 

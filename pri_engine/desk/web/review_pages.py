@@ -51,7 +51,7 @@ def review_page(desk: TheDesk, matter: TheMatter, at: int | None = None) -> Resp
 def decide(desk: TheDesk, matter: TheMatter, form: _Decision) -> Answer:
     record = review.find_record(matter, form.record, form.fingerprint)
     said = form.model_dump(exclude=set(_Seen.model_fields))
-    review.decide(matter, record, review.Ruling(day=date.today(), **said), form.seen)
+    review.decide(matter, record, review.ReviewRuling(day=date.today(), **said), form.seen)
     matter = desk.register()[matter.key]
     if stop := review.next_undecided(matter, matter.found.index(record)):
         return {"location": link(stop.matter, f"/review?at={stop.at}")}

@@ -7,7 +7,7 @@ SMALLEST_CHUNK = 200
 _OVERLAP_SHARE = 10
 
 
-class Piece(NamedTuple):
+class ChunkPart(NamedTuple):
     """Part of a field, and where in the field it starts."""
 
     field: str
@@ -15,10 +15,10 @@ class Piece(NamedTuple):
     text: str
 
 
-def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[Piece]]:
+def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[ChunkPart]]:
     """Each chunk repeats the end of the last, so a cut never hides a value or its question."""
     overlap = size // _OVERLAP_SHARE
-    chunk: list[Piece] = []
+    chunk: list[ChunkPart] = []
     room = size
     for field, text in fields.items():
         offset = 0 if text.strip() else len(text)
@@ -31,8 +31,8 @@ def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[Piece]]:
                 if last.field == field:
                     chunk, offset, room = [], offset - len(tail), size
                 else:
-                    chunk = [Piece(last.field, last.offset + len(last.text) - len(tail), tail)]
-            piece = Piece(field, offset, text[offset : offset + room])
+                    chunk = [ChunkPart(last.field, last.offset + len(last.text) - len(tail), tail)]
+            piece = ChunkPart(field, offset, text[offset : offset + room])
             chunk.append(piece)
             offset += len(piece.text)
             room -= len(piece.text)
@@ -40,11 +40,11 @@ def chunks(fields: Mapping[str, str], size: int) -> Iterator[list[Piece]]:
         yield chunk
 
 
-def length(chunk: Sequence[Piece]) -> int:
+def length(chunk: Sequence[ChunkPart]) -> int:
     return sum(len(piece.text) for piece in chunk)
 
 
-def halves(chunk: Sequence[Piece]) -> Iterator[list[Piece]]:
+def halves(chunk: Sequence[ChunkPart]) -> Iterator[list[ChunkPart]]:
     """Two chunks that overlap, with offsets that still count in the fields."""
     starts = {piece.field: piece.offset for piece in chunk}
     size = max(SMALLEST_CHUNK, length(chunk) * 11 // 20)

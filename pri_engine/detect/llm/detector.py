@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pri_engine.detect.llm.cache import OffsetCache, cache_key
-from pri_engine.detect.llm.chunks import SMALLEST_CHUNK, Piece, chunks, halves, length
+from pri_engine.detect.llm.chunks import SMALLEST_CHUNK, ChunkPart, chunks, halves, length
 from pri_engine.detect.llm.client import ChatClient, CutShort, OverContext
 from pri_engine.detect.llm.prompt import RESPONSE_FORMAT, messages, parse_reply
 from pri_engine.detect.llm.quotes import Located, locate
@@ -46,7 +46,7 @@ class LLMDetector:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the queue
         return [self._findings(record, answers) for record in records]
 
-    def _request(self, chunk: Sequence[Piece]) -> dict[str, Any]:
+    def _request(self, chunk: Sequence[ChunkPart]) -> dict[str, Any]:
         return {
             "model": self._settings.model,
             "messages": messages(chunk),
@@ -56,7 +56,7 @@ class LLMDetector:
             "max_tokens": min(4096, 256 + 2 * length(chunk)),
         }
 
-    def _ask(self, entry: tuple[str, list[Piece]]) -> _Answer:
+    def _ask(self, entry: tuple[str, list[ChunkPart]]) -> _Answer:
         key, chunk = entry
         if self._cache and (known := self._cache.get(key)) is not None:
             return known
@@ -68,7 +68,7 @@ class LLMDetector:
             self._cache.put(key, found)
         return found
 
-    def _read(self, chunk: Sequence[Piece]) -> list[Located]:
+    def _read(self, chunk: Sequence[ChunkPart]) -> list[Located]:
         """What the server cannot take or answer whole is read in halves."""
         size = length(chunk)
         if size < self._too_long:
@@ -89,7 +89,7 @@ class LLMDetector:
         return sorted(found)
 
     def _findings(
-        self, record: Sequence[tuple[str, list[Piece]]], answers: Mapping[str, _Answer]
+        self, record: Sequence[tuple[str, list[ChunkPart]]], answers: Mapping[str, _Answer]
     ) -> list[Finding] | ScanError:
         spans: set[tuple[str, str, int, int]] = set()
         for key, chunk in record:

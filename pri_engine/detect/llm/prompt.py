@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.detect.llm.chunks import Piece
+from pri_engine.detect.llm.chunks import ChunkPart
 from pri_engine.errors import ScanError
 
 _INSTRUCTIONS = f"""\
@@ -72,16 +72,16 @@ class Quote(NamedTuple):
     text: str
 
 
-def messages(chunk: Sequence[Piece]) -> list[Any]:
+def messages(chunk: Sequence[ChunkPart]) -> list[Any]:
     turns = [{"role": "system", "content": _INSTRUCTIONS}]
     for text, quotes in _EXAMPLES.items():
         findings = [{"attribute": name, "quote": quote} for name, quote in quotes.items()]
-        turns.append(_record_turn([Piece("text", 0, text)]))
+        turns.append(_record_turn([ChunkPart("text", 0, text)]))
         turns.append({"role": "assistant", "content": json.dumps({"findings": findings})})
     return [*turns, _record_turn(chunk)]
 
 
-def _record_turn(chunk: Sequence[Piece]) -> dict[str, str]:
+def _record_turn(chunk: Sequence[ChunkPart]) -> dict[str, str]:
     body = "\n".join(f"[{piece.field}]\n{piece.text}" for piece in chunk)
     # A record cannot contain its own hash, so it cannot forge the closing marker.
     code = hashlib.sha256(body.encode()).hexdigest()[:16]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pri_engine.detect.llm.chunks import Piece, length
+from pri_engine.detect.llm.chunks import ChunkPart, length
 from pri_engine.detect.llm.prompt import Quote
 from pri_engine.values.escapes import Rewritten
 from pri_engine.values.folding import fold_letters
@@ -22,7 +22,7 @@ class Located(NamedTuple):
     end: int
 
 
-def locate(quotes: Sequence[Quote], chunk: Sequence[Piece]) -> list[Located]:
+def locate(quotes: Sequence[Quote], chunk: Sequence[ChunkPart]) -> list[Located]:
     """Every place where a quote stands as whole words. Models tidy what they copy, so case,
     accents and spacing do not matter."""
     found: set[Located] = set()

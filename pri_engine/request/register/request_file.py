@@ -40,7 +40,7 @@ class _AllText(VersionedResolver):
         return {}
 
 
-class Edit:
+class RequestEdit:
     """A request as it is on disk, and the changes to its text."""
 
     def __init__(self, request: BaseRequest, text: str) -> None:
@@ -97,10 +97,10 @@ def read_request(path: Path, own_attributes: tuple[str, ...]) -> BaseRequest:
 
 
 @contextmanager
-def editing(path: Path, own_attributes: tuple[str, ...]) -> Iterator[Edit]:
+def editing(path: Path, own_attributes: tuple[str, ...]) -> Iterator[RequestEdit]:
     """Nobody else changes the file meanwhile, and only a valid result is saved."""
     with locked(path):
-        edit = Edit(read_request(path, own_attributes), text_of(path))
+        edit = RequestEdit(read_request(path, own_attributes), text_of(path))
         yield edit
         if problems := request_problems(path, edit.text, own_attributes):
             raise FileProblems(problems)

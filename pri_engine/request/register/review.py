@@ -36,7 +36,7 @@ _NOTES = ("review_reason", "review_fingerprint", "hold_exemption", "erased_under
 
 
 @dataclass(frozen=True)
-class Ruling:
+class ReviewRuling:
     choice: Choice
     by: str
     """Empty for the name that was last given."""
@@ -120,7 +120,9 @@ def last_decided(matter: Matter, today: date) -> Stop | None:
     )
 
 
-def decide(matter: Matter, record: FoundRecord, ruling: Ruling, seen: str | None = None) -> None:
+def decide(
+    matter: Matter, record: FoundRecord, ruling: ReviewRuling, seen: str | None = None
+) -> None:
     """`seen` is the `history_version` that the decision rests on."""
     is_theirs = ruling.choice in ("forget", "disclose")
     by = signed_by(matter.workspace, ruling.by)

@@ -17,7 +17,7 @@ from pri_engine.request.access.release import refresh_copies
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import BATCH_PREFIX, CaseBatch, Matter
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 from pri_engine.request.selection import SELECTION_FILE, BatchFile, HashedFile, read_batch
 
 
@@ -120,7 +120,7 @@ def _search(
     return PendingSearch(workspace.root, _corpus(source, batch), paths, folder, options, replaces)
 
 
-def _corpus(source: Source, batch: CaseBatch) -> Sequence[str]:
+def _corpus(source: CorpusSource, batch: CaseBatch) -> Sequence[str]:
     """Today's may lack what has been erased, and the case would then say that there was none."""
     searched = batch.selection.corpus if batch.selection and batch.is_carried_out else []
     if not searched or batch.workspace.corpus_hashes == {one.sha256 for one in searched}:

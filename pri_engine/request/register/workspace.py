@@ -39,7 +39,7 @@ model/
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusSource:
     """The corpus, and how to read and scan it."""
 
     paths: Sequence[str]
@@ -56,7 +56,7 @@ class Source:
 class Workspace:
     """The folder as it is now. Make a new one to see later changes; that is cheap."""
 
-    def __init__(self, root: str | os.PathLike[str], source: Source | None = None) -> None:
+    def __init__(self, root: str | os.PathLike[str], source: CorpusSource | None = None) -> None:
         self.root, self.source = Path(os.path.abspath(root)), source
         if not self.root.is_dir():
             raise InputError(f"{root}: no such folder")

@@ -14,7 +14,7 @@ from pri_engine.records.display import HIDDEN, Mark, pieces
 from pri_engine.records.output import file_sha256
 from pri_engine.request.access.knowledge import KNOWLEDGE_FILE, read_knowledge
 from pri_engine.request.copies import record_copy
-from pri_engine.request.purge import Plan, plan_purge, purge
+from pri_engine.request.purge import PurgePlan, plan_purge, purge
 from pri_engine.request.register.closed import CLOSED, ClosedRequest, read_closed
 from pri_engine.request.register.company import save_company
 from pri_engine.request.register.drafts import Missing, draft_path
@@ -60,10 +60,12 @@ def require_closed(batch: CaseBatch) -> None:
         raise InputError(f"Answer or withdraw {waiting} first. A purge removes what that needs.")
 
 
-def purge_plan(matter: Matter, final: bool = False) -> Plan:
+def purge_plan(matter: Matter, final: bool = False) -> PurgePlan:
     """What a purge would remove, and what holds the data after it. Paths are from the desk's."""
     batch, name_of = matter.batch, matter.workspace.name_of
-    plan = plan_purge(matter.folder, final) if matter.selection else Plan(final, [], [], [], [])
+    plan = (
+        plan_purge(matter.folder, final) if matter.selection else PurgePlan(final, [], [], [], [])
+    )
     removed = [_from_the_desk(matter, one) for one in plan.removed]
     for audit in (one for each in batch.matters for one in _audits(each) if _is_a_case(one)):
         removed.append(Remnant(kind="records", path=name_of(audit), why="What the model said."))

@@ -15,7 +15,7 @@ _BATCH_CHARS = 250_000
 _TITLE = "above_header"
 
 
-class Job(NamedTuple):
+class ScanJob(NamedTuple):
     """All that a worker needs to know."""
 
     engine: Engine
@@ -51,7 +51,7 @@ def batches(rows: Iterable[PlacedRow], most_rows: int) -> Iterator[list[PlacedRo
         yield batch
 
 
-def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
+def score_batch(job: ScanJob, rows: Sequence[PlacedRow]) -> ScoredBatch:
     records = [_record(job, row) for row in rows]
     tally = Tally()
     lines, results = [], []
@@ -64,7 +64,7 @@ def score_batch(job: Job, rows: Sequence[PlacedRow]) -> ScoredBatch:
     return ScoredBatch("".join(lines), [record.id for record in records], tally, results)
 
 
-def _record(job: Job, placed: PlacedRow) -> Record | BrokenRecord:
+def _record(job: ScanJob, placed: PlacedRow) -> Record | BrokenRecord:
     record = parse_row(placed, job.fields)
     if isinstance(record, BrokenRecord):
         return record

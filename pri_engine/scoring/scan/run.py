@@ -15,13 +15,13 @@ from pri_engine.records.files import STDIN, check_encoding
 from pri_engine.records.output import refuse_overwrite, whole_file
 from pri_engine.records.reader import no_records, read_rows
 from pri_engine.records.rows import Notify
-from pri_engine.scoring.scan.batches import Job, ScoredBatch, batches, score_batch
+from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch, batches, score_batch
 from pri_engine.scoring.scan.draft import ScoresDraft, draft_paths
 from pri_engine.scoring.scan.duplicates import IdLog
 from pri_engine.scoring.scan.tally import Tally
 from pri_engine.scoring.scan.workers import score_in_processes
 
-Executor = Callable[[Job, Sequence[str], int, Notify], Generator[ScoredBatch, None, None]]
+Executor = Callable[[ScanJob, Sequence[str], int, Notify], Generator[ScoredBatch, None, None]]
 """Takes the job, the files and how many records to skip, and yields batches in order."""
 
 
@@ -35,7 +35,7 @@ class Destination(NamedTuple):
 
 def on_this_machine(workers: int = 1) -> Executor:
     def execute(
-        job: Job, files: Sequence[str], skip: int, notify: Notify
+        job: ScanJob, files: Sequence[str], skip: int, notify: Notify
     ) -> Generator[ScoredBatch, None, None]:
         rows = read_rows(files, job.fields, notify, encoding=job.encoding)
         work = batches(islice(rows, skip, None), job.batch_rows)
@@ -48,7 +48,7 @@ def on_this_machine(workers: int = 1) -> Executor:
 
 
 def scan(
-    job: Job,
+    job: ScanJob,
     files: Sequence[str],
     destination: Destination,
     executor: Executor,
@@ -89,7 +89,7 @@ def _write(stream: TextIO, lines: str) -> None:
     stream.buffer.flush()
 
 
-def _check(files: Sequence[str], destination: Destination, job: Job) -> None:
+def _check(files: Sequence[str], destination: Destination, job: ScanJob) -> None:
     check_encoding(job.encoding)
     out = destination.path
     if destination.resume and not (out and all(map(os.path.isfile, files))):
@@ -111,7 +111,7 @@ def _is_standard_output(paths: Sequence[str]) -> Iterator[bool]:
         return
 
 
-def _settings(job: Job, files: Sequence[str], destination: Destination) -> dict[str, Any]:
+def _settings(job: ScanJob, files: Sequence[str], destination: Destination) -> dict[str, Any]:
     states = {file: os.stat(file) for file in files if file != STDIN}
     return {
         "input": [[file, state.st_size, state.st_mtime_ns] for file, state in states.items()],

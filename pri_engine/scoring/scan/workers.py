@@ -15,14 +15,14 @@ from typing import Any
 
 from pri_engine.errors import InputError, ScanError
 from pri_engine.records.reader import PlacedRow
-from pri_engine.scoring.scan.batches import Job, ScoredBatch, score_batch
+from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch, score_batch
 
 # How far the others may run ahead of one slow batch. This bounds memory.
 _LEAD_PER_WORKER = 4
 
 
 def score_in_processes(
-    job: Job, batches: Iterable[list[PlacedRow]], workers: int
+    job: ScanJob, batches: Iterable[list[PlacedRow]], workers: int
 ) -> Iterator[ScoredBatch]:
     pending = enumerate(batches)
     busy: dict[Any, int] = {}
@@ -64,7 +64,7 @@ def _worker_alive() -> Iterator[None]:
 
 
 @contextmanager
-def _started(job: Job, workers: int) -> Iterator[list[Connection]]:
+def _started(job: ScanJob, workers: int) -> Iterator[list[Connection]]:
     # Forking shares the loaded word lists. A model or an open cache does not survive it.
     fork = sys.platform == "linux" and job.engine.survives_fork
     context: Any = multiprocessing.get_context("fork" if fork else "spawn")
@@ -90,7 +90,7 @@ def _started(job: Job, workers: int) -> Iterator[list[Connection]]:
             pipe.close()
 
 
-def _work(job: Job, pipe: Connection, inherited: list[Connection]) -> None:
+def _work(job: ScanJob, pipe: Connection, inherited: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     for parents_end in inherited:
         parents_end.close()
@@ -99,7 +99,7 @@ def _work(job: Job, pipe: Connection, inherited: list[Connection]) -> None:
             pipe.send(_scored_or_error(job, pipe.recv()))
 
 
-def _scored_or_error(job: Job, rows: list[PlacedRow]) -> ScoredBatch | Exception:
+def _scored_or_error(job: ScanJob, rows: list[PlacedRow]) -> ScoredBatch | Exception:
     try:
         return score_batch(job, rows)
     except InputError as error:

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from pri_engine.request.register.listing import Register
-from pri_engine.request.register.review import Ruling, decide
+from pri_engine.request.register.review import ReviewRuling, decide
 from pri_engine.request.register.steps import search_of
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 
 RELEASED = Path(__file__).parents[2] / "released/v1"
 REQUEST = """\
@@ -44,7 +44,7 @@ class Office:
     def __init__(self, place):
         self.root, self.corpus = place / "desk", place / "corpus.jsonl"
         self.corpus.write_text("".join(json.dumps(row) + "\n" for row in CORPUS))
-        self.source = Source([str(self.corpus)])
+        self.source = CorpusSource([str(self.corpus)])
         self.request = self.write("requests/DSR-1.yaml", REQUEST)
 
     def write(self, name, text):
@@ -71,7 +71,7 @@ class Office:
         """Keeps every doubtful record, and searches again."""
         matter = self.search(reference)
         for record in (one for one in matter.found if matter.pile_of(one) == "review"):
-            decide(matter, record, Ruling("keep", "Lund", date(2026, 2, 2)))
+            decide(matter, record, ReviewRuling("keep", "Lund", date(2026, 2, 2)))
         return self.search(reference)
 
     def run(self, verdict="passed", reference="DSR-1", **more):

@@ -5,7 +5,7 @@ import pytest
 from pri_engine.errors import InputError
 from pri_engine.request.register.drafts import keep_draft
 from pri_engine.request.register.files import version_of
-from pri_engine.request.register.review import Ruling, decide, find_record
+from pri_engine.request.register.review import ReviewRuling, decide, find_record
 from pri_engine.request.register.steps import gather
 from pri_engine.request.reply.closing import close, obstacles, reopen, withdraw
 from pri_engine.request.reply.letter import draft_reply, save_reply, sent_letters
@@ -27,7 +27,7 @@ def test_each_thing_left_undone_stands_in_the_way_of_closing(office):
     assert obstacles(office.run(full=False)) == ["The run has not been verified."]
     matter = office.run()
     assert obstacles(matter) == []
-    decide(matter, find_record(matter, "c"), Ruling("forget", "Lund", DAY))
+    decide(matter, find_record(matter, "c"), ReviewRuling("forget", "Lund", DAY))
     with pytest.raises(InputError, match="decisions have changed"):
         close(office.matter(), DAY)
     assert (office.matter().closed_on, sent_letters(matter)) == (None, [])

@@ -7,7 +7,7 @@ import pytest
 from pri_engine.errors import InputError
 from pri_engine.request.intake.entry import Details, correct_request, next_reference, write_request
 from pri_engine.request.intake.proposal import propose
-from pri_engine.request.register.review import Ruling, decide, find_record
+from pri_engine.request.register.review import ReviewRuling, decide, find_record
 from pri_engine.request.register.steps import search_of
 
 LETTERS = tomllib.loads((Path(__file__).parent / "letters.toml").read_text("utf-8"))["letters"]
@@ -86,7 +86,7 @@ def test_another_right_has_its_deadline_and_is_never_searched(office, type, law,
 
 def test_correcting_the_person_drops_what_was_found_and_decided_for_the_wrong_one(office):
     matter = office.search()
-    decide(matter, find_record(matter, "c"), Ruling("forget", "Lund", DAY))
+    decide(matter, find_record(matter, "c"), ReviewRuling("forget", "Lund", DAY))
     correct_request(office.matter(), details(type="erasure", law="gdpr"))
     assert "Okafor" not in "".join(p.read_text() for p in office.root.rglob("*") if p.is_file())
     assert "# Identity checked by phone." in office.request.read_text()

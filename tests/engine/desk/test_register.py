@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 from pri_engine.errors import InputError
 from pri_engine.request import select
 from pri_engine.request.register.handover import handover_commands
-from pri_engine.request.register.review import Ruling, decide, find_record, next_undecided
+from pri_engine.request.register.review import ReviewRuling, decide, find_record, next_undecided
 from pri_engine.request.register.steps import gather
 from pri_engine.request.reply.closing import close, extend, withdraw
 
@@ -59,7 +59,11 @@ def test_in_the_spreadsheet_text_stays_text(office):
 def test_the_status_follows_the_files(office):
     seen = [office.matter().status, office.search().status]
     for record in "bc":
-        decide(office.matter(), find_record(office.matter(), record), Ruling("keep", "Lund", TODAY))
+        decide(
+            office.matter(),
+            find_record(office.matter(), record),
+            ReviewRuling("keep", "Lund", TODAY),
+        )
     seen += office.matter().status, office.search().status
     seen += office.run("leaks").status, office.run(full=False).status, office.run().status
     extend(office.matter(), TODAY)
@@ -123,7 +127,7 @@ def test_a_withdrawn_request_leaves_its_batch_and_its_records_come_back(office):
 def test_a_run_on_other_records_gives_no_verdict(office):
     office.search()
     matter = office.run()
-    decide(matter, find_record(matter, "c"), Ruling("forget", "Lund", TODAY))
+    decide(matter, find_record(matter, "c"), ReviewRuling("forget", "Lund", TODAY))
     matter = office.search()
     assert (matter.run, len(matter.runs)) == (None, 1)
     assert handover_commands(matter.batch)[0].endswith("runs/DSR-1-2")

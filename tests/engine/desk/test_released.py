@@ -12,7 +12,7 @@ from pri_engine.request.register.files import version_of
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.review import shown
 from pri_engine.request.register.steps import search_of
-from pri_engine.request.register.workspace import Source, Workspace
+from pri_engine.request.register.workspace import CorpusSource, Workspace
 from pri_engine.request.reply.letter import draft_reply, save_reply, sent_letters
 
 STORED = Path(__file__).parents[2] / "released/v1/desk"
@@ -21,7 +21,7 @@ STORED = Path(__file__).parents[2] / "released/v1/desk"
 @pytest.fixture
 def register(tmp_path):
     root = shutil.copytree(STORED, tmp_path / "desk")
-    return lambda: Register(Workspace(root, Source([str(root / "corpus.jsonl")])))
+    return lambda: Register(Workspace(root, CorpusSource([str(root / "corpus.jsonl")])))
 
 
 @pytest.mark.parametrize("reference", ["DSR-0001", "DSR-0002"])

@@ -8,7 +8,7 @@ from pri_engine import lang
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.desk.editor import editable
 from pri_engine.errors import InputError
-from pri_engine.request.register.review import Ruling, decide, find_record
+from pri_engine.request.register.review import ReviewRuling, decide, find_record
 from pri_engine.request.register.steps import gather
 from pri_engine.request.reply.letter import draft_reply
 from pri_engine.request.reply.templates import built_in_template, template_problems
@@ -20,7 +20,7 @@ FORGOTTEN = "it gave none of it back"
 
 def test_the_letter_says_what_is_erased_held_and_open(office):
     matter = office.search()
-    hold = Ruling("hold", "Lund", TODAY, "We suspect fraud.", "Art. 17 (3) (e) GDPR")
+    hold = ReviewRuling("hold", "Lund", TODAY, "We suspect fraud.", "Art. 17 (3) (e) GDPR")
     decide(matter, find_record(matter, "b"), hold)
     with pytest.raises(InputError, match="Search again"):
         draft_reply(office.matter(), TODAY)

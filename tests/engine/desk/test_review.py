@@ -7,7 +7,7 @@ from pri_engine.errors import InputError
 from pri_engine.request.register.drafts import Missing
 from pri_engine.request.register.files import Conflict
 from pri_engine.request.register.review import (
-    Ruling,
+    ReviewRuling,
     decide,
     find_record,
     history_version,
@@ -24,7 +24,7 @@ def rule(office):
 
     def rule(record, choice, by="A. Lund", seen=None, **more):
         matter = office.matter()
-        decide(matter, find_record(matter, record), Ruling(choice, by, DAY, **more), seen)
+        decide(matter, find_record(matter, record), ReviewRuling(choice, by, DAY, **more), seen)
         return office.matter()
 
     return rule

@@ -10,7 +10,7 @@ from pri_engine import Engine, Finding, ScanError, load_policy
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Row
 from pri_engine.redact.rows import Redactor
-from pri_engine.scoring.scan.batches import Job, score_batch
+from pri_engine.scoring.scan.batches import ScanJob, score_batch
 
 
 class Marked:
@@ -46,7 +46,7 @@ def marked():
 
     def run(row, *values, method=None):
         detector.values = values
-        job = Job(engine, every_field=True, then=Redactor(policy, method, b"key"))
+        job = ScanJob(engine, every_field=True, then=Redactor(policy, method, b"key"))
         line = row if isinstance(row, str) else json.dumps(row)
         edited = score_batch(job, [PlacedRow(1, "f", Row(1, line))]).results[0].edited
         return json.loads(edited) if edited and not isinstance(row, str) else edited
