@@ -4,6 +4,7 @@ import copy
 
 import pytest
 import torch
+import trl.trainer.utils
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
 from torch.nn.functional import logsigmoid
@@ -99,6 +100,10 @@ def test_gradients_and_logged_loss_are_the_papers(
     assert_matches_plain_loss(trainer, method, before, tokenizer, uneven_steps(rows))
 
 
+@pytest.mark.skipif(
+    getattr(trl.trainer.utils, "_ChunkedLogProbFunction", True) is None,
+    reason="this TRL's own evaluation loss needs Triton",
+)
 def test_checkpointing_and_evaluation_leave_the_gradients_alone(
     model, stock, chat, rows, tokenizer, write_scores, tmp_path
 ):

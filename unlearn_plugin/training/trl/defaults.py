@@ -10,7 +10,7 @@ from dataclasses import fields, replace
 
 import torch
 from peft import PeftModel
-from transformers import Trainer
+from transformers import Trainer, set_seed
 from trl import DPOConfig, DPOTrainer, SFTConfig
 
 from unlearn_plugin.lm import memory
@@ -79,6 +79,7 @@ class UserTrainer:
         # The user's config may serve another trainer, to which our choices would look like theirs.
         trainer.args = copy.copy(trainer.args)
         if self._reshapes:
+            set_seed(self.settings.seed)
             reshape_adapter(trainer.model, self.settings.rank)
         if self._drops_bf16:
             trainer.args.bf16 = trainer.accelerator.native_amp = False
