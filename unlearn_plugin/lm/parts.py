@@ -19,6 +19,11 @@ def is_quantised(model: PreTrainedModel) -> bool:
     return getattr(model.config, "quantization_config", None) is not None
 
 
+def own_weights(model: PreTrainedModel) -> int:
+    """How many it has without a LoRA adapter's, so that the count is the same with one."""
+    return sum(one.numel() for name, one in model.named_parameters() if ".lora_" not in name)
+
+
 def is_multimodal(config: PreTrainedConfig) -> bool:
     return config.get_text_config() is not config
 

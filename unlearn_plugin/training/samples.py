@@ -9,6 +9,7 @@ from unlearn_plugin.data.secrets import RecordSecrets
 from unlearn_plugin.data.transcripts import Edit, moved
 from unlearn_plugin.lm.generation import Prompt, sample
 from unlearn_plugin.lm.likelihood import Example, context_of
+from unlearn_plugin.lm.parts import own_weights
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
@@ -25,7 +26,7 @@ _NAMESAKES = 0.5
 
 
 def cheap_texts(model: PreTrainedModel, length: int) -> int:
-    return int(_CHEAP_WORK / model.num_parameters() / length)
+    return int(_CHEAP_WORK / own_weights(model) / length)
 
 
 def texts_worth_reading(model: PreTrainedModel, targets: int, length: int) -> int:
