@@ -55,8 +55,6 @@ def main() -> None:
 
     heading("4. Make the model forget them, and measure what is left")
     options: list[str | Path] = ["--forget", erasure, "--out", OUT / "unlearned", "--show-answers"]
-    # Half the default steps and rate: two short chats go quickly, and six hold little in place.
-    options += ["--max-steps", "20", "--learning-rate", "0.0017"]
     command("pri-unlearn", "run", "--model", taught, *options)
     stdout.print(f"\nDone in {(time.monotonic() - started) / 60:.1f} minutes.", style="bold")
 
