@@ -15,10 +15,12 @@ from unlearn_plugin.training.progress import later_round_steps, place_in_round, 
 from unlearn_plugin.training.recipes import Recipe, Settings
 
 # Each rate is divided by the model's width, since wider layers add up more updates.
-_MUON_RATE = 0.8
+_MUON_RATE = 2.0
 _ADAMW_RATE = 0.4
 _PAPER_RATE = 0.2
 _ALL_WEIGHTS_SHARE = 0.25
+_NARROWEST_FOR_MUON = 320
+"""At a higher rate than this width gives, a narrow model loses other people's facts."""
 _MOMENTUM = 0.9
 
 _WARM_UP_STEPS = 5
@@ -64,12 +66,13 @@ def schedule_for(
 def default_learning_rate(
     model: PreTrainedModel, recipe: Recipe, settings: Settings, uses_muon: bool = True
 ) -> float:
-    if settings.all_weights or not (uses_muon and not recipe.is_paper):
-        rate = _ADAMW_RATE if not recipe.is_paper else _PAPER_RATE
-        rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1
+    width = int(model.get_input_embeddings().weight.shape[1])
+    if uses_muon and not (recipe.is_paper or settings.all_weights):
+        rate = _MUON_RATE / max(width, _NARROWEST_FOR_MUON)
     else:
-        rate = _MUON_RATE
-    return rate * rate_for_scaling(model) / int(model.get_input_embeddings().weight.shape[1])
+        rate = (_PAPER_RATE if recipe.is_paper else _ADAMW_RATE) / width
+        rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1
+    return rate * rate_for_scaling(model)
 
 
 def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
