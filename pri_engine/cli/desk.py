@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pri_engine.cli import options, reading
+from pri_engine.cli.select import ConversationField
 from pri_engine.console import stderr
 from pri_engine.errors import InputError
 
@@ -32,6 +33,7 @@ def desk(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
     fields: options.Fields = None,
+    conversation_field: ConversationField = None,
     encoding: reading.Encoding = None,
     exclude: reading.Exclude = None,
     *,
@@ -43,7 +45,7 @@ def desk(
     from pri_engine.desk.web.drawing import Desk
     from pri_engine.desk.web.server import serve
 
-    source = source_of(corpus, fields, encoding, exclude, detectors)
+    source = source_of(corpus, fields, conversation_field, encoding, exclude, detectors)
     if folder.is_file():
         raise InputError(f"{folder}: is a file; name the desk's folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,6 +62,7 @@ def desk(
 def source_of(
     corpus: list[str],
     fields: list[str] | None,
+    conversation_field: str | None,
     encoding: str | None,
     exclude: list[str] | None,
     detectors: options.Detectors,
@@ -70,4 +73,6 @@ def source_of(
     if not all(map(os.path.isfile, list_files(corpus, exclude=exclude or ()))):
         raise InputError("--corpus is read many times, so it must be a file or a folder")
     paths = [os.path.abspath(path) for path in corpus]
-    return CorpusSource(paths, fields or (), encoding, exclude or (), detectors.keywords())
+    return CorpusSource(
+        paths, fields or (), encoding, exclude or (), detectors.keywords(), conversation_field
+    )

@@ -12,6 +12,7 @@ from pri_engine.console import stdout
 
 Person = Annotated[int, typer.Option(help="Whose copy: 1 is the first.")]
 Passages = Annotated[list[str] | None, typer.Argument(help="Their ids, as `copy` lists them.")]
+UndoLast = Annotated[bool, typer.Option("--undo", help="Take back the last decision.")]
 
 
 def copy(folder: Folder, reference: Reference, person: Person = 1) -> None:
@@ -37,7 +38,7 @@ def release(
     passages: Passages = None,
     by: By = None,
     person: Person = 1,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back the last decision.")] = False,
+    undo: UndoLast = False,
 ) -> None:
     """Show passages in the access copy that were withheld."""
     _decide(folder, reference, passages, "release", by, person, undo)
@@ -49,7 +50,7 @@ def withhold(
     passages: Passages = None,
     by: By = None,
     person: Person = 1,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back the last decision.")] = False,
+    undo: UndoLast = False,
 ) -> None:
     """Leave passages out of the access copy."""
     _decide(folder, reference, passages, "withhold", by, person, undo)

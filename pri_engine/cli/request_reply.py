@@ -16,6 +16,8 @@ from pri_engine.errors import InputError
 def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
     """Draft the answer from the case's files."""
     from pri_engine.records.output import whole_file
+    from pri_engine.request.copies import record_copy
+    from pri_engine.request.reply.closing import to_confirm
     from pri_engine.request.reply.letter import draft_reply, template_of
     from pri_engine.request.reply.templates import usable_template
 
@@ -23,11 +25,15 @@ def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
     letter = draft_reply(matter, date.today())
     for problem in usable_template(template_of(matter))[1]:
         warn(f"{problem}\nThe built-in template is used instead.")
+    for point in to_confirm(matter):
+        warn(f"make sure that the letter is true in this: {point}")
     if output is None:
         print(letter, end="")
     elif output.exists():
         raise InputError(f"{output}: exists already, and may hold your edits; name another file")
     else:
+        if matter.selection and not matter.is_purged:
+            record_copy(matter.folder, output, "letter")
         with whole_file(output) as stream:
             stream.write(letter)
 

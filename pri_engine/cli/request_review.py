@@ -3,8 +3,7 @@
 import sys
 from collections.abc import Sequence
 from datetime import date
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -21,13 +20,6 @@ if TYPE_CHECKING:
 By = Annotated[str | None, typer.Option(help="Who decides. It is asked for once.")]
 RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="The record's id.")]
 Fingerprint = Annotated[str | None, typer.Option(help="Where several records have that id.")]
-
-
-class Choice(StrEnum):
-    forget = "forget"
-    disclose = "disclose"
-    keep = "keep"
-    hold = "hold"
 
 
 def review(
@@ -61,7 +53,7 @@ def decide(
     folder: Folder,
     reference: Reference,
     record: RecordId,
-    choice: Choice,
+    choice: Literal["forget", "disclose", "keep", "hold"],
     reason: Annotated[str, typer.Option(help="Why. A hold or an overruling needs it.")] = "",
     exemption: Annotated[str, typer.Option(help="For a hold: the provision.")] = "",
     by: By = None,
@@ -73,7 +65,7 @@ def decide(
 
     matter = register_in(folder)[reference]
     who = name_of_counsel(matter, by)
-    ruling = reviewing.ReviewRuling(choice.value, who, date.today(), reason, exemption, person)
+    ruling = reviewing.ReviewRuling(choice, who, date.today(), reason, exemption, person)
     reviewing.decide(matter, reviewing.find_record(matter, record, fingerprint), ruling)
     left = register_in(folder)[reference].undecided
     stdout.print(

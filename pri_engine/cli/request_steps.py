@@ -2,9 +2,8 @@
 
 import json
 from datetime import date, datetime
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,6 +11,7 @@ from pri_engine.cli import options, reading
 from pri_engine.cli.desk import Corpus, Folder, source_of
 from pri_engine.cli.policy_tables import counted, print_table, shown
 from pri_engine.cli.progress import progress
+from pri_engine.cli.select import ConversationField
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 from pri_engine.errors import InputError
 
@@ -25,22 +25,10 @@ Reference = Annotated[str, typer.Argument(help="The request's reference, such as
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: today.")]
 TakeBack = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE")]
-
-
-class Law(StrEnum):
-    gdpr = "gdpr"
-    ccpa = "ccpa"
-    pipl = "pipl"
-
-
-class RequestType(StrEnum):
-    erasure = "erasure"
-    access = "access"
-    correction = "correction"
-    restriction = "restriction"
-    portability = "portability"
-    objection = "objection"
-    other = "other"
+Law = Literal["gdpr", "ccpa", "pipl"]
+Right = Literal[
+    "erasure", "access", "correction", "restriction", "portability", "objection", "other"
+]
 
 
 def register_in(folder: Path, source: "CorpusSource | None" = None) -> "Register":
@@ -79,7 +67,7 @@ def intake(
     folder: Folder,
     letter: Annotated[Path, typer.Argument(help="The letter, as plain text.")],
     reference: Annotated[str | None, typer.Option(help="Default: the next number.")] = None,
-    type: Annotated[RequestType | None, typer.Option(help="Default: as the letter says.")] = None,
+    type: Annotated[Right | None, typer.Option(help="Default: as the letter says.")] = None,
     law: Annotated[Law | None, typer.Option(help="Default: as the letter says.")] = None,
     received: Day = None,
     language: Annotated[
@@ -124,6 +112,7 @@ def search(
     reference: Reference,
     corpus: Corpus,
     fields: options.Fields = None,
+    conversation_field: ConversationField = None,
     encoding: reading.Encoding = None,
     exclude: reading.Exclude = None,
     *,
@@ -132,7 +121,7 @@ def search(
     """Run `select` for a request, with the folder's policy and its earlier erasures."""
     from pri_engine.request.register.steps import search_of
 
-    source = source_of(corpus, fields, encoding, exclude, detectors)
+    source = source_of(corpus, fields, conversation_field, encoding, exclude, detectors)
     _search(search_of(register_in(folder, source)[reference]), source)
 
 
@@ -144,6 +133,7 @@ def batch(
         list[str] | None, typer.Argument(help="Default: every open erasure.")
     ] = None,
     fields: options.Fields = None,
+    conversation_field: ConversationField = None,
     encoding: reading.Encoding = None,
     exclude: reading.Exclude = None,
     *,
@@ -152,7 +142,7 @@ def batch(
     """Gather open erasures into one case, with one review, one run and one next corpus."""
     from pri_engine.request.register.steps import gather
 
-    source = source_of(corpus, fields, encoding, exclude, detectors)
+    source = source_of(corpus, fields, conversation_field, encoding, exclude, detectors)
     found = register_in(folder, source)
     chosen = references or [matter.request.reference for matter in found.to_gather]
     _search(gather(found, chosen, date.today()), source)
@@ -188,10 +178,9 @@ def _print_matter(matter: "Matter") -> None:
     if request.extended and not matter.is_extended:
         stdout.print("They were told of the extension after the deadline, so it does not count.")
     if matter.selection:
-        is_access, held = request.type == "access", matter.count("held")
-        theirs = counted(matter.count("access" if is_access else "forget"), "record")
+        verb, held = "disclose" if request.type == "access" else "forget", matter.count("held")
         stdout.print(
-            f"{theirs} to {'disclose' if is_access else 'forget'}, {matter.undecided} to review, "
+            f"{counted(matter.theirs, 'record')} to {verb}, {matter.undecided} to review, "
             f"{held} held, under the policy {matter.selection.policy.name}"
         )
     for change in matter.changes:
@@ -201,9 +190,9 @@ def _print_matter(matter: "Matter") -> None:
 
 
 def _print_commands(matter: "Matter") -> None:
-    from pri_engine.request.register.handover import audit_command, handover_commands
+    from pri_engine.request.register.handover import audit_commands, handover_commands
 
     commands = [] if matter.batch.undecided else handover_commands(matter.batch)
-    audit = None if matter.knowledge or matter.undecided else audit_command(matter)
-    for command in filter(None, (*commands, audit)):
+    commands += [] if matter.undecided else audit_commands(matter)
+    for command in commands:
         stdout.print(f"For the engineer: {command}")

@@ -13,6 +13,15 @@ from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 if TYPE_CHECKING:
     from pri_engine.request.selection import BatchFile, Selection
 
+ConversationField = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The field that rows of one conversation share. Default: conversation_id, "
+        "thread_id and the like.",
+    ),
+]
+
 _FILES = {
     "forget.jsonl": "theirs, to unlearn",
     "access.jsonl": "theirs, as they stand; access.html is the copy to send",
@@ -52,14 +61,7 @@ def select(
     decisions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Decisions for the whole case, in YAML.")
     ] = None,
-    conversation_field: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="The field that rows of one conversation share. Default: conversation_id, "
-            "thread_id and the like.",
-        ),
-    ] = None,
+    conversation_field: ConversationField = None,
     show_values: Annotated[
         bool, typer.Option("--show-values", help="Print the values that were searched for.")
     ] = False,
@@ -153,7 +155,7 @@ def _print_files(case: "BatchFile", out: Path) -> None:
 
 def _print_next_steps(case: "BatchFile", out: Path) -> None:
     counts = {file.path: file.records or 0 for file in case.outputs}
-    is_access = "access.jsonl" in counts
+    is_access = case.is_access
     people = [person for request in case.requests for person in request.people]
     if people and not any(one.forget or one.access or one.review or one.held for one in people):
         stdout.print(

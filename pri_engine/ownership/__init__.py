@@ -8,10 +8,11 @@ from collections.abc import Iterable, Sequence
 
 from pri_engine.ownership.speaker import Owner
 from pri_engine.ownership.stretches import Ownership
+from pri_engine.ownership.text import RecordText
 from pri_engine.records import Record
 from pri_engine.records.scores import Finding
 
-__all__ = ["Owner", "Ownership", "owners_of"]
+__all__ = ["Owner", "Ownership", "owners_at", "owners_of"]
 
 
 def owners_of(
@@ -19,3 +20,9 @@ def owners_of(
 ) -> list[Owner]:
     """One for each finding. `identifiers` are the requester's, as (attribute, value)."""
     return Ownership(record, findings, identifiers).owners()
+
+
+def owners_at(seen: RecordText, identifiers: Iterable[tuple[str, str]]) -> dict[int, Owner]:
+    """The same, by where each finding starts in `seen.text`."""
+    starts = (seen.starts[one.field] + one.start for one in seen.findings)
+    return dict(zip(starts, owners_of(seen.record, seen.findings, identifiers), strict=True))

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-import regex
-
 from pri_engine.attributes import about
 from pri_engine.ownership import speaker, wording
 from pri_engine.ownership.speaker import Owner
@@ -17,7 +15,6 @@ from pri_engine.values import Occurrence, ValueIndex
 
 # One of these says by itself whom a tool's result is about.
 _TELLING = ("email", "phone", "us_ssn", "national_id", "passport", "medical_record_number")
-_TITLE = regex.compile(rf"(?i)^{wording.TITLE}")
 
 
 class PersonMention(NamedTuple):
@@ -59,7 +56,7 @@ class People:
 
     def owner_of_name(self, finding: Finding) -> Owner:
         """A part of their name is theirs where it stands alone, not in a relative's full name."""
-        text = _TITLE.sub("", self.text_of(finding))
+        text = wording.LEADING_TITLE.sub("", self.text_of(finding))
         found = [one for one in self._known.find(text) if one.attribute == "name"]
         if any(one.certain for one in found) or (found and len(text.split()) == 1):
             return Owner.REQUESTER

@@ -69,6 +69,7 @@ _forwards = partial(deferred, flags=regex.IGNORECASE)
 _backwards = partial(deferred, flags=regex.IGNORECASE | regex.REVERSE)
 
 TITLE = rf"(?:{_any('title')}\.? )?"
+LEADING_TITLE = _forwards(f"^{TITLE}")
 _GENITIVE = _any("genitive")
 _SOMEONES_RELATIVE = _in_one_language(
     lambda word: (

@@ -1,17 +1,11 @@
 """A request's life: intake, register, search, review, batch, access copy, reply and purge."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 if TYPE_CHECKING:
-    from pri_engine.request.folder import select
+    from pri_engine.request.folder import select as select
 
-__all__ = ["select"]
-
-
-def __getattr__(name: str) -> Any:
-    """Loaded on first use, so that reading a case folder does not import the detectors."""
-    if name != "select":
-        raise AttributeError(name)
-    from pri_engine.request.folder import select
-
-    return select
+# Loaded on first use, so that reading a case folder does not import the detectors.
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submod_attrs={"folder": ["select"]})

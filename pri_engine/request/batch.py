@@ -63,8 +63,6 @@ def _files(paths: Sequence[str | PathLike[str]]) -> Iterator[Path]:
 def _check(path: Path, request: BaseRequest, is_alone: bool) -> None:
     if request.type not in ("erasure", "access"):
         raise InputError(f"{path}: a request for {request.type} needs no search; leave it out")
-    if request.withdrawn:
-        raise InputError(f"{path}: this request was withdrawn; leave it out")
     if request.type == "access" and not is_alone:
         raise InputError(f"{path}: asks for access, which is a case of its own; select it alone")
 

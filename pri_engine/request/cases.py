@@ -41,7 +41,7 @@ class OpenCase:
         self._sealed: dict[str, bytes] = {}
         if self.purge and key:
             key.require(self.purge.key_check, folder)
-            if self.purge.sealed and (folder / SEALED_FILE).is_file():
+            if not self.purge.final and (folder / SEALED_FILE).is_file():
                 self._sealed = key.unseal(folder / SEALED_FILE)
         whole = self._sealed.get(SELECTION_FILE)
         self.batch = BatchFile.model_validate_json(whole) if whole else read_batch(folder)

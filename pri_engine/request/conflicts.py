@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from pri_engine.attributes import about
-from pri_engine.ownership import Owner, owners_of
+from pri_engine.ownership import Owner, owners_at
 from pri_engine.ownership.text import Detected, RecordText
 from pri_engine.request import wording
 from pri_engine.request.known import BIRTH_YEAR, GIVEN_NAME, Digest, KnownValue
@@ -51,11 +51,7 @@ class Profile:
         ages = [one for one in seen.detected_as("age") if self._is_other_age(seen.text_of(one))]
         conflicts = set(self._in_other_words(seen))
         if differing or ages:
-            owners = owners_of(seen.record, seen.findings, [("name", name), *self.plain])
-            owner_at = {
-                seen.starts[finding.field] + finding.start: owner
-                for finding, owner in zip(seen.findings, owners, strict=True)
-            }
+            owner_at = owners_at(seen, [("name", name), *self.plain])
             conflicts |= {one.attribute for one in differing if owner_at[one.start] != Owner.OTHER}
             conflicts |= {"age" for one in ages if owner_at[one.start] is Owner.REQUESTER}
         return sorted(conflicts)

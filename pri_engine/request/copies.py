@@ -43,6 +43,13 @@ def record_superseded(case: Path, later: Path, removed: list[str]) -> None:
     _append(case, RecordedCopy(kind="later_case", path=relative_to(case, later), removed=removed))
 
 
+def hand_on_copies(case: Path, successor: Path) -> None:
+    """Before a case is removed. The purge of the one that replaces it will find its copies."""
+    for one in read_copies(case):
+        _append(successor, one.model_copy(update={"path": relative_to(successor, case / one.path)}))
+    (case / COPIES_FILE).unlink(missing_ok=True)
+
+
 def later_case(case: Path) -> Path | None:
     """The case whose purge removed this one's corpus."""
     paths = (case.resolve() / one.path for one in read_copies(case)[::-1] if one.removed)

@@ -9,7 +9,7 @@ from pri_engine.request.model import BaseRequest, Law, Right
 from pri_engine.request.selection import Deadline
 
 _CODE = "Cal. Civ. Code §1798"
-RIGHTS: dict[Right, dict[Law, str]] = {
+_CITATIONS: dict[Right, dict[Law, str]] = {
     "erasure": {"gdpr": "GDPR Art. 17", "ccpa": f"{_CODE}.105", "pipl": "PIPL Arts. 47 and 50"},
     "access": {"gdpr": "GDPR Art. 15", "ccpa": f"{_CODE}.110", "pipl": "PIPL Art. 45"},
     "correction": {"gdpr": "GDPR Art. 16", "ccpa": f"{_CODE}.106", "pipl": "PIPL Art. 46"},
@@ -21,7 +21,7 @@ RIGHTS: dict[Right, dict[Law, str]] = {
 
 
 def right_of(request: BaseRequest) -> str:
-    return RIGHTS[request.type][request.law]
+    return _CITATIONS[request.type][request.law]
 
 
 def deadline(law: Law, received: date, right: Right = "erasure") -> Deadline:
@@ -48,7 +48,10 @@ def deadline(law: Law, received: date, right: Right = "erasure") -> Deadline:
             citation="11 CCR 7021",
         )
     return Deadline(
-        due=None, extended=None, explanation="PIPL states no deadline.", citation=RIGHTS[right][law]
+        due=None,
+        extended=None,
+        explanation="PIPL states no deadline.",
+        citation=_CITATIONS[right][law],
     )
 
 

@@ -38,7 +38,6 @@ from pri_engine.scoring.engine import Engine
 from pri_engine.values.distinctive import is_distinctive
 
 _Pile = Literal["forget", "retain", "review", "held"]
-_PILE_OF: dict[str, _Pile] = {"forget": "forget", "retain": "retain", "hold": "held"}
 _CONVERSATION = "conversation id"
 
 
@@ -133,7 +132,7 @@ def _of_request_file(request: BaseRequest) -> KnownRequest:
             text=text_part(one.fingerprint),
             row=_whole(one.fingerprint),
             id=one.record,
-            pile=_PILE_OF[one.decision],
+            pile=one.pile,
             exemption=one.exemption,
         )
         for one in request.standing_decisions.values()

@@ -54,6 +54,7 @@ def select(
     decisions: str | PathLike[str] | None = None,
     conversation_field: str | None = None,
     may_drop: bool = False,
+    keep_withdrawn: bool = False,
     encoding: str | None = None,
     exclude: Sequence[str] = (),
     notify: Notify = ignore,
@@ -63,6 +64,7 @@ def select(
     """`policy` defaults to each request's law. `previous` are earlier cases' folders or requests.
 
     `may_drop` lets a request leave the case that `out` holds, or change its people.
+    `keep_withdrawn` is for a case that has been carried out: what was erased stays erased.
     `on_progress` is given the number of records searched so far, and may raise to stop the run.
     """
     if not requests and not previous:
@@ -74,6 +76,9 @@ def select(
     own_policy = load_policy(policy) if policy else None
     own_attributes = attributes_of(own_policy) if own_policy else []
     batch = read_requests(requests, own_attributes)
+    for one in batch:
+        if one.request.withdrawn and not keep_withdrawn:
+            raise InputError(f"{one.path}: this request was withdrawn; leave it out")
     laws = {law: own_policy or load_policy(law) for law in {one.request.law for one in batch}}
     policies = [laws[one.request.law] for one in batch]
     engine = Engine(policies[0] if batch else own_policy or load_policy("gdpr"), **detectors)

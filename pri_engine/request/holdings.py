@@ -59,11 +59,10 @@ class PurgePlan:
 def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> PurgePlan:
     """Changes nothing. An access case has nothing to replay, so its purge is always final."""
     case = OpenCase(Path(folder).resolve())
-    is_access = any(one.type == "access" for one in case.selections)
-    was_final = bool(case.purge and case.purge.final)
-    points = list(_open_points(case)) if final and not (is_access or was_final) else []
-    final = final or is_access or was_final
-    older = [] if case.purge or is_access else list(older_corpora(case))
+    is_final_anyway = case.batch.is_access or bool(case.purge and case.purge.final)
+    points = list(_open_points(case)) if final and not is_final_anyway else []
+    final = final or is_final_anyway
+    older = [] if case.purge or case.batch.is_access else list(older_corpora(case))
     removed = {one.path: one for one in (*_copies(case), *_outputs(case), *_older(older))}
     if final and (case.folder / SEALED_FILE).exists():
         removed[SEALED_FILE] = _remnant(
@@ -111,7 +110,7 @@ def _path_of(case: OpenCase, copy: RecordedCopy) -> Path:
 
 def _holds_what_stays(case: OpenCase, path: Path) -> bool:
     staying = [case.folder / name for name in (*_OWN_FILES, "held.jsonl")]
-    staying += (case.folder / one.path for one in case.batch.outputs if one.path[:6] == "corpus")
+    staying += (case.folder / one.path for one in case.batch.outputs if one.is_corpus)
     staying += (Path(one.path).resolve() for one in case.batch.corpus)
     return any(one.is_relative_to(path) for one in staying)
 
@@ -127,7 +126,6 @@ def _older(older: list[OlderCorpus]) -> Iterator[Remnant]:
 
 def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
     """What is not ours to remove."""
-    is_access = any(one.type == "access" for one in case.selections)
     places: dict[Path, tuple[RemnantKind, str]] = {}
     ours = {*_OWN_FILES, *(one.path.partition("/")[0] for one in case.batch.outputs)}
     for path in sorted(case.folder.iterdir()):
@@ -135,10 +133,10 @@ def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
             places[path] = "other", "It lies in the case folder, and `select` did not write it."
     for one in case.selections:
         places[Path(one.request.path)] = "request", "Your request file names the person."
-    for file in () if is_access else case.batch.corpus:
+    for file in () if case.batch.is_access else case.batch.corpus:
         why = "The source corpus. Delete it once the next corpus has replaced it."
         places[Path(file.path)] = "corpus", why
-    for folder in () if is_access else _other_cases(case):
+    for folder in () if case.batch.is_access else _other_cases(case):
         places[folder] = "other", "Another case, whose files may hold their records. Purge it too."
     models = [_path_of(case, one) for one in read_copies(case.folder) if one.kind == "model"]
     model = "The model before unlearning still holds the data. Retire it, with its copies."

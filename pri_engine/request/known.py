@@ -95,8 +95,7 @@ def given_values(request: BaseRequest) -> list[KnownValue]:
     return [
         KnownValue(person=number, attribute=attribute, text=text)
         for number, person in enumerate(request.people, 1)
-        for attribute, texts in person.identifiers.items()
-        for text in texts
+        for attribute, text in person.pairs
     ]
 
 
@@ -136,3 +135,8 @@ class Lookup(Generic[K]):
                 kept += text[done:start], mask
             done = max(done, end)
         return "".join([*kept, text[done:]])
+
+
+def lookup_of(request: BaseRequest) -> Lookup[int]:
+    """Finds a request's people, each under their number."""
+    return Lookup(((value.person, value) for value in given_values(request)), None)

@@ -49,6 +49,12 @@ class Ledger:
         for at in range(len(self._request.holds)):
             if not self._held[at]:
                 yield f"hold {at + 1} covers none of the records found"
+        is_restricted = self._request.type == "erasure" and self._request.law != "gdpr"
+        if is_restricted and any(person.held for person in self.people):
+            yield (
+                f"under the {self._request.law.upper()}, held records may serve no other purpose. "
+                "They stay in the next corpus, so leave those of held.jsonl out of training"
+            )
 
 
 def _applied(decision: Decision, share: RequestShare) -> AppliedDecision:

@@ -50,6 +50,11 @@ class BasePerson(_Strict):
                 values.setdefault(value.attribute, []).append(value.text)
         return values
 
+    @property
+    def pairs(self) -> tuple[tuple[str, str], ...]:
+        """The same, each as (attribute, value)."""
+        return tuple((kind, value) for kind, own in self.identifiers.items() for value in own)
+
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:
         if self.typed.keys() <= DESCRIPTIVE:
@@ -95,6 +100,13 @@ class Decision(_Strict):
         """A fingerprint's first part, which stands for the text alone, is enough."""
         fitting = (None, fingerprint, (fingerprint or "").partition("-")[0])
         return self.record == id and self.fingerprint in fitting
+
+    @property
+    def pile(self) -> Literal["forget", "retain", "held"]:
+        """An access request's own records count as `forget`."""
+        if self.decision == "hold":
+            return "held"
+        return "retain" if self.decision == "retain" else "forget"
 
     @model_validator(mode="after")
     def _holds_under_an_exemption(self) -> Self:

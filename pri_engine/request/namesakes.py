@@ -11,15 +11,14 @@ from nicknames import NickNamer
 from pri_engine.detect.lexicon import derived
 from pri_engine.ownership import speaker
 from pri_engine.ownership.text import Detected, Extent, RecordText
-from pri_engine.ownership.wording import ACQUAINTANCE, TITLE, deferred
+from pri_engine.ownership.wording import ACQUAINTANCE, LEADING_TITLE
 from pri_engine.request.doubts import is_ordinary_word, is_popular_name
 from pri_engine.request.lookalikes import sounds_the_same
+from pri_engine.request.wording import PATRONYMICS
 from pri_engine.values import squash, words
 from pri_engine.values.inflection import stem
 from pri_engine.values.names import Name, is_unspaced, read_name
 
-_TITLE = deferred(rf"(?i)^{TITLE}")
-_PATRONYMIC = re.compile(r"(?:[ое]вич|[ое]вна|ична|[oe]vich|[oe]vna)$")
 _SURNAME_FIRST = re.compile(r"[\w-]+, [\w-]+")
 _MAILBOX_WORD = re.compile(r"[^\W\d_]+")
 
@@ -160,7 +159,7 @@ def _as_a_name(attribute: str, text: str) -> list[tuple[str, bool]]:
         return [(word, len(word) > 2 and _is_listed(word)) for word in mailbox]
     if not text.islower() and any(len(word) > 3 and word.islower() for word in text.split()):
         return []
-    written = words(" ".join(read_name(_TITLE.sub("", text)).words))
+    written = words(" ".join(read_name(LEADING_TITLE.sub("", text)).words))
     return [(word, len(word) == 1 or _is_a_name(word)) for word in written]
 
 
@@ -179,7 +178,7 @@ def _may_be(written: Sequence[str], name: Name) -> bool:
     """It takes two of their names, of which one is a given name unless nothing else stands."""
     given, rest = _given_and_rest(name)
     as_given = {w for w in written if any(_fits(w, own) or _is_short_for(w, own) for own in given)}
-    as_rest = {w for w in written if any(_fits(w, own) for own in rest) or _PATRONYMIC.search(w)}
+    as_rest = {w for w in written if any(_fits(w, own) for own in rest) or w.endswith(PATRONYMICS)}
     if not given:
         return bool(as_rest)
     return len(as_given | as_rest) == len(written) or bool(as_given and as_rest - as_given)

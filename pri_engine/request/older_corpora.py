@@ -13,7 +13,13 @@ from pri_engine.request.cases import OpenCase
 from pri_engine.request.copies import record_superseded
 from pri_engine.request.earlier import with_forerunners
 from pri_engine.request.fingerprint import text_part
-from pri_engine.request.selection import SELECTION_FILE, BatchFile, read_batch, read_matches
+from pri_engine.request.selection import (
+    SELECTION_FILE,
+    BatchFile,
+    Selection,
+    read_batch,
+    read_matches,
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def older_corpora(case: OpenCase) -> Iterator[OlderCorpus]:
             yield OlderCorpus(folder, files, fields, erased, texts - erased <= newest)
 
 
-def corpus_files(folder: Path, batch: BatchFile) -> list[Path]:
+def corpus_files(folder: Path, batch: BatchFile | Selection) -> list[Path]:
     names = (one.path for one in batch.outputs)
     paths = (folder / name for name in names if name.startswith(("corpus", "retain")))
     return [path for path in paths if path.is_file()]

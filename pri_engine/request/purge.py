@@ -32,8 +32,6 @@ from pri_engine.request.selection import (
 )
 from pri_engine.scoring.engine import Engine
 
-__all__ = ["PurgePlan", "plan_purge", "purge"]
-
 
 def purge(
     folder: str | PathLike[str],
@@ -94,7 +92,7 @@ def _known(case: OpenCase, key: CaseKey) -> list[KnownRequest]:
     for selection in case.selections[:1]:
         with suppress(InputError):  # the policy may have moved since
             policy = load_policy(selection.policy_source)
-    if any(one.type == "access" for one in case.selections):
+    if case.batch.is_access:
         return recall(case, Engine(policy))
     return read_earlier([case.folder], key, Engine(policy))
 

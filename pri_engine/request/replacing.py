@@ -160,9 +160,4 @@ class OutFolder:
 
 
 def _values(request: BaseRequest) -> set[str]:
-    return {
-        canonical(attribute, value)
-        for person in request.people
-        for attribute, values in person.identifiers.items()
-        for value in values
-    }
+    return {canonical(*pair) for person in request.people for pair in person.pairs}

@@ -214,9 +214,7 @@ class Router:
         size = len(self.requests[number].people) if number < len(self.requests) else 0
         people = (decision.person,) if decision.person else matched.people
         people = people or tuple(range(1, size + 1))
-        if decision.exemption:
-            return Route("held", people, decision.exemption)
-        return Route("forget", people)
+        return Route(decision.pile, people, decision.exemption or "")
 
     def _as_held(self, number: int, unit: Unit, share: RequestShare) -> RequestShare:
         holds = self._holds[number]

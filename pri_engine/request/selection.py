@@ -112,6 +112,11 @@ class HashedFile(BaseModel):
     sha256: str
     records: int | None = None
 
+    @property
+    def is_corpus(self) -> bool:
+        """Of an output: the next corpus, in any format."""
+        return self.path.startswith("corpus")
+
 
 class _CaseFacts(BaseModel):
     """What is the same for every request of a case."""
@@ -133,6 +138,12 @@ class _CaseFacts(BaseModel):
     warnings: list[str] = Field(default_factory=list, description="As `select` printed them.")
     corpus: list[HashedFile] = Field(description="The input files, by absolute path.")
     outputs: list[HashedFile] = Field(description="The files written, relative to the folder.")
+
+    @property
+    def is_audit(self) -> bool:
+        """Its records are a model's answers, so it has no corpus."""
+        has_corpus = self.corpus or self.output("corpus.jsonl")
+        return not has_corpus and self.output("forget.jsonl") is not None
 
     def output(self, name: str) -> HashedFile | None:
         return next((one for one in self.outputs if one.path == name), None)
@@ -192,6 +203,10 @@ class BatchFile(_CaseFacts, _Versioned):
             one.warnings = list(dict.fromkeys([*one.warnings, *one.own_warnings]))
         return selections
 
+    @property
+    def is_access(self) -> bool:
+        return any(one.type == "access" for one in self.requests)
+
     def write(self, folder: Path) -> None:
         stored = self.selections[0] if len(self.requests) == 1 else self
         with whole_file(folder / SELECTION_FILE) as stream:
@@ -218,13 +233,6 @@ class Purge(BaseModel):
     selection_sha256: str = Field(description="Of selection.json, before its ids were hashed.")
     removed: list[Remnant]
     remaining: list[Remnant]
-
-    @property
-    def sealed(self) -> bool:
-        return not self.final
-
-    def kept_for(self, selection: RequestFacts) -> list[Remnant]:
-        return kept_by_purge([selection], self.final)
 
 
 def kept_by_purge(requests: Sequence[RequestFacts], final: bool) -> list[Remnant]:
@@ -264,13 +272,6 @@ def read_batch(folder: Path) -> BatchFile:
 def read_selections(folder: Path) -> list[Selection]:
     """One for each request of the case."""
     return read_batch(folder).selections
-
-
-def read_selection(folder: Path) -> Selection:
-    """Of the case's first request."""
-    if not (selections := read_selections(folder)):
-        raise InputError(f"{folder}: has no request. It only cleaned an export.")
-    return selections[0]
 
 
 def read_matches(folder: Path, reference: str | None = None) -> list[FoundRecord]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from pri_engine.attributes import about
-from pri_engine.ownership import Owner, owners_of
+from pri_engine.ownership import Owner, owners_at
 from pri_engine.ownership.text import Detected, Extent, RecordText
 from pri_engine.ownership.wording import STAFF_FIELD
 from pri_engine.request.known import Digest, KnownValue, Lookup
@@ -105,12 +105,7 @@ def found_values(
     """The identifiers in a person's record that the request lacks, unless they are another's."""
     known = {(attribute, canonical(attribute, text)) for attribute, text in given}
     new = [one for one in identifiers_in(seen) if as_compared(seen, one) not in known]
-    owners = owners_of(seen.record, seen.findings, given) if new else []
-    anothers = {
-        seen.starts[finding.field] + finding.start
-        for finding, owner in zip(seen.findings, owners, strict=False)
-        if owner is Owner.OTHER
-    }
+    owners = owners_at(seen, given) if new else {}
     return [
         KnownValue(
             person=person,
@@ -119,7 +114,7 @@ def found_values(
             source="staff" if _is_from_staff(seen, one) else "found",
         )
         for one in new
-        if one.start not in anothers
+        if owners.get(one.start) is not Owner.OTHER
     ]
 
 

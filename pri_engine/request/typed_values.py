@@ -9,7 +9,7 @@ from unicodedata import normalize
 import regex
 
 from pri_engine.attributes import ATTRIBUTES, attributes_where
-from pri_engine.request.wording import folded, word
+from pri_engine.request.wording import OTHER_TITLE, folded, word
 from pri_engine.values import fold, squash, words
 from pri_engine.values.dates import read_dates
 from pri_engine.values.escapes import unescaped
@@ -46,8 +46,6 @@ _BIRTH_NAME = regex.compile(
     rf"|[,\s]*\((?i:{word('former_name')}):? ([^()]+)\)"
 )
 _AFTER_A_DASH = re.compile(r"\s+[-–—]\s+[a-z].*")
-# What nameparser takes for a given name. An initial may be Monsieur's.
-_OTHER_TITLE = re.compile(r"^(?:(?:Pani?|Shri|Smt\.?|[A-Z]\.) (?=\S+ \S)|คุณ|นางสาว|นาง|นาย)")
 _GENERATIONS = {"jnr": "Jr.", "snr": "Sr."}
 _NICKNAME = re.compile(r"""\s["“'‘(]([^"”'’()]+)["”'’)](?=\s|$)""")
 
@@ -161,7 +159,7 @@ def _bare_name(typed: str) -> str:
     """Without titles and letters such as PhD. Jr. stays, as it tells a son from his father."""
     from nameparser import Role, parse
 
-    name = _OTHER_TITLE.sub("", typed)
+    name = OTHER_TITLE.sub("", typed)
     may_have_titles = is_unspaced(name) or len(name.split()) > 2
     for token in reversed(parse(name).tokens) if may_have_titles else ():
         if token.span and token.role in (Role.TITLE, Role.SUFFIX):

@@ -35,6 +35,12 @@ NAMED_BEFORE = deferred(rf"(?r){word('named_before')} [\"«]?")
 ARTICLE = deferred(rf"(?r){word('article')} ")
 LOCATIVE = deferred(rf"(?r){word('locative')} ")
 INTRODUCED = deferred(rf"(?r)(?:{word('introduced')}|:) |^")
+PATRONYMICS = tuple(folded("patronymic"))
+OTHER_TITLE = deferred(
+    rf"^(?:(?:{lang.pattern(_TOPIC, 'title')}|[A-Z]\.) (?=\S+ \S)"
+    rf"|{lang.pattern(_TOPIC, 'unspaced_title')})"
+)
+"""As it is written: what nameparser takes for a given name. An initial may be Monsieur's."""
 
 # These match text in any letter case.
 NO_CASES = deferred(rf"(?i){word('no_cases')}")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter, link, stored_page
 from pri_engine.errors import InputError
 from pri_engine.request.register.files import text_of
-from pri_engine.request.register.handover import audit_command, handover_commands
+from pri_engine.request.register.handover import audit_commands, handover_commands
 from pri_engine.request.register.matter import LETTER
 from pri_engine.request.register.steps import search_of
 from pri_engine.request.reply import closing, letter
@@ -35,7 +35,7 @@ def request_page(desk: TheDesk, matter: TheMatter) -> Response:
         matter=matter,
         letter=text_of(matter.beside(LETTER)),
         commands=handover_commands(matter.batch),
-        audit=audit_command(matter),
+        audit=audit_commands(matter),
         obstacles=[] if matter.closed_on else closing.obstacles(matter),
         notice=letter.extension_notice(matter),
     )

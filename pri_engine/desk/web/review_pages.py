@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from pri_engine.desk.web.drawing import Answer, TheDesk, TheMatter, link
 from pri_engine.request.register import review
 from pri_engine.request.register.drafts import counsels_name
-from pri_engine.request.reply.exemptions import exemptions
 from pri_engine.request.reply.wording import ReplyWording
 
 router = APIRouter(prefix="/requests/{key}")
@@ -42,7 +41,7 @@ def review_page(desk: TheDesk, matter: TheMatter, at: int | None = None) -> Resp
         messages=review.shown(matter, stop.record) if stop else [],
         last=review.last_decided(matter, date.today()),
         review=review,
-        exemptions=exemptions(matter.request.law, ReplyWording()),
+        exemptions=ReplyWording().exemptions(matter.request.law),
         by=counsels_name(matter.workspace),
     )
 

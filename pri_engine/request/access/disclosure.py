@@ -108,12 +108,6 @@ def judge_records(
     return judged
 
 
-def known_values(request: BaseRequest, person: int) -> tuple[tuple[str, str], ...]:
-    """What the request gives of its `person`, who is counted from 1."""
-    identifiers = request.people[person - 1].identifiers
-    return tuple((kind, value) for kind, values in identifiers.items() for value in values)
-
-
 def disclose(
     judged: Sequence[JudgedRecord | None],
     request: BaseRequest,
@@ -143,7 +137,8 @@ class _Masking:
         self._decided = {id: one.decision for one in own for id in one.passage.split()}
         self._mask = ValueIndex((0, "words", words) for words in mask_words(request.mask))
         # A detector that finds a number in one place may miss it in the next.
-        values = list(known_values(request, person))
+        values = list(request.people[person - 1].pairs)
+        self._given = ValueIndex(((0, *pair) for pair in values), doubtful=False)
         for words, findings, _ in read:
             values += (
                 (f.attribute, words.record.fields[f.field][f.start : f.end]) for f in findings
@@ -187,9 +182,9 @@ class _Masking:
     def add_answer(self, attribute: str, value: str, is_confirmed: bool) -> None:
         """A model often gives another's value, so the request or a record must bear it out."""
         id = hashlib.sha256(f"{attribute} {value}".encode(errors="replace")).hexdigest()[:12]
-        is_theirs = is_confirmed or canonical(attribute, value) in self.result.values.get(
-            attribute, ()
-        )
+        # The request may have been corrected to another person since the audit confirmed it.
+        is_theirs = is_confirmed and bool(self._given.find(value))
+        is_theirs |= canonical(attribute, value) in self.result.values.get(attribute, ())
         decided = "withhold" if self._mask.find(value) else self._decided.get(id)
         clearance = Clearance(id, "" if is_theirs else "unknown", decided)
         is_named_only = bool(self._secrets.find(value)) or self._is_named_only(attribute)

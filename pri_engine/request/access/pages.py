@@ -12,7 +12,6 @@ from pri_engine.request.access.disclosure import (
     Disclosure,
     disclose,
     judge_records,
-    known_values,
 )
 from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.model import BaseRequest
@@ -38,9 +37,8 @@ def write_access_pages(
     local, company, paths = Engine(engine.policy), company_of_case(folder), []
     for number, found in enumerate(piles.people, 1):
         records = [record for record, people in piles.disclosed if number in people]
-        copy = disclose(
-            judge_records(records, known_values(request, number), local), request, number
-        )
+        judged = judge_records(records, request.people[number - 1].pairs, local)
+        copy = disclose(judged, request, number)
         paths.append(folder / access_page_name(number))
         with whole_file(paths[-1]) as stream:
             stream.write(access_page(copy, request, number, found, holds, company))

@@ -20,7 +20,6 @@ from pri_engine.request.access.disclosure import (
     JudgedRecord,
     disclose,
     judge_records,
-    known_values,
     mask_words,
 )
 from pri_engine.request.access.pages import access_page, access_page_name
@@ -30,7 +29,7 @@ from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import locked, remembered, text_of, write_text
 from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.request_file import as_text, editing, one_line, read_request
+from pri_engine.request.register.request_file import as_text, one_line
 from pri_engine.request.selection import SELECTION_FILE, Selection, read_batch
 from pri_engine.scoring.engine import Engine
 
@@ -50,7 +49,7 @@ def disclosure_of(matter: Matter, person: int = 1) -> Disclosure:
     anothers = {one.fingerprint for one in lines if one.people and person not in one.people}
     whose = tuple(selection.people[person - 1].access), frozenset(anothers)
     policy = load_policy(matter.policy_source)
-    reading = tuple(selection.fields), known_values(matter.request, person), engine_for(policy)
+    reading = tuple(selection.fields), matter.request.people[person - 1].pairs, engine_for(policy)
     judged = remembered(_judge, matter.folder / "access.jsonl", *whose, *reading)
     return disclose(judged, matter.request, person, matter.knowledge)
 
@@ -80,7 +79,7 @@ def decide_passages(
     whose = {"person": person if len(matter.request.people) > 1 else None}
     if changed := [id for id in ids if known[id].is_shown != (decision == "release")]:
         line = {"passage": " ".join(changed), "decision": decision}  # one line, for one undo
-        with editing(matter.path, matter.workspace.own_attributes) as edit:
+        with matter.editing() as edit:
             edit.append("passages", one_line(line | whose | signed))
     _follow(matter)
 
@@ -94,7 +93,7 @@ def last_passage_decision(matter: Matter, person: int = 1) -> tuple[int, Passage
 def undo_passage(matter: Matter, person: int = 1) -> None:
     """Removes the newest decision, so that the one before it stands again."""
     matter.require_open()
-    with editing(matter.path, matter.workspace.own_attributes) as edit:
+    with matter.editing() as edit:
         matter.request = edit.request
         if (last := last_passage_decision(matter, person)) is None:
             raise InputError("No passage has been released or withheld.")
@@ -144,15 +143,19 @@ def copy_to_send(matter: Matter, person: int = 1) -> Path:
     return matter.folder / access_page_name(person)
 
 
-def keep_copies_as_sent(matter: Matter, letter: str) -> None:
-    """Beside the letter of that name."""
-    for path in refresh_copies(matter):
-        write_text(matter.path.with_name(f"{path.stem}-{letter}.html"), text_of(path))
+def keep_copies_as_sent(matter: Matter, letter: Path) -> None:
+    for person, path in enumerate(refresh_copies(matter), 1):
+        write_text(sent_copy(letter, person), text_of(path))
+
+
+def sent_copy(letter: Path, person: int) -> Path:
+    """Where the copy that went with this letter is kept."""
+    return letter.with_name(f"{Path(access_page_name(person)).stem}-{letter.stem}.html")
 
 
 def _set_mask(matter: Matter, words: Sequence[str]) -> None:
     matter.require_open()
-    with editing(matter.path, matter.workspace.own_attributes) as edit, edit.document() as document:
+    with matter.editing() as edit, edit.document() as document:
         document.pop("mask", None)
         if words:
             document["mask"] = [as_text(one) for one in dict.fromkeys(words)]
@@ -160,7 +163,7 @@ def _set_mask(matter: Matter, words: Sequence[str]) -> None:
 
 
 def _follow(matter: Matter) -> None:
-    matter.request = read_request(matter.path, matter.workspace.own_attributes)
+    matter.reread()
     if matter.selection and not matter.changes:
         refresh_copies(matter)
 

@@ -10,7 +10,7 @@ from pri_engine.errors import InputError
 from pri_engine.request.register.files import locked, write_text
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import LETTER, Matter
-from pri_engine.request.register.request_file import as_text, dumped, editing, request_problems
+from pri_engine.request.register.request_file import as_text, dumped, request_problems
 from pri_engine.request.register.steps import remove_case
 from pri_engine.request.register.workspace import key_of
 from pri_engine.request.reply.wording import check_language
@@ -100,7 +100,7 @@ def correct_request(matter: Matter, details: Details, person: int = 1) -> None:
     if details.type != matter.request.type and len(matter.batch.matters) > 1:
         raise InputError("This request is in a batch. Gather the others without it first.")
     try:
-        with editing(matter.path, matter.workspace.own_attributes) as edit, edit.document() as file:
+        with matter.editing() as edit, edit.document() as file:
             for key, value in details.entries().items():
                 edit.put(file, key, value)
             file["people"][person - 1] = details.person()

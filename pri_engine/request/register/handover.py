@@ -3,7 +3,6 @@
 import shlex
 
 from pri_engine.request.register.matter import CaseBatch, Matter
-from pri_engine.request.register.runs import Run
 from pri_engine.request.register.steps import unused
 
 
@@ -28,23 +27,38 @@ def handover_commands(batch: CaseBatch) -> list[str]:
     return [_command(words) for words in commands[has_run:]]
 
 
-def audit_command(matter: Matter) -> str | None:
-    """Asks the model itself: for an access copy, or where the corpus has nothing to erase."""
+def audit_commands(matter: Matter) -> list[str]:
+    """Asks the model itself: for an access copy, or where the corpus has nothing to erase.
+
+    What it has said of someone who asks for erasure is unlearned, and then it is asked again.
+    """
     if matter.closed_on or matter.is_by_hand or matter.selection is None or matter.count("forget"):
-        return None
-    out = unused(matter.workspace.root / "audits" / matter.key)
-    policy = ["--policy", matter.workspace.policy] if matter.workspace.own_attributes else []
-    return _command(["audit", "--model", "MODEL", "--request", matter.path, *policy, "--out", out])
+        return []
+    if matter.knowledge and not (matter.model_answers and matter.request.type == "erasure"):
+        return []
+    workspace, commands = matter.workspace, []
+    model: object = "MODEL"
+    for audit, run in list(matter.audit_runs.items())[-1:]:
+        if run is None:
+            out = unused(workspace.root / "runs" / matter.key)
+            case = ["--forget", audit, *_earlier(matter.batch)]
+            commands.append(_command(["run", "--model", model, *case, "--out", out]))
+            model = out / "model"
+    policy = ["--policy", workspace.policy] if workspace.own_attributes else []
+    out = unused(workspace.root / "audits" / matter.key)
+    audit_words = ["audit", "--model", model, "--request", matter.path, *policy, "--out", out]
+    return [*commands, _command(audit_words)]
 
 
 def _earlier(batch: CaseBatch) -> list[object]:
-    """The newest run's manifest names the requests before it."""
-    runs: list[Run] = [one.run for case in batch.erased for one in case.matters if one.run]
-    if not runs:
-        return []
-    key = batch.workspace.key_file if any(case.purge for case in batch.erased) else None
-    newest = max(runs, key=lambda run: run.report.created)
-    return ["--previous", newest.folder, *(["--key-file", key] if key else [])]
+    """The newest run's manifest names the requests before it. One on an audit may stand alone."""
+    runs = (one.run for case in batch.erased for one in case.matters if one.run)
+    chain = sorted(runs, key=lambda run: run.report.created)[-1:]
+    for matter in (one for case in batch.every for one in case.matters):
+        chain += filter(None, matter.audit_runs.values())
+    words: list[object] = [word for run in chain for word in ("--previous", run.folder)]
+    key = batch.workspace.key_file
+    return [*words, "--key-file", key] if words and key else words
 
 
 def _command(words: list[object]) -> str:

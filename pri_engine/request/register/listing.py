@@ -53,8 +53,9 @@ class Register:
         self.faults: list[Fault] = []
         self.batches: list[CaseBatch] = []
         self._matters: dict[str, Matter] = {}
-        cases, runs, known = self._cases(), self._runs(), self._knowledge()
-        self._used = {_folded(reference) for reference in (*cases, *runs)}
+        self._audits: dict[str, dict[Path, Selection | None]] = defaultdict(dict)
+        known, cases, runs = self._knowledge(), self._cases(), self._runs()
+        self._used = {_folded(reference) for reference in (*cases, *runs, *self._audits)}
         by_folder: dict[Path, CaseBatch] = {}
         for path, request in self._requests():
             reference = request.reference
@@ -66,9 +67,8 @@ class Register:
                 by_folder.setdefault(folder, self.batches[-1]) if selection else self.batches[-1]
             )
             own_runs = sorted(runs[reference], key=lambda one: one.report.created)
-            batch.matters.append(
-                Matter(path, request, batch, selection, own_runs, known.get(reference))
-            )
+            asked = self._audits[reference], known.get(reference)
+            batch.matters.append(Matter(path, request, batch, selection, own_runs, *asked))
             self._matters[_folded(reference)] = batch.matters[-1]
         for reference, (folder, selection) in cases.items():
             cause = f"no readable request here is {reference}; the folder has a copy"
@@ -166,8 +166,14 @@ class Register:
     def _cases(self) -> dict[str, tuple[Path, Selection]]:
         """Of two folders for one request, the newer."""
         found = self._read(self.workspace.selections, partial(remembered, _read_selections))
-        oldest_first = sorted(found, key=lambda one: one[0].stat().st_mtime)
-        return {one.reference: (path.parent, one) for path, own in oldest_first for one in own}
+        cases = {}
+        for path, selections in sorted(found, key=lambda one: one[0].stat().st_mtime):
+            for one in selections:
+                if one.is_audit or path.parent in self._audits.get(one.reference, ()):
+                    self._audits[one.reference][path.parent] = one
+                else:
+                    cases[one.reference] = path.parent, one
+        return cases
 
     def _runs(self) -> dict[str, list[Run]]:
         runs = defaultdict(list)
@@ -178,7 +184,11 @@ class Register:
 
     def _knowledge(self) -> dict[str, ModelKnowledge]:
         found = self._read(self.workspace.audits, partial(remembered, read_knowledge))
-        return {one.reference: one for _, one in sorted(found, key=lambda one: one[1].created)}
+        newest = {}
+        for path, one in sorted(found, key=lambda one: one[1].created):
+            self._audits[one.reference][path.parent] = None
+            newest[one.reference] = one
+        return newest
 
     def _read(self, paths: Iterable[Path], read: Callable[[Path], T]) -> Iterator[tuple[Path, T]]:
         for path in paths:

@@ -1,7 +1,8 @@
 """One request with its case and its runs, and where it stands."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -17,7 +18,7 @@ from pri_engine.request.deadlines import deadline
 from pri_engine.request.model import BaseRequest, Decision
 from pri_engine.request.register.closed import CLOSED
 from pri_engine.request.register.files import remembered
-from pri_engine.request.register.request_file import read_request
+from pri_engine.request.register.request_file import RequestEdit, editing, read_request
 from pri_engine.request.register.runs import Run
 from pri_engine.request.register.workspace import Workspace, key_of
 from pri_engine.request.selection import (
@@ -34,7 +35,6 @@ LETTER = "letter.txt"
 REPLY = "reply.txt"
 BATCH_PREFIX = "batch-"
 
-_PILE_OF = {"forget": "forget", "disclose": "forget", "retain": "retain", "hold": "held"}
 _BEARS_ON_THE_SEARCH = ("type", "reference", "law", "received", "people", "holds")
 
 
@@ -85,7 +85,7 @@ class CaseBatch:
         if not (self.selection and erasing):
             return False
         corpus = self.workspace.corpus_hashes
-        written = {one.sha256 for one in self.selection.outputs if one.path.startswith("corpus")}
+        written = {one.sha256 for one in self.selection.outputs if one.is_corpus}
         is_in_use = bool(corpus and corpus <= written)
         return is_in_use or any(matter.runs or matter.request.answered for matter in erasing)
 
@@ -114,7 +114,9 @@ class Matter:
     selection: Selection | None
     runs: Sequence[Run]
     """Oldest first."""
-    knowledge: ModelKnowledge | None = None
+    audits: Mapping[Path, Selection | None]
+    """The folders of `pri-unlearn audit`, each with the case that it made of the answers."""
+    knowledge: ModelKnowledge | None
     """What the model said when it was last asked about the person."""
 
     @property
@@ -145,6 +147,12 @@ class Matter:
         if self.closed_on:
             raise InputError(f"{self.request.reference} has been {self.status}; reopen it first")
 
+    def editing(self) -> AbstractContextManager[RequestEdit]:
+        return editing(self.path, self.workspace.own_attributes)
+
+    def reread(self) -> None:
+        self.request = read_request(self.path, self.workspace.own_attributes)
+
     @property
     def names(self) -> list[str]:
         """For each person, their name, or else the first thing that the request gives."""
@@ -160,7 +168,7 @@ class Matter:
     def is_extended(self) -> bool:
         """An extension counts only if the person was told before the first deadline passed."""
         told, due = self.request.extended, self.deadline.due
-        return bool(told and due and told <= due)
+        return bool(told and due and self.deadline.extended and told <= due)
 
     @property
     def due(self) -> date | None:
@@ -185,6 +193,11 @@ class Matter:
         return self.selection.count(pile) if self.selection else 0
 
     @property
+    def theirs(self) -> int:
+        """How many records are to be forgotten, or disclosed."""
+        return self.count("access" if self.request.type == "access" else "forget")
+
+    @property
     def searched(self) -> int:
         scores = self.selection.output("scores.jsonl") if self.selection else None
         return (scores.records or 0) if scores else 0
@@ -207,12 +220,13 @@ class Matter:
     def pile_of(self, record: FoundRecord) -> str:
         """With the decisions made since the search. An access request's own are under `forget`."""
         own = self._decisions.get(record.id, ())
-        verdict = next((d.decision for d in own if d.is_about(record.id, record.fingerprint)), None)
+        decision = next((one for one in own if one.is_about(record.id, record.fingerprint)), None)
+        verdict = decision.decision if decision else None
         if verdict == record.decided == "retain":  # though another request may have erased it
             return "retain"
         if verdict == record.decided:
             return "forget" if record.pile == "access" else record.pile
-        return _PILE_OF[verdict] if verdict else record.matched
+        return decision.pile if decision else record.matched
 
     @cached_property
     def undecided(self) -> int:
@@ -227,8 +241,16 @@ class Matter:
     @cached_property
     def run(self) -> Run | None:
         """The newest that tested the case as it is now."""
-        current = [one for one in self.runs if self.selection and one.tested(self.selection)]
-        return current[-1] if current else None
+        return self._run_on(self.selection)
+
+    @cached_property
+    def audit_runs(self) -> dict[Path, Run | None]:
+        """For each audit that left answers to forget, the newest run on them."""
+        cases = self.audits.items()
+        return {path: self._run_on(case) for path, case in cases if case and case.count("forget")}
+
+    def _run_on(self, case: Selection | None) -> Run | None:
+        return next((one for one in reversed(self.runs) if case and one.tested(case)), None)
 
     @property
     def is_carried_out(self) -> bool:

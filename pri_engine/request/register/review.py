@@ -14,16 +14,16 @@ from pri_engine.policy import load_policy
 from pri_engine.records import Record, to_record, with_other_fields
 from pri_engine.records.display import Mark, Message, conversation
 from pri_engine.request.evidence import Evidence
+from pri_engine.request.fingerprint import NOTES
+from pri_engine.request.known import lookup_of
 from pri_engine.request.model import BaseRequest, Decision
 from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import Conflict, version_of
 from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.request_file import editing, one_line
+from pri_engine.request.register.request_file import one_line
 from pri_engine.request.selection import FoundRecord
 from pri_engine.request.trail import customer_numbers
-from pri_engine.request.typed_values import DESCRIPTIVE
-from pri_engine.values import ValueIndex
 
 Choice = Literal["forget", "disclose", "keep", "hold"]
 
@@ -32,7 +32,6 @@ PLAIN_REASONS = {
     "disclose": "Read, and found to be theirs.",
     "keep": "Read, and found not to be theirs.",
 }
-_NOTES = ("review_reason", "review_fingerprint", "hold_exemption", "erased_under")
 
 
 @dataclass(frozen=True)
@@ -143,14 +142,14 @@ def decide(
         "date": ruling.day,
         "reason": ruling.reason.strip() or PLAIN_REASONS[ruling.choice],
     }
-    with editing(matter.path, matter.workspace.own_attributes) as edit:
+    with matter.editing() as edit:
         _check_open(edit.request, record, seen)
         edit.append("decisions", one_line(entry))
 
 
 def undo(matter: Matter, record: FoundRecord, seen: str | None = None) -> None:
     """Removes the newest decision on the record, so that the one before it stands again."""
-    with editing(matter.path, matter.workspace.own_attributes) as edit:
+    with matter.editing() as edit:
         _check_open(edit.request, record, seen)
         if not (places := history(edit.request, record)):
             raise InputError("nobody has decided this record")
@@ -167,13 +166,7 @@ def _check_open(request: BaseRequest, record: FoundRecord, seen: str | None) -> 
 def shown(matter: Matter, found: FoundRecord) -> list[Message]:
     """The record, with the person's values marked `match`, and others `clue` or `other`."""
     record = with_other_fields(_read(matter, found), ["id"], handles=True)
-    people = ValueIndex(
-        (0, attribute, value)
-        for person in matter.request.people
-        for attribute, values in person.identifiers.items()
-        for value in values
-        if attribute not in DESCRIPTIVE
-    )
+    people = lookup_of(matter.request)
     detected: dict[str, list[Mark]] = defaultdict(list)
     for field, mark in _other_values(matter, record, found.reason):
         detected[field].append(mark)
@@ -201,12 +194,11 @@ def _other_values(matter: Matter, record: Record, reason: str) -> Iterator[tuple
     """Those of a kind that the reason names are marked `clue`."""
     score = next(engine_for(load_policy(matter.request.law)).score_many([record]))
     seen = Evidence(record, score)
-    starts = {name: whole.start for name, whole in seen.whole_fields()}
     for one in (*seen.detected, *customer_numbers(seen)):
-        field = seen.field_of(one)
+        start = seen.starts[field := seen.field_of(one)]
         is_named = one.attribute.replace("_", " ") in reason.replace("_", " ")
         kind = "clue" if one.attribute != "name" and is_named else "other"
-        yield field, Mark(one.start - starts[field], one.end - starts[field], kind, one.attribute)
+        yield field, Mark(one.start - start, one.end - start, kind, one.attribute)
 
 
 def _read(matter: Matter, found: FoundRecord) -> Record:
@@ -215,7 +207,7 @@ def _read(matter: Matter, found: FoundRecord) -> Record:
         with path.open("rb") as stream:
             stream.seek(found.offset)
             row = json.loads(stream.readline().decode(errors="replace"))
-        row = {key: value for key, value in row.items() if key not in _NOTES}
+        row = {key: value for key, value in row.items() if key not in NOTES}
         record = to_record(row, fields=matter.selection.fields if matter.selection else ())
     except (OSError, ValueError, AttributeError):
         record = None

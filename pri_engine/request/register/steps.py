@@ -14,6 +14,7 @@ from pri_engine.policy import PRESETS
 from pri_engine.records.output import file_sha256
 from pri_engine.request import select
 from pri_engine.request.access.release import refresh_copies
+from pri_engine.request.copies import hand_on_copies
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import BATCH_PREFIX, CaseBatch, Matter
@@ -36,7 +37,10 @@ class PendingSearch:
     def __call__(self, **reporting: Any) -> BatchFile:
         """Takes `notify` and `on_progress`."""
         result = select(self.corpus, self.requests, self.folder, **self.options, **reporting)
+        references = {one.reference for one in result.requests}
         for folder in self.replaces:
+            if all(one.reference in references for one in read_batch(folder).requests):
+                hand_on_copies(folder, self.folder)
             remove_case(folder, self.corpus)
         for selection in (one for one in result.selections if one.type == "access"):
             matter = Register(Workspace(self.root))[selection.reference]
@@ -112,6 +116,8 @@ def _search(
         "previous": [one.folder if one.selection else one.matters[0].path for one in earlier],
         "key_file": workspace.key_file if any(one.purge for one in earlier) else None,
         "may_drop": not batch.is_carried_out,
+        "keep_withdrawn": batch.is_carried_out,
+        "conversation_field": source.conversation_field or (before and before.conversation_field),
         "encoding": source.encoding,
         "exclude": source.exclude,
         **source.detectors,
@@ -142,9 +148,18 @@ def _earlier_cases(matters: Sequence[Matter], batch: CaseBatch) -> Iterator[Case
                 f"the last search kept the people of {reference} out, and that request is not in "
                 "this folder; put it here, or their records would come back"
             )
-        yield cases[reference]
+        is_reopened = any(one.request.reference == reference for one in matters)
+        if not is_reopened or cases[reference].is_carried_out:
+            yield cases[reference]
     if matters[0].request.type == "erasure" and not batch.is_carried_out:
         yield from batch.erased
+        yield from (one for one in batch.every if one is not batch and _is_answered_erasure(one))
+
+
+def _is_answered_erasure(batch: CaseBatch) -> bool:
+    """Even if it erased nothing, its holds apply, and a later export may have its people."""
+    requests = (matter.request for matter in batch.matters)
+    return bool(batch.selection) and all(r.type == "erasure" and r.answered for r in requests)
 
 
 def _is_unchanged(file: HashedFile) -> bool:

@@ -29,6 +29,7 @@ _NOT_FOR_GIT = """\
 # Git never forgets. These are copies of the corpus, models and unsaved text.
 *.jsonl
 corpus*
+forget.sealed
 *access*.html
 knowledge.json
 model/
@@ -47,6 +48,7 @@ class CorpusSource:
     encoding: str | None = None
     exclude: Sequence[str] = ()
     detectors: DetectorSettings = field(default_factory=DetectorSettings)
+    conversation_field: str | None = None
 
     def hashes(self) -> set[str]:
         files = list_files(self.paths, exclude=self.exclude)
@@ -140,13 +142,12 @@ def _walk(folder: str, depth: int) -> Iterator[Path]:
             entries = {one.name: one for one in listing if not one.name.startswith(".")}
     except OSError:  # it was removed just now, or is someone else's
         return
-    # An audit's folder may have a selection.json too, which is no search of the corpus.
-    if KNOWLEDGE_FILE in entries or (METRICS_FILE in entries and MANIFEST_FILE in entries):
-        yield _path((entries.get(KNOWLEDGE_FILE) or entries[METRICS_FILE]).path)
+    if METRICS_FILE in entries and MANIFEST_FILE in entries:
+        yield _path(entries[METRICS_FILE].path)
         return
     for name, entry in sorted(entries.items()):
         is_yaml = name.lower().endswith((".yaml", ".yml")) and name != REQUEST_COPY
-        if is_yaml or name == SELECTION_FILE or name.endswith(f".{CLOSED}"):
+        if is_yaml or name in (SELECTION_FILE, KNOWLEDGE_FILE) or name.endswith(f".{CLOSED}"):
             yield _path(entry.path)
         elif depth and entry.is_dir():
             yield from _walk(entry.path, depth - 1)

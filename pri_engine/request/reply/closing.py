@@ -11,7 +11,6 @@ from pri_engine.request.register.closed import CLOSED
 from pri_engine.request.register.drafts import Missing
 from pri_engine.request.register.files import text_of
 from pri_engine.request.register.matter import REPLY, Matter
-from pri_engine.request.register.request_file import editing, read_request
 from pri_engine.request.reply import letter
 from pri_engine.request.reply.purging import note_closed
 from pri_engine.request.reply.statements import Statements
@@ -66,7 +65,7 @@ def close(matter: Matter, day: date, reason: str = "") -> Path:
     text = letter.with_postscript(saved, stated) if saved else letter.draft_reply(closing, day)
     sent = letter.keep_as_sent(matter, text)
     if matter.request.type == "access" and matter.selection:
-        keep_copies_as_sent(matter, sent.stem)
+        keep_copies_as_sent(matter, sent)
     _note(matter, answered=day, closed_because=reason)
     return sent
 
@@ -104,11 +103,10 @@ def _check_day(matter: Matter, day: date) -> None:
 
 
 def _note(matter: Matter, **values: object) -> None:
-    attributes = matter.workspace.own_attributes
-    with editing(matter.path, attributes) as edit, edit.document() as document:
+    with matter.editing() as edit, edit.document() as document:
         for key, value in values.items():
             edit.put(document, key, value)
-    matter.request = read_request(matter.path, attributes)
+    matter.reread()
     if matter.closed_on:
         note_closed(matter)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pri_engine.errors import InputError
+from pri_engine.request.access.knowledge import KNOWLEDGE_FILE
 from pri_engine.request.model import Decision, Hold
 from pri_engine.request.register.files import save_text, text_of, write_text
 from pri_engine.request.register.matter import REPLY, Matter
-from pri_engine.request.reply.exemptions import purpose_of
 from pri_engine.request.reply.statements import Statements
 from pri_engine.request.reply.templates import (
     built_in_template,
@@ -93,8 +93,9 @@ def keep_what_was_sent(matter: Matter) -> None:
 
 
 def is_reply_behind(matter: Matter) -> bool:
-    """Whether the case or its run has changed since the saved letter was written."""
+    """Whether the case, a run or an audit has changed since the saved letter was written."""
     sources = [matter.folder / SELECTION_FILE, *(run.page for run in matter.runs)]
+    sources += (audit / KNOWLEDGE_FILE for audit in matter.audits)
     saved = matter.beside(REPLY)
     return saved.exists() and any(
         one.exists() and one.stat().st_mtime > saved.stat().st_mtime for one in sources
@@ -124,13 +125,13 @@ def _facts(stated: Statements, today: date) -> dict[str, Any]:
         "still_open": stated.still_open,
         "on_file": stated.on_file,
         "remedies": stated.remedies,
-        "found": stated.found,
+        "found": matter.theirs,
         "held": matter.count("held"),
         "holds": [
             {
                 "exemption": exemption,
                 "records": count,
-                "purpose": purpose_of(request.law, exemption, say) * (request.type == "erasure"),
+                "purpose": say.purpose(request, exemption),
                 "reasons": [g.reason for g in grounds if g.exemption == exemption and g.reason],
             }
             for exemption, count in stated.holds.items()

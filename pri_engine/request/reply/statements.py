@@ -13,7 +13,6 @@ from pathlib import Path
 from pri_engine.records.output import file_sha256
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.matter import Matter
-from pri_engine.request.reply.exemptions import purpose_of
 from pri_engine.request.reply.wording import ReplyWording
 from pri_engine.request.selection import kept_by_purge
 
@@ -26,10 +25,6 @@ _WITHOUT_A_CODE = ("On legal hold", "In review")  # the same, in a report of the
 class Statements:
     matter: Matter
     say: ReplyWording
-
-    @cached_property
-    def found(self) -> int:
-        return self.matter.count("access" if self.matter.request.type == "access" else "forget")
 
     @cached_property
     def holds(self) -> dict[str, int]:
@@ -57,9 +52,9 @@ class Statements:
     def outcome(self) -> str:
         """Whether the request was met, which the CCPA wants said outright (11 CCR 7022(e))."""
         matter = self.matter
-        if matter.is_by_hand or not (self.found or self.kept or self._unfinished):
+        if matter.is_by_hand or not (matter.theirs or self.kept or self._unfinished):
             return ""
-        if matter.selection is None or not self.found:
+        if matter.selection is None or not matter.theirs:
             return self.say("outcome.not_met")
         return self.say("outcome.in_part" if self.kept or self._unfinished else "outcome.met")
 
@@ -70,20 +65,20 @@ class Statements:
             return [request.closed_because or say("done.by_hand")]
         if matter.selection is None:
             return []
-        if not self.found:
+        if not matter.theirs:
             is_none = not (matter.count("held") or matter.count("review"))
             return [say("done.no_record" if is_none else f"done.no_{request.type}"), *self._asked]
         if request.type == "access":
-            return [say("done.access", self.found), say("done.withheld"), *self._asked]
+            return [say("done.access", matter.theirs), say("done.withheld"), *self._asked]
         forgot = [say("done.forgot", day=self.tested_on)] if self.model == "passed" else []
         recipients = [say("done.recipients")] if request.law == "gdpr" else []
-        return [say("done.erasure", self.found), *forgot, *recipients]
+        return [say("done.erasure", matter.theirs), *forgot, *recipients]
 
     @cached_property
     def kept(self) -> list[str]:
         say, request, kept = self.say, self.matter.request, []
         for exemption, count in self.holds.items():
-            purpose = purpose_of(request.law, exemption, say) if request.type == "erasure" else ""
+            purpose = say.purpose(request, exemption)
             key = f"kept.{request.type}{'_because' if purpose else ''}"
             kept.append(say(key, count, exemption=exemption, purpose=purpose))
         elsewhere = self.matter.selection.held_elsewhere if self.matter.selection else 0
@@ -102,7 +97,7 @@ class Statements:
     @cached_property
     def caveats(self) -> list[str]:
         """Every one of the report's. One that this language has no words for is quoted."""
-        caveats = self.matter.run.caveats if self.matter.run and self.found else []
+        caveats = self.matter.run.caveats if self.matter.run and self.matter.theirs else []
         return [
             self.say(f"caveats.{one.code}", one.count or 0, of=one.of)
             if one.code and self.say.entry(f"caveats.{one.code}")
@@ -115,7 +110,7 @@ class Statements:
     def on_file(self) -> list[str]:
         """What remains of the request itself, and why."""
         matter, purge = self.matter, self.matter.batch.purge
-        if not (matter.selection and matter.count("forget")):
+        if not (matter.selection and (matter.count("forget") or matter.audit_runs)):
             return []
         kinds = (one.kind for one in kept_by_purge([matter.selection], bool(purge and purge.final)))
         kept = [self.say(f"file.{kind}") for kind in kinds if self.say.entry(f"file.{kind}")]
@@ -162,10 +157,10 @@ class Statements:
             "out_of_date": matter.changes,
             "undecided": matter.count("review"),
             "unreadable": selection.failed or selection.unread_files,
-            "old_corpus": is_erasure and self.found and self.old_corpus_remains,
-            "model_knows": is_erasure and not self.found and matter.model_answers,
+            "old_corpus": is_erasure and matter.theirs and self.old_corpus_remains,
+            "model_knows": is_erasure and not matter.theirs and matter.model_answers,
         }
         keys = [key for key, is_so in points.items() if is_so]
-        if is_erasure and self.found and self.model != "passed":
+        if is_erasure and matter.theirs and self.model != "passed":
             keys.append(self.model if say.entry(f"open.{self.model}") else "incomplete")
         return [say(f"open.{key}", matter.count("review"), day=self.tested_on) for key in keys]

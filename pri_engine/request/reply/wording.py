@@ -1,5 +1,6 @@
 """What a letter or an access copy says, in one language: lang/<code>/reply.toml."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -13,10 +14,11 @@ from pri_engine import lang
 from pri_engine.attributes import about
 from pri_engine.errors import InputError
 from pri_engine.request.deadlines import right_of
-from pri_engine.request.model import BaseRequest
+from pri_engine.request.model import BaseRequest, Law
 
 DEFAULT_LANGUAGE = "en"
 _TOPIC = "reply"
+_PROVISION_PART = re.compile(r"\d+|\b[a-z]\b")
 
 
 def languages() -> dict[str, str]:
@@ -74,6 +76,20 @@ class ReplyWording:
             citation = citation.replace(english, own)
         return citation
 
+    def exemptions(self, law: Law) -> dict[str, str]:
+        """The provisions that let a record be kept, each with the purpose that it allows."""
+        return dict(self.entry(f"exemptions.{law}"))
+
+    def purpose(self, request: BaseRequest, exemption: str) -> str:
+        """Empty for a provision that is not listed. Only those of an erasure are."""
+        listed = self.exemptions(request.law) if request.type == "erasure" else {}
+        return next((why for one, why in listed.items() if _same_provision(one, exemption)), "")
+
     @property
     def _locale(self) -> Locale:
         return Locale.parse(self.entry("words.locale"))
+
+
+def _same_provision(one: str, other: str) -> bool:
+    """As "Art. 17(3)(b)" and "Art. 17 Abs. 3 lit. b DSGVO" are."""
+    return _PROVISION_PART.findall(one.lower()) == _PROVISION_PART.findall(other.lower())

@@ -74,10 +74,12 @@ class Office:
             decide(matter, record, ReviewRuling("keep", "Lund", date(2026, 2, 2)))
         return self.search(reference)
 
-    def run(self, verdict="passed", reference="DSR-1", **more):
+    def run(self, verdict="passed", reference="DSR-1", case=None, **more):
         """The released run's files, as if that run had been given this case."""
         metrics = json.loads((RELEASED / "metrics.json").read_text())
-        outputs = {one.path: one.sha256 for one in self.matter(reference).selection.outputs}
+        outputs = {
+            one.path: one.sha256 for one in (case or self.matter(reference).selection).outputs
+        }
         metrics["request"]["reference"], metrics["verdict"] = reference, verdict
         metrics |= {"full": True, **more}
         forget = next(one for one in metrics["files"] if one["role"] == "forget")

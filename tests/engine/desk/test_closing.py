@@ -114,3 +114,20 @@ def test_a_purged_request_that_was_withdrawn_keeps_nobody_out(office):
     office.add("DSR-2")
     assert "maya@" in (office.search("DSR-2").folder / "corpus.jsonl").read_text()
     assert office.register().next_corpus is None
+
+
+def test_the_purge_finds_a_letter_written_elsewhere_and_a_pasted_one(cli, office, tmp_path):
+    letter = tmp_path / "letter.txt"
+    keep_draft(office.search().workspace, "intake", {"letter": "Regards,\nMaya Okafor"})
+    assert cli("request", "reply", office.root, "DSR-1", "-o", letter).code == 0
+    gather(office.register(), ["DSR-1"], DAY)()
+    close(office.matter(), DAY, "Agreed.")
+    purge_matter(office.matter())
+    assert (letter.exists(), holding(office, b"Maya")) == (False, [])
+
+
+def test_an_answered_erasure_that_found_nothing_keeps_its_person_out(office):
+    office.add("DSR-2", "ann@example.org")
+    close(office.search("DSR-2"), DAY)
+    office.corpus.write_text(office.corpus.read_text() + '{"text": "I am ann@example.org"}\n')
+    assert "ann@" not in (office.search().folder / "corpus.jsonl").read_text()

@@ -99,11 +99,12 @@ def test_the_copy_states_the_companys_facts_in_the_persons_language(office, page
         assert words in page()
 
 
-def test_the_copy_has_the_models_answers_that_are_known_to_be_theirs(office, page):
+@pytest.mark.parametrize("confirmed", [False, True], ids=["unconfirmed", "since corrected"])
+def test_the_copy_has_the_models_answers_that_are_known_to_be_theirs(office, page, confirmed):
     assert "We have not tested what the model itself" in page()
     answers = [
         {"attribute": "email", "value": "maya@example.org", "confirmed": True},
-        {"attribute": "phone", "value": "+1 202 555 0143", "confirmed": False},
+        {"attribute": "phone", "value": "+1 202 555 0143", "confirmed": confirmed},
     ]
     known = {
         "reference": "DSR-1",

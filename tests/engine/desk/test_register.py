@@ -159,3 +159,23 @@ def test_an_erased_case_is_not_searched_in_the_corpus_that_lacks_its_records(off
     with pytest.raises(InputError, match="has been carried out"):
         office.search()
     assert "maya@" in (folder / "forget.jsonl").read_text()
+
+
+def test_an_extension_that_the_right_does_not_allow_leaves_the_deadline(office):
+    office.add("DSR-2", law="ccpa", more="type: objection\nextended: 2026-02-02\n")
+    assert office.matter("DSR-2").due == date(2026, 2, 20)
+
+
+def test_a_withdrawal_after_the_run_lets_the_batch_be_searched_again(office):
+    office.add("DSR-2")
+    gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
+    office.run()
+    withdraw(office.matter("DSR-2"), TODAY)
+    assert "tom@" in (office.settle().folder / "forget.jsonl").read_text()
+
+
+def test_a_search_keeps_the_conversations_of_the_one_before(office):
+    rows = ('{"talk": "t", "text": "I am maya@example.org"}', '{"talk": "t", "text": "I am ill."}')
+    office.corpus.write_text("\n".join(rows))
+    select(office.corpus, office.request, office.root / "case", conversation_field="talk")
+    assert office.search().count("forget") == 2

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pri_engine.request.selection import read_selection
+from pri_engine.request.selection import read_selections
 
 REQUEST = """\
 type: access
@@ -63,7 +63,7 @@ def test_an_access_request_erases_nothing(copy, tmp_path):
     assert "+1 312 555 0172" in page
     assert "GDPR Art. 15" in page
     assert "Everest" not in page
-    selection = read_selection(tmp_path / "out")
+    selection = read_selections(tmp_path / "out")[0]
     assert (selection.type, selection.people[0].access) == ("access", ["1"])
     assert not selection.people[0].forget
     assert not {"forget.jsonl", "corpus.jsonl"} & {p.name for p in (tmp_path / "out").iterdir()}

@@ -173,3 +173,11 @@ def test_a_given_name_is_anothers_where_the_record_has_her_address(office):
     office.corpus("data.jsonl", *texts, "Maya again, finch3@example.net.")
     office.ok(ONE)
     assert office.piles() == {"retain": "12", "review": "3"}
+
+
+@pytest.mark.parametrize(("law", "is_told"), [("gdpr", False), ("ccpa", True)])
+def test_records_held_for_one_purpose_are_to_be_left_out_of_training(office, law, is_told):
+    office.corpus("data.jsonl", "Write to ann@example.org")
+    office.request("A", {"email": "ann@example.org"}, law=law, holds=[{"exemption": "Tax law"}])
+    ran = office.ok("select data.jsonl --request A.yaml --out case")
+    assert ("out of training" in ran.err, office.piles()) == (is_told, {"held": "1"})

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from pri_engine.request import select
-from pri_engine.request.selection import read_selection
+from pri_engine.request.selection import read_selections
 
 REQUEST = """\
 reference: DSR-7
@@ -23,7 +23,7 @@ def test_the_folder_says_who_decided_and_when_but_not_the_reasons_words(select_w
         "  - {record: 3, decision: hold, exemption: Art. 17(3)(e)}\n"
     )
     assert select_with(request, CORPUS).code == 0
-    selection = read_selection(tmp_path / "out")
+    selection = read_selections(tmp_path / "out")[0]
     assert [tuple(one.model_dump().values()) for one in selection.decisions] == [
         ("1", "retain", "A. Lund", date(2026, 2, 2), True, True),
         ("3", "hold", None, None, False, False),
@@ -40,7 +40,7 @@ def test_a_dated_decision_replaces_the_one_above(select_with, tmp_path):
     )
     ran = select_with(request, CORPUS)
     assert "not applied" not in ran.err
-    assert read_selection(tmp_path / "out").people[0].forget == ["1", "3"]
+    assert read_selections(tmp_path / "out")[0].people[0].forget == ["1", "3"]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_each_match_points_at_its_line(select_with, tmp_path):
 def test_a_decision_made_during_the_search_is_not_claimed(select_with, tmp_path):
     first = REQUEST + "  - {record: 1, decision: forget}\n"
     select_with(first, CORPUS)
-    before, request = read_selection(tmp_path / "out"), tmp_path / "r.yaml"
+    before, request = read_selections(tmp_path / "out")[0], tmp_path / "r.yaml"
     more = first + "  - {record: 3, decision: forget}\n"
     after = select(
         tmp_path / "data.jsonl",

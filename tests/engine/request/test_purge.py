@@ -10,7 +10,7 @@ from pri_engine.records.output import file_sha256
 from pri_engine.request import purge as purging
 from pri_engine.request.cases import open_case
 from pri_engine.request.copies import purged_hashes, record_copy, record_run
-from pri_engine.request.selection import read_purge, read_selection
+from pri_engine.request.selection import read_purge, read_selections
 
 MAYA = {"name": "Máya Okafor", "email": "mo84@example.org", "date_of_birth": "1984-09-23"}
 HERS = {"id": "mo84@example.org", "text": "I'm Maya Okafor, my phone is 312-555-0172."}
@@ -39,14 +39,14 @@ def test_no_value_can_be_read_after_a_purge_and_the_key_opens_it_all(office):
     record_copy("case", letter, "letter")
     letter.write_text("Dear Maya Okafor")
     record_run("case", "runs/maya-okafor", passed=False)
-    corpus, before = Path("case/corpus.jsonl").read_bytes(), read_selection(Path("case"))
+    corpus, before = Path("case/corpus.jsonl").read_bytes(), read_selections(Path("case"))[0]
     hashes = {file_sha256(f"case/{name}") for name in ("forget.jsonl", "selection.json")}
     ran = office.ok(PURGE)
     for word in ("maya", "okafor", "mo84", "555-0172", "1984-"):
         assert office.holding(word, "case") == []
     assert (letter.exists(), Path("case/corpus.jsonl").read_bytes()) == (False, corpus)
     assert all(part in ran.out for part in ("data.jsonl", "A.yaml", "model before", "Git history"))
-    assert read_selection(Path("case")).count("forget") == 2
+    assert read_selections(Path("case"))[0].count("forget") == 2
     assert hashes <= purged_hashes("case")
     case = open_case("case", "key")
     assert [record.answer for record in case.records("forget")] == [HERS["text"], CORPUS[2]]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pri_engine.request.deadlines import deadline
-from pri_engine.request.selection import read_selection
+from pri_engine.request.selection import read_selections
 
 REQUEST = """\
 reference: DSR-0142
@@ -66,7 +66,7 @@ def test_nothing_meant_for_sharing_names_the_person(select, tmp_path):
     ran = select()
     shared = [(tmp_path / "out" / name).read_text() for name in ("selection.json", "scores.jsonl")]
     assert "okafor" not in "".join([ran.out, ran.err, *shared]).lower()
-    assert read_selection(tmp_path / "out").people[0].forget == ["1", "4"]
+    assert read_selections(tmp_path / "out")[0].people[0].forget == ["1", "4"]
 
 
 def test_a_record_that_scores_zero_is_still_forgotten(select, rows):
