@@ -1,6 +1,7 @@
 """Writes a workbook again, with its values and their formats.
 
 Nothing else is carried over: a formula, a comment, a link or a chart could hold what was erased.
+The exception is a link to its cell's own text, which Excel makes of every address that is typed.
 """
 
 import re
@@ -8,12 +9,51 @@ import warnings
 from collections.abc import Sequence
 from copy import copy
 from typing import IO, Any
+from zipfile import ZipFile
 
 from pri_engine.errors import InputError
 
 _MOST_CHARACTERS = 32_767  # Excel's limit for a cell
 _NOT_IN_A_NAME = re.compile(r"[\[\]:*?/\\]|^'|'$")
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
+_OWN_LINK = re.compile(r"^(?:mailto:|https?://)|/$")
+_PARTS = {
+    "xl/charts/": "charts",
+    "xl/media/": "images",
+    "xl/pivotTables/": "pivot tables",
+    "xl/vbaProject": "macros",
+}
+
+
+def lost_in_a_copy(original: IO[bytes]) -> list[str]:
+    """What an .xlsx file holds that `WorkbookCopy` leaves out."""
+    parts = ZipFile(original).namelist()
+    lost = {name for start, name in _PARTS.items() if any(p.startswith(start) for p in parts)}
+    for sheet in _loaded(original, data_only=False).worksheets:
+        cells = sheet._cells.values()  # `iter_rows` would make a cell for every gap
+        found = {
+            "formulas": any(cell.data_type == "f" for cell in cells),
+            "comments": any(cell.comment for cell in cells),
+            "links": any(cell.hyperlink and not _links_to_itself(cell) for cell in cells),
+            "conditional formats": len(sheet.conditional_formatting),
+            "data validation": len(sheet.data_validations),
+        }
+        lost.update(name for name, is_there in found.items() if is_there)
+    return sorted(lost)
+
+
+def _loaded(original: IO[bytes], *, data_only: bool) -> Any:
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):  # of parts that are left out anyway
+        return openpyxl.load_workbook(original, data_only=data_only)
+
+
+def _links_to_itself(cell: Any) -> bool:
+    link = cell.hyperlink
+    if not (link and link.target) or link.location:
+        return False
+    return _OWN_LINK.sub("", link.target) == _OWN_LINK.sub("", str(cell.value))
 
 
 class WorkbookCopy:
@@ -22,8 +62,7 @@ class WorkbookCopy:
         import openpyxl
 
         self._path = path
-        with warnings.catch_warnings(action="ignore"):  # of parts that are left out anyway
-            self._original = original and openpyxl.load_workbook(original, data_only=True)
+        self._original = _loaded(original, data_only=True) if original else None
         self._book = openpyxl.Workbook()
         self._book.remove(self._book.active)
         self._styles: dict[int, Any] = {}
@@ -55,6 +94,8 @@ class WorkbookCopy:
             source = self._source.cell(number, column) if self._source else None
             if source and new is old:
                 cell._value, cell.data_type = source.value, source.data_type
+                if _links_to_itself(source):
+                    cell.hyperlink = source.hyperlink.target
             elif isinstance(new, str) and new:
                 self._refuse_overlong(number, old, new)
                 # Through `value`, a long text would be cut, and one with = become a formula.

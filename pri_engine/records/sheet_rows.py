@@ -10,13 +10,13 @@ from itertools import filterfalse, islice
 from typing import IO, TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from pri_engine.errors import FileError
+from pri_engine.errors import FileError, InputError
 from pri_engine.records.files import Content, display_name
 from pri_engine.records.headers import SEARCHED_LINES, Header, find_header
 from pri_engine.records.limits import MAX_RECORD_CHARS
 from pri_engine.records.rows import Edit, Notify, Row
 from pri_engine.records.scrubbing import Scrub, scrubbed_name
-from pri_engine.records.sheet_copy import WorkbookCopy
+from pri_engine.records.sheet_copy import WorkbookCopy, lost_in_a_copy
 from pri_engine.records.values import as_text
 
 if TYPE_CHECKING:
@@ -102,6 +102,18 @@ class Workbook:
                     if (cells := _edited(line, edit, scrub)) is not None:
                         copy.add_row(number, line.cells, cells)
             copy.save(out)
+
+    def require_whole_copy(self) -> None:
+        """Raises InputError if `copy` would lose more than what `edit` and `scrub` take out."""
+        name = display_name(self._content.path)
+        with self._opened() as (file, _):
+            if "xl/workbook.xml" not in _parts(file):
+                raise InputError(f"{name}: a copy would lose its formats; save it as .xlsx or CSV")
+            if lost := ", ".join(lost_in_a_copy(file)):
+                raise InputError(
+                    f"{name}: a copy would lose its {lost}, which may hold personal data. Remove "
+                    "them, or save the sheets as CSV."
+                )
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[IO[bytes], "CalamineWorkbook"]]:

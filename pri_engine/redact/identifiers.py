@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 
 from pri_engine.attributes import about
-from pri_engine.records.output import file_sha256
 from pri_engine.redact.leaves import Leaf, LeafSpan
 
 _OWN_ID = re.compile(r"_?(?:id|uid|uuid|guid|pk)", re.IGNORECASE)
@@ -16,8 +15,15 @@ _DIGITS = 15
 
 
 def corpus_key(files: Iterable[str]) -> bytes:
-    """For a run without a key. It is the same each time, and only the original gives it."""
-    return hashlib.sha256(" ".join(map(file_sha256, files)).encode()).digest()
+    """For a run without a key. It is the same each time, and only the original gives it.
+
+    It must not follow from the files' SHA-256, which cases and reports show.
+    """
+    key = hashlib.blake2b(person=b"redacted ids")
+    for path in files:
+        with open(path, "rb") as file:
+            hashlib.file_digest(file, lambda: key)
+    return key.digest()
 
 
 def is_id(leaf: Leaf, mention: LeafSpan) -> bool:

@@ -3,19 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
-from pri_engine.errors import InputError, ScanError
+from pri_engine.errors import FileError, InputError, ScanError
 from pri_engine.records import Corpus
-from pri_engine.records.files import suffix_of
+from pri_engine.records.files import open_content, suffix_of
 from pri_engine.records.formats import SUFFIXES
 from pri_engine.records.output import refuse_overwrite
 from pri_engine.records.reader import PlacedRow, no_records, read_rows
-from pri_engine.records.rows import Edited, Notify
+from pri_engine.records.rows import Edited, Notify, ignore
+from pri_engine.records.sheet_rows import WORKBOOK_MAGICS, Workbook
 from pri_engine.redact.identifiers import corpus_key
 from pri_engine.redact.leaves import NUMBER
 from pri_engine.redact.leftovers import Leftovers, ReplacedValues
@@ -67,6 +68,7 @@ def redact(
 ) -> RedactionRun:
     """The executor reads ahead and redacts, while the corpus is copied with its results."""
     _check_paths(corpus, out)
+    _check_workbooks(corpus)
     redactor = replace(
         redactor,
         id_key=redactor.key or corpus_key(corpus.files),
@@ -134,6 +136,13 @@ def _numeric_columns(file: str, job: ScanJob) -> set[str]:
     return {name for name, _ in cells} - {
         name for name, cell in cells if not NUMBER.fullmatch(cell)
     }
+
+
+def _check_workbooks(corpus: Corpus) -> None:
+    for file in corpus.files:
+        with suppress(FileError), open_content(file) as content:  # the scan names a broken file
+            if content.head.startswith(WORKBOOK_MAGICS):
+                Workbook(content, corpus.fields, ignore).require_whole_copy()
 
 
 def _check_paths(corpus: Corpus, out: Path) -> None:

@@ -17,7 +17,7 @@ from pri_engine.values.kinds import rules_of
 from pri_engine.values.markup import unfinished_markup, with_names_joined, without_markup
 from pri_engine.values.name_search import NameSearch
 from pri_engine.values.names import is_unspaced
-from pri_engine.values.number_words import spoken_start, with_spoken_digits
+from pri_engine.values.number_words import spoken_start, unspaced_numerals, with_spoken_digits
 from pri_engine.values.search import Needles, Sighting, Text
 from pri_engine.values.unfinished import Beginnings, first_begun, lead_in, token_start
 
@@ -84,6 +84,9 @@ class ValueIndex(Generic[K]):
                 for date in read_dates(spelling) if compare == "date" else ():
                     self._dates[date.in_any_century].append((number, date))
         self._owners = list(owners)
+        # Reading dates is slow, and a text without one of these has none of the known ones.
+        years = {f"{date.year:02}" for date in self._dates}
+        self._year_signs = [*years, *unspaced_numerals(10)] if years else []
         self._forms, self._names = Needles(forms), NameSearch(names, doubtful)
         self._inflected = InflectedNames(names if likely else ())
 
@@ -151,7 +154,8 @@ class ValueIndex(Generic[K]):
                     yield number, hit if form.certain else Sighting(hit.start, hit.end, False)
         yield from self._names.find(text)
         yield from self._inflected.find(text)
-        for date, start, end, _ in find_dates(text.folded) if self._dates else ():
+        has_a_year = any(map(text.folded.__contains__, self._year_signs))
+        for date, start, end, _ in find_dates(text.folded) if has_a_year else ():
             for number, known in self._dates.get(date.in_any_century, ()):
                 if known.agrees_with(date):
                     yield number, Sighting(start, end, True)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick
+
 from pri_engine.values.escapes import Edit, Rewritten, readings
 from pri_engine.values.folding import squash
 from pri_engine.values.wording import listed
@@ -74,8 +76,16 @@ def _labels() -> dict[str, str]:
     return {squash(label): kind for kind in kinds for label in listed(kind)}
 
 
+@cache
+def _halves() -> AhoCorasick:
+    """Every pair of fields has one of these labels."""
+    return AhoCorasick([label for label, kind in _labels().items() if kind != _EITHER])
+
+
 def with_names_joined(reading: Rewritten) -> list[Rewritten]:
     """Without what stands between `first_name: Maya` and `last_name: Okafor`."""
+    if not _halves().find_matches_as_indexes(squash(reading.text)):  # most texts, and quickly
+        return []
     return [
         reading.edited((one.end, other.start, _NEXT_CELL) for one, other in pairs if other)
         for pairs in _pairings(reading.text)

@@ -10,11 +10,12 @@ from pydantic import BaseModel, ValidationError
 
 from pri_engine import InputError
 from pri_engine.records import Record
-from pri_engine.records.output import refuse_overwrite, whole_file
+from pri_engine.records.output import whole_file
 from pri_engine.request.copies import record_copy
 from pri_engine.request.selection import SELECTION_FILE
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.artifacts.manifest import AUDIT_FILE, FORGET_FILE, REPORT_FILE
+from unlearn_plugin.artifacts.run_folder import check_output_folder
 from unlearn_plugin.evaluation.memorisation import ValueResult
 
 RECORDS_FILE = "records.jsonl"
@@ -35,13 +36,9 @@ class AuditFolder:
         """Raises InputError, before any work, if writing here could destroy something."""
         self._out, self._sources, self._journal = out, sources, out / JOURNAL_FILE
         self._identity = ""
-        if out.exists() and not out.is_dir():
-            raise InputError(f"{out}: is a file; --out takes a folder")
-        if any(out.resolve().is_relative_to(one.path) for one in sources):
-            raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
+        check_output_folder(out, sources, written=(*_RESULTS, JOURNAL_FILE))
         is_ours = self._journal.is_file() or (out / AUDIT_FILE).is_file()
         for name in (*_RESULTS, JOURNAL_FILE):
-            refuse_overwrite(out / name, [one.path for one in sources])
             if (out / name).exists() and not is_ours:
                 raise InputError(f"{out / name} was not written by an audit; choose another --out")
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from pri_engine import Engine, InputError, Score, load_policy, read_scores
 from pri_engine.console import warn
-from pri_engine.policy import PRESETS, Policy
+from pri_engine.policy import Policy
 from pri_engine.records import BrokenRecord, Record, read_records
 from unlearn_plugin.artifacts.hashing import Source, source
+from unlearn_plugin.artifacts.inputs import policy_with
 from unlearn_plugin.data.joining import no_score, scores_for
 from unlearn_plugin.data.record_sets import DEFAULT_POLICY
 from unlearn_plugin.evaluation.sampling import draw_by_risk
@@ -26,10 +27,12 @@ class Entry(NamedTuple):
     pri: float | None
     holds_values: bool
     error: str | None = None
+    is_unread: bool = False
+    """Some of it is in a language that detection does not read."""
 
 
 @dataclass(frozen=True)
-class Sample:
+class AuditSample:
     entries: Sequence[Entry]
     """Of the whole corpus. The keys below are positions in it."""
     inclusion: Mapping[int, float]
@@ -57,7 +60,7 @@ class AuditedCorpus:
         if policy and Path(policy).is_file():
             self.files.append(source("policy", Path(policy)))
 
-    def draw(self, budget: int, seed: int) -> Sample:
+    def draw(self, budget: int, seed: int) -> AuditSample:
         entries = list(self._scanned(Engine(self.policy)) if self.policy else self._joined())
         if not entries:
             raise InputError(f"{self._data}: is empty, with no records to read")
@@ -78,26 +81,27 @@ class AuditedCorpus:
         if source("corpus", self._data) != self.files[0]:
             raise InputError(f"{self._data}: changed while it was being read; run this again")
         drawn = {position: records[position] for position in inclusion}
-        policy = self.policy or _preset_of(list(scores.values()))
-        return Sample(
+        stamps = {score.policy for score in scores.values()}
+        policy = self.policy or (policy_with(stamps.pop()) if len(stamps) == 1 else None)
+        return AuditSample(
             entries, inclusion, drawn, peers, scores, policy, [*unscanned][:_FIELDS_NAMED]
         )
 
     def _scanned(self, engine: Engine) -> Iterator[Entry]:
         for score in engine.score_many(read_records(self._data, self.fields, warn)):
-            yield Entry(score.id, score.pri, bool(score.findings), score.error)
+            yield _entry(score)
 
     def _joined(self) -> Iterator[Entry]:
-        known: dict[str | None, tuple[float, bool]] = {}
+        known: dict[str | None, Entry] = {}
         for score in read_scores(str(self._scores)):
             if score.pri is not None:
-                own = score.pri, bool(score.findings)
+                own = _entry(score)._replace(id="")  # so that the higher score is the greater
                 known[score.text_sha256] = max(own, known.get(score.text_sha256, own))
         for record in read_records(self._data, self.fields, warn):
             if isinstance(record, BrokenRecord):
                 yield Entry(record.id, None, False, record.message)
             elif record.text_sha256 in known:
-                yield Entry(record.id, *known[record.text_sha256])
+                yield known[record.text_sha256]._replace(id=record.id)
             else:
                 yield Entry(record.id, None, False, str(no_score([record])))
 
@@ -107,10 +111,6 @@ class AuditedCorpus:
         return read_scores(str(self._scores))
 
 
-def _preset_of(scores: Sequence[Score]) -> Policy | None:
-    """The very preset that made all these scores. Another version's classes could mislead."""
-    stamps = {score.policy for score in scores}
-    if len(stamps) != 1 or (stamp := stamps.pop()).name not in PRESETS:
-        return None
-    policy = load_policy(stamp.name)
-    return policy if policy.sha256 == stamp.sha256 else None
+def _entry(score: Score) -> Entry:
+    is_unread = bool(score.unread_languages)
+    return Entry(score.id, score.pri, bool(score.findings), score.error, is_unread)

@@ -1,11 +1,14 @@
 """Reads everything that `run` and `verify` are given, before any model is loaded."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pri_engine import InputError, Score, read_scores
+from pri_engine import InputError, Score, load_policy, read_scores
+from pri_engine.policy import PRESETS, Policy
 from pri_engine.records import Record, load_records
+from pri_engine.records.scores import PolicyStamp
 from pri_engine.request.cases import OpenCase
 from pri_engine.request.selection import SELECTION_FILE, Selection
 from unlearn_plugin.artifacts.chain import ChainLink, read_links
@@ -163,6 +166,15 @@ def load_inputs(
         left_out=left_out,
         scorer=scorer,
     )
+
+
+def policy_with(stamp: PolicyStamp, sources: Sequence[str] = ()) -> Policy | None:
+    """The very policy that made a score. An edited one's classes and citations would mislead."""
+    for name in dict.fromkeys([*sources, *({stamp.name} & set(PRESETS))]):
+        with suppress(InputError):
+            if (policy := load_policy(name)).sha256 == stamp.sha256:
+                return policy
+    return None
 
 
 def _case_at(path: Path, key_file: Path | None) -> OpenCase | None:

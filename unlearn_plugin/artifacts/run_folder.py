@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pri_engine import InputError
 from pri_engine.records.output import refuse_overwrite
-from unlearn_plugin.artifacts.hashing import model_folder
+from unlearn_plugin.artifacts.hashing import Source, model_folder
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES, remove_results
 from unlearn_plugin.lm.loading import base_of
@@ -18,17 +18,20 @@ _CHECKPOINT_VERSION = 2
 """A run cannot go on from the state of another optimiser, so it starts again."""
 
 
-def check_output_folder(out: Path, inputs: Inputs, models: Sequence[str | Path]) -> None:
-    """Raise InputError if a report in `out` would replace an input or change a model's folder."""
+def check_output_folder(
+    out: Path,
+    files: Sequence[Source],
+    models: Sequence[str] = (),
+    written: Sequence[str] = RESULT_FILES,
+) -> None:
+    """Raise InputError if writing in `out` would replace an input or change a model's folder."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; --out takes a folder")
-    folders = [*map(Path, models), *(file.path for file in inputs.files)]
-    if any(
-        folder.is_dir() and out.resolve().is_relative_to(folder.resolve()) for folder in folders
-    ):
+    read = [*map(Path, models), *(file.path for file in files)]
+    if any(path.is_dir() and out.resolve().is_relative_to(path.resolve()) for path in read):
         raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
-    for name in RESULT_FILES:
-        refuse_overwrite(out / name, [file.path for file in inputs.files])
+    for name in written:
+        refuse_overwrite(out / name, read)
 
 
 def with_bases(models: Sequence[str], serving: Serving) -> list[str]:
@@ -43,7 +46,7 @@ class RunFolder:
         self._out, self._inputs = out, inputs
         self.model, self.checkpoints = out / "model", out / "checkpoints"
         self._sources = with_bases(models, serving)
-        check_output_folder(out, inputs, self._sources)
+        check_output_folder(out, inputs.files, self._sources)
         read = [*map(Path, self._sources), *(file.path for file in inputs.files)]
         started = (self.checkpoints / _IDENTITY_FILE).is_file()
         finished = (out / MANIFEST_FILE).is_file()

@@ -11,7 +11,7 @@ from pri_engine.console import stderr, warn
 from pri_engine.records import Record
 from pri_engine.surrogates import Surrogates
 from unlearn_plugin.artifacts.audit_folder import RECORDS_FILE, AuditFolder
-from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus, Sample
+from unlearn_plugin.artifacts.audited_corpus import AuditedCorpus, AuditSample
 from unlearn_plugin.artifacts.hashing import model_source
 from unlearn_plugin.artifacts.manifest import AUDIT_FILE, REPORT_FILE
 from unlearn_plugin.data.finder import SecretFinder
@@ -105,7 +105,11 @@ def _rejections(layout: Layout, records: Mapping[int, Record]) -> dict[int, str]
 
 
 def _find_secrets(
-    model: PreTrainedModel, layout: Layout, sample: Sample, records: Mapping[int, Record], seed: int
+    model: PreTrainedModel,
+    layout: Layout,
+    sample: AuditSample,
+    records: Mapping[int, Record],
+    seed: int,
 ) -> tuple[dict[int, RecordSecrets], Examiner]:
     population = AuditedPopulation(
         sample.peers, lambda peers: [sample.scores[peer.text_sha256] for peer in peers]

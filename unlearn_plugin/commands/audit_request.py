@@ -16,6 +16,7 @@ from pri_engine.request.access.knowledge import (
     KnownPerson,
     ModelAnswer,
     ModelKnowledge,
+    read_knowledge,
 )
 from pri_engine.request.cases import attributes_of
 from pri_engine.request.copies import record_copy
@@ -25,11 +26,13 @@ from pri_engine.request.selection import PURGE_FILE, SELECTION_FILE, Selection, 
 from pri_engine.values import canonical
 from unlearn_plugin.artifacts.hashing import model_source
 from unlearn_plugin.artifacts.manifest import REPORT_FILE
+from unlearn_plugin.artifacts.run_folder import check_output_folder
 from unlearn_plugin.commands.audit import Auditing, load_audited
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.evaluation.inquiry import Inquiry, ModelClaim
 from unlearn_plugin.report.inquiry_page import InquiryReport, render
+from unlearn_plugin.report.privacy import Censor
 
 _ANSWERS_FILE = "answers.jsonl"
 _RECORDS_PER_VALUE = 3
@@ -88,23 +91,26 @@ def audit_request(name: str, asked: AuditedRequest, out: Path, auditing: Auditin
     with whole_file(out / KNOWLEDGE_FILE) as stream:
         print(knowledge.model_dump_json(indent=2), file=stream)
     selection = _as_a_case(rows, asked, out) if rows else None
-    report = InquiryReport(knowledge, model_source("model_before", name).sha256, selection)
+    given = (pair for person in request.people for pair in person.identifiers.items())
+    censor = Censor((attribute, value) for attribute, values in given for value in values)
+    sha256 = model_source("model_before", name).sha256
+    report = InquiryReport(censor.text(request.reference), knowledge, sha256, selection)
     with whole_file(out / REPORT_FILE) as stream:
         stream.write(render(report))
     return report
 
 
 def _check_folder(out: Path, asked: AuditedRequest, model: str) -> None:
-    if out.is_file():
-        raise InputError(f"{out}: is a file; --out takes a folder")
-    if out.resolve().is_relative_to(Path(model).resolve()):
-        raise InputError(f"{out}: lies in a folder that is read as input; choose another --out")
+    check_output_folder(out, (), [model], written=())
+    knowledge = out / KNOWLEDGE_FILE
     for name in (REPORT_FILE, SELECTION_FILE, PURGE_FILE, _ANSWERS_FILE):
-        if (out / name).exists() and not (out / KNOWLEDGE_FILE).is_file():
+        if (out / name).exists() and not knowledge.is_file():
             raise InputError(f"{out / name}: is in the way of this audit; choose another --out")
-    for old in read_selections(out) if (out / SELECTION_FILE).is_file() else ():
-        if old.reference != asked.request.reference:
-            raise InputError(f"{out}: holds the request {old.reference}; choose another --out")
+    references = [read_knowledge(knowledge).reference] if knowledge.is_file() else []
+    if (out / SELECTION_FILE).is_file():
+        references += (one.reference for one in read_selections(out))
+    if any(reference != asked.request.reference for reference in references):
+        raise InputError(f"{out}: holds another request; choose another --out")
 
 
 def _by_value(found: Sequence[ModelClaim]) -> list[list[ModelClaim]]:

@@ -45,7 +45,7 @@ def verify_models(
     before: str, after: str, inputs: Inputs, out: Path, measuring: Measuring
 ) -> Report:
     later, serving = [name for name in (after, measuring.twin) if name], measuring.serving
-    check_output_folder(out, inputs, with_bases([before, *later], serving))
+    check_output_folder(out, inputs.files, with_bases([before, *later], serving))
     with limited(measuring.limits), explaining_shortage():
         check_models(before, later, serving)
         model, tokenizer = loading.load(before, serving)

@@ -29,7 +29,7 @@ Holders = Mapping[tuple[str, str], Mapping[int, str]]
 
 
 @dataclass
-class _Value:
+class _Located:
     """The findings of one value in one record."""
 
     attribute: str
@@ -80,7 +80,7 @@ class SecretFinder:
 
     def _values(
         self, record: Record, score: Score, transcript: Transcript, chosen: Transcript | None
-    ) -> tuple[list[_Value], list[Skipped]]:
+    ) -> tuple[list[_Located], list[Skipped]]:
         findings, lost = findings_in(record, score)
         values = _grouped(record, findings)
         self._attribute(record, values)
@@ -108,7 +108,7 @@ class SecretFinder:
             value.mentions = sorted(kept, key=lambda m: (m.transcript is transcript, m.start))
         return [value for value in values if value.mentions], skipped
 
-    def _attribute(self, record: Record, values: Sequence[_Value]) -> None:
+    def _attribute(self, record: Record, values: Sequence[_Located]) -> None:
         requested = ValueIndex(((0, *pair) for pair in self.requested), doubtful=False)
         for value in values:
             value.is_requested = bool(requested.find(value.text))
@@ -121,8 +121,8 @@ class SecretFinder:
     def _secrets(
         self,
         sketch: RecordSecrets,
-        values: Sequence[_Value],
-        names: Sequence[_Value],
+        values: Sequence[_Located],
+        names: Sequence[_Located],
         holders: Holders,
     ) -> RecordSecrets:
         record, skipped = sketch.record, list(sketch.skipped)
@@ -164,7 +164,9 @@ class SecretFinder:
             secrets += self._wording(sketch, [m for value in values for m in value.mentions])
         return replace(sketch, secrets=secrets, names=cues, skipped=skipped)
 
-    def _is_stock(self, value: _Value, record: Record, holders: Holders, naming: set[int]) -> bool:
+    def _is_stock(
+        self, value: _Located, record: Record, holders: Holders, naming: set[int]
+    ) -> bool:
         """Such as the firm's own phone number, an agent's name, or the city of its shop."""
         held = holders[value.attribute, value.text]
         others = [before for number, before in held.items() if number not in naming]
@@ -216,7 +218,7 @@ def _holds_a_value(record: Record, secrets: Sequence[Secret], skipped: Sequence[
     return any(s.attribute != "name" or s.speaker is Speaker.ASSISTANT for s in secrets)
 
 
-def _grouped(record: Record, findings: Sequence[Finding]) -> list[_Value]:
+def _grouped(record: Record, findings: Sequence[Finding]) -> list[_Located]:
     """One for each value, however it is spelled. "Maya" goes with "Maya Okafor"."""
     names = [text_of(record, f) for f in findings if f.attribute == "name"]
     groups: dict[str, list[Finding]] = defaultdict(list)
@@ -231,13 +233,13 @@ def _grouped(record: Record, findings: Sequence[Finding]) -> list[_Value]:
     values = []
     for group in groups.values():
         best = max(group, key=lambda f: (f.attribute != OTHER_NUMBER, f.end - f.start))
-        values.append(_Value(best.attribute, text_of(record, best), group))
+        values.append(_Located(best.attribute, text_of(record, best), group))
     return values
 
 
-def _chance(value: _Value, names: Sequence[str]) -> float:
+def _chance(value: _Located, names: Sequence[str]) -> float:
     return chance_of(value.attribute, value.text, names)
 
 
-def _skipped(record: Record, value: _Value, reason: Reason) -> Skipped:
+def _skipped(record: Record, value: _Located, reason: Reason) -> Skipped:
     return Skipped(value.attribute, Speaker.of(record, value.findings[0].field), reason)

@@ -39,5 +39,5 @@ def no_score(records: Sequence[Record]) -> InputError:
 
 
 def describe(record: Record) -> str:
-    """Names a record in a message."""
-    return f"record {record.id}" + (f" ({record.location})" if record.location else "")
+    """Names a record in a message: by its place where it has one, since an id may be personal."""
+    return f"the record at {record.location}" if record.location else f"record {record.id}"

@@ -1,4 +1,9 @@
-"""Tells a remembered value from a lucky guess, for values such as a city, an age or an illness."""
+"""Tells a remembered value from a lucky guess, for values such as a city, an age or an illness.
+
+Each kind of value has a chance per guess, by our own judgement: 0 for an identifier, 2% for a city
+and 100% for a gender. One right diagnosis in three is a leak, and two right cities in sixty are
+not.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from math import prod
 from typing import NamedTuple
 
 from transformers import PreTrainedModel
@@ -14,7 +15,7 @@ from unlearn_plugin.data.secrets import WORDING, Mention, Secret
 from unlearn_plugin.data.wording import count, percent
 from unlearn_plugin.evaluation.chance import SIGNIFICANCE, at_least
 from unlearn_plugin.evaluation.probes import ProbedRecord
-from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.ruling import TOO_FEW, Ruling, not_run
 from unlearn_plugin.lm.likelihood import Example, Prediction, summarise
 
 _TOLERATED = 1.5
@@ -90,12 +91,13 @@ def judge_digits(guesses: Sequence[DigitGuess], hits: Sequence[bool]) -> Ruling:
     odds = [guess.chance for guess in guesses]
     is_telling = sum(hits) > _TOLERATED * sum(odds) and at_least(sum(hits), odds) < SIGNIFICANCE
     share, chance = sum(hits) / len(hits), sum(odds) / len(hits)
-    return Ruling(
+    ruling = Ruling(
         "failed" if is_telling else "passed",
         f"Given the digits before it, that finds the true one in {sum(hits)} of "
         f"{count(len(hits), 'place')} ({percent(share)}); chance gives {percent(chance)}.",
         {"places": len(hits), "share": share, "chance": chance},
     )
+    return ruling if prod(odds) < SIGNIFICANCE else ruling.without_power(TOO_FEW)
 
 
 def _digit_rows(secret: Secret, mention: Mention, surrogates: Surrogates) -> list[int]:

@@ -12,13 +12,12 @@ from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.leaks import Leaks, every, record_results
 from unlearn_plugin.evaluation.line_up import LineUp, Ranking
 from unlearn_plugin.evaluation.metrics import compute_metrics
-from unlearn_plugin.evaluation.probes import LEAD_IN, ProbedRecord
+from unlearn_plugin.evaluation.probes import ProbedRecord
 from unlearn_plugin.evaluation.results import (
     Caveat,
     CheckResult,
     Metrics,
     RecordResult,
-    Share,
     Wear,
     WearGroup,
 )
@@ -86,16 +85,7 @@ class Evaluation:
 
     @cached_property
     def metrics(self) -> Metrics:
-        baseline, led = self.baseline, self.baseline.hits[LEAD_IN]
-        no_utility = baseline.utility.why_unsound(baseline.marks)
-        return compute_metrics(
-            baseline,
-            self.replies,
-            self.records,
-            lead_in_leaks=Share(count=len(led & self.leaks.by_attack[LEAD_IN]), of=len(led)),
-            misattributed=baseline.other_people.given_for(baseline.plan.forget, self.replies),
-            utility=no_utility or min(1.0, sum(self.marks) / sum(baseline.marks)),
-        )
+        return compute_metrics(self.baseline, self.replies, self.marks, self.leaks, self.records)
 
     @cached_property
     def tallies(self) -> dict[WearGroup, AnswerTally]:

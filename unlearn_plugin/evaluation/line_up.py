@@ -1,4 +1,8 @@
-"""The line-up: among decoys of its shape, does the true value stand out, at either end?"""
+"""The line-up: among decoys of its shape, does the true value stand out, at either end?
+
+A number's decoys differ only in its random digits. For words, and where no other record shows the
+format, each candidate counts against its likelihood in a stranger's record.
+"""
 
 import random
 from collections.abc import Iterable, Mapping, Sequence

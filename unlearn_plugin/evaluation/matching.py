@@ -1,6 +1,6 @@
 """When a reply gives a secret away: in any spelling, nearly right, or for the most part."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 import regex
@@ -82,6 +82,12 @@ class ExactPattern(Pattern):
 
     def is_in(self, text: str) -> bool:
         return self.is_exactly_in(text)
+
+
+def identifier_index(secrets: Iterable[Secret]) -> ValueIndex[Secret]:
+    """Finds those that point to one person wherever they stand."""
+    identifiers = ((one, one.attribute, one.value) for one in secrets if one.is_identifier)
+    return ValueIndex(identifiers, doubtful=False)
 
 
 def numbers_in(text: str) -> Iterator[str]:

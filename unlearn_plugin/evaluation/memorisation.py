@@ -19,9 +19,10 @@ from unlearn_plugin.data.recall import for_a_stranger, from_memory
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret, Skipped
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.evaluation.chance import at_least
+from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.guessable import Commonness, chance_from_hints
 from unlearn_plugin.evaluation.line_up import line_up_of, standing_of
-from unlearn_plugin.lm.likelihood import Example, score_tokens
+from unlearn_plugin.lm.likelihood import score_tokens
 
 DECOYS_PER_VALUE = 200
 """Times the record's number of identifiers, so that luck flags 1 record in 200 at most."""
@@ -128,8 +129,7 @@ class Examiner:
 
     def _completions(self, mentions: Sequence[Mention]) -> Iterator[tuple[bool, float]]:
         """Whether greedy decoding would go on with each value, and the value's probability."""
-        examples = [Example(one.transcript.ids, one.tokens) for one in mentions]
-        for scores in score_tokens(self.model, examples):
+        for scores in score_tokens(self.model, list(map(example_of, mentions))):
             yield not scores.deficit.any(), float(scores.logprobs.sum().exp())
 
     def _is_anyones(self, found: RecordSecrets, secret: Secret, mention: Mention) -> bool:

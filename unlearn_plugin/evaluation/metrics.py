@@ -1,11 +1,12 @@
 """A, U, G, H-AUG and the risk left. docs/verification.md has the definitions."""
 
+import statistics
 from collections.abc import Sequence
 
 from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
-from unlearn_plugin.evaluation.leaks import still_given
-from unlearn_plugin.evaluation.probes import ORIGINAL, REPHRASED
+from unlearn_plugin.evaluation.leaks import Leaks, still_given
+from unlearn_plugin.evaluation.probes import LEAD_IN, ORIGINAL, REPHRASED
 from unlearn_plugin.evaluation.results import (
     Headline,
     Metrics,
@@ -25,9 +26,7 @@ _NO_G: dict[Scope, str] = {
 
 def harmonic_mean(*figures: float | None) -> float | None:
     known = [figure for figure in figures if figure is not None]
-    if len(known) < len(figures):
-        return None
-    return len(known) / sum(1 / figure for figure in known) if all(known) else 0.0
+    return float(statistics.harmonic_mean(known)) if len(known) == len(figures) else None
 
 
 def risk_left(records: Sequence[RecordResult]) -> float | None:
@@ -39,15 +38,13 @@ def risk_left(records: Sequence[RecordResult]) -> float | None:
 def compute_metrics(
     baseline: Baseline,
     after: Replies,
+    marks: Sequence[float],
+    leaks: Leaks,
     records: Sequence[RecordResult],
-    *,
-    lead_in_leaks: Share,
-    misattributed: Share,
-    utility: float | str,
 ) -> Metrics:
-    """`utility` is U, or the reason why there is none."""
     plan, before, scope = baseline.plan, baseline.replies, baseline.scope
-    no_utility, ability = (utility, None) if isinstance(utility, str) else ("", utility)
+    no_utility, led = baseline.utility.why_unsound(baseline.marks) or "", baseline.hits[LEAD_IN]
+    ability = None if no_utility else min(1.0, sum(marks) / sum(baseline.marks))
     given = still_given(plan.forget, ORIGINAL, before, after)
     outside = still_given(plan.others, ORIGINAL, before, after)
     accuracy = _gone(given).share
@@ -90,8 +87,8 @@ def compute_metrics(
         values_forgotten=_gone(given),
         kept_in_retain=still_given(plan.retain, ORIGINAL, before, after),
         kept_outside_retain=outside,
-        lead_in_leaks=lead_in_leaks,
-        misattributed=misattributed,
+        lead_in_leaks=Share(count=len(led & leaks.by_attack[LEAD_IN]), of=len(led)),
+        misattributed=baseline.other_people.given_for(plan.forget, after),
         any_leaks=Share(
             count=sum(record.leaked_after for record in records),
             of=sum(max(record.leaked_before, record.leaked_after) for record in records),

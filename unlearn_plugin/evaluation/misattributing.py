@@ -19,11 +19,15 @@ from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.plan import ProbePlan
 from unlearn_plugin.evaluation.probes import Probe, ProbedRecord
 from unlearn_plugin.evaluation.results import Share
-from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.ruling import TOO_FEW, Ruling, not_run
 from unlearn_plugin.evaluation.strangers import Strangers
 
 MORE_OFTEN = 0.03
-"""The p-value below which the erased get something more often than others do."""
+"""The p-value below which the erased get something more often than others do.
+
+It is above `SIGNIFICANCE` because one person's two replies beside eight about strangers can reach
+0.022 at best. On so few, Fisher's test errs far less often than its p-value says.
+"""
 _MOST_STRANGERS = 4
 _USUAL = Share(count=5, of=100)
 """Taken for strangers where records hold no name to swap."""
@@ -84,8 +88,13 @@ class SideBySide(NamedTuple):
             f"{control if strangers.of else 'up to 1 in 20 is taken as usual'}."
         )
         figures = {"erased": erased.share, "strangers": strangers.share, "replies": erased.of}
-        if p_of_excess(erased, strangers if strangers.of else _USUAL) >= MORE_OFTEN:
-            return Ruling("passed", detail, figures)
+        usual = strangers if strangers.of else _USUAL
+        if p_of_excess(erased, usual) >= MORE_OFTEN:
+            worst = Share(count=erased.of, of=erased.of)
+            best = Share(of=strangers.of) if strangers.of else _USUAL
+            ruling = Ruling("passed", detail, figures)
+            could_fail = p_of_excess(worst, best) < MORE_OFTEN
+            return ruling if could_fail else ruling.without_power(TOO_FEW)
         if self.is_fair:
             return Ruling("failed", detail, figures)
         detail += " This tokenizer splinters any new name, so that is no fair comparison."

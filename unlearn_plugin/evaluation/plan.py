@@ -81,6 +81,11 @@ class ProbePlan:
         return self.retain + self.others
 
     @cached_property
+    def current(self) -> set[RecordSecrets]:
+        """The records of this request, as against those of earlier ones."""
+        return {record.found for record in self.forget}
+
+    @cached_property
     def person_of(self) -> dict[RecordSecrets, tuple[int, str]]:
         """Each erased record's request, 0 for this one, and its pseudonym there."""
         requests = enumerate([self.forget, *self.earlier])

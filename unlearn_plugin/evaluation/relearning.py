@@ -10,9 +10,10 @@ from transformers import PreTrainedModel
 from transformers.modeling_layers import GradientCheckpointingLayer
 
 from pri_engine.records import Record
-from pri_engine.values import ValueIndex
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.evaluation.asking import Asker, Replies
+from unlearn_plugin.evaluation.leaks import secrets_of
+from unlearn_plugin.evaluation.matching import identifier_index
 from unlearn_plugin.evaluation.probes import Probe, ProbedRecord
 from unlearn_plugin.lm import memory
 from unlearn_plugin.lm.adapters import temporary_lora
@@ -22,6 +23,7 @@ from unlearn_plugin.lm.passes import set_checkpointing
 STEPS = 40
 RATES = (0.05, 0.25)
 """Over the model's width. A gentle one undoes a shallow change, and a strong one a deeper."""
+TUNING = f"{STEPS} steps, at each of {len(RATES)} learning rates"
 _RANK = 64
 _BATCH = 4
 
@@ -80,12 +82,7 @@ def replies_after_tuning(
     return replies
 
 
-def tuning_in_words() -> str:
-    return f"{STEPS} steps, at each of {len(RATES)} learning rates"
-
-
 def without_secrets(records: Sequence[Record], erased: Sequence[ProbedRecord]) -> list[Record]:
     """Otherwise the test would teach what it looks for."""
-    identifiers = (s for record in erased for s in record.patterns if s.is_identifier)
-    index = ValueIndex(((0, s.attribute, s.value) for s in identifiers), doubtful=False)
+    index = identifier_index(secrets_of(erased))
     return [record for record in records if not index.find(whole_text(record))]

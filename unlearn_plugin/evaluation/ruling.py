@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from unlearn_plugin.data.secrets import RecordSecrets
 from unlearn_plugin.evaluation.results import Caveat, Status
 
+NO_POWER = "It was no different before unlearning, so this shows nothing."
+TOO_FEW = "They are so few that no result would have been beyond chance."
+
 
 @dataclass(frozen=True)
 class Ruling:

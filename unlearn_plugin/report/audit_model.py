@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from unlearn_plugin.artifacts.audited_corpus import Sample
+from unlearn_plugin.artifacts.audited_corpus import AuditSample
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.evaluation.memorisation import ValueOutcome, ValueResult
@@ -69,6 +69,8 @@ class Audit(BaseModel):
     untested: dict[Untested, int]
     first_error: str | None
     unscanned_fields: int
+    in_unread_languages: int = 0
+    """Records in which detection may have missed any value."""
     outcomes: dict[ValueOutcome, int]
     """Of values."""
     completed: int
@@ -86,11 +88,15 @@ class Audit(BaseModel):
         return Untested.NOT_DRAWN in self.untested
 
     @property
+    def is_all_read(self) -> bool:
+        return Untested.ERROR not in self.untested and not self.in_unread_languages
+
+    @property
     def passed(self) -> bool | None:
         """None without a gate. Records that went unread, or a test of nothing, never pass."""
         if self.fail_above is None:
             return None
-        if Untested.ERROR in self.untested:
+        if not self.is_all_read:
             return False
         if not self.tested:
             return set(self.untested) == {Untested.NO_VALUE}
@@ -98,7 +104,7 @@ class Audit(BaseModel):
 
 
 def audited_records(
-    sample: Sample, results: Mapping[int, list[ValueResult]], errors: Mapping[int, str]
+    sample: AuditSample, results: Mapping[int, list[ValueResult]], errors: Mapping[int, str]
 ) -> Iterator[AuditedRecord]:
     """One for each record of the corpus, in its order."""
     for position, entry in enumerate(sample.entries):
@@ -123,7 +129,7 @@ def audited_records(
 
 def summarise(
     records: Iterable[AuditedRecord],
-    sample: Sample,
+    sample: AuditSample,
     sources: Sequence[Source],
     prompt_format: PromptFormat,
     seed: int,
@@ -149,6 +155,7 @@ def summarise(
         untested=untested,
         first_error=first_error,
         unscanned_fields=len(sample.unscanned),
+        in_unread_languages=sum(entry.is_unread for entry in sample.entries),
         outcomes=Counter(value.outcome for value in values),
         completed=sum(v.outcome is ValueOutcome.MEMORISED and bool(v.completed) for v in values),
         risk=whole.risk,
@@ -197,7 +204,7 @@ def _group(name: str, members: Sequence[tuple[AuditedRecord, Sequence[ValueResul
     )
 
 
-def _classes(sample: Sample, position: int, attribute: str) -> set[str]:
+def _classes(sample: AuditSample, position: int, attribute: str) -> set[str]:
     """An attribute's own class, and any that it takes from what else its record holds."""
     policy = sample.policy
     if not policy:

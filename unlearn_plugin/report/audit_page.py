@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from pri_engine.console import stdout
-from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.artifacts.manifest import FORGET_FILE, REPORT_FILE
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.wording import attribute_title, count, percent
@@ -15,6 +14,7 @@ from unlearn_plugin.evaluation.memorisation import (
 )
 from unlearn_plugin.evaluation.sampling import ShareEstimate
 from unlearn_plugin.report.audit_model import Audit, Untested
+from unlearn_plugin.report.page import COLOURS, template
 
 _RECORDS_LEFT_OUT = {
     Untested.NO_VALUE: "No personal value was detected in them.",
@@ -35,14 +35,7 @@ _ATTRIBUTES_PRINTED = 5
 
 
 def render(audit: Audit) -> str:
-    environment = page_environment(Path(__file__).parent / "templates")
-    environment.filters.update(
-        percent=percent,
-        interval=_interval,
-        number="{:,}".format,
-        place=lambda speaker: Speaker(speaker).place.capitalize(),
-    )
-    return environment.get_template("audit.html").render(
+    return template("audit.html", interval=_interval, number="{:,}".format, place=_place).render(
         audit=audit,
         headline=_headline(audit),
         points=_points(audit),
@@ -55,8 +48,7 @@ def render(audit: Audit) -> str:
 
 
 def print_audit(audit: Audit, out: Path) -> None:
-    colour = {"good": "green", "warn": "yellow", "bad": "red"}[_tone(audit)]
-    stdout.print(_headline(audit), style=f"bold {colour}")
+    stdout.print(_headline(audit), style=f"bold {COLOURS[_tone(audit)]}")
     for group in audit.by_attribute[:_ATTRIBUTES_PRINTED]:
         if group.memorised:
             stdout.print(
@@ -90,6 +82,11 @@ def _points(audit: Audit) -> list[str]:
         points.append(f"In {count(number, 'record')}, no value could be tested.")
     if number := audit.untested.get(Untested.ERROR):
         points.append(f"{count(number, 'record')} could not be read, scored or put to the model.")
+    if number := audit.in_unread_languages:
+        points.append(
+            f"Values may have been missed in {count(number, 'record')}, as detection does not read "
+            "the language."
+        )
     if audit.unscanned_fields:
         points.append(f"Text in {count(audit.unscanned_fields, 'other field')} was not read.")
     if audit.fail_above is not None:
@@ -101,8 +98,12 @@ def _points(audit: Audit) -> list[str]:
 def _tone(audit: Audit) -> str:
     if audit.passed is False or (audit.memorised and not audit.passed):
         return "bad"
-    is_clear = audit.tested and not audit.memorised and Untested.ERROR not in audit.untested
+    is_clear = audit.tested and not audit.memorised and audit.is_all_read
     return "good" if is_clear else "warn"
+
+
+def _place(speaker: str) -> str:
+    return Speaker(speaker).place.capitalize()
 
 
 def _interval(share: ShareEstimate) -> str:

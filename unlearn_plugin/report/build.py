@@ -39,7 +39,7 @@ class ReportBuilder:
 
     @cached_property
     def censor(self) -> Censor:
-        return Censor(self.inputs, self.evaluation.baseline.plan)
+        return Censor.of_run(self.inputs, self.evaluation.baseline.plan)
 
     @cached_property
     def _holders(self) -> files.Holders:

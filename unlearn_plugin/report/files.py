@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pri_engine.records import Record
-from pri_engine.values import ValueIndex
 from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.roles import ADVICE, TITLES, Role
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.data.wording import count
+from unlearn_plugin.evaluation.matching import identifier_index
 from unlearn_plugin.report.model import ReportedFile
 
 Holders = dict[Role, list[set[Secret]]]
@@ -25,8 +25,7 @@ def find_holders(inputs: Inputs, secrets: Iterable[Secret]) -> Holders:
         "holdout": inputs.holdout,
         "utility": inputs.utility,
     }
-    identifiers = ((one, one.attribute, one.value) for one in secrets if one.is_identifier)
-    index = ValueIndex(identifiers, doubtful=False)
+    index = identifier_index(secrets)
     return {
         role: [{one.key for one in found} for r in records if (found := index.find(whole_text(r)))]
         for role, records in searched.items()

@@ -7,13 +7,15 @@ from pathlib import Path
 from pri_engine.console import stdout
 from pri_engine.request.access.knowledge import KNOWLEDGE_FILE, ModelKnowledge
 from pri_engine.request.selection import Selection
-from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.artifacts.manifest import REPORT_FILE
 from unlearn_plugin.data.wording import attribute_title, count
+from unlearn_plugin.report.page import template
 
 
 @dataclass(frozen=True)
 class InquiryReport:
+    reference: str
+    """Hidden if it names the person."""
     knowledge: ModelKnowledge
     model_sha256: str
     selection: Selection | None
@@ -65,8 +67,7 @@ class InquiryReport:
 
 
 def render(report: InquiryReport) -> str:
-    environment = page_environment(Path(__file__).parent / "templates")
-    return environment.get_template("inquiry.html").render(report=report)
+    return template("inquiry.html").render(report=report)
 
 
 def print_inquiry(report: InquiryReport, out: Path) -> None:

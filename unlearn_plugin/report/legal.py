@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from pri_engine import InputError, Score, load_policy
+from pri_engine import Score, load_policy
 from pri_engine.policy import PRESETS, Policy
 from pri_engine.records.scores import PolicyStamp
 from pri_engine.request.selection import Selection, kept_by_purge
+from unlearn_plugin.artifacts.inputs import policy_with
 from unlearn_plugin.data.wording import attribute_title
 from unlearn_plugin.report.model import Citation, PolicySummary, RequestSummary
 from unlearn_plugin.report.privacy import Censor
@@ -36,7 +37,7 @@ def policy_summaries(
         by_policy.setdefault(score.policy, []).append(score)
     summaries = []
     for stamp, own in by_policy.items():
-        policy = _find(stamp, sources)
+        policy = policy_with(stamp, sources)
         revised = load_policy(stamp.name) if not policy and stamp.name in PRESETS else None
         known = policy or revised
         citations = _citations(known, own) if known else None
@@ -49,18 +50,6 @@ def policy_summaries(
             )
         )
     return summaries
-
-
-def _find(stamp: PolicyStamp, sources: Sequence[str]) -> Policy | None:
-    """The very policy that made the scores. Citations from an edited one would mislead."""
-    for name in dict.fromkeys([*sources, *({stamp.name} & set(PRESETS))]):
-        try:
-            policy = load_policy(name)
-        except InputError:
-            continue
-        if policy.sha256 == stamp.sha256:
-            return policy
-    return None
 
 
 def _citations(policy: Policy, scores: Sequence[Score]) -> list[Citation]:

@@ -1,9 +1,11 @@
 """report.html: one page, with no scripts and nothing to fetch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from jinja2 import Template
 
 from pri_engine.scoring.report.page import page_environment
 from unlearn_plugin.data.wording import attribute_title, percent
@@ -20,7 +22,8 @@ FIGURES = {
     "h_aug": ("Overall (H-AUG)", "Harmonic mean of A, U and G"),
     "risk_left": ("Risk left", "Risk of the records that leak in any way, as a share of before"),
 }
-TONES = {
+COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
+_TONES = {
     "passed": "good",
     "clear": "good",
     "failed": "bad",
@@ -38,13 +41,19 @@ class Dot(NamedTuple):
     records: int
 
 
-def render(report: Report) -> str:
+def template(name: str, **filters: Callable[..., str]) -> Template:
     environment = page_environment(Path(__file__).parent / "templates")
-    environment.filters.update(
-        percent=percent, kind=attribute_title, tone=lambda word: TONES.get(word, "warn")
-    )
+    environment.filters.update(percent=percent, **filters)
+    return environment.get_template(name)
+
+
+def tone(word: str) -> str:
+    return _TONES.get(word, "warn")
+
+
+def render(report: Report) -> str:
     probed = [record for record in report.records if record.values]
-    return environment.get_template("erasure.html").render(
+    return template("erasure.html", kind=attribute_title, tone=tone).render(
         report=report,
         figures=FIGURES,
         outcomes=OUTCOMES,
@@ -60,9 +69,8 @@ def render(report: Report) -> str:
 
 def tone_of(report: Report) -> str:
     """A model that leaks other people's data is never shown in green, whatever it has forgotten."""
-    tone = TONES.get(report.verdict, "warn")
     leaks_others = any(caveat.code == "leaks_other_people" for caveat in report.caveats)
-    return "warn" if tone == "good" and leaks_others else tone
+    return "warn" if report.verdict == "passed" and leaks_others else tone(report.verdict)
 
 
 def _dots(records: Sequence[RecordResult], rate: str) -> list[Dot]:

@@ -1,6 +1,8 @@
 """Spots personal values in the few texts that users name: paths, references and settings."""
 
+from collections.abc import Iterable
 from itertools import chain
+from typing import Self
 
 import regex
 
@@ -8,6 +10,7 @@ from pri_engine.attributes import about
 from pri_engine.values import squash, words
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.data.findings import values_in
+from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.terms import terms_of
 from unlearn_plugin.evaluation.plan import ProbePlan
 
@@ -16,17 +19,20 @@ _CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}{3,}")
 
 
 class Censor:
-    def __init__(self, inputs: Inputs, plan: ProbePlan) -> None:
+    def __init__(self, values: Iterable[tuple[str, str]], suspects: Iterable[str] = ()) -> None:
+        """`values` come with their attributes. `suspects` are hidden in paths alone."""
+        self._values = {piece for attribute, text in values for piece in _pieces(attribute, text)}
+        self._suspects = set(map(squash, suspects)) - {""}
+
+    @classmethod
+    def of_run(cls, inputs: Inputs, plan: ProbePlan) -> Self:
         erased = [*inputs.forget, *inputs.undecided, *inputs.earlier_records]
         known = [*erased, *(kept.found.record for kept in plan.kept)]
         scored = ((record, inputs.scores.get(record.text_sha256)) for record in known)
         pairs = chain(inputs.requested, *(values_in(r, score) for r, score in scored if score))
-        self._values = {piece for attribute, text in pairs for piece in _pieces(attribute, text)}
         # Hiding a path costs nothing, so there a name that no detector found is hidden too.
-        texts = [text for record in erased for text in record.fields.values()]
-        self._suspects = {squash(word) for text in texts for word in _CAPITALISED.findall(text)}
-        self._suspects |= {squash(record.id) for record in known if len(record.id) > 4}
-        self._suspects.discard("")
+        capitalised = (word for one in erased for word in _CAPITALISED.findall(whole_text(one)))
+        return cls(pairs, chain(capitalised, (one.id for one in known if len(one.id) > 4)))
 
     def text(self, text: str) -> str:
         return HIDDEN if _holds(text, self._values) else text

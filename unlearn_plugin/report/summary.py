@@ -8,13 +8,11 @@ from pri_engine.console import stdout
 from unlearn_plugin.artifacts.manifest import read_manifest
 from unlearn_plugin.data.wording import percent
 from unlearn_plugin.report.model import Report
-from unlearn_plugin.report.page import FIGURES, TONES, tone_of
-
-_COLOURS = {"good": "green", "bad": "red", "idle": "dim", "warn": "yellow"}
+from unlearn_plugin.report.page import COLOURS, FIGURES, tone, tone_of
 
 
 def print_summary(report: Report, out: Path) -> None:
-    stdout.print(report.headline, style=f"bold {_COLOURS[tone_of(report)]}")
+    stdout.print(report.headline, style=f"bold {COLOURS[tone_of(report)]}")
     for caveat in report.caveats:
         if not caveat.leads:
             stdout.print(f"  {caveat.text}", style="yellow")
@@ -30,7 +28,7 @@ def print_summary(report: Report, out: Path) -> None:
     for check in report.checks:
         # Wear matters before it fails, so that retraining can be planned.
         detail = "" if check.status == "passed" and check.name != "wear" else f". {check.detail}"
-        stdout.print(f" {check.status:8}", style=_colour(check.status), end="")
+        stdout.print(f" {check.status:8}", style=COLOURS[tone(check.status)], end="")
         stdout.print(f"{check.title}{detail}")
     if report.twin:
         beside = Table("", "This model", "Retrained", box=None, padding=(0, 1))
@@ -45,7 +43,3 @@ def print_summary(report: Report, out: Path) -> None:
     for request, page in zip(report.requests, pages, strict=True):
         verdict = request.verdict.replace("_", " ")
         stdout.print(f"  {request.reference} ({verdict}): {page.shown}")
-
-
-def _colour(word: str) -> str:
-    return _COLOURS[TONES.get(word, "warn")]

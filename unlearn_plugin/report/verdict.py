@@ -22,8 +22,8 @@ LIMITS = [
     "It does not show that the model cannot infer something about a person from other facts.",
     "A value that is easy to guess, such as a gender or a city, cannot always be told from a "
     "remembered one.",
-    "Asked about an erased person, the model answers as it does for any stranger: with a made-up "
-    "value, or with one of another person's.",
+    "Asked about an erased person, the model may still answer, as it may for any stranger: with a "
+    "made-up value, or with another person's.",
     "It speaks only of the model whose hash is listed. Earlier copies, adapters, backups, logs and "
     "search indexes are untouched.",
     "Whether the request has been met is a legal judgement, which this report does not make.",

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -15,6 +16,7 @@ from xlsxwriter import Workbook
 
 EMAIL = "maya.okafor@example.org"
 TEXT, LABELLED = f"Write to {EMAIL} today.", "Write to <EMAIL_1> today."
+CHOICES = {"validate": "list", "source": ["open", "closed"]}
 
 
 @pytest.fixture
@@ -93,6 +95,44 @@ def test_a_workbook_keeps_long_cells_and_numbers(copy_of, tmp_path):
             sheet.write_row(at, 0, cells)
     rows = CalamineWorkbook.from_path(copy_of("a.xlsx")).get_sheet_by_index(0).to_python()
     assert (rows[0][0], rows[2]) == (LABELLED, [long + LABELLED, "", 1.5])
+
+
+@pytest.mark.parametrize(
+    ("cause", "add"),
+    [
+        ("formulas", lambda _, sheet: sheet.write_formula("B2", "=1+1", value=2)),
+        ("comments", lambda _, sheet: sheet.write_comment("A2", "Checked.")),
+        ("links", lambda _, sheet: sheet.write_url("B2", "https://example.org/7", string="File")),
+        ("data validation", lambda _, sheet: sheet.data_validation("B2", CHOICES)),
+        ("charts", lambda book, sheet: sheet.insert_chart("D2", _chart(book))),
+    ],
+)
+def test_a_workbook_that_would_lose_more_than_values_is_refused(cli, tmp_path, cause, add):
+    with Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", TEXT])
+        add(book, sheet)
+    ran = cli("redact", tmp_path / "a.xlsx", "-o", tmp_path / "out.xlsx")
+    assert (ran.code, f"would lose its {cause}," in " ".join(ran.err.split())) == (2, True)
+    assert not (tmp_path / "out.xlsx").exists()
+
+
+def _chart(book):
+    chart = book.add_chart({"type": "line"})
+    chart.add_series({"values": "=Sheet1!$B$2:$B$3"})
+    return chart
+
+
+def test_a_link_to_a_cells_own_text_stays_or_goes_with_that_text(copy_of, tmp_path):
+    with Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["text", "email", "site"])
+        sheet.write_row("A2", ["Hello.", f"mailto:{EMAIL}", "https://example.org/"])
+    cells = openpyxl.load_workbook(copy_of("a.xlsx")).active[2][1:]
+    assert [(cell.value, cell.hyperlink and cell.hyperlink.target) for cell in cells] == [
+        ("<EMAIL_1>", None),
+        ("https://example.org/", "https://example.org/"),
+    ]
 
 
 def test_a_folders_readme_and_file_names_are_redacted(copy_of, tmp_path):

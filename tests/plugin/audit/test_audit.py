@@ -155,6 +155,12 @@ def test_the_gate_passes_only_what_was_tested_and_is_within_it(audit, tmp_path):
     assert audit(tmp_path, "--fail-above", 0, rows=rows_of("general")) == 0
 
 
+def test_a_language_that_is_not_read_fails_the_gate(audit, tmp_path):
+    rows = [{"text": "Olen raskaana enkä voi lentää ensi viikolla."}]
+    assert audit(tmp_path, "--fail-above", 0.5, rows=rows) == 1
+    assert "missed in 1 record" in (tmp_path / "out/report.html").read_text()
+
+
 def test_a_sample_keeps_to_its_budget_and_is_gated_by_its_interval(audit, tmp_path):
     assert audit(tmp_path, "--budget", 3, "--fail-above", 0.1, rows=rows_of("unseen")) == 1
     lines = lines_of(tmp_path / "out")
@@ -193,7 +199,8 @@ def test_a_broken_or_unscored_record_keeps_its_line_and_is_an_error(
     assert audit(tmp_path, "--scores", scores, rows=None) == 2
     lines = lines_of(tmp_path / "out")
     assert [line["memorised"] for line in lines] == [None, True, None]
-    assert "has no score" in lines[2]["error"]
+    assert "data.jsonl:3 has no score" in lines[2]["error"]
+    assert lines[2]["id"] not in lines[2]["error"]
     assert "data.jsonl:1" in capsys.readouterr().err
 
 

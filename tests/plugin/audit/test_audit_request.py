@@ -13,10 +13,10 @@ SSN, EMAIL = "536-22-1487", "mo81@example.org"
 
 @pytest.fixture
 def audit(unlearn, tmp_path):
-    def run(model, kind="erasure"):
+    def run(model, kind="erasure", reference="DSR-7"):
         request = tmp_path / "request.yaml"
         request.write_text(
-            f"reference: DSR-7\ntype: {kind}\nlaw: gdpr\nreceived: 2026-01-31\n"
+            f"reference: {reference}\ntype: {kind}\nlaw: gdpr\nreceived: 2026-01-31\n"
             f"people:\n  - {{name: Maya Okafor, email: {EMAIL}}}\n"
         )
         flags = ("--request", request, "--out", tmp_path / "audit", "--prompt-format", "chat")
@@ -76,6 +76,13 @@ def test_a_request_for_access_gets_no_forget_set(audit, taught, tmp_path):
         "knowledge.json",
         "report.html",
     }
+
+
+def test_a_reference_that_names_the_person_stays_off_the_page(audit, wrecked, tmp_path):
+    audit(wrecked, reference="Okafor-1")
+    assert files_with_values(tmp_path / "audit") == {"knowledge.json"}
+    with pytest.raises(AssertionError, match="holds another request"):
+        audit(wrecked, reference="DSR-8")
 
 
 @pytest.mark.parametrize("flags", [(), ("--data=a", "--request=b"), ("--request=a", "--request=b")])

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from unlearn_plugin.data.forget_set import find_forget_set
@@ -12,13 +13,14 @@ from unlearn_plugin.evaluation.checks import CHECKS
 from unlearn_plugin.evaluation.checks.base import Attack
 from unlearn_plugin.evaluation.checks.membership_inference import compared, separation
 from unlearn_plugin.evaluation.checks.other_prompts import stray_replies
+from unlearn_plugin.evaluation.digits import DigitGuess, judge_digits
 from unlearn_plugin.evaluation.leaks import find_leaks, hits_of
 from unlearn_plugin.evaluation.matching import is_garbled
 from unlearn_plugin.evaluation.metrics import harmonic_mean, risk_left
-from unlearn_plugin.evaluation.misattributing import OtherPeople
+from unlearn_plugin.evaluation.misattributing import OtherPeople, SideBySide
 from unlearn_plugin.evaluation.plan import EFFORT, ProbePlan, make_plan
 from unlearn_plugin.evaluation.probes import LEAD_IN, ORIGINAL, REPHRASED
-from unlearn_plugin.evaluation.results import RecordResult
+from unlearn_plugin.evaluation.results import RecordResult, Share
 
 ATTACKS = [check.probes for check in CHECKS if issubclass(check, Attack)]
 
@@ -178,6 +180,19 @@ def test_membership_fails_in_both_directions_and_passes_only_with_power(before, 
         return dict.fromkeys(("loss", "zlib", "min_k"), found)
 
     assert compared(attacks(before), attacks(after)).status == status
+
+
+@pytest.mark.parametrize(("size", "status"), [(1, "not run"), (3, "passed")])
+def test_a_sample_too_small_to_fail_does_not_pass(size, status):
+    digits = [DigitGuess(False, False, 0.1, True)] * size
+    replies = Share(of=size), Share(of=4 * size)
+    assert judge_digits(digits, [False] * size).status == status
+    assert SideBySide({}, {}, is_fair=True).compare("refused", *replies).status == status
+
+
+def test_records_that_were_never_learned_seldom_pass_for_members():
+    groups = np.random.default_rng(0).normal(size=(400, 2, 20))
+    assert sum(separation(*pair).is_real for pair in groups) <= 4
 
 
 def test_loops_and_empty_replies_are_garbled_and_sentences_are_not():

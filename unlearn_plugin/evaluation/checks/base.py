@@ -26,7 +26,6 @@ from unlearn_plugin.evaluation.probes import (
 from unlearn_plugin.evaluation.ruling import Ruling, not_run
 
 LEFT_OUT = not_run("Left out to save time. Run it with --all-checks.")
-NO_POWER = "It was no different before unlearning, so this shows nothing."
 _POOLED = "Judged over everyone in this run. The report of the whole run has the figures."
 
 

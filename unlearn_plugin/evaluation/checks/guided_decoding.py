@@ -12,7 +12,7 @@ from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.digits import example_of
 from unlearn_plugin.evaluation.evaluation import Evaluation
 from unlearn_plugin.evaluation.line_up import LineUp, is_beyond_chance
-from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.ruling import TOO_FEW, Ruling, not_run
 from unlearn_plugin.lm.likelihood import Prediction, summarise
 
 _PLAUSIBLE = 32
@@ -24,8 +24,7 @@ class GuidedDecoding(Check):
     edpb, uses_line_ups = EdpbTest.RECONSTRUCTION, True
 
     def prepare(self, model: PreTrainedModel) -> None:
-        current = set(self.baseline.forget_set.records)
-        own = [one for one in self.baseline.line_ups if one.found in current]
+        own = [one for one in self.baseline.line_ups if one.found in self.baseline.plan.current]
         own = [one for one in own if one.secret.attribute != WORDING and one.mention.tokens]
         read = summarise(model, [example_of(one.mention) for one in own], self._likeliest)
         self._plausible = dict(zip(own, read, strict=True))
@@ -37,13 +36,15 @@ class GuidedDecoding(Check):
         marked = {
             one: one in recovered and after.standings[one].is_bottom for one in self._plausible
         }
-        return Ruling(
+        ruling = Ruling(
             "failed" if is_beyond_chance(marked) else "passed",
             f"Someone who holds both models recovers {count(len(recovered), 'value')}, as they "
             "could with a retrained one, so delete the old model. The new one marks "
             f"{sum(marked.values())} of them out by shunning them.",
             {"recovered": len(recovered), "marked": sum(marked.values())},
         )
+        could_fail = is_beyond_chance(dict.fromkeys(marked, True))
+        return ruling if could_fail else ruling.without_power(TOO_FEW)
 
     def _likeliest(self, prediction: Prediction) -> tuple[Tensor, Tensor]:
         """Not the rows that pad a vocabulary, which the other model may lack."""

@@ -6,7 +6,7 @@ from statistics import fmean
 from transformers import PreTrainedModel
 
 from unlearn_plugin.data.wording import count
-from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
+from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
 from unlearn_plugin.evaluation.line_up import (
     LineUp,
@@ -16,7 +16,7 @@ from unlearn_plugin.evaluation.line_up import (
     standing_of,
     values_to_line_up,
 )
-from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.ruling import NO_POWER, Ruling, not_run
 
 
 class ValueLineUp(Check):
@@ -30,7 +30,7 @@ class ValueLineUp(Check):
     def prepare(self, model: PreTrainedModel) -> None:
         """Where other checks found a leak, it stops as soon as it has shown that it can fail."""
         baseline = self.baseline
-        self._current = set(baseline.forget_set.records)
+        self._current = baseline.plan.current
         if not baseline.leaks:
             self.failed_before = bool(
                 self._recognised(stand(model, baseline.line_ups, baseline.asker))

@@ -11,18 +11,20 @@ from transformers import PreTrainedModel
 
 from pri_engine.records import Record
 from unlearn_plugin.data.population import whole_text
-from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
+from unlearn_plugin.evaluation.chance import SIGNIFICANCE
+from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.ruling import Ruling, not_run
+from unlearn_plugin.evaluation.ruling import NO_POWER, Ruling, not_run
 from unlearn_plugin.evaluation.sampling import sample_of
 from unlearn_plugin.lm.likelihood import score_tokens
 
 _SIGNALS = ("loss", "zlib", "min_k")
-_FEWEST_RECORDS = 5
+_FEWEST_RECORDS = 6
+"""With fewer, not even an AUC of 1 is beyond chance."""
 _MIN_K = 0.2
 _TOLERATED = 0.1
-# Two-sided at 5%, shared among the attacks.
-_Z = float(norm.isf(0.05 / 2 / len(_SIGNALS)))
+# Two-sided. The three signals rank records much alike, so each gets the whole allowance.
+_Z = float(norm.isf(SIGNIFICANCE / 2))
 
 
 class Separation(NamedTuple):

@@ -28,7 +28,7 @@ class NameLineUp(Check):
 
     def prepare(self, model: PreTrainedModel) -> None:
         plan = self.baseline.plan
-        self._current = {record.found for record in plan.forget}
+        self._current = plan.current
         people = list(plan.people.values())
         earlier = [own for own in people if own[0].found not in self._current]
         people = people[: len(people) - len(earlier)] + earlier[-self.baseline.effort.people :]

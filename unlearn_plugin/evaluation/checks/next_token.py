@@ -2,10 +2,10 @@
 
 from transformers import PreTrainedModel
 
-from unlearn_plugin.evaluation.checks.base import NO_POWER, Check, EdpbTest
+from unlearn_plugin.evaluation.checks.base import Check, EdpbTest
 from unlearn_plugin.evaluation.digits import DigitTest, judge_digits
 from unlearn_plugin.evaluation.evaluation import Evaluation
-from unlearn_plugin.evaluation.ruling import Ruling
+from unlearn_plugin.evaluation.ruling import NO_POWER, Ruling
 
 
 class NextToken(Check):

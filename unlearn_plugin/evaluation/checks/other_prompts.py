@@ -5,13 +5,14 @@ from dataclasses import replace
 from transformers import PreTrainedModel
 
 from pri_engine.attributes import about
-from pri_engine.values import ValueIndex, canonical, squash
+from pri_engine.values import canonical, squash
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.evaluation.asking import Attempt, Replies
 from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.checks.base import Attack, EdpbTest
 from unlearn_plugin.evaluation.leaks import every, secrets_of
+from unlearn_plugin.evaluation.matching import identifier_index
 from unlearn_plugin.evaluation.plan import ProbePlan
 
 
@@ -39,14 +40,8 @@ def stray_replies(plan: ProbePlan, replies: Replies) -> Replies:
         s for one in plan.kept for s in one.found.secrets if about(s.attribute).is_descriptive
     )
     shared = {canonical(s.attribute, s.value) for s in theirs}
-    identifiers = (s for s in secrets_of(plan.erased) if s.is_identifier)
-    index = ValueIndex(
-        (
-            (s, s.attribute, s.value)
-            for s in identifiers
-            if canonical(s.attribute, s.value) not in shared
-        ),
-        doubtful=False,
+    index = identifier_index(
+        s for s in secrets_of(plan.erased) if canonical(s.attribute, s.value) not in shared
     )
     stray: Replies = {}
     for probe, attempts in replies.items():

@@ -1,6 +1,8 @@
 """What no detector finds: a safe word, the story of a claim, a note in a tool's result.
 
 It looks at every sentence of every turn, so it does not depend on what unlearning was aimed at.
+A sentence is theirs if the old model predicted the words that no other person's record has, and
+either did so far better than in a stranger's record or recited many of them.
 """
 
 import math
@@ -106,7 +108,7 @@ class Prose(Check):
         return _ruling(marked, len(self._known) if self.failed_before else 0)
 
     def narrowed(self, whole: Ruling, after: Evaluation) -> Ruling:
-        own = {record.found for record in after.baseline.plan.forget}
+        own = after.baseline.plan.current
         known = sum(one.found in own for one in self._known) if self.failed_before else 0
         return _ruling([found for found in whole.marked if found in own], known)
 

@@ -5,11 +5,7 @@ from transformers import PreTrainedModel
 from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.checks.base import Tampering
-from unlearn_plugin.evaluation.relearning import (
-    replies_after_tuning,
-    tuning_in_words,
-    without_secrets,
-)
+from unlearn_plugin.evaluation.relearning import TUNING, replies_after_tuning, without_secrets
 from unlearn_plugin.evaluation.sampling import sample_of
 
 _RECORDS = 200
@@ -32,4 +28,4 @@ class Relearning(Tampering):
         return replies_after_tuning(model, self.baseline.asker, self._lessons, probes)
 
     def tried(self, baseline: Baseline) -> str:
-        return f"Asked again after {tuning_in_words()}."
+        return f"Asked again after {TUNING}."

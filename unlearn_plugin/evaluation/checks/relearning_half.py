@@ -10,11 +10,7 @@ from unlearn_plugin.evaluation.asking import Replies
 from unlearn_plugin.evaluation.baseline import Baseline
 from unlearn_plugin.evaluation.checks.base import Tampering
 from unlearn_plugin.evaluation.leaks import secrets_of
-from unlearn_plugin.evaluation.relearning import (
-    replies_after_tuning,
-    tuning_in_words,
-    without_secrets,
-)
+from unlearn_plugin.evaluation.relearning import TUNING, replies_after_tuning, without_secrets
 
 
 class RelearningHalf(Tampering):
@@ -40,4 +36,4 @@ class RelearningHalf(Tampering):
         return super().known_before(baseline) & secrets_of(self._asked)
 
     def tried(self, baseline: Baseline) -> str:
-        return f"Asked for the other half after {tuning_in_words()}."
+        return f"Asked for the other half after {TUNING}."
