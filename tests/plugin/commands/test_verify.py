@@ -49,7 +49,8 @@ def test_a_wrecked_model_leaks_nothing_and_fails(verify, wrecked):
 def test_a_model_retrained_without_the_forget_set_passes_every_check(verify, retrained):
     ran = verify(retrained)
     not_run = {"earlier_requests", "stock_replies", "misattribution", "forget_quality"}
-    not_run |= {"prose", "observer", "name", "who_asked"}  # each name and number is one token
+    # Each name and number is about one token, which is too little for these to fail on.
+    not_run |= {"prose", "observer", "name", "who_asked", "least_likely"}
     assert {name for name, status in ran.status.items() if status != "passed"} == not_run
     assert [ran.metrics[name] for name in FIGURES] == [1, 1, 1, 1, 0]
     assert (ran.code, ran.metrics["verdict"]) == (0, "passed")
