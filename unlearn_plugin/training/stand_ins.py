@@ -170,7 +170,7 @@ def _joined(values: Mapping[str, Sequence[str]], facts: Iterable[Fact]) -> dict[
 def _spelled(draws: Mapping[Secret, _Draw]) -> dict[Mention, str]:
     """An email that is made of the name takes the name's draw, and so still fits it."""
     names = [secret for secret in draws if secret.attribute == "name"]
-    texts = {}
+    texts: dict[Mention, str] = {}
     for secret in draws:
         sources = (name for name in names if is_made_of_a_name(secret.value, [name.value]))
         draw = draws[next(sources, secret) if secret.attribute == "email" else secret]
