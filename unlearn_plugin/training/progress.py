@@ -156,7 +156,7 @@ class Progress:
         if state.collapsed_steps > (_STEPS_TO_RECOVER if may_recover else 0):
             state.ending = Ending.COLLAPSED.value
         elif recipe.early_stop and (is_last or place_in_round(step, self._round)[0] == 0):
-            self._survey(step)
+            self._survey(step, is_last)
 
     def restore_best(self) -> None:
         if self._best_weights:
@@ -170,7 +170,7 @@ class Progress:
         self._state = _State(**deepcopy(saved["state"]))  # type: ignore[arg-type]
         self._best_weights = saved["best_weights"]
 
-    def _survey(self, step: int) -> None:
+    def _survey(self, step: int, is_last: bool) -> None:
         state, survey = self._state, self._objective.survey(self._model)
         state.left, state.jumps = survey.secrets_left, {}
         if not self._objective.recipe.is_paper:
@@ -186,7 +186,7 @@ class Progress:
             self._keep_as_best(merit, step)
         patience = _ROUNDS_TO_REPAIR * later_round_steps(self._round)
         has_waited = state.first_done is not None and step >= state.first_done + patience
-        if is_unharmed or (merit.complete and merit.usable and has_waited):
+        if is_unharmed or (merit.complete and merit.usable and (has_waited or is_last)):
             state.ending = Ending.FORGOTTEN.value
         is_ruined = survey.harm >= _RUINED and not self._objective.recipe.is_paper
         if is_ruined and state.was_ruined:  # one more round did not bring it back

@@ -19,6 +19,7 @@ from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Visit
+from unlearn_plugin.training.recipes import Settings
 from unlearn_plugin.training.samples import MOST_HELD_TOKENS, cheap_texts, texts_worth_reading
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
@@ -71,6 +72,9 @@ class RetainPool:
         self.examples, self._records = [pool[n] for n in kept], bisect_left(kept, len(records))
         self._similar = [[bisect_left(kept, number) for number in own] for own in nearest]
         self._watched = self.examples[: max(_FEWEST_WATCHED, cheap_texts(model, length))]
+        # A request of one or two records makes small steps, in which a few texts hold too little.
+        spare = cheap_texts(model, length) // _FEWEST_WATCHED
+        self._draws = max(1, min(spare, Settings.batch_size // sum(not t.earlier for t in targets)))
         self._old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
 
     def draw(self, visit: Visit, shaky: Sequence[int] = ()) -> list[int]:
@@ -82,7 +86,7 @@ class RetainPool:
         groups = [self._similar[visit.target], range(len(self.examples))]
         if shaky:
             groups[rng.randrange(2)] = shaky
-        return [rng.choice(group) for group in groups if group]
+        return [rng.choice(group) for group in groups * self._draws if group]
 
     def drift(self, drawn: Sequence[int], now: Sequence[Prediction]) -> Tensor:
         """The distillation loss at each token of these texts."""

@@ -19,8 +19,8 @@ _MUON_RATE = 2.0
 _ADAMW_RATE = 0.4
 _PAPER_RATE = 0.2
 _ALL_WEIGHTS_SHARE = 0.25
-_NARROWEST_FOR_MUON = 320
-"""At a higher rate than this width gives, a narrow model loses other people's facts."""
+_FULL_MUON_RATE_FROM, _LEAST_MUON_SHARE = 320, 0.4
+"""A narrower model gets a share of the rate, or it would lose other people's facts."""
 _MOMENTUM = 0.9
 
 _WARM_UP_STEPS = 5
@@ -68,7 +68,7 @@ def default_learning_rate(
 ) -> float:
     width = int(model.get_input_embeddings().weight.shape[1])
     if uses_muon and not (recipe.is_paper or settings.all_weights):
-        rate = _MUON_RATE / max(width, _NARROWEST_FOR_MUON)
+        rate = _MUON_RATE * min(1, max(_LEAST_MUON_SHARE, width / _FULL_MUON_RATE_FROM)) / width
     else:
         rate = (_PAPER_RATE if recipe.is_paper else _ADAMW_RATE) / width
         rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1

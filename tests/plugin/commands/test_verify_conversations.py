@@ -73,7 +73,8 @@ def test_a_value_that_could_not_be_tested_is_in_the_first_line(verify, agent, tw
     template = before / "chat_template.jinja"
     template.write_text(template.read_text().replace("if m.reasoning_content", "if false"))
     ran = verify(twin, before=before)
-    assert "Not tested: US SSN in the assistant's reasoning (1)." in ran.out.partition("\n")[0]
+    untested = "Not tested: Social Security number in the assistant's reasoning (1)."
+    assert untested in ran.out.partition("\n")[0]
     assert ran.metrics["verdict"] != "passed"
     assert "1 more could not be tested" in ran.page
     assert ran.metrics["untested"] == [

@@ -11,6 +11,7 @@ from unlearn_plugin.artifacts.inputs import load_inputs
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
+from unlearn_plugin.training import samples
 from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Settings, make_recipe
 from unlearn_plugin.training.task import Task
@@ -37,12 +38,13 @@ def test_two_processes_give_the_weights_of_one(taught, facts, write_rows, write_
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     root = str(Path(loading.__file__).parents[2])
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": root}
-    subprocess.run([*launch, __file__, taught, tmp_path], check=True, env=environment, timeout=600)
+    arguments = [__file__, taught, tmp_path, str(samples._CHEAP_WORK)]
+    subprocess.run([*launch, *arguments], check=True, env=environment, timeout=600)
     two, one = torch.load(tmp_path / "0.pt"), change_of_weights(taught, tmp_path).cpu()
     assert torch.equal(two, torch.load(tmp_path / "1.pt"))
     assert (two - one).norm() / one.norm() < 0.01
 
 
 if __name__ == "__main__":
-    out = Path(sys.argv[2])
+    out, samples._CHEAP_WORK = Path(sys.argv[2]), float(sys.argv[3])
     torch.save(change_of_weights(sys.argv[1], out), out / f"{os.environ['RANK']}.pt")

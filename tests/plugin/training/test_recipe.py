@@ -238,7 +238,8 @@ def test_a_worn_retain_record_is_held_to_the_truth_and_not_to_the_worn_model(mod
     level = Reading.of(now).level
     assert ((level > 0) & (level < CERTAIN - 1)).any()
     assert ((pool.drift([0], [now]) > 1e-4) == (level > 0) & (level < CERTAIN)).all()
-    assert (pool.harm(model), pool.harm(shaken(shaken(shaken(shaken(model)))))) == (0, 1)
+    assert pool.harm(model) == (0, [])
+    assert pool.harm(shaken(shaken(shaken(shaken(model))))) == (1, [0, 0, 0])
 
 
 @pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])
