@@ -33,6 +33,10 @@ class Reading(NamedTuple):
         tokens = torch.cat([own, rivals], -1)
         return cls(tokens.cpu(), prediction.odds(tokens).cpu())
 
+    @classmethod
+    def joined(cls, parts: Sequence["Reading"]) -> "Reading":
+        return cls(*(torch.cat(column) for column in zip(*parts, strict=True)))
+
     @property
     def level(self) -> Tensor:
         """The log-odds of the text's own tokens."""

@@ -17,6 +17,7 @@ MOST_HELD_TOKENS = 768
 _TEXTS_PER_TARGET, _FEWEST_TARGETS = 12, 4
 _CHEAP_WORK = 1e11
 """Parameters times tokens that take a CPU a few seconds."""
+_LONGER = 1.2
 _MOST_SAMPLES = 3000
 _MOST_CATEGORY_SAMPLES = 12000
 """More, since every sample with a value of the category is thrown away."""
@@ -47,7 +48,10 @@ def own_samples(
     models = list(retained) or [example for one in transcripts if (example := one.spoken())]
     if not models:
         return []
-    longest = min(max(len(one.ids) for one in transcripts), MOST_HELD_TOKENS, context_of(model))
+    # Other people's texts may be longer than the erased ones, and are held to their end.
+    usual = sorted(len(one.ids) for one in models)[len(models) * 19 // 20]
+    longest = int(_LONGER * max(usual, *(len(one.ids) for one in transcripts)))
+    longest = min(longest, MOST_HELD_TOKENS, context_of(model))
     names = [
         name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
     ]

@@ -40,8 +40,8 @@ class Row(NamedTuple):
 
     original: int | None
     """Its place among the view's positions. A made-up token has none."""
-    mirror: int | None = None
-    """For a token of a name or value: where its counterpart stands in the stand-in's text."""
+    mirror: tuple[int, int] | None = None
+    """For a token of a name or value: the mirror that has its counterpart, and where."""
     secret: Secret | None = None
     follows_person: bool = False
     """Whether a true name or value stands before it."""
@@ -49,7 +49,8 @@ class Row(NamedTuple):
 
 class Scene(NamedTuple):
     shown: Example
-    stand_in: Example
+    mirrors: list[Example]
+    """The stand-in's text, and the person's with the decoys. Either may score nothing."""
     rows: list[Row]
     """One for each token that `shown` scores."""
 
@@ -102,7 +103,11 @@ class StandIns:
         if view not in self._texts:
             self._texts[view] = _spelled({one: self._decoy(one) for one in view.secrets})
         stand_in = self._texts[view] | shown
-        return _scene(view, Version(view, shown, dates), Version(view, stand_in, dates))
+        names = {
+            m for secret in view.secrets if secret.attribute == "name" for m in secret.mentions
+        }
+        decoyed = {m: text for m, text in stand_in.items() if m not in names} | shown
+        return _scene(view, *(Version(view, texts, dates) for texts in (shown, stand_in, decoyed)))
 
     def strangers(self, view: View, count: int) -> list["Version"]:
         """The view as so many invented people's."""
@@ -239,21 +244,30 @@ class Version:
         return {at: places[key] for at, key in enumerate(keys) if at and key in places}
 
 
-def _scene(view: View, shown: Version, stand_in: Version) -> Scene:
+def _scene(view: View, shown: Version, stand_in: Version, decoyed: Version) -> Scene:
     rows = {position: Row(place) for position, place in shown.originals().items()}
     true = [m for secret in view.secrets for m in secret.mentions if m not in shown.texts]
     for secret in view.secrets:
         for mention in filter(view.learned.__contains__, secret.mentions):
             follows = any(one.start < mention.start for one in true)
-            for position, mirror in shown.counterparts(mention, stand_in).items():
-                if mention in true and position in rows:
-                    rows[position] = Row(rows[position].original, mirror, secret, follows)
-                elif mention not in true and follows:  # or both texts are the same up to here
-                    rows[position] = Row(None, mirror, secret, follows)
-    scored = sorted(rows)
-    mirrors = sorted({row.mirror for row in rows.values() if row.mirror})
+            mirrors = {at: (0, own) for at, own in shown.counterparts(mention, stand_in).items()}
+            if mention not in true:  # with nothing true before it, both texts are the same so far
+                rows |= {at: Row(None, own, secret, True) for at, own in mirrors.items() if follows}
+                continue
+            # A line-up sets the value among others under the same name, so once the two have
+            # parted, the decoy is read there too.
+            if secret.attribute != "name" and decoyed.texts != stand_in.texts:
+                pairs = [*shown.counterparts(mention, decoyed).items()]
+                alike = [shown.transcript.ids[a] == decoyed.transcript.ids[b] for a, b in pairs]
+                mirrors |= {at: (1, own) for at, own in pairs[[*alike, False].index(False) + 1 :]}
+            for at in mirrors.keys() & rows.keys():
+                rows[at] = Row(rows[at].original, mirrors[at], secret, follows)
+    places = sorted({row.mirror for row in rows.values() if row.mirror})
     return Scene(
-        Example(shown.transcript.ids, scored),
-        Example(stand_in.transcript.ids, mirrors),
-        [rows[position] for position in scored],
+        Example(shown.transcript.ids, sorted(rows)),
+        [
+            Example(version.transcript.ids, [at for which, at in places if which == number])
+            for number, version in enumerate((stand_in, decoyed))
+        ],
+        [rows[position] for position in sorted(rows)],
     )

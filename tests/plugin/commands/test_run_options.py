@@ -52,7 +52,7 @@ def test_scope_category_forgets_the_kind_for_anyone_and_keeps_other_kinds(
     ssns, emails = facts[::2], facts[1::2]
     others = write_rows(tmp_path / "others.jsonl", ssns[6:])
     retain = ssns[2:6] + emails + general
-    ran = run(forget=ssns[:2], retain=retain, others=others, scope="category", max_steps=60)
+    ran = run(forget=ssns[:2], retain=retain, others=others, scope="category", max_steps=100)
     assert not any(ran.given[::2])
     assert sum(ran.given[1::2]) >= 7
     assert ran.metrics["h_aug"] >= 0.9

@@ -159,7 +159,7 @@ def scenes(model, work, count):
     stand_ins, decode = StandIns(work.forget_set, []), work.forget_set.layout.tokenizer.decode
     rngs = [None, *map(random.Random, range(count))]
     made = [stand_ins.scene(target.views[0], rng) for rng in rngs]
-    return [(decode(one.shown.ids), decode(one.stand_in.ids)) for one in made]
+    return [(decode(one.shown.ids), decode(one.mirrors[0].ids)) for one in made]
 
 
 def test_a_stand_in_holds_nothing_true_and_is_the_same_in_every_run(model, task, facts):

@@ -17,7 +17,7 @@ import random
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import torch
@@ -147,23 +147,24 @@ class Mirror:
         return _Staged(visit.target, lesson, scene, is_whole) if scene.rows else None
 
     def _goals(self, model: PreTrainedModel, staged: Sequence[_Staged]) -> list[_Goal]:
-        asked = [one.scene.stand_in for one in staged if one.scene.stand_in.scored]
+        asked = [[text for text in one.scene.mirrors if text.scored] for one in staged]
         with mixed_precision(model):
-            readings = iter(summarise(model, asked, Reading.of))
+            readings = iter(summarise(model, [*chain(*asked)], Reading.of))
         return [
-            self._goal(lesson, scene, next(readings) if scene.stand_in.scored else lesson.old)
-            for _, lesson, scene, _ in staged
+            self._goal(one.lesson, one.scene, [next(readings) for _ in own] or [one.lesson.old])
+            for one, own in zip(staged, asked, strict=True)
         ]
 
-    def _goal(self, lesson: Lesson, scene: Scene, stand_in: Reading) -> _Goal:
+    def _goal(self, lesson: Lesson, scene: Scene, readings: Sequence[Reading]) -> _Goal:
         rows, places = scene.rows, [row.original or 0 for row in scene.rows]
         is_true = torch.tensor([row.original is not None for row in rows])
         is_mirrored = torch.tensor([row.mirror is not None for row in rows])
         is_name = torch.tensor([bool(r.secret and r.secret.attribute == "name") for r in rows])
         follows_person = torch.tensor([row.follows_person for row in rows])
 
-        mirrors = [bisect_left(scene.stand_in.scored, row.mirror or 0) for row in rows]
-        mirrored = stand_in.rows(mirrors).spelled(torch.tensor(scene.shown.tokens))
+        order = sorted({row.mirror for row in rows if row.mirror})
+        mirrored = Reading.joined(readings).rows([bisect_left(order, r.mirror or ()) for r in rows])
+        mirrored = mirrored.spelled(torch.tensor(scene.shown.tokens))
         if self._is_category:  # any made-up value is a good answer, so nobody's comes out
             mirrored = mirrored.at_level(mirrored.level.where(is_true | is_name, CERTAIN))
         old = lesson.old.rows(places)
