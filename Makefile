@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-INSTALL := $(PIP) --constraint constraints.txt --editable
+# Most of the installed modules are never imported, and compiling them all takes a minute.
+INSTALL := $(PIP) --no-compile --constraint constraints.txt --editable
 TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)
 EXTRAS := unlearn,ner,llm,parquet,quantised,ray,desk,dev
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu

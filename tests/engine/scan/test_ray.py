@@ -57,7 +57,7 @@ POISONED_SCAN = """
 import os, sys
 from pri_engine import Engine, ScanError, load_policy
 from pri_engine.scoring.ray_data import on_ray
-from pri_engine.scoring.scan.batches import Job
+from pri_engine.scoring.scan.batches import ScanJob
 
 class Crashing:
     name = "crashing"
@@ -65,7 +65,7 @@ class Crashing:
     def detect(self, batch):
         os._exit(1)
 
-job = Job(Engine(load_policy("gdpr"), detectors=[Crashing()]))
+job = ScanJob(Engine(load_policy("gdpr"), detectors=[Crashing()]))
 try:
     list(on_ray("local", 1)(job, sys.argv[1:], 0, print))
 except ScanError as error:

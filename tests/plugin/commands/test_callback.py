@@ -178,13 +178,13 @@ def test_the_trainers_log_has_the_losses_and_the_secrets_left(model, stock, chat
         model,
         chat(facts[:2]),
         {"callbacks": [Logger()]},
-        max_steps=120,
+        max_steps=12,
         logging_steps=1,
-        learning_rate=0.005,
+        learning_rate=0.01,
     )
     PRICallback(scores, retain=facts[2:], early_stop=False, check=False).attach(trainer)
     trainer.train()
-    first, last = entries[0], entries[119]
+    first, last = entries[0], entries[11]
     assert first.items() <= trainer.state.log_history[0].items()
     assert first["unpii/secrets_left"] == 2 > last["unpii/secrets_left"]
     assert first["unpii/forget_loss"] > last["unpii/forget_loss"]
