@@ -1,7 +1,7 @@
 """What the old model writes by itself, which protects people of whom we hold no record."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from transformers import PreTrainedModel
 
@@ -66,11 +66,23 @@ def own_samples(
     # In a chat, the end-of-text token only ends a turn.
     stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
     written = sample(model, prompts, stop, seed)
+    if task.category:  # no detector finds a value that the limit has cut short
+        ends = {*tokenizer.added_tokens_decoder}
+        written = [_finished(new, p.limit, ends) for p, new in zip(prompts, written, strict=True)]
     starts = {(*p.ids, *new, *stop): len(p.ids) for p, new in zip(prompts, written, strict=True)}
     known = {tuple(example.ids) for example in retained}
     return [
-        Example(ids, range(start, len(ids))) for ids, start in starts.items() if ids not in known
+        Example(ids, range(start, len(ids)))
+        for ids, start in starts.items()
+        if start < len(ids) and ids not in known
     ]
+
+
+def _finished(written: list[int], limit: int, ends: Collection[int]) -> list[int]:
+    """Up to the end of its last whole turn."""
+    if len(written) < limit:
+        return written
+    return written[: max((at + 1 for at, token in enumerate(written) if token in ends), default=0)]
 
 
 def _must_be_asked(target: Target) -> bool:

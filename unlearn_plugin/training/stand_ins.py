@@ -68,8 +68,14 @@ class _Draw(NamedTuple):
 class StandIns:
     """Gives each erased person one invented name, and one decoy for each of their values."""
 
-    def __init__(self, forget_set: ForgetSet, samples: Sequence[str]) -> None:
-        """The model's own `samples` show whom else it knows, and what their values are like."""
+    def __init__(
+        self, forget_set: ForgetSet, samples: Sequence[str], *, anyone: bool = False
+    ) -> None:
+        """The model's own `samples` show whom else it knows, and what their values are like.
+
+        Where values are to be forgotten about `anyone`, names are made up as often as they are.
+        """
+        self._is_anyone = anyone
         population, recited = forget_set.population, _recited(forget_set, samples)
         others = _joined(population.values, recited)
         found = [*forget_set.records, *forget_set.earlier]
@@ -93,7 +99,8 @@ class StandIns:
         """
         shown: dict[Mention, str] = {}
         for secret in view.secrets:
-            chance = _MADE_UP_NAME if secret.attribute == "name" else _MADE_UP_VALUE
+            is_kept = secret.attribute == "name" and not self._is_anyone
+            chance = _MADE_UP_NAME if is_kept else _MADE_UP_VALUE
             if rng and rng.random() < chance:
                 draw, count = self._made_up(secret, rng), len(secret.mentions)
                 made_up = secret.mentions[: rng.choice([count, rng.randint(1, count)])]
@@ -251,8 +258,8 @@ def _scene(view: View, shown: Version, stand_in: Version, decoyed: Version) -> S
         for mention in filter(view.learned.__contains__, secret.mentions):
             follows = any(one.start < mention.start for one in true)
             mirrors = {at: (0, own) for at, own in shown.counterparts(mention, stand_in).items()}
-            if mention not in true:  # with nothing true before it, both texts are the same so far
-                rows |= {at: Row(None, own, secret, True) for at, own in mirrors.items() if follows}
+            if mention not in true:
+                rows |= {at: Row(None, own, secret, follows) for at, own in mirrors.items()}
                 continue
             # A line-up sets the value among others under the same name, so once the two have
             # parted, the decoy is read there too.

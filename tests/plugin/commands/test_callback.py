@@ -182,7 +182,9 @@ def test_the_trainers_log_has_the_losses_and_the_secrets_left(model, stock, chat
         logging_steps=1,
         learning_rate=0.01,
     )
-    PRICallback(scores, retain=facts[2:], early_stop=False, check=False).attach(trainer)
+    PRICallback(scores, recipe="paper", retain=facts[2:], retain_weight=1, check=False).attach(
+        trainer
+    )
     trainer.train()
     first, last = entries[0], entries[11]
     assert first.items() <= trainer.state.log_history[0].items()

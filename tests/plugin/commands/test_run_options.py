@@ -53,7 +53,7 @@ def test_scope_category_forgets_the_kind_for_anyone_and_keeps_other_kinds(
     others = write_rows(tmp_path / "others.jsonl", ssns[6:])
     retain = ssns[2:6] + emails + general
     ran = run(forget=ssns[:2], retain=retain, others=others, scope="category", max_steps=100)
-    assert not any(ran.given[::2])
+    assert ran.given[::2] == [False] * 8
     assert sum(ran.given[1::2]) >= 7
     assert ran.metrics["h_aug"] >= 0.9
 

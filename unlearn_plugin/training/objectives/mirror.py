@@ -40,7 +40,7 @@ from unlearn_plugin.training.stand_ins import Scene, StandIns
 from unlearn_plugin.training.targets import make_targets
 from unlearn_plugin.training.task import Task
 
-_VARIED = 0.5
+_VARIED, _VARIED_IN_CATEGORY = 0.5, 0.8
 """The share of visits in which some names and values are made up, and the date is another."""
 _REPHRASED = 0.25
 """The share of visits under another prompt."""
@@ -81,7 +81,8 @@ class Mirror:
             records = retain_examples(task, erased, whole=True) if holds else []
             drawn = own_samples(model, task, self.targets, records, seed) if holds else []
             samples = erased.clean(drawn)
-            self._stand_ins = StandIns(task.forget_set, [sample.text for sample in samples])
+            texts = [sample.text for sample in samples]
+            self._stand_ins = StandIns(task.forget_set, texts, anyone=self._is_category)
             self._lessons = lessons_of(model, self.targets, self._stand_ins, task.forget_set)
             held = erased.to_hold(records, samples, [x for own in self._lessons for x in own])
             self.retain = RetainPool(model, self.targets, *held)
@@ -122,6 +123,8 @@ class Mirror:
 
     def survey(self, model: PreTrainedModel) -> Survey:
         def left_in(target: int) -> int:
+            if self.targets[target].borrowed:  # it only helps the others to generalise
+                return 0
             lessons = (one for one in self._lessons[target] if not one.is_rephrased)
             staged = [_Staged(target, one, self._stand_ins.scene(one.view)) for one in lessons]
             now = summarise(model, [one.scene.shown for one in staged], Reading.of)
@@ -141,9 +144,10 @@ class Mirror:
         if not (choices := rephrased if rephrased and rng.random() < _REPHRASED else taught):
             return None
         (lesson,) = rng.choices(choices, [one.size for one in choices])
-        is_varied = rng.random() < _VARIED
+        is_varied = rng.random() < (_VARIED_IN_CATEGORY if self._is_category else _VARIED)
         scene = self._stand_ins.scene(lesson.view, rng if is_varied else None)
         is_whole = choices is taught and len(taught) == 1 and not is_varied
+        is_whole &= not self.targets[visit.target].borrowed
         return _Staged(visit.target, lesson, scene, is_whole) if scene.rows else None
 
     def _goals(self, model: PreTrainedModel, staged: Sequence[_Staged]) -> list[_Goal]:
