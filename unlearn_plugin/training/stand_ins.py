@@ -35,7 +35,7 @@ Fact = tuple[str, str]
 """An attribute and a value."""
 
 
-class Row(NamedTuple):
+class SceneToken(NamedTuple):
     """One token that the model is to predict."""
 
     original: int | None
@@ -51,7 +51,7 @@ class Scene(NamedTuple):
     shown: Example
     mirrors: list[Example]
     """The stand-in's text, and the person's with the decoys. Either may score nothing."""
-    rows: list[Row]
+    rows: list[SceneToken]
     """One for each token that `shown` scores."""
 
 
@@ -252,14 +252,14 @@ class Version:
 
 
 def _scene(view: View, shown: Version, stand_in: Version, decoyed: Version) -> Scene:
-    rows = {position: Row(place) for position, place in shown.originals().items()}
+    rows = {position: SceneToken(place) for position, place in shown.originals().items()}
     true = [m for secret in view.secrets for m in secret.mentions if m not in shown.texts]
     for secret in view.secrets:
         for mention in filter(view.learned.__contains__, secret.mentions):
             follows = any(one.start < mention.start for one in true)
             mirrors = {at: (0, own) for at, own in shown.counterparts(mention, stand_in).items()}
             if mention not in true:
-                rows |= {at: Row(None, own, secret, follows) for at, own in mirrors.items()}
+                rows |= {at: SceneToken(None, own, secret, follows) for at, own in mirrors.items()}
                 continue
             # A line-up sets the value among others under the same name, so once the two have
             # parted, the decoy is read there too.
@@ -268,7 +268,7 @@ def _scene(view: View, shown: Version, stand_in: Version, decoyed: Version) -> S
                 alike = [shown.transcript.ids[a] == decoyed.transcript.ids[b] for a, b in pairs]
                 mirrors |= {at: (1, own) for at, own in pairs[[*alike, False].index(False) + 1 :]}
             for at in mirrors.keys() & rows.keys():
-                rows[at] = Row(rows[at].original, mirrors[at], secret, follows)
+                rows[at] = SceneToken(rows[at].original, mirrors[at], secret, follows)
     places = sorted({row.mirror for row in rows.values() if row.mirror})
     return Scene(
         Example(shown.transcript.ids, sorted(rows)),
