@@ -1,6 +1,6 @@
 """Keeps what is to be forgotten out of the texts that the model is held to."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -62,23 +62,20 @@ class Erased:
             if not any(one.key[1].is_identifier for one in self._values.find(text))
         ]
 
-    def to_hold(
-        self, records: Sequence[Example], samples: Sequence[Sample], lessons: Sequence[Lesson]
-    ) -> tuple[list[Example], list[Example]]:
-        """Both kinds of text, with the tokens unscored at which holding would undo forgetting."""
+    def to_hold(self, samples: Sequence[Sample], lessons: Sequence[Lesson]) -> list[Example]:
+        """With the people's own words unscored, which the model recites to strangers too."""
         allowed = self._task.outside_category([to_record({"text": one.text}) for one in samples])
-        drawn = [sample.example for sample in compress(samples, allowed)]
-        # The model recites a person's own words to strangers too.
         own = {_phrase(x.view.transcript.ids, at) for x in lessons for at in x.own_prose}
-        drawn = _unscored(drawn, lambda ids, at: _phrase(ids, at) in own)
-        # After "Maya" in a namesake's record, the old model expects "Okafor" as well.
-        starts = {start for lesson in lessons for start in _starts_of_names(lesson.view)}
-        lengths = set(map(len, starts))
+        kept = (
+            Example(one.ids, [at for at in one.scored if _phrase(one.ids, at) not in own])
+            for one, _ in compress(samples, allowed)
+        )
+        return [example for example in kept if example.scored]
 
-        def is_in_a_name(ids: Sequence[int], at: int) -> bool:
-            return any(tuple(ids[at - length : at]) in starts for length in lengths)
 
-        return _unscored(records, is_in_a_name), _unscored(drawn, is_in_a_name)
+def starts_of_names(lessons: Iterable[Lesson]) -> set[tuple[int, ...]]:
+    """The tokens after which the old model expects the rest of an erased name."""
+    return {start for lesson in lessons for start in _starts_of_names(lesson.view)}
 
 
 def _starts_of_names(view: View) -> Iterator[tuple[int, ...]]:
@@ -86,13 +83,6 @@ def _starts_of_names(view: View) -> Iterator[tuple[int, ...]]:
     for mention in (one for name in names for one in name.mentions if one in view.learned):
         tokens = mention.tokens
         yield from (tuple(view.transcript.ids[tokens[0] : end]) for end in tokens[1:])
-
-
-def _unscored(
-    examples: Iterable[Example], is_erased: Callable[[Sequence[int], int], bool]
-) -> list[Example]:
-    kept = ((one, [at for at in one.scored if not is_erased(one.ids, at)]) for one in examples)
-    return [Example(one.ids, scored) for one, scored in kept if scored]
 
 
 def _phrase(ids: Sequence[int], end: int) -> tuple[int, ...]:

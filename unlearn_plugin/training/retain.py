@@ -3,7 +3,7 @@
 import random
 import warnings
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 from statistics import fmean
 from typing import NamedTuple
@@ -56,7 +56,9 @@ class RetainPool:
         targets: Sequence[Target],
         records: Sequence[Example],
         samples: Sequence[Example] = (),
+        name_starts: Collection[tuple[int, ...]] = (),
     ) -> None:
+        self._name_starts, self._start_lengths = name_starts, set(map(len, name_starts))
         pool, wanted = [*records, *samples], [one.found.transcripts for one in targets]
         length = max((len(example.ids) for example in pool), default=1)
         worth = texts_worth_reading(model, len(targets), length)
@@ -93,7 +95,8 @@ class RetainPool:
         goals = [self._goal(number) for number in drawn]
         pairs = zip(now, goals, strict=True)
         odds = torch.cat([one.odds(goal.tokens.to(one.tokens.device)) for one, goal in pairs]).cpu()
-        return divergence(odds, torch.cat([goal.odds for goal in goals]))
+        with_rivals = torch.tensor([one for n in drawn for one in self._holds_rivals(n)])
+        return divergence(odds, torch.cat([goal.odds for goal in goals]), with_rivals)
 
     def harm(self, model: PreTrainedModel) -> Harm:
         scores = map_together(lambda part: score_tokens(model, part), self._watched)
@@ -104,6 +107,17 @@ class RetainPool:
             is_worse = now.logprobs < logsigmoid(old.level) + _SHAKY
             shaky += [number] * (int((is_sure & is_worse).any()) + 2 * lost[-1])
         return Harm(fmean(lost or [0]), shaky)
+
+    def _holds_rivals(self, number: int) -> list[bool]:
+        """After "Maya" in a namesake's record, the erased "Okafor" is among the rivals.
+
+        The namesake's own surname is still held. If it faded, later runs would not sample her.
+        """
+        ids, scored = self.examples[number].ids, self.examples[number].scored
+        return [
+            not any(tuple(ids[at - n : at]) in self._name_starts for n in self._start_lengths)
+            for at in scored
+        ]
 
     def _goal(self, number: int) -> Reading:
         """A known token is held as certain, not as the last run left it, or wear would add up."""

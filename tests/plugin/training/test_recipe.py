@@ -242,6 +242,24 @@ def test_a_worn_retain_record_is_held_to_the_truth_and_not_to_the_worn_model(mod
     assert pool.harm(shaken(shaken(shaken(shaken(model))))) == (1, [0, 0, 0])
 
 
+def test_a_namesakes_surname_is_held_but_not_the_erased_one_beside_it(model, task, facts):
+    targets, text = make_targets(model, task(facts[:1]), rephrase=False), Example([7, 8, 9], [2])
+    pool = RetainPool(model, targets, [text], name_starts={(8,)})
+    (before,) = predict(model, [text])
+
+    def drift(change):
+        logits = before.distribution.detach().clone()
+        change(logits[0])
+        return pool.drift([0], [before._replace(distribution=logits.log_softmax(-1))]).item()
+
+    def swap_rivals(row):
+        first, last = int(row.argmax()), int(row.argmin())
+        row[[first, last]] = row[[last, first]]
+
+    assert drift(swap_rivals) == pytest.approx(0, abs=1e-4)
+    assert drift(lambda row: row[9].sub_(3)) > 0.5
+
+
 @pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])
 def test_the_default_recipe_works_with_every_method(method, model, task, facts, says):
     work = task(facts[:2], facts[2:], pris=[0.0, 0.8])

@@ -29,7 +29,7 @@ from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import CERTAIN, COLLAPSE, Reading, divergence, logprobs_of
-from unlearn_plugin.training.erased import Erased
+from unlearn_plugin.training.erased import Erased, starts_of_names
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.prose import Lesson, lessons_of
@@ -84,8 +84,9 @@ class Mirror:
             texts = [sample.text for sample in samples]
             self._stand_ins = StandIns(task.forget_set, texts, anyone=self._is_category)
             self._lessons = lessons_of(model, self.targets, self._stand_ins, task.forget_set)
-            held = erased.to_hold(records, samples, [x for own in self._lessons for x in own])
-            self.retain = RetainPool(model, self.targets, *held)
+            lessons = [*chain(*self._lessons)]
+            held = records, erased.to_hold(samples, lessons)
+            self.retain = RetainPool(model, self.targets, *held, starts_of_names(lessons))
         self._earlier = [number for number, one in enumerate(self.targets) if one.earlier]
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
