@@ -34,11 +34,11 @@ desk: .venv/.desk
 	$(BIN)/python examples/desk.py
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The plugin's tests, on the oldest releases that pyproject.toml allows.
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile tests/plugin
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder tests/plugin
 
 lint: .venv/.all
 	$(BIN)/ruff check .
