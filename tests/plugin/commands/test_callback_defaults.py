@@ -187,7 +187,9 @@ def test_a_case_learns_of_the_checkpoints_and_must_match_the_training_set(
     )
     corpus = write_rows(tmp_path / "corpus.jsonl", chat(facts + general))
     assert cli("select", corpus, "--request", request, "--out", case).code == 0
-    with pytest.raises(InputError, match=r"forget.jsonl:2 is in only one of forget= and the training set"):
+    with pytest.raises(
+        InputError, match=r"forget.jsonl:2 is in only one of forget= and the training set"
+    ):
         PRICallback(forget=case).attach(sft(rows=chat(facts[:1])))
     trainer = sft(max_steps=1)
     PRICallback(forget=case, check=False).attach(trainer)
