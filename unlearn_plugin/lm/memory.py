@@ -13,7 +13,14 @@ from transformers import PreTrainedModel
 
 from unlearn_plugin.lm.likelihood import LOGITS_PER_CHUNK, TOKENS_PER_BATCH, has_fast_bf16
 from unlearn_plugin.lm.packing import places
-from unlearn_plugin.lm.parts import dense_layers, features, is_quantised, text_parts
+from unlearn_plugin.lm.parts import (
+    dense_layers,
+    features,
+    is_quantised,
+    text_parts,
+    vocabulary_size,
+    width,
+)
 from unlearn_plugin.lm.passes import Passes
 from unlearn_plugin.lm.processes import process_state
 
@@ -123,16 +130,15 @@ class DecodingRoom(NamedTuple):
 
 def decoding_room(model: PreTrainedModel) -> DecodingRoom:
     config, size = model.config.get_text_config(), model.dtype.itemsize
-    vocabulary, width = model.get_input_embeddings().weight.shape
     heads = getattr(config, "num_attention_heads", None) or 1
-    head_width = getattr(config, "head_dim", None) or width // heads
+    head_width = getattr(config, "head_dim", None) or width(model) // heads
     cached = 2 * head_width * (getattr(config, "num_key_value_heads", None) or heads)
     spare = _USABLE * _available(model) - _weight_bytes(model)
     return DecodingRoom(
         spare / 2,  # a cache that grows a token at a time leaves the memory in pieces
         size * cached * config.num_hidden_layers,
-        size * _WIDTHS_PER_LAYER * width,
-        _FP32 * _LOGIT_COPIES * vocabulary,
+        size * _WIDTHS_PER_LAYER * width(model),
+        _FP32 * _LOGIT_COPIES * vocabulary_size(model),
     )
 
 
@@ -158,7 +164,7 @@ class _Footprint:
         config, rank = model.config.get_text_config(), workload.rank
         self._config, self._texts = model.config, list(workload.texts)
         self._layers = config.num_hidden_layers
-        self._vocabulary, width = model.get_input_embeddings().weight.shape
+        self._vocabulary = vocabulary_size(model)
         stored = model.dtype.itemsize
         is_cast = stored == _FP32 and has_fast_bf16(model, process_state().device)
         self._size = size = 2 if is_cast else stored
@@ -175,10 +181,10 @@ class _Footprint:
         # Each layer's input and output, and in the experts that a token is routed to, likewise.
         expert = getattr(config, "moe_intermediate_size", 0) or 0
         expert = expert or getattr(config, "intermediate_size", 0) or 0
-        routed = (getattr(config, "num_experts_per_tok", 0) or 0) * (2 * width + 4 * expert)
+        routed = (getattr(config, "num_experts_per_tok", 0) or 0) * (2 * width(model) + 4 * expert)
         kept = (inputs + outputs + len(shapes) * (rank or 0)) // self._layers + routed
-        self._per_layer = size * kept + 2 * _FP32 * width  # two norms, which work in fp32
-        self._between_layers = stored * width
+        self._per_layer = size * kept + 2 * _FP32 * width(model)  # two norms, which work in fp32
+        self._between_layers = stored * width(model)
         # Autocast keeps a bf16 copy of each weight until the backward pass.
         self._cast = (
             2 * sum(i * o for i, o in shapes) if is_cast or (stored < _FP32 and not rank) else 0

@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 
 from pri_engine import InputError
 from unlearn_plugin.lm.likelihood import context_of, evaluating
-from unlearn_plugin.lm.parts import is_quantised, unwrapped
+from unlearn_plugin.lm.parts import is_quantised, unwrapped, vocabulary_size
 from unlearn_plugin.lm.precision import Rounding
 
 _PROBE_TOKENS = 32
@@ -47,7 +47,7 @@ def merge_adapter(model: PeftModel, *, exact: bool = False) -> PreTrainedModel:
 
 def probe_logits(model: PreTrainedModel) -> torch.Tensor:
     """The logits of a fixed text of early, and so common, tokens."""
-    rows = model.get_input_embeddings().weight.shape[0]
+    rows = vocabulary_size(model)
     ids = torch.linspace(rows // 16, rows // 4, min(_PROBE_TOKENS, context_of(model)))
     ids = ids.long()[None].to(model.device)
     with evaluating(model):

@@ -19,6 +19,16 @@ def is_quantised(model: PreTrainedModel) -> bool:
     return getattr(model.config, "quantization_config", None) is not None
 
 
+def width(model: PreTrainedModel) -> int:
+    """The length of a token's embedding."""
+    return int(model.get_input_embeddings().weight.shape[1])
+
+
+def vocabulary_size(model: PreTrainedModel) -> int:
+    """How many tokens have an embedding, which may be more than the tokenizer knows."""
+    return int(model.get_input_embeddings().weight.shape[0])
+
+
 def own_weights(model: PreTrainedModel) -> int:
     """How many it has without a LoRA adapter's, so that the count is the same with one."""
     return sum(one.numel() for name, one in model.named_parameters() if ".lora_" not in name)

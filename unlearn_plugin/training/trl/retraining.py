@@ -15,6 +15,7 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm.adapters import trainable
 from unlearn_plugin.lm.likelihood import context_of
 from unlearn_plugin.lm.merging import merge_adapter
+from unlearn_plugin.lm.parts import width
 from unlearn_plugin.lm.passes import Passes
 from unlearn_plugin.lm.precision import master_weights
 from unlearn_plugin.training.recipes import Settings
@@ -39,8 +40,7 @@ def retrain(
     started = time.monotonic()
     disable_progress_bars()
     set_seed(settings.seed)
-    width = int(base.get_input_embeddings().weight.shape[1])
-    rate = settings.learning_rate or (_RATE if settings.all_weights else _LORA_RATE) / width
+    rate = settings.learning_rate or (_RATE if settings.all_weights else _LORA_RATE) / width(base)
     per_pass = min(settings.batch_size, settings.micro_batch_size or settings.batch_size)
     with TemporaryDirectory() as scratch:
         config = SFTConfig(
