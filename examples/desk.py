@@ -11,9 +11,7 @@ from pathlib import Path
 
 from pri_engine.cli import app
 from pri_engine.console import run
-from pri_engine.request.register.listing import Register
-from pri_engine.request.register.steps import search_of
-from pri_engine.request.register.workspace import CorpusSource, Workspace
+from pri_engine.request import CorpusSource, Register, Workspace, search_of
 
 SAMPLES = Path(__file__).parent / "desk_data"
 FOLDER = Path("out/desk")

@@ -11,7 +11,7 @@ from pri_engine.console import stdout
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from pri_engine.request.holdings import PurgePlan
+    from pri_engine.request.purge.plan import PurgePlan
     from pri_engine.request.selection import Remnant
 
 _KEPT = ("proof", "hashes", "held", "undecided", "sealed")

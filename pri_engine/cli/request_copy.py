@@ -17,7 +17,7 @@ UndoLast = Annotated[bool, typer.Option("--undo", help="Take back the last decis
 
 def copy(folder: Folder, reference: Reference, person: Person = 1) -> None:
     """Write the access copy anew, and list its passages, withheld ones and all."""
-    from pri_engine.request.access.release import copy_to_send, disclosure_of
+    from pri_engine.request.register.release import copy_to_send, disclosure_of
 
     matter = register_in(folder)[reference]
     path, disclosure = copy_to_send(matter, person), disclosure_of(matter, person)
@@ -58,7 +58,7 @@ def withhold(
 
 def mask(folder: Folder, reference: Reference, words: str, undo: TakeBack = False) -> None:
     """Mask words wherever they stand in the access copy. Put commas between several."""
-    from pri_engine.request.access.release import add_mask, remove_mask
+    from pri_engine.request.register.release import add_mask, remove_mask
 
     (remove_mask if undo else add_mask)(register_in(folder)[reference], words)
     stdout.print("Noted.")
@@ -73,7 +73,7 @@ def _decide(
     person: int,
     undo: bool,
 ) -> None:
-    from pri_engine.request.access.release import decide_passages, undo_passage
+    from pri_engine.request.register.release import decide_passages, undo_passage
 
     matter = register_in(folder)[reference]
     if undo:

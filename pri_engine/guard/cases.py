@@ -10,11 +10,11 @@ from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, read_records
 from pri_engine.request.cases import OpenCase
-from pri_engine.request.evidence import Evidence
 from pri_engine.request.load import load_request
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.trail import customer_numbers
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.sealing import CaseKey
-from pri_engine.request.trail import customer_numbers
 from pri_engine.request.wording import OF_A_COMPANY
 from pri_engine.scoring.engine import Engine
 from pri_engine.values import ValueIndex

@@ -12,7 +12,6 @@ from pri_engine.records import Record, conversation_id
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import OpenCase, attributes_of
-from pri_engine.request.evidence import Evidence
 from pri_engine.request.fingerprint import fingerprint, text_part, without_notes
 from pri_engine.request.known import (
     HashesFile,
@@ -22,6 +21,8 @@ from pri_engine.request.known import (
     given_values,
 )
 from pri_engine.request.load import load_request
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.trail import found_values
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.sealing import CaseKey
 from pri_engine.request.selection import (
@@ -33,7 +34,6 @@ from pri_engine.request.selection import (
     read_matches,
     read_purge,
 )
-from pri_engine.request.trail import found_values
 from pri_engine.scoring.engine import Engine
 from pri_engine.values.distinctive import is_distinctive
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from pri_engine.desk.web.drawing import Answer, Desk, Text, TheDesk, TheMatter, stored_page
-from pri_engine.request.access import release
 from pri_engine.request.access.disclosure import mask_words
+from pri_engine.request.register import release
 from pri_engine.request.register.drafts import counsels_name
 from pri_engine.request.register.matter import Matter
 

@@ -15,9 +15,9 @@ from pri_engine.request.access.disclosure import (
 )
 from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.model import BaseRequest
-from pri_engine.request.piles import Piles
 from pri_engine.request.register.company import DISCLOSED, Company, company_of_case
 from pri_engine.request.reply.wording import ReplyWording
+from pri_engine.request.search.piles import Piles
 from pri_engine.request.selection import AppliedHold, SelectedPerson
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.report.page import page_environment

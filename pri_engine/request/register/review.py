@@ -13,9 +13,10 @@ from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.records import Record, to_record, with_other_fields
 from pri_engine.records.display import Mark, Message, conversation
-from pri_engine.request.evidence import Evidence
 from pri_engine.request.fingerprint import NOTES
 from pri_engine.request.known import lookup_of
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.trail import customer_numbers
 from pri_engine.request.model import BaseRequest, Decision
 from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
@@ -23,7 +24,6 @@ from pri_engine.request.register.files import Conflict, version_of
 from pri_engine.request.register.matter import Matter
 from pri_engine.request.register.request_file import one_line
 from pri_engine.request.selection import FoundRecord
-from pri_engine.request.trail import customer_numbers
 
 Choice = Literal["forget", "disclose", "keep", "hold"]
 

@@ -12,13 +12,13 @@ from typing import Any
 from pri_engine.errors import InputError
 from pri_engine.policy import PRESETS
 from pri_engine.records.output import file_sha256
-from pri_engine.request import select
-from pri_engine.request.access.release import refresh_copies
 from pri_engine.request.copies import hand_on_copies
 from pri_engine.request.register.files import remembered
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import BATCH_PREFIX, CaseBatch, Matter
+from pri_engine.request.register.release import refresh_copies
 from pri_engine.request.register.workspace import CorpusSource, Workspace
+from pri_engine.request.search.run import select
 from pri_engine.request.selection import SELECTION_FILE, BatchFile, HashedFile, read_batch
 
 

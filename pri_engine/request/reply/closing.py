@@ -6,11 +6,11 @@ from datetime import date
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.request.access.release import keep_copies_as_sent
 from pri_engine.request.register.closed import CLOSED
 from pri_engine.request.register.drafts import Missing
 from pri_engine.request.register.files import text_of
 from pri_engine.request.register.matter import REPLY, Matter
+from pri_engine.request.register.release import keep_copies_as_sent
 from pri_engine.request.reply import letter
 from pri_engine.request.reply.purging import note_closed
 from pri_engine.request.reply.statements import Statements

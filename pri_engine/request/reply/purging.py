@@ -8,17 +8,17 @@ from pathlib import Path
 from pri_engine.errors import InputError
 from pri_engine.records.output import file_sha256
 from pri_engine.request.access.knowledge import KNOWLEDGE_FILE
-from pri_engine.request.access.release import sent_copy
 from pri_engine.request.copies import record_copy
-from pri_engine.request.holdings import PurgePlan, plan_purge
 from pri_engine.request.known import Lookup, lookup_of
-from pri_engine.request.older_corpora import corpus_files
 from pri_engine.request.purge import purge
+from pri_engine.request.purge.older_corpora import corpus_files
+from pri_engine.request.purge.plan import PurgePlan, plan_purge
 from pri_engine.request.register.closed import CLOSED, ClosedRequest, read_closed
 from pri_engine.request.register.company import save_company
 from pri_engine.request.register.drafts import Missing, draft_path
 from pri_engine.request.register.files import write_text
 from pri_engine.request.register.matter import LETTER, REPLY, CaseBatch, Matter
+from pri_engine.request.register.release import sent_copy
 from pri_engine.request.register.runs import REPORT_FILE
 from pri_engine.request.register.steps import is_part_of
 from pri_engine.request.register.workspace import Workspace

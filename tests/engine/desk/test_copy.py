@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from pri_engine.errors import InputError
-from pri_engine.request.access.release import (
+from pri_engine.request.register.company import save_company
+from pri_engine.request.register.release import (
     add_mask,
     copy_to_send,
     decide_passages,
@@ -12,7 +13,6 @@ from pri_engine.request.access.release import (
     remove_mask,
     undo_passage,
 )
-from pri_engine.request.register.company import save_company
 from pri_engine.request.reply.closing import close, obstacles
 from pri_engine.request.reply.purging import purge_matter
 

@@ -6,10 +6,10 @@ import pytest
 
 from pri_engine import Engine, load_policy
 from pri_engine.records import to_record
-from pri_engine.request.conflicts import Profile
-from pri_engine.request.evidence import Evidence
 from pri_engine.request.known import KnownValue
-from pri_engine.request.matching import Matcher
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.matcher import Matcher
+from pri_engine.request.matching.profile import Profile
 
 MAYA = {
     "name": ["Maya Okafor"],

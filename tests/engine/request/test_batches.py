@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from pri_engine.request import folder, select
+from pri_engine.request import select
+from pri_engine.request.search.out_folder import OutFolder
 from pri_engine.request.selection import read_matches, read_selections
 
 MAYA = {"name": "Maya Okafor", "email": "maya@example.org"}
@@ -117,7 +118,7 @@ def test_an_edited_corpus_is_not_overwritten(office):
 def test_a_search_that_was_killed_while_its_files_landed_can_be_repeated(office, monkeypatch):
     office.corpus("data.jsonl", "Maya Okafor called.")
     with monkeypatch.context() as patch:
-        patch.setattr(folder.OutFolder, "finish", lambda *_: 1 / 0)
+        patch.setattr(OutFolder, "finish", lambda *_: 1 / 0)
         assert office.run(ONE).code == 2
     office.ok(ONE)
     assert (office.piles(), list(Path("case").glob(".*"))) == ({"forget": "1"}, [])

@@ -2,8 +2,8 @@ import pytest
 
 from pri_engine import Engine, load_policy
 from pri_engine.records import to_record
-from pri_engine.request.evidence import Evidence
-from pri_engine.request.trail import Trail, found_values
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.trail import Trail, found_values
 
 
 def chat(*turns, **metadata):

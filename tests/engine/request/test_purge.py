@@ -7,9 +7,9 @@ import pytest
 
 from pri_engine.errors import InputError
 from pri_engine.records.output import file_sha256
-from pri_engine.request import purge as purging
 from pri_engine.request.cases import open_case
 from pri_engine.request.copies import purged_hashes, record_copy, record_run
+from pri_engine.request.purge import run as purging
 from pri_engine.request.selection import read_purge, read_selections
 
 MAYA = {"name": "Máya Okafor", "email": "mo84@example.org", "date_of_birth": "1984-09-23"}

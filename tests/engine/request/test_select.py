@@ -262,9 +262,9 @@ def test_a_file_that_was_not_searched_fails_the_run(select, cli, tmp_path):
 def test_a_killed_run_leaves_no_file(select, tmp_path):
     select()
     kill = (
-        "import os; from pri_engine.request import folder\n"
-        "folder.check_outcome = lambda *_: os._exit(9)\n"
-        "folder.select('data.jsonl', 'r.yaml', 'killed')"
+        "import os; from pri_engine.request.search import run\n"
+        "run.check_outcome = lambda *_: os._exit(9)\n"
+        "run.select('data.jsonl', 'r.yaml', 'killed')"
     )
     assert subprocess.run([sys.executable, "-c", kill], cwd=tmp_path).returncode == 9
     assert list((tmp_path / "killed").iterdir()) == []

@@ -12,8 +12,8 @@ from pri_engine.detect.lexicon import derived
 from pri_engine.ownership import speaker
 from pri_engine.ownership.text import Detected, Extent, RecordText
 from pri_engine.ownership.wording import ACQUAINTANCE, LEADING_TITLE
-from pri_engine.request.doubts import is_ordinary_word, is_popular_name
-from pri_engine.request.lookalikes import sounds_the_same
+from pri_engine.request.matching.doubts import is_ordinary_word, is_popular_name
+from pri_engine.request.matching.lookalikes import sounds_the_same
 from pri_engine.request.wording import PATRONYMICS
 from pri_engine.values import squash, words
 from pri_engine.values.inflection import stem

@@ -11,7 +11,12 @@ from pri_engine.errors import InputError
 from pri_engine.records.output import file_sha256
 from pri_engine.request.cases import OpenCase
 from pri_engine.request.copies import COPIES_FILE, RecordedCopy, read_copies
-from pri_engine.request.older_corpora import OlderCorpus, corpus_files, older_cases, older_corpora
+from pri_engine.request.purge.older_corpora import (
+    OlderCorpus,
+    corpus_files,
+    older_cases,
+    older_corpora,
+)
 from pri_engine.request.selection import (
     HASHES_FILE,
     PURGE_FILE,

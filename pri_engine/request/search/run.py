@@ -19,20 +19,20 @@ from pri_engine.records.output import file_sha256, whole_binary_file
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.sources import Sources
 from pri_engine.request.access import access_page_name, write_access_pages
-from pri_engine.request.accounts import Notices, account_of, check_outcome
-from pri_engine.request.batch import Paths, Submitted, continued, read_requests
 from pri_engine.request.cases import attributes_of
-from pri_engine.request.conflicts import Profile
 from pri_engine.request.copies import relative_to
 from pri_engine.request.earlier import read_earlier, with_forerunners
 from pri_engine.request.fingerprint import fingerprint
 from pri_engine.request.known import Digest, KnownRequest, KnownValue, Lookup
 from pri_engine.request.load import load_decisions
-from pri_engine.request.piles import Piles
-from pri_engine.request.replacing import OutFolder
-from pri_engine.request.routing import FoundRow, Placement, Router, Subject
+from pri_engine.request.matching.profile import Profile
 from pri_engine.request.sealing import CaseKey
-from pri_engine.request.search import Search
+from pri_engine.request.search.accounts import Notices, account_of, check_outcome
+from pri_engine.request.search.out_folder import OutFolder
+from pri_engine.request.search.piles import Piles
+from pri_engine.request.search.routing import FoundRow, Placement, Router, Subject
+from pri_engine.request.search.scan import Search
+from pri_engine.request.search.submitted import Paths, Submitted, continued, read_requests
 from pri_engine.request.selection import BatchFile, HashedFile
 from pri_engine.scoring.engine import DetectorSettings, Engine
 

@@ -12,9 +12,9 @@ from pri_engine.records.reader import PlacedRow
 from pri_engine.records.scores import Finding, Score
 from pri_engine.records.shapes import ID_FIELD
 from pri_engine.records.values import as_text
-from pri_engine.request.ledger import Ledger
 from pri_engine.request.model import Decision
-from pri_engine.request.routing import FoundRow, Placement, Router, Unit
+from pri_engine.request.search.ledger import Ledger
+from pri_engine.request.search.routing import FoundRow, Placement, Router, Unit
 from pri_engine.request.selection import FoundRecord, SelectedPerson
 from pri_engine.scoring.engine import score_findings
 

@@ -14,7 +14,7 @@ import regex
 from anyascii import anyascii
 from rapidfuzz.distance import LCSseq
 
-from pri_engine.request.doubts import is_popular_name
+from pri_engine.request.matching.doubts import is_popular_name
 from pri_engine.request.wording import NO_CASES
 from pri_engine.values import squash
 from pri_engine.values.names import Name, is_unspaced

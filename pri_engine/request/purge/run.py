@@ -18,8 +18,8 @@ from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import SEALED_REQUESTS, OpenCase
 from pri_engine.request.copies import forget_removed
 from pri_engine.request.earlier import read_earlier, recall
-from pri_engine.request.holdings import PurgePlan, plan_purge
 from pri_engine.request.known import HashesFile, KnownRequest, Lookup
+from pri_engine.request.purge.plan import PurgePlan, plan_purge
 from pri_engine.request.sealing import CaseKey
 from pri_engine.request.selection import (
     HASHES_FILE,

@@ -15,12 +15,12 @@ from pri_engine.records.long_records import collector_paused
 from pri_engine.records.reader import PlacedRow, no_records
 from pri_engine.records.rows import Notify
 from pri_engine.records.scores import Score
-from pri_engine.request.conflicts import Profile
-from pri_engine.request.evidence import Evidence, joined
 from pri_engine.request.known import Digest
-from pri_engine.request.matching import Match, Matcher, Weighed
-from pri_engine.request.routing import FoundRow, Router, Subject, Unit
-from pri_engine.request.trail import Lead, Trail, found_values, own_identifiers
+from pri_engine.request.matching.evidence import Evidence, joined
+from pri_engine.request.matching.matcher import Match, Matcher, Weighed
+from pri_engine.request.matching.profile import Profile
+from pri_engine.request.matching.trail import Lead, Trail, found_values, own_identifiers
+from pri_engine.request.search.routing import FoundRow, Router, Subject, Unit
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.scan.duplicates import IdLog
 from pri_engine.scoring.scan.tally import Tally

@@ -14,10 +14,10 @@ from pri_engine.records import Record
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.scores import Score
 from pri_engine.records.shapes import record_id
-from pri_engine.request.evidence import Evidence
 from pri_engine.request.fingerprint import fingerprint, text_part
 from pri_engine.request.known import Digest, KnownRecord, KnownRequest
-from pri_engine.request.matching import Match
+from pri_engine.request.matching.evidence import Evidence
+from pri_engine.request.matching.matcher import Match
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
 
 Pile = Literal["forget", "retain", "review", "held", "erased_before"]

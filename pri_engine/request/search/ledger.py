@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pri_engine.request.model import BaseRequest, Decision, as_list
-from pri_engine.request.routing import RequestShare, pseudonym
+from pri_engine.request.search.routing import RequestShare, pseudonym
 from pri_engine.request.selection import AppliedDecision, AppliedHold, SelectedPerson
 
 

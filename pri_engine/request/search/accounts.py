@@ -6,12 +6,12 @@ from pri_engine.errors import InputError
 from pri_engine.policy import Policy
 from pri_engine.records.rows import Notify
 from pri_engine.records.scores import PolicyStamp
-from pri_engine.request.batch import Submitted
 from pri_engine.request.deadlines import deadline, right_of
 from pri_engine.request.model import Decision
-from pri_engine.request.piles import Piles
-from pri_engine.request.routing import Router, Subject, pseudonym
-from pri_engine.request.search import Search
+from pri_engine.request.search.piles import Piles
+from pri_engine.request.search.routing import Router, Subject, pseudonym
+from pri_engine.request.search.scan import Search
+from pri_engine.request.search.submitted import Submitted
 from pri_engine.request.selection import RequestFacts, SearchedValue
 from pri_engine.request.typed_values import DESCRIPTIVE
 

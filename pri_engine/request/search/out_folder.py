@@ -18,11 +18,11 @@ from pri_engine.records.output import (
     whole_file,
 )
 from pri_engine.records.stored import read_stored
-from pri_engine.request.batch import Submitted
 from pri_engine.request.cases import request_of
 from pri_engine.request.fingerprint import without_notes
 from pri_engine.request.model import BaseRequest
-from pri_engine.request.routing import Subject
+from pri_engine.request.search.routing import Subject
+from pri_engine.request.search.submitted import Submitted
 from pri_engine.request.selection import (
     PURGE_FILE,
     SELECTION_FILE,

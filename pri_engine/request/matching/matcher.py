@@ -8,10 +8,10 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from pri_engine.attributes import ATTRIBUTES, about
 from pri_engine.ownership.speaker import standing
 from pri_engine.ownership.text import Detected, RecordText
-from pri_engine.request import doubts, namesakes
-from pri_engine.request.conflicts import Profile
 from pri_engine.request.known import Digest, KnownValue, Lookup
-from pri_engine.request.lookalikes import SimilarNames, damaged_spellings
+from pri_engine.request.matching import doubts, namesakes
+from pri_engine.request.matching.lookalikes import SimilarNames, damaged_spellings
+from pri_engine.request.matching.profile import Profile
 from pri_engine.values import Occurrence, canonical, squash
 from pri_engine.values.distinctive import SHORTEST_DISTINCTIVE
 from pri_engine.values.names import Name, is_unspaced, read_name

@@ -1,0 +1,1 @@
+"""Whether one record is a person's: surely, perhaps, or not."""
