@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from importlib.resources import files
 
 import pytest
@@ -10,10 +11,12 @@ from jinja2 import TemplateError
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 
-TEMPLATES = (
-    "qwen2_5 qwen3 qwen3_coder qwen3_5_think llama3_1 gptoss deepseekv3 deepseek_r1_distill "
-    "mistral_v3 gemma3 gemma4 glm4moe phi4 smollm2 olmo3_instruct lfm2 cohere2"
-).split()
+# Whichever this release has, but for a template's revisions. LLaVA's takes no plain message.
+TEMPLATES = sorted(
+    path
+    for path in (files("trl") / "chat_templates").glob("*.jinja")
+    if not re.search(r"_training|_v\d+$|llava", path.stem)
+)
 SSN = "536-22-1487"
 ID = "call00001"
 PARAMETERS = {"type": "object", "properties": {"ssn": {"type": "string", "description": "Theirs"}}}
@@ -61,14 +64,23 @@ def stock_text(tokenizer, template, messages):
         return None
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
-def test_a_value_is_located_wherever_the_template_shows_it(name, sets_of, tokenizer):
+@pytest.fixture(scope="module")
+def with_start(tokenizer):
     tokenizer = copy.deepcopy(tokenizer)
     tokenizer.bos_token = "<|pad|>"
-    template = (files("trl") / f"chat_templates/{name}.jinja").read_text()
-    layout, seen, expected = Layout(tokenizer, chat_template=template), {}, {}
+    return tokenizer
+
+
+def test_trl_ships_templates():
+    assert len(TEMPLATES) > 25
+
+
+@pytest.mark.parametrize("path", TEMPLATES, ids=lambda path: path.stem)
+def test_a_value_is_located_wherever_the_template_shows_it(path, sets_of, with_start):
+    template = path.read_text("utf-8")
+    layout, seen, expected = Layout(with_start, chat_template=template), {}, {}
     for case, (speaker, messages) in CHATS.items():
-        texts = [stock_text(tokenizer, template, messages[:n]) for n in (2, len(messages))]
+        texts = [stock_text(with_start, template, messages[:n]) for n in (2, len(messages))]
         if texts[-1] is None:
             continue
         shown = max(text.count(SSN) for text in texts if text)  # some keep a turn only while last
