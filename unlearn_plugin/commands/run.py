@@ -40,6 +40,7 @@ from unlearn_plugin.training.retain import TEXTS_PER_VISIT
 from unlearn_plugin.training.schedule import planned_steps
 from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import unlearn
+from unlearn_plugin.training.trl.retraining import retrain
 
 _SECONDS_BETWEEN_LINES = 5
 _USUAL_EPOCHS = 3
@@ -181,8 +182,6 @@ def _unlearn(
 def _retrain(
     how: Retraining, baseline: Baseline, inputs: Inputs, settings: Settings, serving: Serving
 ) -> Trained:
-    from unlearn_plugin.training.trl.retraining import retrain  # TRL takes seconds to import
-
     model, _ = loading.load(how.base, serving)
     layout, records = baseline.asker.layout, [*inputs.retain, *inputs.others]
     if len(layout.tokenizer) > model.get_input_embeddings().num_embeddings:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
 from transformers import (
     PreTrainedModel,
     PrinterCallback,
@@ -19,11 +18,10 @@ from transformers import (
 from unlearn_plugin.lm.adapters import trainable
 from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.parts import is_quantised
-from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.recipes import Settings
+from unlearn_plugin.training.trl.arguments import quiet_arguments
 from unlearn_plugin.training.trl.checkpoints import TimedCheckpoints, last_whole_checkpoint
-from unlearn_plugin.training.trl.splitting import without_data_parallel
 from unlearn_plugin.training.trl.steering import Kept, Outcome, Steering
 
 
@@ -41,7 +39,7 @@ def unlearn(
     """
     set_seed(settings.seed)
     with TemporaryDirectory() as scratch:
-        arguments = _arguments(model, settings.seed, checkpoints or Path(scratch))
+        arguments = quiet_arguments(model, checkpoints or scratch, seed=settings.seed)
         trained = trainable(model, settings.adapter_rank)
         trainer = Trainer(trained, arguments)
         trainer.remove_callback(PrinterCallback)
@@ -53,22 +51,6 @@ def unlearn(
         trainer.train(last_whole_checkpoint(trainer, checkpoints) if checkpoints else None)
     is_kept_apart = settings.all_weights or is_quantised(trained)
     return (trained if is_kept_apart else merge_adapter(trained)).eval(), steering.outcome
-
-
-def _arguments(model: PreTrainedModel, seed: int, folder: Path) -> TrainingArguments:
-    arguments = TrainingArguments(
-        output_dir=str(folder),
-        bf16=model.dtype == torch.bfloat16,
-        use_cpu=model.device.type == "cpu",
-        ddp_find_unused_parameters=False if process_state().num_processes > 1 else None,
-        seed=seed,
-        save_strategy="no",
-        save_total_limit=2,
-        logging_strategy="no",
-        report_to="none",
-        disable_tqdm=True,
-    )
-    return without_data_parallel(arguments)
 
 
 class _EachStep(TrainerCallback):  # type: ignore[misc]

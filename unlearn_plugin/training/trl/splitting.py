@@ -8,15 +8,9 @@ from contextlib import nullcontext
 
 import torch
 from torch import Tensor
-from transformers import PreTrainedModel, Trainer, TrainingArguments
+from transformers import PreTrainedModel, Trainer
 
 from unlearn_plugin.lm.passes import Passes, set_checkpointing
-
-
-def without_data_parallel(arguments: TrainingArguments) -> TrainingArguments:
-    """A Trainer that sees several GPUs would copy the model to each, in threads of one process."""
-    arguments._n_gpu = min(arguments.n_gpu, 1)
-    return arguments
 
 
 def split_steps(
