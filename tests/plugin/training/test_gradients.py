@@ -8,7 +8,7 @@ import trl.trainer.utils
 from datasets import Dataset
 from peft import LoraConfig, get_peft_model
 from torch.nn.functional import logsigmoid
-from transformers import TrainerCallback
+from transformers import AutoModelForCausalLM, GPT2Config, LlamaConfig, TrainerCallback
 
 from unlearn_plugin import PRICallback
 
@@ -158,3 +158,31 @@ def test_each_method_lowers_the_answers_probability(
     PRICallback(scores, method=method, recipe="paper", check=False).attach(trainer)
     trainer.train()
     assert max(probabilities(trainer.model)) < 0.4
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        GPT2Config(n_embd=32, n_layer=1, n_head=2),
+        LlamaConfig(
+            hidden_size=32,
+            intermediate_size=32,
+            num_hidden_layers=1,
+            attention_dropout=0.5,
+            num_attention_heads=2,
+        ),
+    ],
+    ids=["in layers", "in attention"],
+)
+def test_the_models_own_dropout_is_off_while_it_unlearns(
+    config, stock, chat, rows, tokenizer, write_scores, tmp_path
+):
+    config.vocab_size = len(tokenizer)
+    model = AutoModelForCausalLM.from_config(config)
+    before = copy.deepcopy(model).eval()
+    trainer = stock(model, chat(rows), **UNEVEN)
+    scores = write_scores(tmp_path / "s.jsonl", rows, PRIS)
+    PRICallback(scores, recipe="paper", check=False).attach(trainer)
+    assert_matches_plain_loss(trainer, "npo", before, tokenizer, uneven_steps(rows))
+    ids = torch.arange(9, 29)[None]
+    assert not model.train()(ids).logits.equal(model(ids).logits)

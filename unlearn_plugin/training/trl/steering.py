@@ -8,6 +8,7 @@ import torch
 from transformers import Trainer
 from transformers.trainer_utils import TrainOutput
 
+from unlearn_plugin.lm.dropout import without_dropout
 from unlearn_plugin.lm.parts import unwrapped
 from unlearn_plugin.lm.passes import Passes, set_checkpointing
 from unlearn_plugin.lm.precision import master_weights
@@ -83,7 +84,8 @@ class Steering:
     ) -> TrainOutput:
         trainer, progress, started = self._trainer, self.hooks.progress, time.monotonic()
         self.hooks.resume_from = resume_from_checkpoint
-        with master_weights(trainer.model):
+        # The reference was read without dropout, so its noise would count as a change.
+        with master_weights(trainer.model), without_dropout(trainer.model):
             output = self._own_train(resume_from_checkpoint, *args, **kwargs)
         release_model(trainer)
         steps = trainer.state.global_step
