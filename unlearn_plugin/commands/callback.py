@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
@@ -24,7 +24,7 @@ from transformers.trainer_utils import TrainOutput
 
 from pri_engine import InputError, read_scores
 from pri_engine.records import Record, to_record
-from unlearn_plugin.artifacts.hashing import Source, model_folder, model_source
+from unlearn_plugin.artifacts.hashing import Source, model_folder, model_source, source
 from unlearn_plugin.artifacts.inputs import Inputs, load_inputs
 from unlearn_plugin.artifacts.run_folder import RunFolder
 from unlearn_plugin.commands import delivery
@@ -78,6 +78,8 @@ class _Run:
     steering: Steering | None = None
     training: Mapping[str, Setting] | None = None
     """Set when training has ended."""
+    checkpoints: set[Path] = field(default_factory=set)
+    is_saved: bool = False
 
 
 class PRICallback(TrainerCallback):  # type: ignore[misc]
@@ -183,7 +185,8 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
     def save(self, folder: File) -> Report | None:
         """Merge the adapter, and write the model and its report as `pri-unlearn run` does.
 
-        The report measures the saved weights. Returns it, in the first process alone.
+        The report measures the saved weights. Returns it, in the first process alone. Raises
+        LeakError if they leak although `train()` found no leak.
         """
         run = self._run
         if run is None or run.training is None:
@@ -199,6 +202,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
             loading.refuse_quantised(loading.outline(names[0])[0] if names else model)
         out = RunFolder(Path(folder), names, run.inputs, serving)
         out.begin([run.recipe])
+        run.is_saved = True
         if isinstance(model, PeftModel) and not is_quantised(model):
             model = merge_adapter(model, exact=run.steering is None)
         tokenizer = run.baseline.forget_set.layout.tokenizer
@@ -207,11 +211,20 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         )
         if run.steering and not keeps_adapter:
             delivery.record_copies(run.inputs, names, "model")
+        # The command deletes its checkpoints. These are the user's, so the report lists them.
+        left = [source("checkpoint", one) for one in sorted(run.checkpoints) if one.is_dir()]
+        inputs = replace(run.inputs, files=[*run.inputs.files, *left])
+        was_known = self.verdict == "leaks"
         with _set_aside(model):
             self.report, _ = delivery.deliver(
-                draft, out, run.baseline, run.inputs, run.measuring, sources, run.training
+                draft, out, run.baseline, inputs, run.measuring, sources, run.training
             )
         print_summary(self.report, Path(folder))
+        if self.verdict == "leaks" and not was_known:
+            raise LeakError(
+                f"{self.report.headline} Only the saved weights do, so do not "
+                f"serve {out.model}. {run.user.advice()}"
+            )
         return self.report
 
     def on_train_begin(
@@ -229,11 +242,17 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
     ) -> None:
         if self._run and args.should_save:
             checkpoint = Path(args.output_dir) / f"checkpoint-{state.global_step}"
+            self._run.checkpoints.add(checkpoint)
             delivery.record_copies(self._run.inputs, [checkpoint], "checkpoint")
 
     def _train(
         self, run: _Run, train: Callable[..., TrainOutput], *args: object, **kwargs: object
     ) -> TrainOutput:
+        if run.is_saved:
+            raise InputError(
+                "save(folder) has ended this run. To go on, make a new trainer and callback for "
+                "the model in that folder."
+            )
         run.training = self.report = None
         if run.steering:
             output = train(*args, **kwargs)

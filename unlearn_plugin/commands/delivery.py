@@ -89,7 +89,8 @@ def save_draft(
     if is_quantised(model) and not keeps_adapter:
         merged, serving = sources[0], Serving(base=sources[0], device_map="cpu")
         if isinstance(model, PeftModel):
-            model.save_pretrained(merged := str(folder.scratch("adapter")))
+            saving.save_weights(model, adapter := folder.scratch("adapter"))
+            merged = str(adapter)
         model, _ = loading.load(merged, serving)
     draft = Draft(folder.scratch("model"), probe_logits(model), serving)
     saving.save(model, tokenizer, draft.path, sources)

@@ -77,7 +77,12 @@ def reshape_adapter(model: PeftModel, rank: int) -> None:
 def rate_for_scaling(model: PreTrainedModel) -> float:
     """The factor on the rate at which an adapter of another α moves as fast as ours."""
     layers = (layer for layer in model.modules() if isinstance(layer, LoraLayer))
-    scalings = (scaling for layer in layers for scaling in layer.scaling.values())
+    scalings = (
+        scaling
+        for layer in layers
+        for name, scaling in layer.scaling.items()
+        if name in layer.active_adapters
+    )
     return float((_SCALING / next(scalings, _SCALING)) ** 0.5)
 
 

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from peft import PeftModel
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.utils import cached_file
 
@@ -25,7 +26,7 @@ def save(
 
     Loading it to save it again would need image and audio libraries.
     """
-    model.save_pretrained(folder)
+    save_weights(model, folder)
     tokenizer.save_pretrained(folder)
     for name in _PROCESSOR_FILES if is_multimodal(model.config) else ():
         files = (
@@ -34,3 +35,15 @@ def save(
         )
         if file := next(filter(None, files), None):
             shutil.copyfile(file, folder / name)
+
+
+def save_weights(model: PreTrainedModel, folder: Path) -> None:
+    """Of adapters, the active one alone. A DPOTrainer keeps a copy from before unlearning."""
+    if not isinstance(model, PeftModel):
+        model.save_pretrained(folder)
+        return
+    model.save_pretrained(folder, selected_adapters=[model.active_adapter])
+    if (own := folder / model.active_adapter).is_dir():  # where PEFT puts any but "default"
+        for file in own.iterdir():
+            file.rename(folder / file.name)
+        own.rmdir()

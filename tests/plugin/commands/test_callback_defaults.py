@@ -2,13 +2,14 @@
 
 import json
 import re
+import runpy
 import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from datasets import Dataset
-from peft import LoraConfig
+from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForCausalLM, BitsAndBytesConfig
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
@@ -16,6 +17,9 @@ from pri_engine import InputError
 from pri_engine.request.copies import read_copies
 from unlearn_plugin import LeakError, PRICallback, merge_adapter
 from unlearn_plugin.lm import loading
+from unlearn_plugin.lm.adapters import rate_for_scaling
+from unlearn_plugin.lm.dropout import without_dropout
+from unlearn_plugin.lm.serving import Quantisation, Serving
 from unlearn_plugin.training.recipes import Settings
 
 ROOT = Path(__file__).parents[3]
@@ -90,17 +94,58 @@ def test_the_manual_prints_the_same_program():
     assert snippet("docs/callback.md") == snippet("README.md")
 
 
-def test_a_default_dpo_trainer_forgets(taught, chat, facts, callback, gives, tmp_path):
+def test_a_default_dpo_trainer_forgets(taught, chat, facts, callback, gives, unlearn, tmp_path):
     trainer = DPOTrainer(
         str(taught),
         args=DPOConfig(tmp_path / "out", use_cpu=True),
         train_dataset=Dataset.from_list(chat(facts[:2], "rejected")),
         peft_config=LoraConfig(),
     )
-    callback().attach(trainer)
+    attached = callback().attach(trainer)
     trainer.train()
     merge_adapter(trainer.model).save_pretrained(tmp_path / "merged")
     assert gives(tmp_path / "merged") == [False] * 2 + [True] * 14
+    assert attached.save(tmp_path / "run").training["method"] == "dpo"
+    assert gives(tmp_path / "run/model") == [False] * 2 + [True] * 14
+    assert unlearn("check", tmp_path / "run").code == 0
+
+
+@pytest.mark.parametrize("name", ["default", "support"])
+def test_of_a_qlora_models_adapters_only_the_unlearned_one_is_saved(
+    name, taught, tokenizer, chat, facts, callback, tmp_path
+):
+    """TRL adds a copy of the adapter as it was, which still holds the data."""
+    pytest.importorskip("bitsandbytes")
+    base, _ = loading.load(taught, Serving(quantisation=Quantisation.NF4))
+    model = get_peft_model(base, LoraConfig(init_lora_weights=False, lora_alpha=1e-3))
+    trainer = DPOTrainer(
+        model,
+        args=DPOConfig(tmp_path / "out", use_cpu=True, max_steps=1, learning_rate=1e-7),
+        train_dataset=Dataset.from_list(chat(facts[:2], "rejected")),
+        processing_class=tokenizer,
+    )
+    if name != "default":
+        model.add_adapter(name, model.active_peft_config)
+        model.set_adapter(name)
+    attached = callback().attach(trainer)
+    with pytest.raises(LeakError):
+        trainer.train()
+    attached.save(tmp_path / "run")
+    saved = [one.relative_to(tmp_path) for one in tmp_path.glob("run/**/*.safetensors")]
+    assert saved == [Path("run/model/adapter_model.safetensors")]
+
+
+def test_a_leak_that_only_the_saved_weights_have_is_an_error(
+    sft, callback, taught, retrained, tmp_path, monkeypatch
+):
+    trainer = sft(retrained)
+    attached = callback().attach(trainer)
+    trainer.train()
+    leaking, _ = loading.load(taught)
+    monkeypatch.setattr("unlearn_plugin.commands.callback.merge_adapter", lambda *_, **__: leaking)
+    with pytest.raises(LeakError, match=r"2 values .* Only the saved weights"):
+        attached.save(tmp_path / "run")
+    assert json.loads((tmp_path / "run/metrics.json").read_text())["verdict"] == "leaks"
 
 
 def test_the_command_and_the_callback_train_the_same_weights(
@@ -132,14 +177,28 @@ def test_what_the_user_set_is_kept_and_a_leak_is_an_error(sft, callback, gives, 
     assert type(trainer.optimizer.optimizer) is torch.optim.SGD
     adapter = trainer.model.active_peft_config
     assert (adapter.r, adapter.target_modules) == (4, {"q_proj", "v_proj"})
+    with pytest.raises(LeakError):
+        trainer.train()
     assert attached.save(tmp_path / "run").verdict == attached.verdict == "leaks"
+    (left,) = [file for file in attached.report.files if file.role == "checkpoint"]
+    assert left.advice.startswith("Delete it")
+    with pytest.raises(InputError, match="has ended this run"):
+        trainer.train()
 
 
 def test_an_adapter_of_the_default_shape_keeps_its_other_settings(sft, callback):
     trainer = sft(lora=LoraConfig(lora_dropout=0.05))
     callback(check=False).attach(trainer)
     layer = trainer.model.get_base_model().model.layers[0].mlp.up_proj
-    assert (layer.r, layer.lora_dropout["default"].p) == ({"default": Settings.rank}, 0.05)
+    with without_dropout(trainer.model):
+        assert (layer.r, layer.lora_dropout["default"].p) == ({"default": Settings.rank}, 0.05)
+
+
+def test_the_rate_suits_the_adapter_that_is_trained(model):
+    adapted = get_peft_model(model, LoraConfig(r=8, lora_alpha=16), "ref")
+    adapted.add_adapter("default", LoraConfig(r=8, lora_alpha=64))
+    adapted.set_adapter("default")
+    assert rate_for_scaling(adapted) == 0.5
 
 
 def test_a_model_that_leaks_nothing_is_left_unchanged(sft, callback, retrained, tmp_path, caplog):
@@ -178,15 +237,19 @@ def test_training_in_4_bits_saves_full_precision_weights(sft, callback, taught, 
     assert 0 < (new - old).norm() < 0.05 * old.norm()  # 4 bits alone would move it by 9%
 
 
-def test_a_case_learns_of_the_checkpoints_and_must_match_the_training_set(
-    sft, cli, chat, facts, general, write_rows, tmp_path
-):
-    request, case = tmp_path / "request.yaml", tmp_path / "case"
+@pytest.fixture
+def case(cli, chat, facts, general, write_rows, tmp_path):
+    """The first person's, where `make demo` leaves its own."""
+    request, case = tmp_path / "request.yaml", tmp_path / "out/demo/erasure"
     request.write_text(
         "reference: DSR-1\nlaw: gdpr\nreceived: 2026-01-31\npeople:\n  - name: Maya Okafor\n"
     )
     corpus = write_rows(tmp_path / "corpus.jsonl", chat(facts + general))
     assert cli("select", corpus, "--request", request, "--out", case).code == 0
+    return case
+
+
+def test_a_case_learns_of_the_checkpoints_and_must_match_the_training_set(sft, case, chat, facts):
     with pytest.raises(
         InputError, match=r"forget.jsonl:2 is in only one of forget= and the training set"
     ):
@@ -195,4 +258,14 @@ def test_a_case_learns_of_the_checkpoints_and_must_match_the_training_set(
     PRICallback(forget=case, check=False).attach(trainer)
     trainer.train()
     checkpoints = [copy.path for copy in read_copies(case) if copy.kind == "checkpoint"]
-    assert checkpoints == ["../out/checkpoint-1"]
+    assert checkpoints == ["../../checkpoint-1"]
+
+
+def test_the_example_runs_on_what_the_demo_leaves(case, retrained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+    shutil.copytree(retrained, case.parent / "taught-0123abcd")
+    runpy.run_path(str(ROOT / "examples/callback.py"))
+    metrics = json.loads((case.parent / "callback/metrics.json").read_text())
+    assert [len(person["records"]) for person in metrics["people"]] == [2]
+    assert [copy.kind for copy in read_copies(case)].count("cache") == 1
