@@ -9,7 +9,6 @@ The first two audit a twin of `benchmarks.twin` on one file, of which it learned
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import time
@@ -19,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.twin import models
+from benchmarks.twin.erasing import written
 from benchmarks.unlearning.corpus import Corpus, records
 from pri_engine import synth
 from pri_engine.records import load_records
@@ -61,7 +61,7 @@ def redaction(work: Path, out: Path) -> None:
     original, model = models.chats_model(work), work / "chats/redacted"
     if not model.is_dir():
         flags = ["--policy", "gdpr", "--with", "surrogate", "-o", str(redacted)]
-        command = ["-m", "pri_engine", "redact", str(_write(out / "original.jsonl", rows)), *flags]
+        command = ["-m", "pri_engine", "redact", str(written(out / "original.jsonl", rows)), *flags]
         subprocess.run([sys.executable, *command], check=True)
         models.teach_chats(load_records(redacted), load_records(redacted), model)
     own: Rows = [record.row for record in load_records(redacted)]
@@ -75,7 +75,7 @@ def redaction(work: Path, out: Path) -> None:
 
 def audited(model: Path, rows: Rows, out: Path) -> list[AuditedRecord]:
     """As a user would run it: the detector finds the values, and the audit finds the format."""
-    data = _write(out.with_suffix(".jsonl"), rows)
+    data = written(out.with_suffix(".jsonl"), rows)
     started = time.process_time()
     audit_model(str(model), AuditedCorpus(data, None, "gdpr"), out, Auditing(len(rows)))
     print(f"{out.name}: {len(rows)} records in {time.process_time() - started:.0f} s of CPU")
@@ -91,12 +91,6 @@ def print_counts(title: str, results: Sequence[AuditedRecord]) -> None:
         f"  {title}: {flagged} flagged, {flagged / max(tested, 1):.1%} of {tested} tested and "
         f"{flagged / len(results):.1%} of all {len(results)}. Untested: {untested}"
     )
-
-
-def _write(path: Path, rows: Rows) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    return path
 
 
 def main() -> None:

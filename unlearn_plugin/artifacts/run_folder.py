@@ -12,10 +12,9 @@ from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES, remove_results
 from unlearn_plugin.lm.loading import base_of
 from unlearn_plugin.lm.serving import AS_STORED, Serving
+from unlearn_plugin.training.trl.hooks import STATE_VERSION
 
 _IDENTITY_FILE = "pri_run.txt"
-_CHECKPOINT_VERSION = 2
-"""A run cannot go on from the state of another optimiser, so it starts again."""
 
 
 def check_output_folder(
@@ -88,5 +87,5 @@ class RunFolder:
             for record in (*inputs.forget, *inputs.earlier_records)
         ]
         hashes = [file.sha256 for file in inputs.files]
-        described = repr([_CHECKPOINT_VERSION, weights, forget, hashes, *settings])
+        described = repr([STATE_VERSION, weights, forget, hashes, *settings])
         return hashlib.sha256(described.encode()).hexdigest()

@@ -25,4 +25,6 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        # These are about how one library calls another, which a command's user cannot change.
+        warnings.simplefilter("ignore", FutureWarning)
         run_app(app)

@@ -8,7 +8,6 @@ import typer
 from pri_engine import InputError
 from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr
 from unlearn_plugin.cli import options
-from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.lm.serving import Serving
 
 
@@ -40,10 +39,7 @@ def audit(
     budget: Annotated[
         int, typer.Option(min=1, help="The most records to test. More are sampled by risk.")
     ] = 5000,
-    prompt_format: Annotated[
-        PromptFormat | None,
-        typer.Option(help="How the model was taught the records. Default: found by trying each."),
-    ] = None,
+    prompt_format: options.PromptFormatOption = None,
     seed: Annotated[int, typer.Option(help="Seeds the sample and the decoys.")] = 0,
     base: options.Base = None,
     quantisation: options.QuantisationOption = None,
@@ -65,7 +61,7 @@ def audit(
     from unlearn_plugin.report.audit_page import print_audit
     from unlearn_plugin.report.inquiry_page import print_inquiry
 
-    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    serving = Serving(base, quantisation, device_map)
     auditing = Auditing(budget, prompt_format, seed, fail_above, serving)
     if data is None:
         asked = read_audited_request((request or [])[0], policy)

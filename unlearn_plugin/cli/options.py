@@ -1,24 +1,16 @@
-"""Options that `run` and `verify` share, spelled once. They are `load_inputs`' arguments."""
+"""Options that several commands share, spelled once."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from unlearn_plugin.data.formats import PromptFormat
+from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm.serving import Quantisation
 
 _MEASURING = "Measuring"
 _HARDWARE = "Model and memory"
-
-
-class Scope(StrEnum):
-    SUBJECTS = "subjects"
-    CATEGORY = "category"
-
-
-class DeviceMap(StrEnum):
-    AUTO = "auto"
 
 
 Forget = Annotated[
@@ -63,6 +55,13 @@ Fields = Annotated[
     list[str] | None,
     typer.Option(
         "--field", metavar="NAME", help="Read this field; repeat for more. The last is the answer."
+    ),
+]
+PromptFormatOption = Annotated[
+    PromptFormat | None,
+    typer.Option(
+        "--prompt-format",
+        help="How the model was taught the records. Default: found by trying each.",
     ),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write.")]
@@ -146,7 +145,7 @@ QuantisationOption = Annotated[
     ),
 ]
 DeviceMapOption = Annotated[
-    DeviceMap | None,
+    Literal["auto"] | None,
     typer.Option(
         "--device-map",
         help="Share the model's layers out over all GPUs.",

@@ -6,7 +6,6 @@ import typer
 
 from pri_engine.console import CHECK_FAILED, stdout, warn
 from unlearn_plugin.cli import options
-from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.lm.serving import Serving
 from unlearn_plugin.training.recipes import Method, RecipeName, Settings, make_recipe
 
@@ -38,10 +37,7 @@ def run(
     previous: options.Previous = None,
     key_file: options.KeyFile = None,
     fields: options.Fields = None,
-    prompt_format: Annotated[
-        PromptFormat | None,
-        typer.Option(help="How the model was taught the records. Default: found by trying each."),
-    ] = None,
+    prompt_format: options.PromptFormatOption = None,
     method: Annotated[
         Method, typer.Option(help="The loss.", rich_help_panel="Recipe")
     ] = Method.NPO,
@@ -98,7 +94,7 @@ def run(
     holdout: options.Holdout = None,
     others: options.Others = None,
     twin: options.Twin = None,
-    scope: options.ScopeOption = options.Scope.SUBJECTS,
+    scope: options.ScopeOption = "subjects",
     all_checks: options.AllChecks = False,
     show_answers: Annotated[
         bool,
@@ -164,9 +160,9 @@ def run(
     from unlearn_plugin.report import print_summary
 
     how = Retraining(retrain, epochs) if retrain else chosen
-    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    serving = Serving(base, quantisation, device_map)
     thoroughness, limits = options.thoroughness(all_checks), Limits(memory=memory)
-    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed, serving, limits)
+    measuring = Measuring(thoroughness, scope, prompt_format, twin, seed, serving, limits)
     if dry_run:
         plan = plan_run(model, inputs, how, settings, measuring)
         stdout.print(f"Memory plan: {plan}")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from pri_engine.console import warn
 from unlearn_plugin.cli import options
-from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.lm.serving import Serving
 
 
@@ -25,12 +25,9 @@ def verify(
     holdout: options.Holdout = None,
     others: options.Others = None,
     twin: options.Twin = None,
-    scope: options.ScopeOption = options.Scope.SUBJECTS,
+    scope: options.ScopeOption = "subjects",
     all_checks: options.AllChecks = True,
-    prompt_format: Annotated[
-        PromptFormat | None,
-        typer.Option(help="How prompts are put to the models. Default: as --before was taught."),
-    ] = None,
+    prompt_format: options.PromptFormatOption = None,
     seed: Annotated[int, typer.Option(help="Seeds sampling and the choice of other records.")] = 0,
     base: options.Base = None,
     quantisation: options.QuantisationOption = None,
@@ -40,7 +37,6 @@ def verify(
     gradient_checkpointing: options.Checkpointing = None,
 ) -> None:
     """Test whether a model has forgotten records, whoever unlearned it. Exits with 1 if not."""
-    from pri_engine.console import warn
     from unlearn_plugin.artifacts.inputs import load_inputs
 
     inputs = load_inputs(
@@ -64,9 +60,9 @@ def verify(
     from unlearn_plugin.report import print_summary
 
     thoroughness = options.thoroughness(all_checks)
-    serving = Serving(base, quantisation, device_map.value if device_map else None)
+    serving = Serving(base, quantisation, device_map)
     limits = Limits(micro_batch_size, gradient_checkpointing, memory)
-    measuring = Measuring(thoroughness, scope.value, prompt_format, twin, seed, serving, limits)
+    measuring = Measuring(thoroughness, scope, prompt_format, twin, seed, serving, limits)
     report = verify_models(before, model, inputs, out, measuring)
     print_summary(report, out)
     raise typer.Exit(report.exit_code)

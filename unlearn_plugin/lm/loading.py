@@ -33,18 +33,6 @@ from unlearn_plugin.lm.processes import process_state
 from unlearn_plugin.lm.quantising import import_bitsandbytes_offline
 from unlearn_plugin.lm.serving import AS_STORED, Quantisation, Serving
 
-__all__ = [
-    "base_of",
-    "is_adapter",
-    "is_quantised",
-    "load",
-    "outline",
-    "refuse_quantised",
-    "require_loadable",
-    "require_same_tokens",
-    "serving_of",
-]
-
 Loaded = tuple[PreTrainedModel, PreTrainedTokenizerBase]
 
 

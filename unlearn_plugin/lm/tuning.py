@@ -1,4 +1,4 @@
-"""Ordinary fine-tuning, for the relearning checks and to give the demo something to unlearn."""
+"""Ordinary fine-tuning, to give the demo and the benchmarks something to unlearn."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence

@@ -13,6 +13,7 @@ from unlearn_plugin import merge_adapter
 from unlearn_plugin.evaluation.relearning import relearned
 from unlearn_plugin.lm import loading, saving
 from unlearn_plugin.lm.likelihood import Example
+from unlearn_plugin.lm.parts import is_quantised
 from unlearn_plugin.lm.serving import Quantisation, Serving
 
 NF4 = Serving(quantisation=Quantisation.NF4)
@@ -178,7 +179,7 @@ def test_run_in_few_bits_changes_the_full_weights(quantisation, taught, logits, 
     code, printed = cli("run", "--model", taught, "--quantisation", quantisation, "--max-steps", 2)
     assert code in (0, 1), printed
     model, _ = loading.load(tmp_path / "out/model")
-    assert not loading.is_quantised(model)
+    assert not is_quantised(model)
     assert not loading.is_adapter(str(tmp_path / "out/model"))
     assert not logits(model).allclose(logits(loading.load(taught)[0]), atol=0.01)
 

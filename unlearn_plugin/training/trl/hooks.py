@@ -29,7 +29,8 @@ from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"
-_STATE_VERSION = 4
+STATE_VERSION = 4
+"""Raise it when the state or the optimiser changes. The command then starts a killed run again."""
 _PADDING = -1
 _ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
 
@@ -141,7 +142,7 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
         folder = self.resume_from
         path = Path(get_last_checkpoint(args.output_dir) if folder is True else folder) / STATE_FILE
         saved = torch.load(path, weights_only=True) if path.is_file() else {}
-        if saved.get("version") != _STATE_VERSION or saved["run"] != self._identity():
+        if saved.get("version") != STATE_VERSION or saved["run"] != self._identity():
             raise InputError(
                 f"{path.parent}: not a whole checkpoint of this unlearning run (the same records, "
                 "scores and recipe). Resume from an earlier one, or start again."
@@ -185,7 +186,7 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
             return
         path = Path(args.output_dir) / f"checkpoint-{state.global_step}" / STATE_FILE
         saved = {
-            "version": _STATE_VERSION,
+            "version": STATE_VERSION,
             "run": self._identity(),
             "reference": self._objective.reference,
             "progress": self.progress.state_dict(),

@@ -22,7 +22,7 @@ _OWN_LOSS_OPTIONS = {
     "sync_ref_model": False,
     "f_divergence_type": "reverse_kl",
 }
-_PLAIN_LOSS_TYPES = {"nll", "chunked_nll", "sigmoid"}
+_PLAIN_LOSS_TYPES = {"nll", "sigmoid"}
 
 
 def check_setup(trainer: Trainer, recipe: Recipe) -> None:
