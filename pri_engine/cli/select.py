@@ -26,10 +26,10 @@ _FILES = {
     "forget.jsonl": "theirs, to unlearn",
     "access.jsonl": "theirs, as they stand; access.html is the copy to send",
     "review.jsonl": "may be theirs; a person must decide",
-    "held.jsonl": "kept under a legal hold",
+    "held.jsonl": "kept under a legal hold, and for nothing else",
     "retain.jsonl": "not theirs",
     "erased_before.jsonl": "erased under an earlier case; their ids only",
-    "corpus.jsonl": "the corpus without the erased records",
+    "corpus.jsonl": "the corpus without the erased and held records",
 }
 
 

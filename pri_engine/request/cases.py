@@ -119,8 +119,7 @@ def open_case(folder: str | PathLike[str], key_file: str | PathLike[str] | None 
 
 def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]) -> BaseRequest:
     own = [*own_attributes, *(value.attribute for value in selection.values)]
-    with suppress(InputError):  # the policy may have moved since
-        own += attributes_of(load_policy(selection.policy_source))
+    own += attributes_of(policy_used(selection))
     for file in (folder / selection.request_copy, Path(selection.request.path)):
         if file.is_file() and (request := load_request(file, own)).reference == selection.reference:
             return request
@@ -128,6 +127,13 @@ def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]
         f"{folder}: the request {selection.reference} is gone; "
         f"put it back as {selection.request_copy}"
     )
+
+
+def policy_used(selection: Selection) -> Policy:
+    """Or the law's preset, if the policy has moved since."""
+    with suppress(InputError):
+        return load_policy(selection.policy_source)
+    return load_policy(selection.law)
 
 
 def attributes_of(policy: Policy) -> list[str]:

@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 from pri_engine.errors import InputError
-from pri_engine.policy import load_policy
 from pri_engine.records import Record, conversation_id
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import OpenCase, attributes_of
-from pri_engine.request.fingerprint import fingerprint, text_part, without_notes
+from pri_engine.request.fingerprint import fingerprint, without_notes
 from pri_engine.request.known import (
     HashesFile,
     KnownRecord,
@@ -28,6 +26,7 @@ from pri_engine.request.sealing import CaseKey
 from pri_engine.request.selection import (
     HASHES_FILE,
     SELECTION_FILE,
+    Destination,
     FoundRecord,
     Selection,
     read_batch,
@@ -37,18 +36,17 @@ from pri_engine.request.selection import (
 from pri_engine.scoring.engine import Engine
 from pri_engine.values.distinctive import is_distinctive
 
-_Pile = Literal["forget", "retain", "review", "held"]
+_LEFT_IN: tuple[Destination, ...] = ("retain", "review")
 _CONVERSATION = "conversation id"
 
 
 def read_earlier(
     paths: Sequence[str | PathLike[str]],
-    key: CaseKey | None = None,
-    engine: Engine | None = None,
+    key: CaseKey | None,
+    engine: Engine,
     notify: Notify = ignore,
 ) -> list[KnownRequest]:
     """Each request once. `engine` scans their records, and its policy names own identifiers."""
-    engine = engine or Engine(load_policy("gdpr"))
     merged: dict[str, KnownRequest] = {}
     expected: set[str] = set()
     for path in with_forerunners(paths):
@@ -128,13 +126,7 @@ def _refuse_access(type: str, reference: str) -> None:
 def _of_request_file(request: BaseRequest) -> KnownRequest:
     _refuse_access(request.type, request.reference)
     records = [
-        KnownRecord(
-            text=text_part(one.fingerprint),
-            row=_whole(one.fingerprint),
-            id=one.record,
-            pile=one.pile,
-            exemption=one.exemption,
-        )
+        KnownRecord.of(one.fingerprint, one.pile, one.exemption, one.record)
         for one in request.standing_decisions.values()
         if one.fingerprint
     ]
@@ -147,13 +139,9 @@ def _of_request_file(request: BaseRequest) -> KnownRequest:
     )
 
 
-def _whole(fingerprint: str) -> str | None:
-    return fingerprint if fingerprint != text_part(fingerprint) else None
-
-
 def recall(case: OpenCase, engine: Engine) -> list[KnownRequest]:
     """What a case that can be read knows, also of the requests before it."""
-    piles: dict[_Pile, dict[str, list[Record]]] = {}
+    piles: dict[Destination, dict[str, list[Record]]] = {}
     for pile in ("forget", "held"):
         piles[pile] = defaultdict(list)
         for record in case.records(pile):
@@ -179,10 +167,8 @@ def recall(case: OpenCase, engine: Engine) -> list[KnownRequest]:
                     KnownValue(person=person, attribute=_CONVERSATION, text=thread, source="found")
                 )
             if not is_listed:
-                mark, exemption = fingerprint(record), record.row.get("hold_exemption")
-                records.append(
-                    KnownRecord(text=text_part(mark), row=mark, pile=pile, exemption=exemption)
-                )
+                exemption = record.row.get("hold_exemption")
+                records.append(KnownRecord.of(fingerprint(record), pile, exemption))
         # Ids change from export to export, so a hold on ids lives on in `records`.
         holds = [h.model_copy(update={"reason": None}) for h in request.holds if not h.records]
         requests.append(
@@ -198,8 +184,8 @@ def recall(case: OpenCase, engine: Engine) -> list[KnownRequest]:
 
 
 def _records_of(
-    selection: Selection, piles: dict[_Pile, dict[str, list[Record]]]
-) -> Iterator[tuple[int, _Pile, Record]]:
+    selection: Selection, piles: dict[Destination, dict[str, list[Record]]]
+) -> Iterator[tuple[int, Destination, Record]]:
     for number, person in enumerate(selection.people, 1):
         for pile, by_id in piles.items():
             for id in dict.fromkeys(getattr(person, pile)):
@@ -210,16 +196,8 @@ def _placed(lines: Sequence[FoundRecord], case: OpenCase) -> dict[str, list[Know
     """By reference. The first release's lines have no reference, and no `routed`."""
     placed: dict[str, list[KnownRecord]] = defaultdict(list)
     for line in lines:
-        pile = line.routed or (line.pile if line.pile in ("retain", "review") else None)
+        pile = line.routed or next((one for one in _LEFT_IN if one == line.pile), None)
         if line.fingerprint and pile:
-            placed[line.reference or case.selections[0].reference].append(
-                KnownRecord.model_validate(
-                    {
-                        "text": text_part(line.fingerprint),
-                        "row": _whole(line.fingerprint),
-                        "pile": pile,
-                        "exemption": line.exemption,
-                    }
-                )
-            )
+            known = KnownRecord.of(line.fingerprint, pile, line.exemption)
+            placed[line.reference or case.selections[0].reference].append(known)
     return placed

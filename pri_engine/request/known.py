@@ -7,7 +7,9 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from pri_engine.attributes import about
+from pri_engine.request.fingerprint import text_part
 from pri_engine.request.model import BaseRequest, Hold
+from pri_engine.request.selection import Destination
 from pri_engine.values import Occurrence, ValueIndex, squash
 from pri_engine.values.dates import read_dates
 from pri_engine.values.hashed import HashedIndex, fingerprints
@@ -53,9 +55,17 @@ class KnownRecord(_Frozen):
     text: str = Field(description="The first part of its fingerprint.")
     row: str | None = Field(default=None, description="Its whole fingerprint.")
     id: str | None = Field(default=None, description="For a decision without the whole one.")
-    pile: Literal["forget", "retain", "review", "held"]
+    pile: Destination
     exemption: str | None = None
     is_hashed: bool = False
+
+    @classmethod
+    def of(
+        cls, mark: str, pile: Destination, exemption: str | None, id: str | None = None
+    ) -> "KnownRecord":
+        """`mark` is a fingerprint, or its first part."""
+        row = mark if mark != text_part(mark) else None
+        return cls(text=text_part(mark), row=row, id=id, pile=pile, exemption=exemption)
 
     def hashed(self, digest: Digest) -> "KnownRecord":
         if self.is_hashed:

@@ -38,6 +38,11 @@ class RequestFile(NamedTuple):
     values: list[PlacedValue]
 
 
+def is_yaml(name: str) -> bool:
+    """Notepad adds .txt to a name, and Windows hides that."""
+    return name.lower().removesuffix(".txt").endswith((".yaml", ".yml"))
+
+
 def load_request(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> BaseRequest:
     """`own_attributes` are a policy's own identifiers. No error repeats a value from the file."""
     return read_request_file(path, own_attributes).request

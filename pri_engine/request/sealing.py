@@ -35,7 +35,10 @@ class CaseKey:
 
     def require(self, check: str, folder: Path) -> None:
         if not hmac.compare_digest(check, self.check):
-            raise InputError(f"{self.path}: wrong key; {folder} was purged with another")
+            raise InputError(
+                f"{self.path}: wrong key; {folder} was purged with another. Every byte counts, "
+                "so a copy that an editor has saved with another line end or encoding is wrong too"
+            )
 
     def digest(self, text: str) -> str:
         """HMAC-SHA-256."""

@@ -24,9 +24,11 @@ PURGE_FILE = "purge.json"
 HASHES_FILE = "hashes.json"
 SEALED_FILE = "forget.sealed"
 UNFINISHED_FILE = ".unfinished.json"
+WHY_HELD = "Records under a legal hold are kept while it lasts, and for nothing else."
 
 RequestType = Literal["erasure", "access"]
 Verdict = Literal["forget", "retain", "hold", "disclose"]
+Destination = Literal["forget", "retain", "review", "held"]
 CopyKind = Literal[
     "request", "letter", "draft", "access", "records", "checkpoint", "cache", "model"
 ]
@@ -97,7 +99,7 @@ class FoundRecord(BaseModel):
     reason: str
     people: list[int] = Field(description="Counted from 1.")
     decided: Verdict | None = Field(description="Counsel's decision, when `select` ran.")
-    routed: Literal["forget", "retain", "review", "held"] | None = Field(
+    routed: Destination | None = Field(
         default=None, description="By this request alone, with its decisions and holds."
     )
     exemption: str | None = Field(default=None, description="If this request holds it.")
@@ -132,6 +134,9 @@ class _CaseFacts(BaseModel):
     pins: dict[str, str] = Field(
         default_factory=dict,
         description="For each position that a hold or a decision names, its record's fingerprint.",
+    )
+    held_in_corpus: bool = Field(
+        default=True, description="Whether the next corpus has the held records, as it once did."
     )
     unread_files: int = Field(default=0, description="Files in the corpus that were not searched.")
     failed: int = Field(default=0, description="Records that could not be read or scanned.")
@@ -187,6 +192,12 @@ class Selection(_CaseFacts, RequestFacts, _Versioned):
     """One request in its case. It is also selection.json, where the case has only that one."""
 
     version: Literal[1] = 1
+
+    @property
+    def removed(self) -> int:
+        """How many of their records the next corpus lacks."""
+        is_out = self.type == "erasure" and not self.held_in_corpus
+        return self.count("forget") + self.count("held") * is_out
 
 
 class BatchFile(_CaseFacts, _Versioned):
@@ -250,7 +261,7 @@ def kept_by_purge(requests: Sequence[RequestFacts], final: bool) -> list[Remnant
         why = "Records that nobody has decided on stay in the training data."
         kept["undecided"] = "corpus.jsonl", why
     if any(request.count("held") for request in requests):
-        kept["held"] = "held.jsonl", "Records under a legal hold are kept while it lasts."
+        kept["held"] = "held.jsonl", WHY_HELD
     if not final:
         kept["sealed"] = (
             SEALED_FILE,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from pri_engine.records import Record
 from pri_engine.records.display import HIDDEN, Line, Message, conversation
 from pri_engine.records.output import whole_file
 from pri_engine.request.access.disclosure import (
@@ -17,8 +18,7 @@ from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.register.company import DISCLOSED, Company, company_of_case
 from pri_engine.request.reply.wording import ReplyWording
-from pri_engine.request.search.piles import Piles
-from pri_engine.request.selection import AppliedHold, SelectedPerson
+from pri_engine.request.selection import RequestFacts
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.report.page import page_environment
 
@@ -31,17 +31,20 @@ def access_page_name(person: int) -> str:
 
 
 def write_access_pages(
-    folder: Path, request: BaseRequest, piles: Piles, holds: Sequence[AppliedHold], engine: Engine
+    folder: Path,
+    request: BaseRequest,
+    facts: RequestFacts,
+    records: Sequence[tuple[Record, Sequence[int]]],
+    engine: Engine,
 ) -> list[Path]:
-    # With the built-in detector, as on the desk, so that counsel sees what the file holds.
-    local, company, paths = Engine(engine.policy), company_of_case(folder), []
-    for number, found in enumerate(piles.people, 1):
-        records = [record for record, people in piles.disclosed if number in people]
-        judged = judge_records(records, request.people[number - 1].pairs, local)
-        copy = disclose(judged, request, number)
+    """Each record comes with whose it is. `engine` scans as the desk's does."""
+    company, paths = company_of_case(folder), []
+    for number, person in enumerate(request.people, 1):
+        own = [record for record, people in records if number in people]
+        copy = disclose(judge_records(own, person.pairs, engine), request, number)
         paths.append(folder / access_page_name(number))
         with whole_file(paths[-1]) as stream:
-            stream.write(access_page(copy, request, number, found, holds, company))
+            stream.write(access_page(copy, request, number, facts, company))
     return paths
 
 
@@ -49,8 +52,7 @@ def access_page(
     copy: Disclosure,
     request: BaseRequest,
     person: int,
-    found: SelectedPerson,
-    holds: Sequence[AppliedHold],
+    search: RequestFacts,
     company: Company,
     knowledge: ModelKnowledge | None = None,
 ) -> str:
@@ -63,8 +65,8 @@ def access_page(
         name=next(iter(request.people[person - 1].identifiers.get("name", ())), None),
         copy=copy,
         records=[list(_messages(one, say)) for one in copy.records],
-        found=found,
-        exemptions=list(dict.fromkeys(hold.exemption for hold in holds if hold.records)),
+        found=search.people[person - 1],
+        exemptions=list(dict.fromkeys(hold.exemption for hold in search.holds if hold.records)),
         knowledge=knowledge,
         company=facts,
         disclosed=[key for key in DISCLOSED if facts[key] or key in needed],

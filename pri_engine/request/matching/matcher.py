@@ -1,9 +1,9 @@
 """Weighs what a record shows of each person. Reasons name attributes, never values."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES, about
 from pri_engine.ownership.speaker import standing
@@ -11,12 +11,10 @@ from pri_engine.ownership.text import Detected, RecordText
 from pri_engine.request.known import Digest, KnownValue, Lookup
 from pri_engine.request.matching import doubts, namesakes
 from pri_engine.request.matching.lookalikes import SimilarNames, damaged_spellings
-from pri_engine.request.matching.profile import Profile
+from pri_engine.request.matching.profile import Profile, Subject
 from pri_engine.values import Occurrence, canonical, squash
 from pri_engine.values.distinctive import SHORTEST_DISTINCTIVE
 from pri_engine.values.names import Name, is_unspaced, read_name
-
-P = TypeVar("P", bound=Hashable)
 
 _DAMAGED = "damaged spelling"
 
@@ -37,18 +35,18 @@ class Match(NamedTuple):
 
 
 @dataclass
-class Weighed(Generic[P]):
-    matches: dict[P, Match] = field(default_factory=dict)
-    namesakes: dict[P, set[str]] = field(default_factory=dict)
+class Weighed:
+    matches: dict[Subject, Match] = field(default_factory=dict)
+    namesakes: dict[Subject, set[str]] = field(default_factory=dict)
     """The parts of a person's name that are someone else's here."""
-    values: set[tuple[P, int]] = field(default_factory=set)
+    values: set[tuple[Subject, int]] = field(default_factory=set)
     """Those that stand in full, by their place among the person's."""
 
 
-class Matcher(Generic[P]):
+class Matcher:
     """Looks for any number of people in one pass over a record."""
 
-    def __init__(self, people: Mapping[P, Profile], digest: Digest | None = None) -> None:
+    def __init__(self, people: Mapping[Subject, Profile], digest: Digest | None = None) -> None:
         self._people = people
         self._values = [(who, at) for who, one in people.items() for at in range(len(one.values))]
         known = [(number, self._value(number)) for number in range(len(self._values))]
@@ -69,15 +67,15 @@ class Matcher(Generic[P]):
     def is_in(self, text: str) -> bool:
         return any(one.certain and one.attribute != _DAMAGED for one in self._index.find(text))
 
-    def weigh(self, seen: RecordText) -> Weighed[P]:
-        found: dict[P, list[Occurrence[int]]] = defaultdict(list)
+    def weigh(self, seen: RecordText) -> Weighed:
+        found: dict[Subject, list[Occurrence[int]]] = defaultdict(list)
         alike = set(self._similar.find(seen.text))
         for one in self._index.find(seen.text):
             if one.attribute != _DAMAGED:
                 found[self._values[one.key][0]].append(one)
             elif one.certain and not doubts.follows_a_number(seen, one):
                 alike.add(one.key)
-        result: Weighed[P] = Weighed()
+        result = Weighed()
         for number in sorted(alike):
             reason = f"holds what may be their {self._value(number).attribute}, spelled another way"
             result.matches[self._values[number][0]] = Match("review", reason)
@@ -98,7 +96,7 @@ class Matcher(Generic[P]):
     def _surely_there(
         self,
         seen: RecordText,
-        person: P,
+        person: Subject,
         whole: Sequence[Occurrence[int]],
         parts: Sequence[Occurrence[int]],
     ) -> Match:
@@ -142,7 +140,7 @@ class Matcher(Generic[P]):
         return attribute not in ATTRIBUTES or not doubts.is_doubtful_number(seen, one, national)
 
     def _doubtful(
-        self, seen: RecordText, person: P, parts: Sequence[Occurrence[int]]
+        self, seen: RecordText, person: Subject, parts: Sequence[Occurrence[int]]
     ) -> Match | None:
         others = sorted({one.attribute for one in parts} - {"name"})
         clues = [f"what may be their {attribute}" for attribute in others]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from pri_engine.attributes import about
 from pri_engine.ownership import Owner, owners_at
@@ -17,6 +18,14 @@ from pri_engine.values.names import Name, read_name
 
 # A record may be older than the request, but hardly older than this.
 _OLDEST_RECORD_YEARS = 12
+
+
+class Subject(NamedTuple):
+    """A person who is searched for."""
+
+    request: int
+    """From 0: this case's requests, and then the earlier ones."""
+    person: int
 
 
 @dataclass

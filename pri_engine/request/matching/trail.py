@@ -2,21 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pri_engine.attributes import about
 from pri_engine.ownership import Owner, owners_at
 from pri_engine.ownership.text import Detected, Extent, RecordText
 from pri_engine.ownership.wording import STAFF_FIELD
 from pri_engine.request.known import Digest, KnownValue, Lookup
+from pri_engine.request.matching.profile import Subject
 from pri_engine.request.wording import ACCOUNT_FIELD, ACCOUNT_NUMBER, OF_A_COMPANY
 from pri_engine.values import canonical
 from pri_engine.values.distinctive import SHORTEST_DISTINCTIVE
-
-P = TypeVar("P", bound=Hashable)
 
 CUSTOMER_NUMBER = "customer number"
 _CODE = re.compile(r"(?=\D*\d)[\w-]{1,64}")
@@ -25,11 +24,11 @@ _STOCK_CHATS = 5
 
 
 @dataclass
-class _Clue(Generic[P]):
+class _Clue:
     value: KnownValue
     origin: str
     only_from_staff: bool
-    people: dict[P, None] = field(default_factory=dict)
+    people: dict[Subject, None] = field(default_factory=dict)
     positions: list[int] = field(default_factory=list)
 
     @property
@@ -43,17 +42,17 @@ class Lead(NamedTuple):
     """The value is one person's, and a customer gave it."""
 
 
-class Trail(Generic[P]):
+class Trail:
     """`add` the values of all of their records first, then `follow` through all the others."""
 
     def __init__(self, digest: Digest | None = None) -> None:
         self._digest = digest
-        self._clues: dict[tuple[str, str], _Clue[P]] = {}
+        self._clues: dict[tuple[str, str], _Clue] = {}
 
     def __bool__(self) -> bool:
         return bool(self._clues)
 
-    def add(self, person: P, values: Iterable[KnownValue], origin: str) -> None:
+    def add(self, person: Subject, values: Iterable[KnownValue], origin: str) -> None:
         """`origin` ends the words "their record", as "at data.jsonl:3" does."""
         for value in values:
             form = "".join(value.hashes) or canonical(value.attribute, value.text)
@@ -77,9 +76,9 @@ class Trail(Generic[P]):
             if clue.positions[-1:] != [position]:
                 clue.positions.append(position)
 
-    def leads(self) -> dict[int, dict[P, Lead]]:
+    def leads(self) -> dict[int, dict[Subject, Lead]]:
         """By a record's position: whose it may be, and why."""
-        leads: dict[int, dict[P, Lead]] = defaultdict(dict)
+        leads: dict[int, dict[Subject, Lead]] = defaultdict(dict)
         for clue in self._clues.values():
             reason = f"shares a value ({clue.value.attribute}) with their record {clue.origin}"
             is_personal = about(clue.value.attribute).identifies == "person"
@@ -88,7 +87,7 @@ class Trail(Generic[P]):
                 leads[position] = dict.fromkeys(clue.people, lead) | leads[position]
         return dict(leads)
 
-    def warnings(self) -> Iterator[tuple[list[P], str]]:
+    def warnings(self) -> Iterator[tuple[list[Subject], str]]:
         """Each with the people whom it concerns."""
         for clue in (clue for clue in self._clues.values() if clue.is_stock):
             warning = (

@@ -67,7 +67,7 @@ def older_cases(case: OpenCase) -> list[Path]:
 def older_corpora(case: OpenCase) -> Iterator[OlderCorpus]:
     lines = (one for one in read_matches(case.folder) if one.pile == "erased_before")
     erased = {text_part(one.fingerprint or "") for one in lines}
-    erased |= {text_part(record.text_sha256) for record in case.records("forget")}
+    erased |= {text_part(one.text_sha256) for one in case.records("forget") + case.records("held")}
     fields, newest = case.batch.fields, None
     for folder in older_cases(case) if erased else ():
         files = corpus_files(folder, read_batch(folder))

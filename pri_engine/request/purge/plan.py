@@ -23,6 +23,7 @@ from pri_engine.request.selection import (
     REQUEST_COPY,
     SEALED_FILE,
     SELECTION_FILE,
+    WHY_HELD,
     CopyKind,
     Remnant,
     RemnantKind,
@@ -73,7 +74,8 @@ def plan_purge(folder: str | os.PathLike[str], final: bool = False) -> PurgePlan
         removed[SEALED_FILE] = _remnant(
             case, case.folder / SEALED_FILE, "sealed", "The sealed copy."
         )
-    remaining = [*kept_by_purge(case.selections, final), *_out_of_reach(case, set(removed))]
+    remaining = kept_by_purge(case.selections, final)
+    remaining += _out_of_reach(case, {*removed, *(one.path for one in remaining)})
     return PurgePlan(final, list(removed.values()), remaining, points, older)
 
 
@@ -129,13 +131,15 @@ def _older(older: list[OlderCorpus]) -> Iterator[Remnant]:
             yield Remnant(kind="corpus", path=str(file), why=why, sha256=file_sha256(file))
 
 
-def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
+def _out_of_reach(case: OpenCase, listed: set[str]) -> Iterator[Remnant]:
     """What is not ours to remove."""
     places: dict[Path, tuple[RemnantKind, str]] = {}
     ours = {*_OWN_FILES, *(one.path.partition("/")[0] for one in case.batch.outputs)}
     for path in sorted(case.folder.iterdir()):
         if path.name not in ours:
             places[path] = "other", "It lies in the case folder, and `select` did not write it."
+    if (held := case.batch.output("held.jsonl")) and held.records:
+        places[case.folder / held.path] = "held", WHY_HELD  # an earlier request's hold counts too
     for one in case.selections:
         places[Path(one.request.path)] = "request", "Your request file names the person."
     for file in () if case.batch.is_access else case.batch.corpus:
@@ -143,11 +147,13 @@ def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
         places[Path(file.path)] = "corpus", why
     for folder in () if case.batch.is_access else _other_cases(case):
         places[folder] = "other", "Another case, whose files may hold their records. Purge it too."
+    for path in () if case.purge else _lifted_holds(case):
+        places[path] = "records", "An earlier case held records that are now erased. Remove them."
     models = [_path_of(case, one) for one in read_copies(case.folder) if one.kind == "model"]
     model = "The model before unlearning still holds the data. Retire it, with its copies."
     places |= dict.fromkeys(models, ("model", model))
     for path, (kind, why) in places.items():
-        if path.is_absolute() and path.exists() and _shown(case, path) not in removed:
+        if path.is_absolute() and path.exists() and _shown(case, path) not in listed:
             yield Remnant(kind=kind, path=_shown(case, path), why=why)
     is_learned = any(one.count("forget") for one in case.selections)
     if is_learned and not any(map(Path.exists, models)):
@@ -155,6 +161,14 @@ def _out_of_reach(case: OpenCase, removed: set[str]) -> Iterator[Remnant]:
     histories = (folder / ".git" for folder in (case.folder, *case.folder.parents))
     why = "Git history and backups keep every file that was ever put in them."
     yield Remnant(kind="git", path=next(map(str, filter(Path.exists, histories)), ""), why=why)
+
+
+def _lifted_holds(case: OpenCase) -> Iterator[Path]:
+    """Only counsel can say that a hold has ended, so these files are never removed for her."""
+    erased = {one.text_sha256 for one in case.records("forget")}
+    for folder in older_cases(case) if erased else ():
+        if any(one.text_sha256 in erased for one in OpenCase(folder).records("held")):
+            yield folder / "held.jsonl"
 
 
 def _other_cases(case: OpenCase) -> Iterator[Path]:

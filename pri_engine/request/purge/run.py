@@ -15,7 +15,7 @@ from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.records.output import file_sha256, whole_binary_file, whole_file
 from pri_engine.records.stored import read_stored
-from pri_engine.request.cases import SEALED_REQUESTS, OpenCase
+from pri_engine.request.cases import SEALED_REQUESTS, OpenCase, policy_used
 from pri_engine.request.copies import forget_removed
 from pri_engine.request.earlier import read_earlier, recall
 from pri_engine.request.known import HashesFile, KnownRequest, Lookup
@@ -88,13 +88,10 @@ def _known(case: OpenCase, key: CaseKey) -> list[KnownRequest]:
     if case.purge:
         path = case.folder / HASHES_FILE
         return read_stored(path, HashesFile, "pri-engine purge").requests if path.exists() else []
-    policy = load_policy("gdpr")
-    for selection in case.selections[:1]:
-        with suppress(InputError):  # the policy may have moved since
-            policy = load_policy(selection.policy_source)
-    if case.batch.is_access:
-        return recall(case, Engine(policy))
-    return read_earlier([case.folder], key, Engine(policy))
+    engine = Engine(policy_used(case.selections[0]) if case.selections else load_policy("gdpr"))
+    return (
+        recall(case, engine) if case.batch.is_access else read_earlier([case.folder], key, engine)
+    )
 
 
 def _seal(case: OpenCase, key: CaseKey, plan: PurgePlan) -> None:

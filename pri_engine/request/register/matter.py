@@ -81,7 +81,7 @@ class CaseBatch:
     @cached_property
     def is_carried_out(self) -> bool:
         """An erasure whose records must stay out of every later corpus."""
-        erasing = [matter for matter in self.matters if matter.count("forget")]
+        erasing = [one for one in self.matters if one.selection and one.selection.removed]
         if not (self.selection and erasing):
             return False
         corpus = self.workspace.corpus_hashes
@@ -315,9 +315,11 @@ class Matter:
             yield "The case folder lacks the list of records to review."
         if self.workspace.corpus_hashes not in (None, {one.sha256 for one in selection.corpus}):
             yield "The corpus has changed since the search."
+        if selection.count("held") and selection.held_in_corpus and selection.type == "erasure":
+            yield "The next corpus still has the held records."
         erased = (matter.request for case in self.batch.erased for matter in case.matters)
         missing = [one.reference for one in erased if one.reference not in selection.previous]
-        if missing and self.count("forget"):
+        if missing and selection.removed:
             yield (
                 f"{missing[0]} was erased after this search, so this case's "
                 "next corpus would bring its records back."

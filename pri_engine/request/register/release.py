@@ -117,10 +117,9 @@ def remove_mask(matter: Matter, words: str) -> None:
 def refresh_copies(matter: Matter) -> list[Path]:
     """Writes each person's copy as the request, the company's facts and the model now have it."""
     selection, company, hashes = _searched(matter), matter.workspace.company, {}
-    for number, found in enumerate(selection.people, 1):
+    for number in range(1, len(selection.people) + 1):
         copy, name = disclosure_of(matter, number), access_page_name(number)
-        about = found, selection.holds, company, matter.knowledge
-        page = access_page(copy, matter.request, number, *about)
+        page = access_page(copy, matter.request, number, selection, company, matter.knowledge)
         write_text(matter.folder / name, page)
         hashes[name] = file_sha256(matter.folder / name)
     listing = matter.folder / SELECTION_FILE

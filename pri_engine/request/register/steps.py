@@ -31,8 +31,11 @@ class PendingSearch:
     requests: list[Path]
     folder: Path
     options: dict[str, Any]
-    replaces: Sequence[Path] = ()
-    """The cases of the same requests, which a new batch makes needless."""
+
+    @property
+    def replaces(self) -> Sequence[Path]:
+        """The cases of the same requests, which a new batch makes needless."""
+        return list(self.options["replaces"])
 
     def __call__(self, **reporting: Any) -> BatchFile:
         """Takes `notify` and `on_progress`."""
@@ -117,18 +120,20 @@ def _search(
         "key_file": workspace.key_file if any(one.purge for one in earlier) else None,
         "may_drop": not batch.is_carried_out,
         "keep_withdrawn": batch.is_carried_out,
+        "replaces": replaces,
         "conversation_field": source.conversation_field or (before and before.conversation_field),
         "encoding": source.encoding,
         "exclude": source.exclude,
         **source.detectors,
     }
     paths = [one.path for one in matters]
-    return PendingSearch(workspace.root, _corpus(source, batch), paths, folder, options, replaces)
+    return PendingSearch(workspace.root, _corpus(source, batch), paths, folder, options)
 
 
 def _corpus(source: CorpusSource, batch: CaseBatch) -> Sequence[str]:
     """Today's may lack what has been erased, and the case would then say that there was none."""
-    searched = batch.selection.corpus if batch.selection and batch.is_carried_out else []
+    has_erased = batch.is_carried_out and any(one.count("forget") for one in batch.matters)
+    searched = batch.selection.corpus if batch.selection and has_erased else []
     if not searched or batch.workspace.corpus_hashes == {one.sha256 for one in searched}:
         return source.paths
     if not all(map(_is_unchanged, searched)):
@@ -151,7 +156,9 @@ def _earlier_cases(matters: Sequence[Matter], batch: CaseBatch) -> Iterator[Case
         is_reopened = any(one.request.reference == reference for one in matters)
         if not is_reopened or cases[reference].is_carried_out:
             yield cases[reference]
-    if matters[0].request.type == "erasure" and not batch.is_carried_out:
+    if matters[0].request.type == "access":  # what is held has left the corpus
+        yield from (one for one in batch.erased if any(m.count("held") for m in one.matters))
+    elif not batch.is_carried_out:
         yield from batch.erased
         yield from (one for one in batch.every if one is not batch and _is_answered_erasure(one))
 

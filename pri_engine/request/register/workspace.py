@@ -14,6 +14,7 @@ from pri_engine.records.output import file_sha256
 from pri_engine.records.sources import list_files
 from pri_engine.request.access.knowledge import KNOWLEDGE_FILE
 from pri_engine.request.cases import attributes_of
+from pri_engine.request.load import is_yaml
 from pri_engine.request.register.closed import CLOSED
 from pri_engine.request.register.company import Company, read_company
 from pri_engine.request.register.files import remembered
@@ -146,8 +147,8 @@ def _walk(folder: str, depth: int) -> Iterator[Path]:
         yield _path(entries[METRICS_FILE].path)
         return
     for name, entry in sorted(entries.items()):
-        is_yaml = name.lower().endswith((".yaml", ".yml")) and name != REQUEST_COPY
-        if is_yaml or name in (SELECTION_FILE, KNOWLEDGE_FILE) or name.endswith(f".{CLOSED}"):
+        is_stored = name in (SELECTION_FILE, KNOWLEDGE_FILE) or name.endswith(f".{CLOSED}")
+        if is_stored or (is_yaml(name) and name != REQUEST_COPY):
             yield _path(entry.path)
         elif depth and entry.is_dir():
             yield from _walk(entry.path, depth - 1)

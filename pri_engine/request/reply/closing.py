@@ -29,14 +29,15 @@ def obstacles(matter: Matter) -> list[str]:
 
 def to_confirm(matter: Matter) -> list[str]:
     """What the law makes the letter say, and no file can show."""
-    request, is_erasure = matter.request, matter.request.type == "erasure"
+    request, selection = matter.request, matter.selection
+    is_held = request.type == "erasure" and matter.count("held")
     points = {
         "Those who were given the data are told of the erasure (GDPR Art. 19).": (
             request.law == "gdpr" and matter.count("forget")
         ),
-        "The held records are used for nothing else. They stay in the next corpus, so the "
-        "engineer must leave them out of training.": (
-            is_erasure and request.law != "gdpr" and matter.count("held")
+        "The held records are used for nothing else.": is_held and request.law != "gdpr",
+        "The held records are left out of training, though this case's next corpus has them.": (
+            is_held and selection and selection.held_in_corpus
         ),
         "The request's record is kept for 24 months (11 CCR 7101).": request.law == "ccpa",
     }

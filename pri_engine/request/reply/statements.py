@@ -84,8 +84,8 @@ class Statements:
         elsewhere = self.matter.selection.held_elsewhere if self.matter.selection else 0
         if rest := max(elsewhere, self.matter.count("held") - sum(self.holds.values())):
             kept.append(say("kept.elsewhere", rest))
-        if kept and request.type == "erasure" and say.entry(f"kept.{request.law}"):
-            kept.append(say(f"kept.{request.law}"))
+        if kept and request.type == "erasure":
+            kept += (say(key) for key in (f"kept.{request.law}", "kept.model") if say.entry(key))
         return kept
 
     @property
@@ -129,7 +129,7 @@ class Statements:
     @cached_property
     def old_corpus_remains(self) -> bool:
         """Unless each file is gone, or is now a corpus that was written without these records."""
-        if (selection := self.matter.selection) is None:
+        if (selection := self.matter.selection) is None or not selection.corpus:  # read from a pipe
             return True
         later = (one.selection for one in self.matter.batch.erased if one.selection)
         cases = [selection, *(one for one in later if selection.reference in one.previous)]
@@ -157,7 +157,7 @@ class Statements:
             "out_of_date": matter.changes,
             "undecided": matter.count("review"),
             "unreadable": selection.failed or selection.unread_files,
-            "old_corpus": is_erasure and matter.theirs and self.old_corpus_remains,
+            "old_corpus": selection.removed and self.old_corpus_remains,
             "model_knows": is_erasure and not matter.theirs and matter.model_answers,
         }
         keys = [key for key, is_so in points.items() if is_so]

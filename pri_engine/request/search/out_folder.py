@@ -1,7 +1,7 @@
 """Selecting into a folder that is in use: no evidence is lost, and no other file is touched."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -9,7 +9,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from pri_engine.errors import InputError
-from pri_engine.records import Record, read_records
 from pri_engine.records.output import (
     Inputs,
     file_sha256,
@@ -19,9 +18,7 @@ from pri_engine.records.output import (
 )
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import request_of
-from pri_engine.request.fingerprint import without_notes
 from pri_engine.request.model import BaseRequest
-from pri_engine.request.search.routing import Subject
 from pri_engine.request.search.submitted import Submitted
 from pri_engine.request.selection import (
     PURGE_FILE,
@@ -58,15 +55,15 @@ class OutFolder:
             self._begun.replaced = read_batch(folder)
         elif (folder / UNFINISHED_FILE).exists():
             self._begun = read_stored(folder / UNFINISHED_FILE, _Unfinished, "pri-engine select")
-        self._old = self._begun.replaced
-        self._written = {one.path: one.sha256 for one in self._old.outputs} if self._old else {}
+        self.old = self._begun.replaced
+        self._written = {one.path: one.sha256 for one in self.old.outputs} if self.old else {}
 
     def check_requests(
         self, batch: Sequence[Submitted], own_attributes: Sequence[str], may_drop: bool
     ) -> None:
         """Raises InputError if the folder holds another request's work."""
         given = {one.request.reference: one for one in batch}
-        selections = self._old.selections if self._old else []
+        selections = self.old.selections if self.old else []
         may_drop &= any(old.reference in given for old in selections)
         for old in selections:
             new = given.get(old.reference)
@@ -115,28 +112,10 @@ class OutFolder:
     def pins(self) -> dict[str, str]:
         """The fingerprint of the record that each id meant at the last search."""
         marks: dict[str, set[str]] = defaultdict(set)
-        for line in read_matches(self.path) if self._old else ():
+        for line in read_matches(self.path) if self.old else ():
             marks[line.id].update(filter(None, [line.fingerprint]))
         known = {id: own.pop() for id, own in marks.items() if len(own) == 1}
-        return known | (self._old.pins if self._old else {})
-
-    def evidence(
-        self, fields: Sequence[str], references: Sequence[str]
-    ) -> Iterator[tuple[Record, list[Subject]]]:
-        """The records that were erased or held, each with whose it is among these requests."""
-        for pile in ("forget", "held"):
-            path, owners = self.path / f"{pile}.jsonl", defaultdict(list)
-            for old in self._old.requests if self._old else ():
-                for number, person in enumerate(old.people, 1):
-                    for id in getattr(person, pile) if old.reference in references else ():
-                        owners[id].append(Subject(references.index(old.reference), number))
-            for record in read_records(path, fields) if path.is_file() else ():
-                if not isinstance(record, Record):
-                    raise InputError(
-                        f"{path}: cannot be read with these --field options; choose another --out"
-                    )
-                if owners[record.id] or pile == "forget":
-                    yield without_notes(record), owners[record.id]
+        return known | (self.old.pins if self.old else {})
 
     def begin(self, paths: Iterable[Path]) -> None:
         """From here until `finish`, the folder does not pass for a case."""

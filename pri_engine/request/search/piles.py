@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import IO
 
-from pri_engine.policy import Policy
-from pri_engine.records import BrokenRecord, Record
+from pri_engine.records import BrokenRecord, Corpus, Record, parse_row
 from pri_engine.records.json_rows import as_json
 from pri_engine.records.names import fold
 from pri_engine.records.reader import PlacedRow
@@ -15,23 +14,22 @@ from pri_engine.records.values import as_text
 from pri_engine.request.model import Decision
 from pri_engine.request.search.ledger import Ledger
 from pri_engine.request.search.routing import FoundRow, Placement, Router, Unit
-from pri_engine.request.selection import FoundRecord, SelectedPerson
+from pri_engine.request.search.scan import Search
+from pri_engine.request.selection import FoundRecord
 from pri_engine.scoring.engine import score_findings
 
 
 class Piles:
     def __init__(
-        self, streams: Mapping[str, IO[bytes]], router: Router, policies: Sequence[Policy]
+        self, streams: Mapping[str, IO[bytes]], router: Router, ledgers: Sequence[Ledger]
     ) -> None:
         """Without a stream named `corpus`, its records are only counted.
 
         With one named `access`, the people's own records go there, as none is to be forgotten.
-        `policies` has one for each request.
         """
-        self._streams, self._router, self._policies = streams, router, policies
+        self._streams, self._router, self._ledgers = streams, router, ledgers
         self._ids: dict[str, set[str]] = defaultdict(set)
         self.counts: Counter[str] = Counter()
-        self.ledgers = [Ledger(request) for request in router.requests]
         self.decided: dict[Decision, set[Unit]] = defaultdict(set)
         """What each decision was applied to."""
         self.dropped: set[int] = set()
@@ -39,18 +37,30 @@ class Piles:
         self.disclosed: list[tuple[Record, tuple[int, ...]]] = []
         """For an access request: each of their records, and whose it is."""
 
-    @property
-    def people(self) -> list[SelectedPerson]:
-        """Of the first request, which in an access case is the only one."""
-        return self.ledgers[0].people
+    def fill(self, corpus: Corpus, search: Search) -> None:
+        found = {
+            row: (unit, row, placement)
+            for unit in search.all_units
+            for row, placement in zip(unit.rows, self._router.place(unit), strict=True)
+        }
+        rows = {row.placed.position: row for row in found if row.placed}
+        for placed in corpus.rows():
+            if row := rows.get(placed.position):
+                self._add(*found[row])
+            elif isinstance(record := parse_row(placed, corpus.fields), BrokenRecord):
+                self._add_unreadable(placed, record, search.score_line(placed.position))
+            else:
+                self._add_other(placed, record, search.score_line(placed.position))
+        for unit in search.absent:
+            self._add(*found[unit.rows[0]])
 
-    def add_other(self, placed: PlacedRow, record: Record, score: bytes) -> None:
+    def _add_other(self, placed: PlacedRow, record: Record, score: bytes) -> None:
         """A record that concerns no request."""
         self._write("retain", as_json(_with_id(record, record.id)))
         self._write("scores", score.decode().rstrip())
         self._keep(placed)
 
-    def add(self, unit: Unit, row: FoundRow, placement: Placement) -> None:
+    def _add(self, unit: Unit, row: FoundRow, placement: Placement) -> None:
         record, pile, id = row.record, str(placement.pile), row.record.id
         if pile == "forget" and "access" in self._streams:
             pile = "access"
@@ -63,8 +73,8 @@ class Piles:
         for number, share in placement.shares.items():
             if share.decision:
                 self.decided[share.decision].add(unit)
-            if number < len(self.ledgers):
-                self.ledgers[number].add(id, pile, share)
+            if number < len(self._ledgers):
+                self._ledgers[number].add(id, pile, share)
             if share.decision or share.matched.pile != "retain" or share.route.pile != "retain":
                 self._note(id, row, number, placement, pile)
         if pile == "erased_before":  # no new copy of what was erased
@@ -73,12 +83,13 @@ class Piles:
         else:
             self._write(pile, as_json(_with_id(record, id) | _notes(row, placement)))
         self._write("scores", self._score(row, placement).model_copy(update={"id": id}).to_json())
-        if row.placed and placement.pile in ("forget", "erased_before"):
+        # An exemption covers its own purpose, such as a tax audit, and training is not that.
+        if row.placed and placement.pile in ("forget", "erased_before", "held"):
             self.dropped.add(row.placed.position)
         elif row.placed:
             self._keep(row.placed)
 
-    def add_unreadable(self, placed: PlacedRow, record: BrokenRecord, score: bytes) -> None:
+    def _add_unreadable(self, placed: PlacedRow, record: BrokenRecord, score: bytes) -> None:
         """It may be theirs, and it cannot be trained on."""
         found = FoundRecord(
             id=record.id,
@@ -99,7 +110,7 @@ class Piles:
     def _score(self, row: FoundRow, placement: Placement) -> Score:
         """Under the law of the request that it belongs to. Of several, the highest counts."""
         score = row.score
-        own = (self._policies[n] for n in placement.shares if n < len(self._policies))
+        own = (self._ledgers[n].policy for n in placement.shares if n < len(self._ledgers))
         policies = {policy.sha256: policy for policy in own}
         if score.error or policies.keys() <= {score.policy.sha256}:
             return score

@@ -18,19 +18,13 @@ from pri_engine.request.fingerprint import fingerprint, text_part
 from pri_engine.request.known import Digest, KnownRecord, KnownRequest
 from pri_engine.request.matching.evidence import Evidence
 from pri_engine.request.matching.matcher import Match
+from pri_engine.request.matching.profile import Subject
 from pri_engine.request.model import BaseRequest, Decision, Hold, as_list
+from pri_engine.request.selection import Destination
 
-Pile = Literal["forget", "retain", "review", "held", "erased_before"]
+Pile = Literal[Destination, "erased_before"]
 
 _PRECEDENCE: tuple[Pile, ...] = ("held", "forget", "erased_before", "review", "retain")
-
-
-class Subject(NamedTuple):
-    """A person who is searched for."""
-
-    request: int
-    """From 0: this case's requests, and then the earlier ones."""
-    person: int
 
 
 @dataclass(eq=False)
@@ -63,7 +57,7 @@ class Unit:
 
 
 class Route(NamedTuple):
-    pile: Literal["forget", "retain", "review", "held"]
+    pile: Destination
     people: tuple[int, ...] = ()
     """Of one request, counted from 1."""
     reason: str = ""

@@ -2,8 +2,7 @@
 
 import os
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import date
 from functools import cache
@@ -14,7 +13,7 @@ from typing import Unpack
 from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.policy.authoring.lint import pasted_patterns
-from pri_engine.records import BrokenRecord, Corpus, parse_row
+from pri_engine.records import Corpus
 from pri_engine.records.output import file_sha256, whole_binary_file
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.sources import Sources
@@ -22,18 +21,19 @@ from pri_engine.request.access import access_page_name, write_access_pages
 from pri_engine.request.cases import attributes_of
 from pri_engine.request.copies import relative_to
 from pri_engine.request.earlier import read_earlier, with_forerunners
-from pri_engine.request.fingerprint import fingerprint
-from pri_engine.request.known import Digest, KnownRequest, KnownValue, Lookup
+from pri_engine.request.known import Digest, KnownRequest, Lookup
 from pri_engine.request.load import load_decisions
-from pri_engine.request.matching.profile import Profile
+from pri_engine.request.matching.profile import Profile, Subject
+from pri_engine.request.model import Decision
 from pri_engine.request.sealing import CaseKey
-from pri_engine.request.search.accounts import Notices, account_of, check_outcome
+from pri_engine.request.search.ledger import Ledger
 from pri_engine.request.search.out_folder import OutFolder
 from pri_engine.request.search.piles import Piles
-from pri_engine.request.search.routing import FoundRow, Placement, Router, Subject
+from pri_engine.request.search.routing import Router
 from pri_engine.request.search.scan import Search
+from pri_engine.request.search.set_aside import EVERY_PILE, SetAside, bring_back, read_set_aside
 from pri_engine.request.search.submitted import Paths, Submitted, continued, read_requests
-from pri_engine.request.selection import BatchFile, HashedFile
+from pri_engine.request.selection import BatchFile, HashedFile, read_batch
 from pri_engine.scoring.engine import DetectorSettings, Engine
 
 _OUTPUTS = {
@@ -55,6 +55,7 @@ def select(
     conversation_field: str | None = None,
     may_drop: bool = False,
     keep_withdrawn: bool = False,
+    replaces: Sequence[Path] = (),
     encoding: str | None = None,
     exclude: Sequence[str] = (),
     notify: Notify = ignore,
@@ -65,6 +66,7 @@ def select(
 
     `may_drop` lets a request leave the case that `out` holds, or change its people.
     `keep_withdrawn` is for a case that has been carried out: what was erased stays erased.
+    `replaces` are other cases of these requests, whose records this one takes over.
     `on_progress` is given the number of records searched so far, and may raise to stop the run.
     """
     if not requests and not previous:
@@ -75,21 +77,25 @@ def select(
     policy = os.path.abspath(policy) if policy and os.path.isfile(policy) else policy
     own_policy = load_policy(policy) if policy else None
     own_attributes = attributes_of(own_policy) if own_policy else []
-    batch = read_requests(requests, own_attributes)
-    for one in batch:
-        if one.request.withdrawn and not keep_withdrawn:
-            raise InputError(f"{one.path}: this request was withdrawn; leave it out")
+    batch = read_requests(requests, own_attributes, keep_withdrawn)
+    is_access = any(one.request.type == "access" for one in batch)
+    notify, warnings = cache(notify), dict[str, None]()  # each is said once
+
+    def warn(warning: str) -> None:
+        warnings[warning] = None
+        notify(warning)
+
     laws = {law: own_policy or load_policy(law) for law in {one.request.law for one in batch}}
-    policies = [laws[one.request.law] for one in batch]
-    engine = Engine(policies[0] if batch else own_policy or load_policy("gdpr"), **detectors)
-    notices = Notices(batch, notify)
+    ledgers = [Ledger(one, laws[one.request.law], policy, notify) for one in batch]
+    engine = Engine(ledgers[0].policy if batch else own_policy or load_policy("gdpr"), **detectors)
     for problem in pasted_patterns(engine.policy):
-        notices(str(problem))
+        warn(str(problem))
     key = CaseKey(key_file) if key_file else None
+    digest = key.digest if key else None
     # What the user did not ask to scan is never sent to an outside detector.
     local = Engine(engine.policy) if any(detectors.values()) else engine
-    earlier = continued(batch, read_earlier(previous, key, local, notices))
-    digest = key.digest if key else None
+    # An access request erases nothing. It needs earlier cases only for their held records.
+    earlier = [] if is_access else continued(batch, read_earlier(previous, key, local, warn))
     folder = OutFolder(Path(out))
     folder.check_requests(batch, own_attributes, may_drop)
     shared = load_decisions(decisions) if decisions else {}
@@ -100,22 +106,23 @@ def select(
         pins=folder.pins,
         digest=digest,
     )
-    people = _profiles(batch, earlier, digest)
-    scrub = _scrubber(people, digest, notices)
-    is_access = any(one.request.type == "access" for one in batch)
+    everyone = [*(one.known for one in batch), *earlier]
+    people = _profiles(everyone, digest)
+    scrub = _scrubber(people, digest, warn)
     names = [*_OUTPUTS["access" if is_access else "erasure"], *["erased_before"] * bool(earlier)]
     paths = {name: folder.path / f"{name}.jsonl" for name in names}
 
     with ExitStack() as stack:
         corpus = stack.enter_context(
-            Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=notices)
+            Corpus(sources, fields, encoding=encoding, exclude=exclude, notify=warn)
         )
         next_corpus = folder.path / f"corpus{corpus.suffix()}"
         pages = [folder.path / access_page_name(one.person) for one in people] if is_access else []
-        kept = _request_copies(batch, folder.path)
-        planned = [*paths.values(), *(pages or corpus.copies(next_corpus, scrub).values()), *kept]
-        inputs = [*corpus.files, *engine.policy.files, *previous, *(one.path for one in batch)]
-        folder.check_files(planned, [*corpus.files, *engine.policy.files, *previous])
+        copies = _request_copies(batch, folder.path)
+        planned = [*paths.values(), *(pages or corpus.copies(next_corpus, scrub).values()), *copies]
+        inputs = [*corpus.files, *engine.policy.files, *previous]
+        folder.check_files(planned, inputs)
+        inputs += (one.path for one in batch)
         streams = {
             name: stack.enter_context(whole_binary_file(path, inputs))
             for name, path in paths.items()
@@ -123,30 +130,23 @@ def select(
         }
 
         spool = stack.enter_context(tempfile.TemporaryFile(dir=folder.path))
-        search = Search(
-            corpus,
-            people,
-            router,
-            engine,
-            spool,
-            local=local,
-            digest=digest,
-            conversation_field=conversation_field,
-        )
-        for number, before in enumerate(earlier, len(batch)):
+        search = Search(corpus, people, router, engine, spool, local, digest, conversation_field)
+        for number, before in enumerate(everyone):
             for value in (value for value in before.values if value.source != "given"):
                 search.trail.add(Subject(number, value.person), [value], "of that case")
-        search.scan(notices, on_progress)
-        _keep_evidence(folder, corpus, search, router)
+        search.scan(warn, on_progress)
+        references = [one.request.reference for one in batch]
+        aside = _set_aside(folder, replaces, cases, fields, references, digest)
+        bring_back(aside, folder.path, corpus, search, router)
         search.follow(on_progress)
-        piles = Piles(streams, router, policies)
-        _sort(corpus, search, router, piles)
-        check_outcome(batch, (decisions, shared), search, router, piles, notices)
+        piles = Piles(streams, router, ledgers)
+        piles.fill(corpus, search)
+        _check_outcome(ledgers, decisions, shared, search, router, piles, warn)
 
         folder.begin(planned)
         if is_access:
-            request, holds = batch[0].request, piles.ledgers[0].holds
-            written = write_access_pages(folder.path, request, piles, holds, engine)
+            request, facts = batch[0].request, ledgers[0].facts
+            written = write_access_pages(folder.path, request, facts, piles.disclosed, local)
         else:
             written = corpus.write(
                 next_corpus,
@@ -154,56 +154,49 @@ def select(
                 scrub=scrub,
                 rename=scrub,
             )
-        for path, content in kept.items():
+        for path, content in copies.items():
             with whole_binary_file(path) as stream:
                 stream.write(content)
 
     counts = {path: piles.counts[name] for name, path in paths.items()}
     counts[next_corpus] = piles.counts["corpus"]
-    copies = (folder.path / one.copy for one in batch)
+    outputs = [*paths.values(), *written, *(folder.path / one.copy for one in batch)]
     case = BatchFile(
-        requests=[
-            account_of(n, one, policies[n], policy, search, piles, notices)
-            for n, one in enumerate(batch)
-        ],
+        requests=[ledger.facts for ledger in ledgers],
         fields=list(fields),
         conversation_field=conversation_field,
         previous=[one.reference for one in earlier],
         previous_cases=[relative_to(out, one) for one in cases],
         pins=router.pins_for(row for unit in search.units.values() for row in unit.rows),
+        held_in_corpus=False,
         unread_files=len(corpus.unread),
         failed=search.tally.failed,
-        warnings=notices.general,
-        corpus=[_hashed(Path(file)) for file in corpus.files if os.path.isfile(file)],
+        warnings=list(warnings),
+        corpus=[
+            HashedFile(path=os.path.abspath(file), sha256=file_sha256(file))
+            for file in filter(os.path.isfile, corpus.files)
+        ],
         outputs=[
             HashedFile(
                 path=path.relative_to(folder.path).as_posix(),
                 sha256=file_sha256(path),
                 records=counts.get(path),
             )
-            for path in dict.fromkeys([*paths.values(), *written, *copies])
-            if path.exists()
+            for path in filter(Path.exists, dict.fromkeys(outputs))
         ],
     )
     folder.finish(case, inputs)
     return case
 
 
-def _profiles(
-    batch: Sequence[Submitted], earlier: Sequence[KnownRequest], digest: Digest | None
-) -> dict[Subject, Profile]:
-    values: dict[Subject, list[KnownValue]] = defaultdict(list)
-    for number, one in enumerate(batch):
-        for person, _, (attribute, text, _) in one.values:
-            known = KnownValue(person=person, attribute=attribute, text=text)
-            values[Subject(number, person)].append(known)
-    for number, before in enumerate(earlier, len(batch)):
-        for known in (known for known in before.values if known.source == "given"):
-            values[Subject(number, known.person)].append(known)
-    days = [one.request.received for one in batch] + [one.received for one in earlier]
-    return {
-        who: Profile(own, days[who.request] or date.today(), digest) for who, own in values.items()
-    }
+def _profiles(requests: Sequence[KnownRequest], digest: Digest | None) -> dict[Subject, Profile]:
+    people: dict[Subject, Profile] = {}
+    for number, request in enumerate(requests):
+        given = [value for value in request.values if value.source == "given"]
+        for person in dict.fromkeys(value.person for value in given):
+            own = [value for value in given if value.person == person]
+            people[Subject(number, person)] = Profile(own, request.received or date.today(), digest)
+    return people
 
 
 def _request_copies(batch: Sequence[Submitted], folder: Path) -> dict[Path, bytes]:
@@ -216,46 +209,53 @@ def _request_copies(batch: Sequence[Submitted], folder: Path) -> dict[Path, byte
     }
 
 
-def _keep_evidence(folder: OutFolder, corpus: Corpus, search: Search, router: Router) -> None:
-    """What was erased or held stays in the case, even when the corpus no longer has it."""
-    references = [request.reference for request in router.requests]
-    rows = (row for unit in search.units.values() if unit.matches for row in unit.rows)
-    found = {row.record.text_sha256 for row in rows}
-    gone = [
-        (record, owners)
-        for record, owners in folder.evidence(corpus.fields, references)
-        if record.text_sha256 not in found
-    ]
-    texts = {record.text_sha256 for record, _ in gone}
-    records = (parse_row(placed, corpus.fields) for placed in (corpus.rows() if gone else ()))
-    present = {
-        fingerprint(record)
-        for record in records
-        if not isinstance(record, BrokenRecord) and record.text_sha256 in texts
-    }
-    for record, owners in (one for one in gone if fingerprint(one[0]) not in present):
-        if not owners or any(o.person > len(router.requests[o.request].people) for o in owners):
-            raise InputError(
-                f"{folder.path}: holds erased records that this corpus lacks, of people whom "
-                "these requests do not name; choose another --out"
-            )
-        search.keep(record, owners)
+def _set_aside(
+    out: OutFolder,
+    replaces: Sequence[Path],
+    earlier: Sequence[Path],
+    fields: Sequence[str],
+    references: Sequence[str],
+    digest: Digest | None,
+) -> Iterator[SetAside]:
+    """All that these requests' last search found, and what earlier cases hold, newest first."""
+    if out.old:
+        yield from read_set_aside(out.path, out.old, EVERY_PILE, fields, references)
+    for folder in (*replaces, *reversed(earlier)):
+        case, piles = read_batch(folder), EVERY_PILE if folder in replaces else ["held"]
+        yield from read_set_aside(folder, case, piles, case.fields, references, digest)
 
 
-def _sort(corpus: Corpus, search: Search, router: Router, piles: Piles) -> None:
-    placements: dict[FoundRow, Placement] = {}
-    for unit in dict.fromkeys([*search.units.values(), *search.kept]):
-        placements |= zip(unit.rows, router.place(unit), strict=True)
-    rows = {row.placed.position: row for row in placements if row.placed}
-    for placed in corpus.rows():
-        if row := rows.get(placed.position):
-            piles.add(search.units[placed.position], row, placements[row])
-        elif isinstance(record := parse_row(placed, corpus.fields), BrokenRecord):
-            piles.add_unreadable(placed, record, search.score_line(placed.position))
-        else:
-            piles.add_other(placed, record, search.score_line(placed.position))
-    for unit in search.kept:
-        piles.add(unit, unit.rows[0], placements[unit.rows[0]])
+def _check_outcome(
+    ledgers: Sequence[Ledger],
+    decisions_file: object,
+    shared: Mapping[int, Decision],
+    search: Search,
+    router: Router,
+    piles: Piles,
+    warn: Notify,
+) -> None:
+    """Raises InputError for what could make the wrong record be erased, or kept."""
+    ids = {router.id_of(row) for unit in search.all_units for row in unit.rows}
+    problems = [problem for ledger in ledgers for problem in ledger.problems(ids)]
+    files = [(decisions_file, shared, warn)]
+    for number, ledger in enumerate(ledgers):
+        ledger.close(number, search.records)
+        one = ledger.submitted
+        files.append((one.path, one.request.standing_decisions, ledger.warn))
+    for path, decisions, notify in files:
+        for place, decision in decisions.items():
+            name, applied = f"{path}: decision {place}", len(piles.decided[decision])
+            if applied > 1 and not decision.fingerprint:
+                problems.append(f"{name} fits several records with one id; add its fingerprint")
+            elif not applied:
+                notify(f"{name} was not applied: its record is gone, moved or changed")
+    if problems:
+        raise InputError("\n".join(problems))
+    for people, warning in search.trail.warnings():
+        for number in (who.request for who in people if who.request < len(ledgers)):
+            ledgers[number].warn(warning)
+    if any(router.place(unit)[0].pile == "retain" for unit in search.absent):
+        warn("a record that had left the corpus is now retained; take it from retain.jsonl")
 
 
 def _scrubber(
@@ -274,7 +274,3 @@ def _scrubber(
         return masked
 
     return scrub
-
-
-def _hashed(path: Path) -> HashedFile:
-    return HashedFile(path=os.path.abspath(path), sha256=file_sha256(path))

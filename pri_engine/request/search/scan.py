@@ -18,9 +18,9 @@ from pri_engine.records.scores import Score
 from pri_engine.request.known import Digest
 from pri_engine.request.matching.evidence import Evidence, joined
 from pri_engine.request.matching.matcher import Match, Matcher, Weighed
-from pri_engine.request.matching.profile import Profile
+from pri_engine.request.matching.profile import Profile, Subject
 from pri_engine.request.matching.trail import Lead, Trail, found_values, own_identifiers
-from pri_engine.request.search.routing import FoundRow, Router, Subject, Unit
+from pri_engine.request.search.routing import FoundRow, Router, Unit
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.scan.duplicates import IdLog
 from pri_engine.scoring.scan.tally import Tally
@@ -38,23 +38,22 @@ class Search:
         router: Router,
         engine: Engine,
         scores: IO[bytes],
-        *,
         local: Engine,
-        digest: Digest | None = None,
-        conversation_field: str | None = None,
+        digest: Digest | None,
+        conversation_field: str | None,
     ) -> None:
         """Each row's score is written to `scores`, as a line. `local` scans its other fields."""
         self._corpus, self._people, self._router = corpus, people, router
         self._engine, self._scores, self._field = engine, scores, conversation_field
         self._local = local
         self._matcher, self.tally = Matcher(people, digest), Tally()
-        self.trail: Trail[Subject] = Trail(digest)
+        self.trail = Trail(digest)
         self.records: Counter[tuple[Subject, int]] = Counter()
         """For each value, by its place among the person's, how many rows hold it in full."""
         self.units: dict[int, Unit] = {}
         """By the position of each of their rows."""
-        self.kept: list[Unit] = []
-        """Those that only the case folder still has."""
+        self.absent: list[Unit] = []
+        """Those that only a case folder still has."""
         self._offsets, self._threads = array("q"), array("q")
         self._columns: set[tuple[str, ...]] = set()
         self._namesakes: dict[tuple[str, str], set[tuple[Subject, str]]] = defaultdict(set)
@@ -84,18 +83,23 @@ class Search:
                 notify(warning)
         self._gather(self.units)
 
-    def keep(self, record: Record, people: Iterable[Subject]) -> None:
-        """Adds a record that an earlier search found, and that the corpus no longer has."""
+    def weigh_absent(self, record: Record, before: Mapping[Subject, Match]) -> Unit:
+        """What an earlier search found still holds, though the rows that showed it are gone."""
         score = next(self._engine.score_many([record]))
         row = FoundRow(record, score, Evidence(record, score, self._local))
-        match = Match("forget", "was theirs at an earlier search, and has left the corpus")
-        self.kept.append(Unit([row], dict.fromkeys(people, match)))
+        unit = self._unit([row], self._matcher.weigh(row.seen))
+        surely = {who: match for who, match in unit.matches.items() if match.verdict == "forget"}
+        unit.matches |= {**before, **surely}
+        return unit
+
+    @property
+    def all_units(self) -> list[Unit]:
+        return list(dict.fromkeys([*self.units.values(), *self.absent]))
 
     def follow(self, on_progress: Callable[[int], None]) -> None:
         """Settles the doubts that other records can settle, and raises those that they raise."""
-        units = list(dict.fromkeys(self.units.values()))
-        owned = {unit for unit in (*units, *self.kept) if self._collect(unit)}
-        for unit in units:
+        owned = set(filter(self._collect, self.all_units))
+        for unit in self.all_units:
             self._drop_namesakes(unit)
         if not self.trail:
             return
@@ -131,7 +135,7 @@ class Search:
             for identifier in own_identifiers(row.seen):
                 self._namesakes[identifier] |= parts
 
-    def _unit(self, rows: list[FoundRow], weighed: Weighed[Subject]) -> Unit:
+    def _unit(self, rows: list[FoundRow], weighed: Weighed) -> Unit:
         attributes = {self._people[who].values[at].attribute for who, at in weighed.values}
         return Unit(rows, weighed.matches, attributes)
 

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 
 from pri_engine.errors import InputError
-from pri_engine.request.known import KnownRequest
-from pri_engine.request.load import PlacedValue, read_request_file
+from pri_engine.request.known import KnownRequest, KnownValue
+from pri_engine.request.load import PlacedValue, is_yaml, read_request_file
 from pri_engine.request.model import BaseRequest
 from pri_engine.request.selection import REQUEST_COPY, HashedFile
 
@@ -30,8 +30,20 @@ class Submitted:
         sha256 = hashlib.sha256(self.content).hexdigest()
         return HashedFile(path=os.path.abspath(self.path), sha256=sha256)
 
+    @property
+    def known(self) -> KnownRequest:
+        """With its values in the order of `values`."""
+        values = [
+            KnownValue(person=person, attribute=attribute, text=text)
+            for person, _, (attribute, text, _) in self.values
+        ]
+        request = self.request
+        return KnownRequest(reference=request.reference, received=request.received, values=values)
 
-def read_requests(paths: Paths, own_attributes: Sequence[str]) -> list[Submitted]:
+
+def read_requests(
+    paths: Paths, own_attributes: Sequence[str], keep_withdrawn: bool
+) -> list[Submitted]:
     """A folder stands for its YAML files."""
     files = list(_files([paths] if isinstance(paths, str | PathLike) else paths))
     batch: dict[str, Submitted] = {}
@@ -42,6 +54,8 @@ def read_requests(paths: Paths, own_attributes: Sequence[str]) -> list[Submitted
         if path.read_bytes() != content:
             raise InputError(f"{path}: changed while it was being read; run this again")
         _check(path, request, is_alone=len(files) == 1)
+        if request.withdrawn and not keep_withdrawn:
+            raise InputError(f"{path}: this request was withdrawn; leave it out")
         if other := batch.get(request.reference.casefold()):
             raise InputError(
                 f"{other.path} and {path} are both {request.reference}; "
@@ -54,7 +68,7 @@ def read_requests(paths: Paths, own_attributes: Sequence[str]) -> list[Submitted
 
 def _files(paths: Sequence[str | PathLike[str]]) -> Iterator[Path]:
     for path in map(Path, paths):
-        inside = sorted([*path.glob("[!.]*.yaml"), *path.glob("[!.]*.yml")])
+        inside = sorted(one for one in path.glob("[!.]*") if is_yaml(one.name))
         if path.is_dir() and not inside:
             raise InputError(f"{path}: holds no .yaml file")
         yield from inside or [path]
@@ -69,8 +83,6 @@ def _check(path: Path, request: BaseRequest, is_alone: bool) -> None:
 
 def continued(batch: Sequence[Submitted], earlier: Sequence[KnownRequest]) -> list[KnownRequest]:
     """A request that is given again takes over its holds and its undecided records."""
-    if earlier and any(one.request.type == "access" for one in batch):
-        raise InputError("an access request erases nothing, so it takes no --previous")
     received = {one.request.reference: one.request.received for one in batch}
     result = []
     for one in earlier:

@@ -179,3 +179,23 @@ def test_a_search_keeps_the_conversations_of_the_one_before(office):
     office.corpus.write_text("\n".join(rows))
     select(office.corpus, office.request, office.root / "case", conversation_field="talk")
     assert office.search().count("forget") == 2
+
+
+def test_a_request_that_is_all_held_changes_the_corpus_and_can_still_be_seen(office):
+    office.add("DSR-2", law="ccpa", more="holds: [{exemption: Tax law}]\n")
+    letter = close(office.search("DSR-2"), TODAY).read_text()
+    assert "has not been trained to forget what we keep" in letter
+    assert "earlier copy of the training data" in letter
+    shutil.copy(office.register().next_corpus, office.corpus)
+    assert "tom@" not in office.corpus.read_text()
+    office.add("DSR-3", more="type: access\n")
+    assert office.search("DSR-3").selection.people[0].access == ["d"]
+
+
+def test_a_new_batch_takes_over_the_records_that_have_left_the_corpus(office):
+    office.add("DSR-2", more="holds: [{exemption: Tax law}]\n")
+    office.search(), office.search("DSR-2")
+    office.corpus.write_text('{"id": "e", "text": "Rain."}\n')
+    gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
+    first, second = (office.matter(one).selection.people[0] for one in ("DSR-1", "DSR-2"))
+    assert (first.forget, first.review, second.held) == (["a"], ["b", "c"], ["d"])

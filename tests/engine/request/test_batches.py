@@ -96,7 +96,7 @@ def test_selecting_the_cleaned_corpus_again_keeps_the_evidence(office):
     for _ in range(2):  # the positions 2 and 3 are now other records
         assert "not applied" not in office.ok(ONE).err
         assert [Path("case", n).read_bytes() for n in ("forget.jsonl", "corpus.jsonl")] == before
-        assert office.piles() == {"forget": "12", "held": "1", "retain": "23"}
+        assert office.piles() == {"forget": "12", "held": "3", "retain": "12"}
 
 
 @pytest.mark.parametrize("name", ["corpus.jsonl", "forget.jsonl", "request.copy.yaml"])
@@ -176,9 +176,10 @@ def test_a_given_name_is_anothers_where_the_record_has_her_address(office):
     assert office.piles() == {"retain": "12", "review": "3"}
 
 
-@pytest.mark.parametrize(("law", "is_told"), [("gdpr", False), ("ccpa", True)])
-def test_records_held_for_one_purpose_are_to_be_left_out_of_training(office, law, is_told):
-    office.corpus("data.jsonl", "Write to ann@example.org")
-    office.request("A", {"email": "ann@example.org"}, law=law, holds=[{"exemption": "Tax law"}])
-    ran = office.ok("select data.jsonl --request A.yaml --out case")
-    assert ("out of training" in ran.err, office.piles()) == (is_told, {"held": "1"})
+def test_a_folder_of_requests_is_read_however_windows_named_its_files(office):
+    office.corpus("data.jsonl", "Maya Okafor called.", "Tom Reyes called.")
+    Path("in").mkdir()
+    Path("A.yaml").rename("in/A.YAML")
+    Path("B.yaml").rename("in/B.yaml.txt")
+    office.ok("select data.jsonl --request in --out case")
+    assert office.piles() == {"forget": "12"}

@@ -70,6 +70,7 @@ def test_every_record_lands_in_exactly_one_file(tmp_path_factory, lines, hold):
     }
     ids = sorted(int(row["id"]) for pile in rows.values() for row in pile)
     assert ids == list(range(1, len(lines) + 1))
-    gone = {row["id"] for row in rows["forget"] + [r for r in rows["review"] if "unreadable" in r]}
+    unreadable = [row for row in rows["review"] if "unreadable" in row]
+    gone = {row["id"] for row in rows["forget"] + rows["held"] + unreadable}
     kept = [line for id, line in enumerate(lines, 1) if str(id) not in gone]
     assert (folder / "corpus.jsonl").read_text().splitlines() == kept

@@ -59,7 +59,7 @@ def test_undecided_records_are_sealed_and_held_ones_stay(office):
     select(office, holds=[{"exemption": "Art. 17(3)(b)", "attributes": "phone"}])
     office.ok(PURGE)
     assert [record.answer for record in open_case("case", "key").records("review")] == [CORPUS[2]]
-    assert office.holding("okafor", "case") == ["case/corpus.jsonl", "case/held.jsonl"]
+    assert office.holding("maya okafor", "case") == ["case/held.jsonl"]
     office.corpus("export.jsonl", *CORPUS[::-1])
     office.ok(NEXT)
     assert office.piles("next") == {"retain": "13", "review": "2", "held": HERS["id"]}

@@ -210,7 +210,7 @@ def test_an_earlier_cases_people_stay_out_of_a_fresh_export(select, rows, piles,
     assert piles() == {"forget": "4", "retain": "1", "review": "7", "held": "6"}
     erased = [(row["id"], row["erased_under"]) for row in rows("erased_before")]
     assert erased == [(id, "DSR-0142") for id in "235"]
-    assert rows("corpus") == [fresh[0], *CORPUS[3:]]
+    assert rows("corpus") == [fresh[0], CORPUS[4]]
 
 
 @pytest.mark.parametrize(
@@ -263,7 +263,7 @@ def test_a_killed_run_leaves_no_file(select, tmp_path):
     select()
     kill = (
         "import os; from pri_engine.request.search import run\n"
-        "run.check_outcome = lambda *_: os._exit(9)\n"
+        "run._check_outcome = lambda *_: os._exit(9)\n"
         "run.select('data.jsonl', 'r.yaml', 'killed')"
     )
     assert subprocess.run([sys.executable, "-c", kill], cwd=tmp_path).returncode == 9
