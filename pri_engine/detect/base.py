@@ -1,6 +1,6 @@
 """What every detector offers, and the span that the built-in ones pass around."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from pri_engine.errors import ScanError
@@ -46,17 +46,5 @@ class Hit(NamedTuple):
     recognizer: str = ""
 
 
-def named(hits: Iterable[Hit], recognizer: str) -> list[Hit]:
-    """Those that name no recognizer yet are this one's."""
-    return [hit if hit.recognizer else Hit(*hit[:5], recognizer) for hit in hits]
-
-
 def child_qualifiers(age: int) -> tuple[str, ...]:
     return tuple(f"under_{limit}" for limit in (14, 16) if age < limit)
-
-
-def failure(detector: str, error: Exception) -> ScanError:
-    """A ScanError that names only the type of `error`, since its message may quote the text."""
-    if isinstance(error, ScanError):
-        return error
-    return ScanError(f"the {detector} detector failed ({type(error).__name__})")

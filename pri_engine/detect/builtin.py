@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
-from pri_engine.detect.base import BUILT_IN, LABELLED, Hit, failure, named
-from pri_engine.detect.dispatch import Dispatch
+from pri_engine.detect.base import BUILT_IN, LABELLED, Hit
 from pri_engine.detect.document import Document
 from pri_engine.detect.merge import Coverage, resolve_overlaps
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.presidio.without_models import import_presidio
-from pri_engine.detect.recognizers import built_in_recognizers
+from pri_engine.detect.recognizers import RECOGNIZERS
 from pri_engine.detect.recognizers.policy import PolicyRecognizer
 from pri_engine.detect.tagger.hits import tagged_hits
 from pri_engine.detect.tagger.spans import Tag, network, tag
@@ -20,8 +19,6 @@ _GROUP_SIZE = 20_000  # characters
 
 
 class BuiltInDetector:
-    """One tokenisation per record, and only the recognizers that it triggers."""
-
     name = BUILT_IN
 
     def __init__(
@@ -34,35 +31,22 @@ class BuiltInDetector:
         # Before any fork, so that workers share them.
         network()
         import_presidio()
-        self._dispatch = Dispatch(built_in_recognizers())
         self._policy = [PolicyRecognizer(name, own) for name, own in patterns.items() if own]
 
     def detect(self, batch: Sequence[Mapping[str, str]]) -> list[list[Finding] | ScanError]:
-        return [outcome for group in _groups(batch) for outcome in self._detect_group(group)]
-
-    def _detect_group(self, group: list[Document]) -> list[list[Finding] | ScanError]:
-        try:
-            recognized = self._recognize([Passage(document.text) for document in group])
-        except Exception as error:
-            if len(group) == 1:
-                return [failure(self.name, error)]
-            return [outcome for document in group for outcome in self._detect_group([document])]
-        return list(map(self._findings, group, recognized))
-
-    def _recognize(self, passages: Sequence[Passage]) -> list[list[Hit]]:
-        tags = tag(passages)
-        for passage, own in zip(passages, tags, strict=True):
-            passage.name_tokens = {one.token for one in own if one.attribute == "name"}
-        return list(map(_joined, passages, tags, self._dispatch.hits(passages)))
+        return [
+            self._findings(document, hits)
+            for group in _groups(batch)
+            for document, hits in zip(group, _recognize(group), strict=True)
+        ]
 
     def _findings(self, document: Document, recognized: list[Hit]) -> list[Finding] | ScanError:
+        hits = [hit for hit in recognized if hit.attribute not in self._redefined]
         try:
-            hits = [hit for hit in recognized if hit.attribute not in self._redefined]
-            if self._policy:
-                hits = self._with_policy_hits(hits, document)
-            return document.findings(hits, self.name)
-        except Exception as error:
-            return failure(self.name, error)
+            hits = self._with_policy_hits(hits, document) if self._policy else hits
+        except ScanError as too_slow:  # if it were raised, the scanner would try the record again
+            return too_slow
+        return document.findings(hits, self.name)
 
     def _with_policy_hits(self, hits: list[Hit], document: Document) -> list[Hit]:
         """A policy's identifier replaces a guess at the same text, but never a labelled value."""
@@ -83,12 +67,25 @@ class BuiltInDetector:
         return sorted([*own, *kept], key=lambda hit: hit.start)
 
 
+def _recognize(group: Sequence[Document]) -> Iterator[list[Hit]]:
+    passages = [Passage(document.text) for document in group]
+    tags = tag(passages)
+    for passage, own in zip(passages, tags, strict=True):
+        passage.name_tokens = {one.token for one in own if one.attribute == "name"}
+    by_format: list[list[Hit]] = [[] for _ in passages]
+    for find, name in RECOGNIZERS.items():  # one at a time keeps its code in the CPU's cache
+        for hits, found in zip(by_format, map(find, passages), strict=True):
+            for hit in found:
+                hits.append(hit if hit.recognizer else hit._replace(recognizer=name))
+    return map(_joined, passages, tags, by_format)
+
+
 def _joined(passage: Passage, tags: list[Tag], by_format: list[Hit]) -> list[Hit]:
     """Hits in the original text. Where both claim a stretch of it, a format beats the tagger."""
     hits = resolve_overlaps(by_format)
     if tags:
-        hits = resolve_overlaps([*hits, *named(tagged_hits(passage, tags, hits), "tagger")])
-    if passage.source.keeps_offsets:
+        hits = resolve_overlaps([*hits, *tagged_hits(passage, tags, hits)])
+    if not hits or passage.source.keeps_offsets:
         return hits
     restore = passage.source.original_span
     places = ((hit, *restore(hit.start, hit.end)) for hit in hits)

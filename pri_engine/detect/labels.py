@@ -3,16 +3,14 @@
 import re
 from typing import NamedTuple
 
+from pri_engine.attributes import attributes_where
 from pri_engine.detect.lexicon import cue_pattern
 from pri_engine.detect.passage import Passage
 from pri_engine.detect.slots import column_at, is_prompt, opens_a_code
 
 OTHER = "other"
 
-_NUMBERS = frozenset(
-    ("phone", "us_ssn", "passport", "driver_license", "national_id", "state_id", "tax_id")
-) | {"credit_card", "bank_account", "postal_code", "ip_address", "date_of_birth", OTHER}
-_NUMBERS |= {"medical_record_number", "insurance_id", "vehicle_id", "device_id"}
+_NUMBERS = attributes_where(lambda row: row.form in ("number", "date")) | {"state_id", OTHER}
 _DATES = frozenset(("date_of_birth", "date"))
 _LOOK_BACK = 24  # tokens
 _CLOSE = 7

@@ -4,24 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from pri_engine.attributes import ATTRIBUTES, LATER_ATTRIBUTES
+from pri_engine.attributes import ATTRIBUTES, about
 from pri_engine.detect.base import Hit
 from pri_engine.records.scores import Finding
 
 _RANK = {attribute: rank for rank, attribute in enumerate(ATTRIBUTES)}
-_IDENTIFIERS = (
-    frozenset(("phone", "email", "ip_address", "postal_code", "precise_location", "credential"))
-    | {
-        "us_ssn",
-        "passport",
-        "driver_license",
-        "national_id",
-        "tax_id",
-        "credit_card",
-        "bank_account",
-    }
-    | set(LATER_ATTRIBUTES)
-)
 
 
 def resolve_overlaps(hits: Iterable[Hit]) -> list[Hit]:
@@ -92,8 +79,7 @@ def add_findings(
 
 
 def _is_identifier(attribute: str) -> bool:
-    """A built-in one, or a policy's own."""
-    return attribute in _IDENTIFIERS or attribute not in _RANK
+    return about(attribute).form in ("number", "code")
 
 
 def _has_only_named_values(finding: Finding, text: str, named: Coverage) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pri_engine.values.escapes import Rewritten, readings
+from pri_engine.values.escapes import Rewritten, without_escapes
 from pri_engine.values.number_words import with_spoken_digits
 
 _INVISIBLE = "\u00ad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
@@ -50,38 +50,16 @@ _PLAIN = _PlainForms(
 )
 
 
-class Normalized:
-    """`text` with plain spaces, dashes, digits and accents, and no escapes or invisible marks."""
-
-    __slots__ = ("_steps", "text")
-
-    def __init__(self, original: str) -> None:
-        self._steps: list[Rewritten] = []
-        self.text = original
-        if "+" in original:
-            self.text = _QUERY_VALUE.sub(_with_spaces, original)
-        if _HAS_ESCAPES.search(original):
-            self._take(Rewritten(self.text).replace(_LAYOUT, _plain_layout))
-            self._take(readings(self.text)[0])
-        if not self.text.isascii() and _HAS_MARKS.search(self.text):
-            self._take(Rewritten(self.text).replace(_MARKS, _without_marks))
-        if not self.text.isascii() or _CONTROL.search(self.text):
-            self.text = self.text.translate(_PLAIN)
-        self._take(with_spoken_digits(Rewritten(self.text)))
-
-    @property
-    def keeps_offsets(self) -> bool:
-        return not self._steps
-
-    def original_span(self, start: int, end: int) -> tuple[int, int]:
-        for step in reversed(self._steps):
-            start, end = step.original_span(start, end)
-        return start, end
-
-    def _take(self, step: Rewritten) -> None:
-        if step.text != self.text:
-            self._steps.append(step)
-            self.text = step.text
+def normalized(original: str) -> Rewritten:
+    """With plain spaces, dashes, digits and accents, and no escapes or invisible marks."""
+    plain = Rewritten(_QUERY_VALUE.sub(_with_spaces, original) if "+" in original else original)
+    if _HAS_ESCAPES.search(original):
+        plain = without_escapes(plain.replace(_LAYOUT, _plain_layout))
+    if not plain.text.isascii() and _HAS_MARKS.search(plain.text):
+        plain = plain.replace(_MARKS, _without_marks)
+    if not plain.text.isascii() or _CONTROL.search(plain.text):
+        plain = Rewritten(plain.text.translate(_PLAIN), plain)
+    return with_spoken_digits(plain)
 
 
 def _with_spaces(parameter: re.Match[str]) -> str:

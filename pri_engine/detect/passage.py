@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pri_engine.detect.lexicon import TAGS, TOKEN, Tree, phrase_tree, stem, words, words_in
 from pri_engine.detect.list_choice import further_languages_in
-from pri_engine.detect.normalize import Normalized
+from pri_engine.detect.normalize import normalized
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Passage:
     """Offsets here count characters of the normalised `text`; `source` maps them back."""
 
     def __init__(self, original: str) -> None:
-        self.source = Normalized(original)
+        self.source = normalized(original)
         self.text = self.source.text
         self.lower = self.text.lower()
         parts = self._split()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 
-from pri_engine.detect.base import Detector, failure
+from pri_engine.detect.base import Detector
 from pri_engine.detect.merge import add_findings
 from pri_engine.errors import InputError, ScanError
 from pri_engine.records.scores import Finding
@@ -60,7 +60,9 @@ def _run(detector: Detector, batch: Batch) -> list[Outcome]:
         raise
     except Exception as error:
         if len(batch) <= 1:
-            return [failure(detector.name, error) for _ in batch]
+            # Only its type is named, since its message may quote the text.
+            failure = ScanError(f"the {detector.name} detector failed ({type(error).__name__})")
+            return [error if isinstance(error, ScanError) else failure for _ in batch]
         return [outcome for fields in batch for outcome in _run(detector, [fields])]
     if len(outcomes) != len(batch):
         return [ScanError(f"the {detector.name} detector skipped a record") for _ in batch]

@@ -6,6 +6,7 @@ from functools import cache, partial
 import regex
 
 from pri_engine import lang
+from pri_engine.lang import any_of
 from pri_engine.surrogates import languages
 from pri_engine.surrogates.codes import scrambled
 from pri_engine.surrogates.dates import ordinal_ending, ordinal_endings
@@ -13,7 +14,7 @@ from pri_engine.surrogates.draws import Speller, draws, fits, in_case_of, pick
 from pri_engine.values import canonical, fold, squash, words
 from pri_engine.values.names import is_unspaced
 from pri_engine.values.streets import STREET_WORDS
-from pri_engine.values.wording import any_of, listed
+from pri_engine.values.wording import listed
 
 _JOINED = " ".join(lang.words("values", "joined_street_type"))
 _JOINED_TYPE = re.compile(rf"(?<=\w{{3}}){any_of(f'{_JOINED} {fold(_JOINED)}'.split())}$", re.I)

@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from pri_engine.lang import any_of
 from pri_engine.values import date_words
 from pri_engine.values.folding import fold, squash
 from pri_engine.values.number_words import numbers, unspaced_numerals
-from pri_engine.values.wording import any_of, gathered
+from pri_engine.values.wording import gathered
 
 UNSTATED = -1
 LONGEST_DATE = 48

@@ -45,7 +45,9 @@ class Rewritten:
 
     def replace(self, pattern: re.Pattern[str], replacement: Callable[[str], str]) -> "Rewritten":
         """Itself, if nothing changes."""
-        matches = pattern.finditer(self.text)
+        if not (first := pattern.search(self.text)):
+            return self
+        matches = pattern.finditer(self.text, first.start())
         return self.edited(
             _narrowed(match.start(), match[0], new)
             for match in matches
@@ -64,6 +66,10 @@ class Rewritten:
             done = end
         result.text = "".join([*pieces, self.text[done:]])
         return result if pieces else self
+
+    @property
+    def keeps_offsets(self) -> bool:
+        return not self._edits and (self._source is None or self._source.keeps_offsets)
 
     def replaced_spans(self) -> Iterator[tuple[int, int]]:
         """In the original text: what the last step took out."""
@@ -95,8 +101,12 @@ def _shared_start(one: str, other: str) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
+def without_escapes(reading: Rewritten) -> Rewritten:
+    return reading if _is_plain(reading.text) else reading.replace(_ESCAPE, _unescape)
+
+
 def unescaped(text: str) -> str:
-    return text if _is_plain(text) else Rewritten(text).replace(_ESCAPE, _unescape).text
+    return without_escapes(Rewritten(text)).text
 
 
 def _is_plain(text: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from pri_engine.lang import any_of
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.search import Sighting, Text
-from pri_engine.values.wording import any_of, listed
+from pri_engine.values.wording import listed
 
 Judge = Callable[[Text, int, int], Sighting | None]
 

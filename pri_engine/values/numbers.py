@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from pri_engine.lang import any_of
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form
 from pri_engine.values.search import Sighting, Text
-from pri_engine.values.wording import any_of, listed
+from pri_engine.values.wording import listed
 
 # From this length a number is seldom met by chance, and from the next not even inside another.
 LONG_NUMBER = 7

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
+from pri_engine.lang import any_of
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form, phrase
-from pri_engine.values.wording import any_of, gathered, listed, spellings
+from pri_engine.values.wording import gathered, listed, spellings
 
 _SPELLINGS = spellings("street_type", "leading_street_type", "street_word")
 _JOINED = spellings("joined_street_type")

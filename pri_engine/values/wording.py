@@ -1,7 +1,5 @@
 """The words in each language's values.txt, folded as the text is that they are looked for in."""
 
-import re
-from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -30,9 +28,3 @@ def spellings(*tags: str) -> dict[str, list[str]]:
 def gathered(topic: str, key: str) -> list[Any]:
     """What each language's TOPIC.toml has under a key."""
     return [table[key] for table in lang.tables(topic).values() if key in table]
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A regular expression, longest first."""
-    ordered = sorted(set(words), key=lambda word: (-len(word), word))
-    return f"(?:{'|'.join(map(re.escape, ordered))})"

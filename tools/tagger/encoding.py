@@ -42,7 +42,7 @@ class _Column:
         self, name: str, values: list[str], of_token: NDArray[np.int32], known: Mapping[str, Known]
     ) -> None:
         self.of_token = of_token
-        pieces = Pieces(enumerate(known[PIECES].keys if name == "word" else ()))
+        pieces = Pieces(known[PIECES].keys if name == "word" else ())
         described = [describe(name, value, pieces) for value in values]
         numbers: dict[str, int] = defaultdict(count().__next__)
         every = np.array([numbers[f] for f in chain.from_iterable(d.features for d in described)])

@@ -64,7 +64,7 @@ def piece_knowledge() -> Known:
     for encoder, size in _ENCODERS.items():
         rows = np.array([row for row, _ in vocabularies[encoder]])
         table = main_directions(_table(encoder)[rows], size)
-        own = Pieces(enumerate(piece for _, piece in vocabularies[encoder]))
+        own = Pieces(piece for _, piece in vocabularies[encoder])
         # A piece that only another encoder has gets the mean of the pieces that spell it here.
         splits = [
             own.split(piece.lstrip(CONTINUES), opens=piece[0] != CONTINUES) for piece in pieces

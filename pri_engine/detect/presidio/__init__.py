@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from pri_engine.detect.presidio.detector import PresidioDetector
 
 if TYPE_CHECKING:
-    from presidio_analyzer import AnalyzerEngine, EntityRecognizer
+    from presidio_analyzer import EntityRecognizer
 
-__all__ = ["PresidioDetector", "analyzer_engine", "presidio_recognizer"]
+__all__ = ["PresidioDetector", "presidio_recognizer"]
 
 
 def presidio_recognizer(language: str = "en") -> "EntityRecognizer":
@@ -23,13 +23,3 @@ def presidio_recognizer(language: str = "en") -> "EntityRecognizer":
     from pri_engine.detect.presidio.recognizer import UnpiiRecognizer
 
     return UnpiiRecognizer(language)
-
-
-def analyzer_engine() -> "AnalyzerEngine":
-    """An AnalyzerEngine that holds only the built-in detector, and needs no language model."""
-    from presidio_analyzer import AnalyzerEngine, RecognizerRegistry
-
-    from pri_engine.detect.presidio.analyzer import tokenizing_engine
-
-    registry = RecognizerRegistry(recognizers=[presidio_recognizer()])
-    return AnalyzerEngine(registry=registry, nlp_engine=tokenizing_engine(["en"]))

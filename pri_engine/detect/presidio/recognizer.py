@@ -6,10 +6,10 @@ from functools import cache
 from presidio_analyzer import AnalysisExplanation, EntityRecognizer, RecognizerResult
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.detect.builtin import BuiltInDetector
+from pri_engine.detect.scanner import Scanner
 from pri_engine.errors import ScanError
 
-_detector = cache(BuiltInDetector)
+_scanner = cache(Scanner)
 
 
 class UnpiiRecognizer(EntityRecognizer):  # type: ignore[misc]
@@ -24,7 +24,7 @@ class UnpiiRecognizer(EntityRecognizer):  # type: ignore[misc]
     def analyze(
         self, text: str, entities: Sequence[str], nlp_artifacts: object = None
     ) -> list[RecognizerResult]:
-        (findings,) = _detector().detect([{"text": text}])
+        (findings,) = _scanner().scan([{"text": text}])
         if isinstance(findings, ScanError):
             raise findings
         return [

@@ -7,7 +7,6 @@ from pri_engine.detect.base import CERTAIN, Hit
 from pri_engine.detect.lexicon import cue_pattern, cues
 from pri_engine.detect.merge import Coverage
 from pri_engine.detect.passage import Passage, numbers, shared
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.local_streets import unnumbered_street
 from pri_engine.detect.recognizers.localities import listed_place, read_locality
 from pri_engine.detect.recognizers.streets import (
@@ -43,17 +42,8 @@ _NOWHERE = Coverage(())
 _LONGEST_NUMBER = 6  # digits
 
 
-class AddressRecognizer(Recognizer):
-    name = "address"
-    triggers = _WITHOUT_NUMBER
-    fewest_digits = 1
-
-    def find(self, passage: Passage) -> list[Hit]:
-        return addresses(passage)
-
-
 @shared
-def addresses(passage: Passage) -> list[Hit]:
+def find_addresses(passage: Passage) -> list[Hit]:
     """Each street address, and the regions and the postal code after it."""
     if not numbers(passage) and _WITHOUT_NUMBER.isdisjoint(passage.tagged):
         return []
@@ -73,7 +63,7 @@ def addresses(passage: Passage) -> list[Hit]:
 
 @shared
 def address_coverage(passage: Passage) -> Coverage:
-    found = addresses(passage)
+    found = find_addresses(passage)
     return Coverage((hit.start, hit.end) for hit in found) if found else _NOWHERE
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pri_engine.detect.base import CERTAIN, LABELLED, Hit
 from pri_engine.detect.lexicon import HAN, cue_pattern, cues, derived, is_han, words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.base import Recognizer
 
 _NUMERAL = cue_pattern("address_numeral")
 _NUMBER = rf"(?:[A-Za-z]?\d{{1,5}}(?:-\d{{1,4}})?|{_NUMERAL}{{1,5}}|[A-Z])"
@@ -20,7 +19,6 @@ _HOUSE = re.compile(
     rf"(?: ?(?:[{HAN}]{{1,6}}{_ESTATE})?{_NUMBER}{_PART}){{0,6}}(?:\d{{3,4}}(?!\d))?"
 )
 _DIVISION = re.compile(rf"[{HAN}]{{1,7}}?{cue_pattern('division')}")
-_HAS_HAN = re.compile(f"[{HAN}]")
 _ROAD = re.compile(cue_pattern("road"))
 _STREET_WORD = re.compile(f"{_SIDE}?{_ROAD.pattern}")
 _RANK = re.compile(cue_pattern("rank"))
@@ -32,21 +30,15 @@ _PROVINCES = words("chinese_province")
 _LONGEST_PREFIX = 30
 
 
-class ChineseAddressRecognizer(Recognizer):
-    name = "address"
-
-    def is_triggered(self, passage: Passage) -> bool:
-        return not passage.text.isascii() and bool(_HAS_HAN.search(passage.text))
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        text = passage.text
-        for house in _HOUSE.finditer(text):
-            start = _address_start(text, house.start())
-            street = min(_region_end(text, start), max(house.start() - 2, start))
-            if house.start() > start and not text.startswith(_TRANSIT_LINE, house.end()):
-                yield Hit("street_address", street, house.end(), CERTAIN)
-                if street > start:
-                    yield Hit("region", start, street, LABELLED)
+def find_chinese_addresses(passage: Passage) -> Iterator[Hit]:
+    text = passage.text
+    for house in () if text.isascii() else _HOUSE.finditer(text):
+        start = _address_start(text, house.start())
+        street = min(_region_end(text, start), max(house.start() - 2, start))
+        if house.start() > start and not text.startswith(_TRANSIT_LINE, house.end()):
+            yield Hit("street_address", street, house.end(), CERTAIN)
+            if street > start:
+                yield Hit("region", start, street, LABELLED)
 
 
 def _address_start(text: str, street_word: int) -> int:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from pri_engine.detect.base import LABELLED, Hit
 from pri_engine.detect.lexicon import cue_pattern, cues
-from pri_engine.detect.passage import Passage, longest_number
-from pri_engine.detect.recognizers.base import Recognizer
+from pri_engine.detect.passage import Passage, numbers
 from pri_engine.detect.recognizers.people import is_person, person_near
 from pri_engine.detect.slots import column_at
 
@@ -29,21 +28,17 @@ _LIES_AT = cues("lies_at")
 _IT, _YOU = cues("it"), cues("you")
 
 
-class CoordinatesRecognizer(Recognizer):
-    name = "coordinates"
-
-    def is_triggered(self, passage: Passage) -> bool:
-        return longest_number(passage) > 0 and bool(_DEGREES_OR_DECIMALS.search(passage.text))
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        for pair in _PAIR.finditer(passage.lower):
-            if _is_on_earth(pair) and _places_a_person(passage, *pair.span()):
-                yield Hit("precise_location", *pair.span(), LABELLED)
-        for label in passage.having(_LABEL):
-            if passage.words[label.stop - 1] in _AXES:
-                value = _ONE_AXIS.match(passage.text, passage.ends[label.stop - 1])
-                if value and _places_a_person(passage, *value.span(1)):
-                    yield Hit("precise_location", *value.span(1), LABELLED + 0.01)
+def find_coordinates(passage: Passage) -> Iterator[Hit]:
+    if not numbers(passage) or not _DEGREES_OR_DECIMALS.search(passage.text):
+        return
+    for pair in _PAIR.finditer(passage.lower):
+        if _is_on_earth(pair) and _places_a_person(passage, *pair.span()):
+            yield Hit("precise_location", *pair.span(), LABELLED)
+    for label in passage.having(_LABEL):
+        if passage.words[label.stop - 1] in _AXES:
+            value = _ONE_AXIS.match(passage.text, passage.ends[label.stop - 1])
+            if value and _places_a_person(passage, *value.span(1)):
+                yield Hit("precise_location", *value.span(1), LABELLED + 0.01)
 
 
 def _is_on_earth(pair: re.Match[str]) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
 from pri_engine.detect.lexicon import HAN, cue_pattern, cues, derived, words_anywhere
 from pri_engine.detect.passage import Passage, Term, shared
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, is_filled, slots
 
+_LABELS = frozenset(("label:credential", "label:credentials", "hint:credential"))
 _KEY_MARK = re.compile(
     r"sk-|k_live_|AKIA|gh[pousr]_|github_pat|xox|AIza|eyJ|hf_|glpat-|PRIVATE KEY"
     r"|Bearer |Basic |://|curl "
@@ -54,27 +54,23 @@ _CLOSING_EMPHASIS = re.compile(r"[.?:]?(\*{1,3}|_{1,2})\Z")
 _EMPHASIS = re.compile(r"\*{1,3}|_{1,2}|~~")
 
 
-class CredentialRecognizer(Recognizer):
-    name = "credential"
-    triggers = frozenset(("label:credential", "label:credentials", "hint:credential"))
-
-    def is_triggered(self, passage: Passage) -> bool:
-        return bool(_KEY_MARK.search(passage.text) or _compound_keys(passage))
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        if secrets := _labelled_secrets(passage):
-            qualifiers = ("with_login",) if _has_login(passage) else ()
-            for start, end in secrets:
-                yield Hit("credential", start, end, LABELLED, qualifiers)
-        for key in _KEY.finditer(passage.text):
-            start, end = key.span(key.lastindex or 0)
-            has_login = key.lastindex in (2, 5)
-            value = passage.text[start:end]
-            is_example = _REFERENCE.fullmatch(value) if has_login else value.isalpha()
-            if is_filled(passage, start, end) and not is_example and "xxxx" not in value.lower():
-                yield Hit("credential", start, end, CERTAIN, ("with_login",) if has_login else ())
-        for start, end in _keys_in_prose(passage):
-            yield Hit("credential", start, end, LIKELY)
+def find_credentials(passage: Passage) -> Iterator[Hit]:
+    is_named = not _LABELS.isdisjoint(passage.tagged)
+    if not (is_named or _KEY_MARK.search(passage.text) or _compound_keys(passage)):
+        return
+    if secrets := _labelled_secrets(passage):
+        qualifiers = ("with_login",) if _has_login(passage) else ()
+        for start, end in secrets:
+            yield Hit("credential", start, end, LABELLED, qualifiers)
+    for key in _KEY.finditer(passage.text):
+        start, end = key.span(key.lastindex or 0)
+        has_login = key.lastindex in (2, 5)
+        value = passage.text[start:end]
+        is_example = _REFERENCE.fullmatch(value) if has_login else value.isalpha()
+        if is_filled(passage, start, end) and not is_example and "xxxx" not in value.lower():
+            yield Hit("credential", start, end, CERTAIN, ("with_login",) if has_login else ())
+    for start, end in _keys_in_prose(passage) if is_named else ():
+        yield Hit("credential", start, end, LIKELY)
 
 
 def has_access_code(passage: Passage) -> bool:
@@ -115,15 +111,13 @@ def _after_compound_key(passage: Passage, key: re.Match[str]) -> tuple[int, int]
 
 def _keys_in_prose(passage: Passage) -> Iterator[tuple[int, int]]:
     """A random string near the word "key", "token" or the like, in whatever order."""
-    if CredentialRecognizer.triggers.isdisjoint(passage.tagged):
-        return
     for match in _RANDOM.finditer(passage.text):
         value = match[0].rstrip(".")
         tokens = passage.tokens_in(match.start(), match.start() + len(value))
         if not _looks_random(value) or "label:other" in passage.tags_before(tokens.start):
             continue
         nearby = passage.terms_in(tokens.start - _IN_PROSE_REACH, tokens.stop + _IN_PROSE_REACH)
-        if any(not CredentialRecognizer.triggers.isdisjoint(term.tags) for term in nearby):
+        if any(not _LABELS.isdisjoint(term.tags) for term in nearby):
             yield match.start(), match.start() + len(value)
 
 

@@ -8,12 +8,12 @@ from pri_engine.detect.base import CERTAIN, LIKELY, Hit, child_qualifiers
 from pri_engine.detect.labels import date_cues
 from pri_engine.detect.lexicon import cue_pattern, cues
 from pri_engine.detect.passage import Passage, shared
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.people import person_near
 from pri_engine.detect.slots import slots
 from pri_engine.values import fold
 from pri_engine.values.dates import UNSTATED, Date, longest_dates
 
+_LABELS = frozenset(("label:date_of_birth", "hint:date_of_birth"))
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SERIAL = re.compile(r"(?<![0-9a-z])([1-5]\d{4}|[1-9]\d{3})(?:\.0)?(?![0-9]|[-/.]\d)")
 _RANGES = cues("date_range")
@@ -23,29 +23,21 @@ _JOINED_LABEL = re.compile(rf"{cue_pattern('glued_before_date')}(?=\d)")
 _BARE = re.compile(r"\d{4}|\d+/\d+")
 
 
-class BirthDateRecognizer(Recognizer):
-    name = "birth_date"
-    triggers = frozenset(("label:date_of_birth", "hint:date_of_birth"))
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        if self.triggers.isdisjoint(passage.tagged):
-            return
-        for start, end, dates in _dates(passage):
-            is_partial = UNSTATED in dates[0] and bool(_BARE.fullmatch(passage.lower, start, end))
-            if _is_birth_date(passage, passage.tokens_in(start, end), is_partial=is_partial):
-                age = _lowest_age(dates)
-                qualifiers = child_qualifiers(age) if age is not None else ()
-                yield Hit(
-                    "date_of_birth", start, end, LIKELY if is_partial else CERTAIN, qualifiers
-                )
+def find_birth_dates(passage: Passage) -> Iterator[Hit]:
+    if _LABELS.isdisjoint(passage.tagged):
+        return
+    for start, end, dates in _dates(passage):
+        is_partial = UNSTATED in dates[0] and bool(_BARE.fullmatch(passage.lower, start, end))
+        if _is_birth_date(passage, passage.tokens_in(start, end), is_partial=is_partial):
+            age = _lowest_age(dates)
+            qualifiers = child_qualifiers(age) if age is not None else ()
+            yield Hit("date_of_birth", start, end, LIKELY if is_partial else CERTAIN, qualifiers)
 
 
 def _dates(passage: Passage) -> Iterator[tuple[int, int, list[Date]]]:
     """Each with its readings. In a field of its own, a number is a spreadsheet's count of days."""
-    text, taken = (
-        _JOINED_LABEL.sub(lambda label: " " * len(label[0]), _folded(passage.lower)),
-        set(),
-    )
+    text = _JOINED_LABEL.sub(lambda label: " " * len(label[0]), _folded(passage.lower))
+    taken = set()
     for readings in longest_dates(text, partial=True):
         taken.add(readings[0].start)
         yield readings[0].start, readings[0].end, [one.date for one in readings]

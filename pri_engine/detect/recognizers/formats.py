@@ -26,7 +26,6 @@ from pri_engine.detect.recognizers.number_checks import (
     passes_luhn,
     sized,
     stdnum,
-    validator,
 )
 
 # What follows a value once a PDF or a form has lost the space: a word, or the next field's label.
@@ -175,7 +174,7 @@ _FORMATS: dict[str, list[Format]] = {
         Format(  # China's
             r"[1-8]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dXx]",
             17,
-            lambda value: validator("iso7064.mod_11_2")(value.replace(" ", "").upper()),
+            lambda value: stdnum("iso7064.mod_11_2")(value.replace(" ", "").upper()),
             CERTAIN,
         ),
         Format(r"[A-Z]{2}[\d ]{6,10}[A-Z]", 6, alone=POSSIBLE, presidio=("UkNino",)),
@@ -252,20 +251,14 @@ _FORMATS: dict[str, list[Format]] = {
         *_labelled(8, 40, 2),
     ],
 }
-FORMATTED = tuple(_FORMATS)
 
 
 @cache
-def formats(attribute: str, languages: tuple[str, ...] = ()) -> list[Format]:
-    """In a text with these further languages. They say which countries' bare numbers to expect."""
-    known = _FORMATS[attribute]
-    if attribute != "phone" or not languages:
-        return known
-    national = Format(
-        r"(?:\(\d{2,3}\) ?)?\d{2,11}(?:[ ./-]\d{2,8}){0,4}",
-        9,
-        is_national_phone,
-        POSSIBLE,
-        presidio=_phones_of(languages),
-    )
-    return [known[0], national, *known[1:]]
+def formats(languages: tuple[str, ...] = ()) -> list[tuple[str, Format]]:
+    """Each with its attribute. A text's further languages say whose bare phones to expect."""
+    known = [(attribute, form) for attribute, own in _FORMATS.items() for form in own]
+    if languages:
+        shape = r"(?:\(\d{2,3}\) ?)?\d{2,11}(?:[ ./-]\d{2,8}){0,4}"
+        national = Format(shape, 9, is_national_phone, POSSIBLE, presidio=_phones_of(languages))
+        known.insert(1, ("phone", national))  # after those with a country code
+    return known

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, UNCOUNTED, Hit
 from pri_engine.detect.lexicon import cue_pattern, words
 from pri_engine.detect.passage import Passage
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.slots import Slot, slots
 from pri_engine.detect.wordkinds import ENGLISH, FOREIGN, FREQUENT, word_kind
 
@@ -40,28 +39,21 @@ _NOBODY = words("nobodys_account")
 _CUE_REACH = 10  # tokens
 
 
-class HandleRecognizer(Recognizer):
-    name = "handle"
-    triggers = frozenset(("label:online_handle", "label:login"))
-
-    def is_triggered(self, passage: Passage) -> bool:
-        text = passage.text
-        return "/" in text or "@" in text or "\\" in text or "#" in text
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        text = passage.lower
-        if "/" in text or "\\" in text:
-            for link in _PROFILE.finditer(text):
-                if link[link.lastindex or 0] not in _NOBODY:
-                    yield Hit("online_handle", *link.span(), CERTAIN)
-            for folder in _HOME_FOLDER.finditer(text):
-                if folder[1] not in _NOBODY and not _is_a_route(passage, folder):
-                    yield Hit("online_handle", *folder.span(1), LABELLED)
+def find_handles(passage: Passage) -> Iterator[Hit]:
+    text = passage.lower
+    if "/" in text or "\\" in text:
+        for link in _PROFILE.finditer(text):
+            if link[link.lastindex or 0] not in _NOBODY:
+                yield Hit("online_handle", *link.span(), CERTAIN)
+        for folder in _HOME_FOLDER.finditer(text):
+            if folder[1] not in _NOBODY and not _is_a_route(passage, folder):
+                yield Hit("online_handle", *folder.span(1), LABELLED)
+    if "@" in text or "#" in text or "u/" in text:
         for mention in _MENTION.finditer(text):
             if confidence := _mention_confidence(passage, mention):
                 yield Hit("online_handle", *mention.span(), confidence)
-        for start, end in _labelled(passage):
-            yield Hit("online_handle", start, end, LABELLED)
+    if "label:online_handle" in passage.tagged or "label:login" in passage.tagged:
+        yield from (Hit("online_handle", *span, LABELLED) for span in _labelled(passage))
 
 
 def _is_a_route(passage: Passage, folder: re.Match[str]) -> bool:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from pri_engine.attributes import ATTRIBUTES
 from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, LIKELY, Hit
 from pri_engine.detect.labels import OTHER, Cues, number_cues
 from pri_engine.detect.lexicon import cue_pattern
 from pri_engine.detect.passage import Passage, longest_number, numbers
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.credentials import has_access_code
 from pri_engine.detect.recognizers.formats import Format, formats
 from pri_engine.detect.wordkinds import EVERYDAY, NAME, word_kinds
 
+_NAMED_BY = {f"{role}:{name}": name for name in ATTRIBUTES for role in ("label", "hint", "topic")}
 _AMOUNT_AFTER = re.compile(
     rf" ?(?:[€$£]|{cue_pattern('currency_sign')}"
     rf"|(?:{cue_pattern('amount')}|[a-z]*{cue_pattern('prefixed_unit')})\b)"
@@ -20,73 +21,69 @@ _LONGEST_PREFIX = 40  # characters of any format before its first digit
 _TOLL_FREE = re.compile(r"(?:\+?1[ .-]?)?\(?8(?:00|33|44|55|66|77|88)\W|\(?080[08]|400[ -]")
 
 
-class IdentifierRecognizer(Recognizer):
-    """Finds one attribute in all of its formats."""
-
-    def __init__(self, attribute: str) -> None:
-        self._attribute = attribute
-        self.triggers = frozenset(f"{role}:{attribute}" for role in ("label", "hint", "topic"))
-        self.fewest_digits = min((f.digits for f in formats(attribute) if f.alone), default=None)
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        is_named = not self.triggers.isdisjoint(passage.tagged)
-        digits = longest_number(passage)
-        if not digits:
-            return
-        earliest = max(passage.starts[numbers(passage)[0]] - _LONGEST_PREFIX, 0)
-        settled: set[tuple[int, int]] = set()
-        for form in formats(self._attribute, passage.languages):
-            if digits < form.digits or not (form.alone or is_named):
+def find_identifiers(passage: Passage) -> Iterator[Hit]:
+    if not (digits := longest_number(passage)):
+        return
+    earliest = max(passage.starts[numbers(passage)[0]] - _LONGEST_PREFIX, 0)
+    named = {_NAMED_BY.get(tag) for tag in passage.tagged}
+    settled: set[tuple[str, int, int]] = set()
+    for attribute, form in formats(passage.languages):
+        if digits < form.digits or not (form.alone or attribute in named):
+            continue
+        position = earliest
+        while match := form.regex.search(passage.text, position):
+            position = match.end()
+            if (attribute, *match.span()) in settled:
                 continue
-            position = earliest
-            while match := form.regex.search(passage.text, position):
-                position = match.end()
-                if match.span() not in settled and (hit := self._judge(passage, form, match)):
-                    settled.add((hit.start, hit.end))
-                    position = hit.end  # the groups that it left may open the next number
-                    yield hit
+            if hit := _judge(attribute, passage, form, match):
+                settled.add(hit[:3])
+                position = hit.end  # the groups that it left may open the next number
+                yield hit
 
-    def _judge(self, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:
-        start = match.start()
-        if _opens_with_label(passage, match):  # "DL P651-5308": the letters are no prefix
-            start += match.group().index(" ") + 1
-        value, recognizer = _valid_prefix(form, passage.text[start : match.end()])
-        end = start + len(value)
-        if not value or _is_part_of_something_else(passage, form, start, end):
-            return None
-        cues = number_cues(passage, start, end)
-        confidence = self._confidence(form, cues, f"topic:{self._attribute}" in passage.tagged)
-        if not confidence:
-            return None
-        if self._attribute == "phone" and _is_switchboard(passage, start, end):
-            confidence = IMPERSONAL
-        qualifiers = self._qualifiers(passage, cues)
-        return Hit(self._attribute, start, end, confidence, qualifiers, recognizer)
 
-    def _confidence(self, form: Format, cues: Cues, is_on_topic: bool) -> float:
-        if self._attribute in cues.direct:
-            if OTHER in cues.direct and not is_on_topic:  # a gym's "member ID"
-                return form.alone
-            # Of several things asked for at once, the format decides which this one is.
-            if form.generic:
-                return LABELLED if len(cues.direct - {"state_id"}) == 1 else LIKELY
-            return CERTAIN
+def _judge(attribute: str, passage: Passage, form: Format, match: re.Match[str]) -> Hit | None:
+    start = match.start()
+    if _opens_with_label(passage, match):  # "DL P651-5308": the letters are no prefix
+        start += match.group().index(" ") + 1
+    value, recognizer = _valid_prefix(form, passage.text[start : match.end()])
+    end = start + len(value)
+    if not value or _is_part_of_something_else(passage, form, start, end):
+        return None
+    cues = number_cues(passage, start, end)
+    confidence = _confidence(attribute, form, cues, f"topic:{attribute}" in passage.tagged)
+    if not confidence:
+        return None
+    if attribute == "phone" and _is_switchboard(passage, start, end):
+        confidence = IMPERSONAL
+    qualifiers = _qualifiers(attribute, passage, cues)
+    return Hit(attribute, start, end, confidence, qualifiers, recognizer)
+
+
+def _confidence(attribute: str, form: Format, cues: Cues, is_on_topic: bool) -> float:
+    if attribute in cues.direct:
+        if OTHER in cues.direct and not is_on_topic:  # a gym's "member ID"
+            return form.alone
+        # Of several things asked for at once, the format decides which this one is.
         if form.generic:
-            return 0.0
-        if OTHER in cues.direct and cues.adjacent and form.alone < CERTAIN:
-            return 0.0
-        if self._attribute in cues.around or is_on_topic:
-            return max(form.alone, LIKELY)
-        return form.alone
+            return LABELLED if len(cues.direct - {"state_id"}) == 1 else LIKELY
+        return CERTAIN
+    if form.generic:
+        return 0.0
+    if OTHER in cues.direct and cues.adjacent and form.alone < CERTAIN:
+        return 0.0
+    if attribute in cues.around or is_on_topic:
+        return max(form.alone, LIKELY)
+    return form.alone
 
-    def _qualifiers(self, passage: Passage, cues: Cues) -> tuple[str, ...]:
-        if self._attribute in ("credit_card", "bank_account") and has_access_code(passage):
-            return ("with_access_code",)
-        if self._attribute == "national_id" and "state_id" in cues.direct:
-            return ("state_id",)
-        if self._attribute == "insurance_id" and "health_insurer" in passage.tagged:
-            return ("health_insurer",)
-        return ()
+
+def _qualifiers(attribute: str, passage: Passage, cues: Cues) -> tuple[str, ...]:
+    if attribute in ("credit_card", "bank_account") and has_access_code(passage):
+        return ("with_access_code",)
+    if attribute == "national_id" and "state_id" in cues.direct:
+        return ("state_id",)
+    if attribute == "insurance_id" and "health_insurer" in passage.tagged:
+        return ("health_insurer",)
+    return ()
 
 
 def _is_switchboard(passage: Passage, start: int, end: int) -> bool:

@@ -12,9 +12,8 @@ from pri_engine import lang
 from pri_engine.detect.base import CERTAIN, LIKELY, Hit
 from pri_engine.detect.labels import number_cues
 from pri_engine.detect.lexicon import cue_pattern, cues
-from pri_engine.detect.passage import Passage
+from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.presidio.stock import recognized_by
-from pri_engine.detect.recognizers.base import Recognizer
 from pri_engine.detect.recognizers.formats import spellings
 from pri_engine.detect.recognizers.number_checks import stdnum
 
@@ -101,14 +100,10 @@ _CANDIDATE = re.compile(
     r"(?:[-./+ ]\d[0-9A-Z]{0,12}+){0,6}+(?:-[A-Za-z]| Z[A-Z]\d)?(?![0-9A-Za-z@])"
 )
 _SHORTEST = 8  # characters
+_FEWEST_DIGITS = 4  # close together
 _ANY_SHAPE = re.compile("|".join(dict.fromkeys(scheme.shape for scheme in SCHEMES)))
 _OWN_NAME = re.compile(cue_pattern("scheme_name"))
 _ANY_ID = cues("any_id")
-
-
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    return [re.compile(scheme.shape) for scheme in SCHEMES]
 
 
 @cache
@@ -119,17 +114,16 @@ def _country_words(country: str) -> re.Pattern[str]:
     return re.compile("|".join([*edged, *(w for w in listed if w >= "\u0900")]))
 
 
-class NationalNumberRecognizer(Recognizer):
-    fewest_digits = 4
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        for match in _CANDIDATE.finditer(passage.text):
-            value = match[0].upper()
-            if len(value) < _SHORTEST or not _ANY_SHAPE.fullmatch(value):
-                continue
-            for scheme, pattern in zip(SCHEMES, _patterns(), strict=True):
-                if pattern.fullmatch(value) and (hit := _judge(passage, scheme, match)):
-                    yield hit
+def find_national_numbers(passage: Passage) -> Iterator[Hit]:
+    if longest_number(passage) < _FEWEST_DIGITS:
+        return
+    for match in _CANDIDATE.finditer(passage.text):
+        value = match[0].upper()
+        if len(value) < _SHORTEST or not _ANY_SHAPE.fullmatch(value):
+            continue
+        for scheme in SCHEMES:
+            if re.fullmatch(scheme.shape, value) and (hit := _judge(passage, scheme, match)):
+                yield hit
 
 
 def _judge(passage: Passage, scheme: Scheme, match: re.Match[str]) -> Hit | None:
@@ -143,12 +137,9 @@ def _judge(passage: Passage, scheme: Scheme, match: re.Match[str]) -> Hit | None
     if is_labelled or (scheme.country and _OWN_NAME.search(before)):
         return Hit(scheme.attribute, *match.span(), CERTAIN, (), recognizer)
     label = labels.adjacent and passage.word(passage.tokens_in(*match.span())[0] - 1)
-    is_called_otherwise = label and label not in _ANY_ID and scheme.attribute not in labels.around
-    return (
-        None
-        if is_called_otherwise
-        else Hit(scheme.attribute, *match.span(), LIKELY, (), recognizer)
-    )
+    if label and label not in _ANY_ID and scheme.attribute not in labels.around:
+        return None  # it is called something else
+    return Hit(scheme.attribute, *match.span(), LIKELY, (), recognizer)
 
 
 def _points_to(passage: Passage, before: str, country: str) -> bool:

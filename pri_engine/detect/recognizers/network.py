@@ -9,7 +9,6 @@ from pri_engine.detect.labels import number_cues
 from pri_engine.detect.lexicon import HAN, cue_pattern, cues, words, words_anywhere
 from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.presidio.stock import recognized_by
-from pri_engine.detect.recognizers.base import Recognizer
 
 _LETTER = rf"[^\W_{HAN}]"
 _SPOKEN_AT, _SPOKEN_DOT = cue_pattern("email_at"), cue_pattern("email_dot")
@@ -55,34 +54,29 @@ _CONNECTING = cues("connecting")
 _PUBLIC_RESOLVERS = frozenset(("8.8.8.8", "8.8.4.4", "1.1.1.1", "1.0.0.1", "9.9.9.9"))
 
 
-class EmailRecognizer(Recognizer):
+def find_emails(passage: Passage) -> Iterator[Hit]:
     """Ours are those that Presidio does not take: spelled out, or at a private domain."""
-
-    name = "email"
-
-    def is_triggered(self, passage: Passage) -> bool:
-        return "@" in passage.text or not _AT_WORDS.isdisjoint(passage.words)
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        text = passage.lower
-        for at in _AT.finditer(text):
-            domain = _DOMAIN.match(text, at.end())
-            before = text[max(at.start() - _LONGEST_MAILBOX, 0) : at.start()]
-            mailbox = _MAILBOX_BACKWARDS.match(before[::-1])
-            if not domain or not mailbox or domain.group(1) in _FILE_TYPES:
-                continue
-            name = mailbox.group()[::-1].lstrip(".'-")
-            if passage.gaps[passage.tokens_in(*domain.span()).stop].startswith("_"):
-                name = name.lstrip("_")  # Markdown's emphasis
-            start = at.start() - len(name)
-            if label := _GLUED_LABEL.search(passage.text, start, at.start()):
-                start, name = label.end(), text[label.end() : at.start()]
-            if name and not _is_a_login(text, start, at.start(), domain.end()):
-                confidence = CERTAIN if _is_personal(passage, name, start) else IMPERSONAL
-                glued = _GLUED_WORD.search(passage.text, *domain.span(1))
-                end = glued.start() if glued else domain.end()
-                recognizer = recognized_by(["Email"], text[start:end])
-                yield Hit("email", start, end, confidence, (), recognizer)
+    if "@" not in passage.text and _AT_WORDS.isdisjoint(passage.words):
+        return
+    text = passage.lower
+    for at in _AT.finditer(text):
+        domain = _DOMAIN.match(text, at.end())
+        before = text[max(at.start() - _LONGEST_MAILBOX, 0) : at.start()]
+        mailbox = _MAILBOX_BACKWARDS.match(before[::-1])
+        if not domain or not mailbox or domain.group(1) in _FILE_TYPES:
+            continue
+        name = mailbox.group()[::-1].lstrip(".'-")
+        if passage.gaps[passage.tokens_in(*domain.span()).stop].startswith("_"):
+            name = name.lstrip("_")  # Markdown's emphasis
+        start = at.start() - len(name)
+        if label := _GLUED_LABEL.search(passage.text, start, at.start()):
+            start, name = label.end(), text[label.end() : at.start()]
+        if name and not _is_a_login(text, start, at.start(), domain.end()):
+            confidence = CERTAIN if _is_personal(passage, name, start) else IMPERSONAL
+            glued = _GLUED_WORD.search(passage.text, *domain.span(1))
+            end = glued.start() if glued else domain.end()
+            recognizer = recognized_by(["Email"], text[start:end])
+            yield Hit("email", start, end, confidence, (), recognizer)
 
 
 def _is_a_login(text: str, start: int, at: int, end: int) -> bool:
@@ -106,28 +100,23 @@ def _is_personal(passage: Passage, mailbox: str, start: int) -> bool:
     )
 
 
-class IpAddressRecognizer(Recognizer):
-    def is_triggered(self, passage: Passage) -> bool:
-        text = passage.text
-        return (
-            "::" in text
-            or text.count(":") >= 6
-            or (text.count(".") >= 3 and longest_number(passage) >= 4)
-        )
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        for pattern in (_IPV4, _IPV6):
-            for match in pattern.finditer(passage.lower):
-                value = re.sub(r"\b0+(?=\d)", "", match.group())  # as logs pad them
-                recognizer = recognized_by(["Ip"], value)
-                if not recognizer or not _could_be_a_persons(value, passage.text, match.end()):
-                    continue
-                labels = number_cues(passage, *match.span())
-                is_version = pattern is _IPV4 and _is_a_version(passage, match, labels.adjacent)
-                if "ip_address" in labels.direct:
-                    yield Hit("ip_address", *match.span(), CERTAIN, (), recognizer)
-                elif not is_version and not _GATEWAY.fullmatch(match.group()):
-                    yield Hit("ip_address", *match.span(), LABELLED, (), recognizer)
+def find_ip_addresses(passage: Passage) -> Iterator[Hit]:
+    text = passage.text
+    has_dotted_number = longest_number(passage) >= 4 and text.count(".") >= 3
+    if not (has_dotted_number or "::" in text or text.count(":") >= 6):
+        return
+    for pattern in (_IPV4, _IPV6):
+        for match in pattern.finditer(passage.lower):
+            value = re.sub(r"\b0+(?=\d)", "", match.group())  # as logs pad them
+            recognizer = recognized_by(["Ip"], value)
+            if not recognizer or not _could_be_a_persons(value, text, match.end()):
+                continue
+            labels = number_cues(passage, *match.span())
+            is_version = pattern is _IPV4 and _is_a_version(passage, match, labels.adjacent)
+            if "ip_address" in labels.direct:
+                yield Hit("ip_address", *match.span(), CERTAIN, (), recognizer)
+            elif not is_version and not _GATEWAY.fullmatch(match.group()):
+                yield Hit("ip_address", *match.span(), LABELLED, (), recognizer)
 
 
 def _could_be_a_persons(value: str, text: str, end: int) -> bool:

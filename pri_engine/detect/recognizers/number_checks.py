@@ -3,7 +3,6 @@
 import importlib
 import re
 from collections.abc import Callable
-from functools import cache
 from operator import mul
 
 from pri_engine.detect.lexicon import cue_pattern
@@ -19,14 +18,9 @@ def digits_of(value: str) -> str:
     return "".join(filter(str.isdigit, value))
 
 
-@cache
-def validator(module: str) -> Check:
-    check: Check = importlib.import_module(f"stdnum.{module}").is_valid
-    return check
-
-
 def stdnum(module: str) -> Check:
-    return lambda value: validator(module)(value)
+    """A check of python-stdnum's, imported when it is first needed."""
+    return lambda value: importlib.import_module(f"stdnum.{module}").is_valid(value)
 
 
 def sized(fewest: int, most: int, digits: int = 0) -> Check:
@@ -46,7 +40,7 @@ def sized(fewest: int, most: int, digits: int = 0) -> Check:
 
 
 def passes_luhn(value: str) -> bool:
-    return validator("luhn")(digits_of(value))
+    return stdnum("luhn")(digits_of(value))
 
 
 def has_an_issuer(value: str) -> bool:

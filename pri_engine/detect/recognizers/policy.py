@@ -6,7 +6,7 @@ import regex
 
 from pri_engine.detect.base import CERTAIN, Hit
 from pri_engine.detect.merge import resolve_overlaps
-from pri_engine.detect.normalize import Normalized
+from pri_engine.detect.normalize import normalized
 from pri_engine.errors import InputError, ScanError
 
 TIMEOUT_SECONDS = 2.0
@@ -25,7 +25,7 @@ class PolicyRecognizer:
 
     def hits(self, text: str) -> list[Hit]:
         spans = list(self._spans(text))
-        plain = Normalized(text)
+        plain = normalized(text)
         if plain.text != text:
             spans += [plain.original_span(*span) for span in self._spans(plain.text)]
         return resolve_overlaps(

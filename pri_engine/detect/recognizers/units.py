@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pri_engine.detect.lexicon import cue_pattern, words_anywhere, words_in
 from pri_engine.detect.passage import Passage
+from pri_engine.lang import any_of
 
 _LEADING_REACH = 24  # characters
 
@@ -16,23 +17,18 @@ class _Patterns(NamedTuple):
     leading: re.Pattern[str]
 
 
-def _any_of(listed: frozenset[str]) -> str:
-    longest_first = sorted(listed, key=lambda word: (-len(word), word))
-    return f"(?:{'|'.join(longest_first) or '(?!)'})"
-
-
 @cache
 def _patterns(languages: tuple[str, ...]) -> _Patterns:
-    names = _any_of(words_in(languages, "unit", "unit_maybe"))
+    names = any_of(words_in(languages, "unit", "unit_maybe"))
     unit = rf"(?:{names}(?:\.? #?|\.?#?(?=\d))|#)(?:\d{{1,5}}[a-z]?|[a-z]\d{{0,4}})\b"
     ordinal = rf"\d{{1,2}}(?:\.?(?:{cue_pattern('ordinal', 'floor_ordinal')}|°)|\.)"
-    floors = [rf"{ordinal} ?{_any_of(words_anywhere('floor'))}\b"]
+    floors = [rf"{ordinal} ?{any_of(words_anywhere('floor'))}\b"]
     if doors := words_in(languages, "door"):  # "4.º B", "3.º andar, Esq.", "bajo A"
-        door = rf"(?:{_any_of(doors)}\b(?: (?-i:[A-H])\b)?|(?-i:[A-H])\b)"
+        door = rf"(?:{any_of(doors)}\b(?: (?-i:[A-H])\b)?|(?-i:[A-H])\b)"
         floor = r"\d{1,2}\.?[oa°]"
         floors += [rf"{floor}[ .-]{{0,2}}{door}", rf"{floor}(?!\w)", rf"\d{{1,2}} ?{door}"]
-        floors.append(rf"{_any_of(doors)}\b(?: (?-i:[A-H])\b)?(?=[.,\n]|$)")
-    suffix = _any_of(words_anywhere("house_suffix"))
+        floors.append(rf"{any_of(doors)}\b(?: (?-i:[A-H])\b)?(?=[.,\n]|$)")
+    suffix = any_of(words_anywhere("house_suffix"))
     return _Patterns(
         re.compile(
             rf"(?:-{suffix}\b| {suffix}\b(?=[,.\n]|$| \d)|[a-z]\b| [a-h](?=,)"

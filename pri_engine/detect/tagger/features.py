@@ -29,6 +29,8 @@ LABELS = ("", "name", "region", "age", *TRAITS)
 """What a token can be. The first is "nothing"."""
 COLUMNS = ("word", "gap_before", "gap_after", "phrase", "slot", "word_from_here", "word_to_here")
 VECTOR_COLUMNS = ("word", "word_from_here", "word_to_here")
+MOSTLY_EMPTY_COLUMNS = COLUMNS[3:]
+"""In these, "" adds nothing to its token."""
 CHINESE_WORD_LENGTHS = (2, 3, 4)
 NO_PIECES = (-1,) * 6
 """A word's first, second and last piece: in lower case, and then with a capital."""

@@ -13,6 +13,7 @@ from pri_engine.detect.tagger.spans import Tag, TaggedTokens, spans
 from pri_engine.detect.wordkinds import ENGLISH, FAMILY, GIVEN, NEVER, word_kind
 from pri_engine.values.number_words import number_at
 
+_RECOGNIZER = "tagger"
 # An attribute needs one span this likely. Its doubtful spans then cannot flag a clean record.
 _SURE = 0.7
 _SURE_OF_A_NAME = 0.75  # span F1 is the same as at 0.7, and fewer clean records are flagged
@@ -35,14 +36,16 @@ def tagged_hits(passage: Passage, tags: Sequence[Tag], claimed: Sequence[Hit]) -
         if span.attribute not in sure:
             continue
         confidence = min(max(round(span.probability, 2), _LEAST_CONFIDENCE), CERTAIN)
-        hit = Hit(span.attribute, *passage.span(span.tokens.start, span.tokens.stop), confidence)
+        start, end = passage.span(span.tokens.start, span.tokens.stop)
+        hit = Hit(span.attribute, start, end, confidence, recognizer=_RECOGNIZER)
         if span.attribute == "age":
             yield from _age(passage, span, hit)
         elif span.attribute != "region":
             yield hit
         elif _is_a_home(passage, span.tokens):
             yield hit
-            yield from _postal_codes(passage, span.tokens)
+            codes = _postal_codes(passage, span.tokens)
+            yield from (code._replace(recognizer=_RECOGNIZER) for code in codes)
 
 
 def _is_next_key(passage: Passage, token: int) -> bool:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from itertools import chain, repeat, zip_longest
+from itertools import chain, compress, count, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from pri_engine.detect.tagger.features import COLUMNS, VECTOR_COLUMNS, Tokens, describe, vector_key
+from pri_engine.detect.tagger.features import (
+    COLUMNS,
+    MOSTLY_EMPTY_COLUMNS,
+    VECTOR_COLUMNS,
+    Tokens,
+    describe,
+    vector_key,
+)
 from pri_engine.detect.tagger.pieces import Pieces
 
 Floats = NDArray[np.float32]
@@ -48,13 +55,14 @@ def lay_out(sizes: Sequence[int], opens_sentence: Sequence[bool]) -> TokenLayout
         left, right = own - reach, own + reach
         sides = np.where(left >= first, left, -1), own, np.where(right < stop, right, -1)
         neighbours[reach] = np.stack(sides, axis=1)
-    starts = np.flatnonzero(opens_sentence)
+    opens = np.frombuffer(bytes(opens_sentence), bool)
+    starts = np.flatnonzero(opens)
     previous = np.where(starts > first[starts], np.arange(len(starts)) - 1, -1)
-    return TokenLayout(neighbours, starts, np.cumsum(opens_sentence) - 1, previous)
+    return TokenLayout(neighbours, starts, np.cumsum(opens) - 1, previous)
 
 
 def word_hashes(words: Sequence[str]) -> NDArray[np.uint32]:
-    return np.array([zlib.crc32(word.encode()) for word in words], dtype=np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint32)
 
 
 def _texts(packed: NDArray[np.uint8]) -> list[str]:
@@ -71,9 +79,9 @@ class Network:
         with np.load(path) as stored:
             self._hashes = np.cumsum(stored["hash_steps"], dtype=np.uint32)
             self._word_vectors = stored["word_vectors"]
-            self._pieces = Pieces(enumerate(_texts(stored["pieces"])))
+            self._pieces = Pieces(_texts(stored["pieces"]))
             self._piece_vectors = _with_zeros(stored["piece_vectors"])
-            self._features = _with_zeros(stored["features"]).astype(np.float32)
+            self._features = _with_zeros(stored["features"])
             self._feature_rows: dict[str, dict[str, int]] = {column: {} for column in COLUMNS}
             for row, name in enumerate(_texts(stored["feature_names"])):
                 column, _, feature = name.partition("/")
@@ -111,9 +119,8 @@ class Network:
                     seen = state.take(layout.neighbours[reach], axis=0).reshape(len(tokens), -1)
                     change = self._linear(f"layers.{number}", seen)
                 else:
-                    change = self._linear(f"layers.{number}", tokens) + self._context(
-                        tokens, layout
-                    )
+                    change = self._linear(f"layers.{number}", tokens)
+                    change += self._context(tokens, layout)
                 tokens += np.maximum(change, 0, out=change)
             return self._linear("output", tokens) / np.float32(_ACTIVATION_STEPS)
 
@@ -128,37 +135,41 @@ class Network:
         np.rint(outputs, out=outputs)
         return outputs
 
-    def _embed(self, runs: Sequence[Tokens], count: int) -> NDArray[np.int16]:
-        total = np.zeros(count * self._width, np.int16)
+    def _embed(self, runs: Sequence[Tokens], size: int) -> NDArray[np.int16]:
+        total = np.zeros((size, self._width), np.int16)
         for index, column in enumerate(COLUMNS):
-            values = list(chain.from_iterable(run.columns[index] for run in runs))
-            if any(values) or column.startswith("gap"):  # no other column describes ""
-                rows = map(self._cached(column, values).__getitem__, values)
-                total += np.frombuffer(b"".join(rows), np.int16)
-        return total.reshape(count, -1)
+            values = list(chain.from_iterable([run.columns[index] for run in runs]))
+            if column not in MOSTLY_EMPTY_COLUMNS:
+                total += self._cached(column, values)
+            elif filled := list(filter(None, values)):
+                total[list(compress(count(), values))] += self._cached(column, filled)
+        return total
 
-    def _cached(self, column: str, values: list[str]) -> dict[str, bytes]:
+    def _cached(self, column: str, values: list[str]) -> NDArray[np.int16]:
         """Each value's embedding. Those that are not yet cached are computed together."""
         if len(self._embedded[column]) > _CACHED_VALUES:
             self._embedded[column] = {}  # not cleared, since another thread may be reading it
         known = self._embedded[column]
         if new := list(set(values).difference(known)):
-            rows = self._embeddings(column, new)
-            known.update(zip(new, map(np.ndarray.tobytes, rows), strict=True))
-        return known
+            rows = self._embeddings(column, new).view(f"V{2 * self._width}")
+            known.update(zip(new, rows.ravel().tolist(), strict=True))
+        joined = b"".join(map(known.__getitem__, values))
+        return np.frombuffer(joined, np.int16).reshape(len(values), -1)
 
     def _embeddings(self, column: str, values: list[str]) -> NDArray[np.int16]:
         described = [describe(column, value, self._pieces) for value in values]
-        row_of = self._feature_rows[column].get
-        bags = [list(map(row_of, one.features, repeat(-1))) for one in described]
-        padded = np.array(list(zip_longest(*bags, fillvalue=-1)), np.intp).reshape(-1, len(values))
-        parts = [self._features.take(padded, axis=0).sum(axis=0)]
+        features, pieces = zip(*described, strict=True)
+        sizes = np.fromiter(map(len, features), np.intp)
+        bags = np.full((len(values), sizes.max()), -1)
+        found = map(self._feature_rows[column].get, chain.from_iterable(features), repeat(-1))
+        bags[np.arange(bags.shape[1]) < sizes[:, None]] = np.fromiter(found, np.intp)
+        parts = [self._features.take(bags.T, axis=0).sum(axis=0, dtype=np.int16).astype(np.float32)]
         scale = np.float32(FEATURE_STEPS / VECTOR_STEPS)
         if column in VECTOR_COLUMNS:
             rows, is_known = self._look_up(list(map(vector_key, values)))
             parts.append(self._word_vectors[rows] * is_known[:, None] * scale)
         if column == "word":
-            pieces = self._piece_vectors.take([one.pieces for one in described], axis=0)
-            parts.append(pieces.reshape(len(values), -1) * scale)
+            vectors = self._piece_vectors.take(np.fromiter(chain(*pieces), np.intp), axis=0)
+            parts.append(vectors.reshape(len(values), -1) * scale)
         total = np.hstack(parts) @ self._weights[f"columns.{column}.weight"]
         return np.asarray(np.rint(total * (_ACTIVATION_STEPS / FEATURE_STEPS)), np.int16)

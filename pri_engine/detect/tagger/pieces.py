@@ -1,6 +1,7 @@
 """Splits a word into the pieces that multilingual encoders know, so that no word is unknown."""
 
 from collections.abc import Iterable
+from itertools import count
 
 CONTINUES = "#"
 """Stands before a piece that does not open its word."""
@@ -8,24 +9,18 @@ _LONGEST_PIECE = 16  # characters
 
 
 class Pieces:
-    def __init__(self, numbered: Iterable[tuple[int, str]]) -> None:
-        self._opening: dict[str, int] = {}
-        self._continuing: dict[str, int] = {}
-        for number, piece in numbered:
-            if piece.startswith(CONTINUES):
-                self._continuing[piece[1:]] = number
-            else:
-                self._opening[piece] = number
+    def __init__(self, pieces: Iterable[str]) -> None:
+        self._numbers = dict(zip(pieces, count()))
 
     def split(self, word: str, *, opens: bool = True) -> list[int]:
         """The number of the longest piece at each point. Letters in no piece are passed over."""
-        numbers = []
-        known = self._opening if opens else self._continuing
+        numbers, number_of = [], self._numbers.get
+        mark = "" if opens else CONTINUES
         while word:
-            piece = word[:_LONGEST_PIECE]
-            while (number := known.get(piece)) is None and piece:
+            piece = mark + word[:_LONGEST_PIECE]
+            while (number := number_of(piece)) is None and piece:
                 piece = piece[:-1]
             if number is not None:
                 numbers.append(number)
-            word, known = word[len(piece) or 1 :], self._continuing
+            word, mark = word[len(piece) - len(mark) if piece else 1 :], CONTINUES
         return numbers

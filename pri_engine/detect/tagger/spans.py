@@ -69,7 +69,7 @@ def _batches(passages: Sequence[Passage], using: Network) -> Iterator[list[_Wind
             part = tokens if count <= _WINDOW else tokens.part(first, own.stop + _MARGIN)
             batch.append(_Window(index, part, first, own))
             size += len(own)
-            if size >= _WINDOW // 2:
+            if size >= _WINDOW:
                 yield batch
                 batch, size = [], 0
     if batch:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pri_engine.detect.normalize import Normalized
+from pri_engine.detect.normalize import normalized
 from pri_engine.detect.passage import Passage
 
 SENTENCE = "Zoë Müller's SSN is 536-22-1487 and her phone is (312) 555-0172."
@@ -33,7 +33,7 @@ def test_a_disguise_hides_nothing_and_offsets_point_into_the_original(found, dis
 
 @given(st.text(st.characters() | st.sampled_from("İ\\nu0130e\u0301\u200b\r\nﬁ")))
 def test_every_character_maps_back_in_order(text):
-    plain = Normalized(text)
+    plain = normalized(text)
     spans = [plain.original_span(i, i + 1) for i in range(len(plain.text))]
     assert spans == sorted(spans)
     assert all(0 <= start < end <= len(text) for start, end in spans)

@@ -6,7 +6,7 @@ import pytest
 
 from pri_engine import Engine, Finding, InputError, load_policy
 from pri_engine.detect.base import BUILT_IN, DetectorWarning
-from pri_engine.detect.presidio import PresidioDetector, analyzer_engine, presidio_recognizer
+from pri_engine.detect.presidio import PresidioDetector, presidio_recognizer
 
 RECOGNIZERS = r"""
 recognizers:
@@ -146,5 +146,5 @@ def test_our_recognizer_works_in_a_users_analyzer():
     text = "Maya Okafor has asthma and is in ONC-204."
     found = {r.entity_type: text[r.start : r.end] for r in theirs.analyze(text, language="en")}
     assert found == {"NAME": "Maya Okafor", "HEALTH": "asthma", "WARD": "ONC-204"}
-    (result,) = analyzer_engine().analyze(text, language="en", entities=["HEALTH"])
+    (result,) = theirs.analyze(text, language="en", entities=["HEALTH"])
     assert text[result.start : result.end] == "asthma"

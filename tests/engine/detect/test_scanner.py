@@ -6,8 +6,7 @@ import pytest
 from pri_engine import Engine, load_policy
 from pri_engine.detect import Scanner
 from pri_engine.detect.base import BUILT_IN
-from pri_engine.detect.recognizers import policy
-from pri_engine.detect.recognizers.network import EmailRecognizer
+from pri_engine.detect.recognizers import network, policy
 from pri_engine.errors import InputError, ScanError
 from pri_engine.policy.file import FACTORS
 from pri_engine.records.scores import Finding
@@ -102,10 +101,10 @@ def test_a_detector_that_raises_fails_that_record_alone_and_quotes_nothing():
 
 
 def test_a_recognizer_that_raises_fails_that_record_alone(scanner, monkeypatch):
-    def find(self, passage):
+    def fail(passage, *_):
         raise KeyError(passage.text)
 
-    monkeypatch.setattr(EmailRecognizer, "find", find)
+    monkeypatch.setattr(network, "_is_personal", fail)
     bad, good = scanner.scan([{"text": "maya@example.org"}, {"text": SSN}])
     assert str(bad) == f"the {BUILT_IN} detector failed (KeyError)"
     assert [f.attribute for f in good] == ["us_ssn"]

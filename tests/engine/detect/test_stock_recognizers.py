@@ -2,7 +2,7 @@ import pytest
 from faker import Faker
 
 from pri_engine.detect.presidio import stock
-from pri_engine.detect.recognizers.formats import FORMATTED, formats
+from pri_engine.detect.recognizers.formats import formats
 from pri_engine.detect.recognizers.national_numbers import SCHEMES
 
 
@@ -45,7 +45,7 @@ def test_presidios_analyzer_decides_on_a_format_that_it_knows(found, monkeypatch
 
 
 def test_every_recognizer_that_a_table_names_is_in_presidio():
-    names = {name for kind in FORMATTED for form in formats(kind) for name in form.presidio}
+    names = {name for _, form in formats() for name in form.presidio}
     names |= {scheme.checker for scheme in SCHEMES if "." not in scheme.checker}
     for name in names:
         (recognizer,) = stock.analyzer(name).registry.recognizers

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pri_engine.detect.recognizers.network import EmailRecognizer
+from pri_engine.detect.recognizers import network
 
 LABELLED = [
     {"id": "hit", "text": "Maya Okafor, maya@example.org", "attributes": ["name", "email"]},
@@ -122,7 +122,7 @@ def test_a_low_f1_can_fail_a_build(cli, write, threshold, code):
 
 
 def test_a_record_that_fails_counts_as_missed_and_exits_with_2(cli, write, monkeypatch):
-    monkeypatch.setattr(EmailRecognizer, "find", lambda *_: 1 / 0)
+    monkeypatch.setattr(network, "_is_personal", lambda *_: 1 / 0)
     ran = cli("evaluate", write(LABELLED), "--json")
     result = json.loads(ran.out)
     assert ran.code == 2

@@ -4,7 +4,7 @@ from pri_engine.detect.tagger.features import describe
 from pri_engine.detect.tagger.pieces import Pieces
 
 LISTED = ["Ko", "Kowal", "Kowalski", "ko", "#wal", "#ski", "#s", "#ego"]
-PIECES = Pieces(enumerate(LISTED))
+PIECES = Pieces(LISTED)
 
 
 @pytest.mark.parametrize(
