@@ -23,8 +23,7 @@ Compression = Literal["gz", "bz2", "xz", "zst"]
 STDIN = "-"
 BOM = "\ufeff"
 _HEAD_BYTES = 4096
-_FILE_HEAD_BYTES = 4 << 20  # the first letter that tells the encoding may come late
-_HIGH_BYTES = bytes(range(128, 256))
+_FILE_HEAD_BYTES = 200_000  # all that is looked at to tell the encoding
 _COMPRESSIONS: dict[bytes, Compression] = {
     b"\x1f\x8b": "gz",
     b"BZh": "bz2",
@@ -160,9 +159,7 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def decode(content: Content, encoding: str | None = None) -> Decoded:
-    is_cut = len(content.head) in (_HEAD_BYTES, _FILE_HEAD_BYTES) and b"\0" not in content.head
-    sample = content.head.rstrip(_HIGH_BYTES) if is_cut else content.head  # whole letters only
-    encoding = codecs.lookup(encoding or encoding_of(sample)).name
+    encoding = codecs.lookup(encoding or encoding_of(content.head)).name
     if encoding in ("utf-16", "utf-32"):  # name the byte order, so that it can be written back
         encoding += "-be" if content.head.startswith((b"\xfe\xff", b"\0")) else "-le"
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"

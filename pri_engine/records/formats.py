@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Protocol, TextIO
 
 from anyascii import anyascii
@@ -21,8 +21,9 @@ from pri_engine.records.rows import (
     Segment,
     as_unicode,
     bounded_lines,
+    is_fence,
     line_end,
-    scrubbed_line,
+    titled,
 )
 from pri_engine.records.scrubbing import Scrub
 from pri_engine.records.sheet_rows import WORKBOOK_MAGICS, Workbook
@@ -65,24 +66,20 @@ def format_of(
         return Workbook(content, fields, notify)
     if content.head.startswith(b"%PDF"):
         raise FileError(content.path, "this is a PDF; extract its text to JSON Lines")
-    file, name, suffix = (
-        decode(content, encoding),
-        display_name(content.path),
-        suffix_of(content.path),
-    )
-    if file.encoding == "cp1252" and not encoding:
-        notify(
-            f"{name}: is not Unicode, and was read as Windows-1252. If it is not, give --encoding"
-        )
-    title = _title_above_json(file.head, suffix)
-    match suffix := _text_format(file.head[len(title) :].lstrip(), suffix):
-        case ".json" | ".jsonl":
-            if title:
-                notify(f"{name}:1: the text above the first record is no record")
-            return _JsonFile(file, suffix, title)
-        case ".txt" if not is_table(file.head, fields):
-            return _TextFile(file, suffix, _plain_lines(file.text))
-    return _TextFile(file, suffix, table_rows(file.text, name, fields, notify))
+    file, name = decode(content, encoding), display_name(content.path)
+    if not (encoding or file.encoding.startswith("utf")):
+        notify(f"{name}: is not Unicode, and was read as {file.encoding}; --encoding sets another")
+    top = _title_above_json(file.head, suffix_of(name))
+    suffix = _text_format(file.head[len(top) :].lstrip(), suffix_of(name))
+    if suffix == ".txt" and not is_table(file.head, fields):
+        return _TextFile(file, suffix, _plain_lines(file.text))
+    if suffix not in _LINE_SUFFIXES:
+        return _TextFile(file, suffix, table_rows(file.text, name, fields, notify))
+    above = file.text.read(len(top)).splitlines(keepends=True)
+    if title := "".join(line for line in above if line.strip() and not is_fence(line)):
+        notify(f"{name}:1: the text above the first record is no record")
+    read = json_document if suffix == ".json" else json_lines
+    return _TextFile(file, suffix, titled(above, title, read(file.text, top.count("\n") + 1)))
 
 
 def _title_above_json(head: str, suffix: str) -> str:
@@ -140,35 +137,15 @@ class _TextFile:
         return letter if letter.encode(self._file.encoding, "ignore") else anyascii(letter)
 
     def _edited(self, edit: Edit, scrub: Scrub) -> Iterator[str]:
-        for raw, row, respell, scrubbed in self._segments:
-            edited = edit(row) if row else True
+        follows_a_row = False
+        for raw, row, respell, scrubbed, comma in self._segments:
+            edited, text = edit(row) if row else True, ""
             if isinstance(edited, Mapping) and respell:
-                yield respell(edited)
+                text = respell(edited)
             elif isinstance(edited, str) and row:
-                yield raw.replace(str(row.content), edited, 1)
+                text = raw.replace(str(row.content), edited, 1)
             elif edited is True:
-                yield scrubbed(scrub) if scrubbed else raw
-
-
-class _JsonFile(_TextFile):
-    def __init__(self, file: Decoded, suffix: str, title: str) -> None:
-        self._title = file.text.read(len(title))
-        read = json_document if suffix == ".json" else json_lines
-        super().__init__(file, suffix, self._titled(read(file.text, title.count("\n") + 1)))
-
-    def _titled(self, segments: Iterator[Segment]) -> Iterator[Segment]:
-        for first in islice(segments, 1):
-            yield first._replace(row=first.row and first.row._replace(title=self._title))
-        yield from segments
-
-    def _edited(self, edit: Edit, scrub: Scrub) -> Iterator[str]:
-        yield from (scrubbed_line(line, scrub) for line in self._title.splitlines(keepends=True))
-        if self.suffix == ".jsonl":
-            yield from super()._edited(edit, scrub)
-            return
-        in_array = self._file.head[len(self._title) :].lstrip().startswith("[")
-        yield "[" * in_array
-        item = ""
-        for at, item in enumerate(super()._edited(edit, scrub)):
-            yield "," + item if at and in_array else item
-        yield ("\n]\n" if "\n" in item else "]\n") if in_array else "\n"
+                text = scrubbed(scrub) if scrubbed else raw
+            if text:
+                yield comma + text if follows_a_row else text
+                follows_a_row = row is not None

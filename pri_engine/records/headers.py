@@ -1,4 +1,7 @@
-"""Which of a table's first lines names its columns. A title may stand above it, or none may."""
+"""Which of a table's first lines names its columns. A title may stand above it, or none may.
+
+clevercsv finds no header below a title, and takes the first person of a table without one for it.
+"""
 
 import re
 from collections import Counter
@@ -8,6 +11,7 @@ from functools import cached_property
 
 from pri_engine.errors import FileError
 from pri_engine.records.names import fold, is_field_name, is_printable, looks_like_data
+from pri_engine.records.rows import is_fence
 from pri_engine.records.shapes import UNNAMED_COLUMN, known_columns, names_a_shape
 
 SEARCHED_LINES = 50
@@ -29,13 +33,14 @@ class Header:
 
     def is_over(self, cells: list[str]) -> bool:
         """Whether these are a record's cells. Tables joined with `cat` repeat their header."""
-        return any(map(str.strip, cells)) and [*map(fold, cells)] != [*map(fold, self.columns)]
+        is_blank = not any(map(str.strip, cells)) or (len(cells) == 1 and is_fence(cells[0]))
+        return not is_blank and [*map(fold, cells)] != [*map(fold, self.columns)]
 
 
 def find_header(candidates: list[Header], path: str, fields: Sequence[str]) -> Header:
     header = next((one for one in candidates if names_its_columns(one, candidates, fields)), None)
     if header is None:
-        header = _first_of_usual_width(candidates)
+        header = _below_group_names(_first_of_usual_width(candidates), candidates)
         if _is_a_record(header, candidates):
             return Header(0, header.delimiter, [""] * len(header.columns))
     names = Counter(fold(name) for name in header.columns if name.strip())
@@ -77,6 +82,26 @@ def _is_a_record(line: Header, candidates: list[Header]) -> bool:
     stands_apart = any(_MARKED.search(cell) and not _MARKED.search(name) for name, cell in pairs)
     has_names = not all(is_printable(cell, nested=" " in cell) for cell in cells)
     return recurs or has_names or not (stands_apart or any(map(is_field_name, cells)))
+
+
+def _below_group_names(first: Header, candidates: list[Header]) -> Header:
+    """A row that names groups of columns has gaps or repeats, and the header below it has none."""
+
+    def names(line: Header) -> set[str]:
+        return {*map(fold, line.columns[1:])} - {""}  # the first column may be an unnamed index
+
+    def usual_names(line: Header) -> int:
+        return sum(map(is_field_name, set(line.columns)))
+
+    for line in candidates:
+        if line.delimiter != first.delimiter or line.line < first.line:
+            continue
+        if _holds_values(line):
+            break
+        if len(names(line)) > len(names(first)):
+            is_header = usual_names(line) > usual_names(first)
+            return line if is_header and not _is_a_record(line, candidates) else first
+    return first
 
 
 def _first_of_usual_width(candidates: list[Header]) -> Header:

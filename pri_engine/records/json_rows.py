@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_DEEP, TOO_LARGE
-from pri_engine.records.rows import Row, Segment, as_unicode, bounded_lines
+from pri_engine.records.rows import Row, Segment, as_unicode, bounded_lines, is_fence
 from pri_engine.records.values import as_text, is_binary
 
 _CHUNK_CHARS = 1 << 20
@@ -23,16 +23,16 @@ def json_lines(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
     for number, line in enumerate(bounded_lines(text), first_line):
         if len(line) > MAX_RECORD_CHARS:
             yield Segment("", Row(number, "", TOO_LARGE))
-        elif content := line.strip(_BLANK):
+        elif (content := line.strip(_BLANK)) and not is_fence(content):
             yield Segment(line, Row(number, content), partial(_respelled, line))
         else:
             yield Segment(line)
 
 
 def json_document(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
-    """The items of an array, or objects that each span lines, without what parts them.
+    """The items of an array, or objects that each span lines. Only brackets are followed here.
 
-    Only brackets are followed here.
+    ijson gives no line numbers and no original text, and stops at the first broken record.
     """
     parts: list[str] = []
     line = first_line
@@ -41,8 +41,12 @@ def json_document(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
     for gap, token in _tokens(text):
         line += gap.count("\n")
         if depth == 0:
-            if token == "," or token == ("]" if in_array else "["):
-                in_array = in_array if token == "," else not in_array
+            if token == ",":
+                continue
+            is_edge = token == ("]" if in_array else "[")
+            if is_edge or is_fence(token):
+                in_array ^= is_edge
+                yield Segment(gap + token)
                 continue
             parts, size, first_line = [], 0, line
         size += len(gap) + len(token)
@@ -53,12 +57,14 @@ def json_document(text: TextIO, first_line: int = 1) -> Iterator[Segment]:
             yield Segment("", Row(first_line, "", TOO_LARGE))
         elif depth == 0:
             raw = "".join(parts)
-            yield Segment(raw, Row(first_line, raw.strip()), partial(_respelled, raw))
+            row = Row(first_line, raw.strip())
+            yield Segment(raw, row, partial(_respelled, raw), comma="," if in_array else "")
     if depth:
         cause = "a bracket is never closed; the rest was not read"
         yield Segment("", Row(first_line, "".join(parts), cause))
     elif in_array:
         yield Segment("", Row(line, "", "the array is never closed, so the file may be cut short"))
+    yield Segment("]\n" if in_array else "\n")
 
 
 def _respelled(raw: str, row: Mapping[str, object]) -> str:

@@ -9,7 +9,7 @@ from pri_engine.errors import InputError
 from pri_engine.records.limits import MAX_DEPTH, TOO_DEEP
 from pri_engine.records.model import Record
 from pri_engine.records.names import printable
-from pri_engine.records.values import as_text, holds_text, is_binary
+from pri_engine.records.values import as_text, holds_text, is_file
 
 # One word in these labels the record, a message or a tool. A model called Claude is nobody.
 _LABEL_FIELD = re.compile(
@@ -19,7 +19,6 @@ _LABEL_FIELD = re.compile(
     re.IGNORECASE,
 )
 _ONE_WORD = re.compile(r"[A-Za-z][A-Za-z_/-]*(?:\d{1,2}(?!\d)[A-Za-z_./-]*){0,3}")
-_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 
 
 def with_other_fields(
@@ -31,19 +30,22 @@ def with_other_fields(
     that hid some text, and the fields that are not text.
     `handles` keeps labels of several words: most are like find_order, but some like maya_okafor.
     """
-    scanned, others, unread = set(record.fields.values()), {}, []
+    scanned, others, unread = {"", *record.fields.values()}, {}, []
     for name, value in _leaves("", record.row, 0):
-        if excluded := [one for one in exclude if fnmatch(f"{name}.".lower(), f"{one}.*".lower())]:
-            unread += excluded[:1] if holds_text(value) and value not in scanned else []
-            continue
-        text = "" if is_binary(value) else as_text(value)
-        if is_binary(value) or _EMBEDDED_FILE.match(text):
+        if exclude and (pattern := exclusion_of(name, exclude)):
+            unread += [pattern] if holds_text(value) and value not in scanned else []
+        elif is_file(value):
             unread.append(re.sub(r"\.\d+\b", ".*", name))
-        elif text and text not in scanned and not _is_label(name, text, handles):
+        elif (text := as_text(value)) not in scanned and not _is_label(name, text, handles):
             others[f"{name}.whole" if name in record.fields else name] = text
     return replace(
         record, fields={**record.fields, **others}, unscanned=tuple(dict.fromkeys(unread))
     )
+
+
+def exclusion_of(field: str, exclude: Sequence[str]) -> str | None:
+    """The name or pattern that leaves out this field, or one that it lies in."""
+    return next((one for one in exclude if fnmatch(f"{field}.".lower(), f"{one}.*".lower())), None)
 
 
 def _is_label(name: str, text: str, handles: bool) -> bool:

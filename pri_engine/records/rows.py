@@ -1,7 +1,8 @@
 """What a file format gives the reader: rows that are cut apart, but not yet understood."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
@@ -10,6 +11,7 @@ from pri_engine.records.scrubbing import Scrub
 
 Notify = Callable[[str], None]
 
+_FENCE = re.compile(r"```\w*\s*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -38,10 +40,27 @@ class Segment(NamedTuple):
     """Writes another row as this one was written."""
     scrubbed: Callable[[Scrub], str] | None = None
     """Writes a title or a header, which is no row but may name someone."""
+    comma: str = ""
+    """What parts it from the row before, if a copy has one."""
 
 
-def scrubbed_line(line: str, scrub: Scrub) -> str:
+def titled(lines: Sequence[str], title: str, segments: Iterator[Segment]) -> Iterator[Segment]:
+    """The lines above a file's rows, and then the rows. The first row carries the title."""
+    yield from (Segment(line, scrubbed=partial(_scrubbed_line, line)) for line in lines)
+    for segment in segments:
+        yield segment._replace(row=segment.row and segment.row._replace(title=title))
+        if segment.row:
+            break
+    yield from segments
+
+
+def _scrubbed_line(line: str, scrub: Scrub) -> str:
     return scrub(line.rstrip("\r\n")) + line_end(line)
+
+
+def is_fence(line: str) -> bool:
+    """Records that were copied from a chat or a README stand between two such lines."""
+    return bool(_FENCE.fullmatch(line))
 
 
 def ignore(_message: str) -> None:

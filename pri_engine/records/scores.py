@@ -1,13 +1,13 @@
 """The scores format: one JSON line per record, with offsets in place of values."""
 
 from collections.abc import Iterator
-from os import PathLike
+from os import PathLike, fspath
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from pri_engine.errors import InputError
-from pri_engine.records.files import open_text
+from pri_engine.records.reader import read_rows
 from pri_engine.records.speakers import Speaker
 from pri_engine.records.stored import why_invalid
 
@@ -97,12 +97,11 @@ class Score(BaseModel):
 
 def read_scores(path: str | PathLike[str]) -> Iterator[Score]:
     """Stream a scores file. Raises InputError, with the line, at anything that is not a score."""
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
-            try:
-                yield Score.model_validate_json(line)
-            except ValidationError as error:
-                cause = why_invalid(error, "pri-engine score")
-                raise InputError(f"{path}:{number}: {cause}") from None
+    for _, file, row in read_rows([fspath(path)]):
+        if row.fault or not isinstance(row.content, str):
+            raise InputError(f"{file}:{row.line}: {row.fault or 'a scores file is JSON Lines'}")
+        try:
+            yield Score.model_validate_json(str(row.content))
+        except ValidationError as error:
+            cause = why_invalid(error, "pri-engine score")
+            raise InputError(f"{file}:{row.line}: {cause}") from None

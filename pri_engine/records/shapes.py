@@ -145,7 +145,7 @@ def _read_shape(row: Mapping[str, Any], reading: RowReading) -> tuple[bool, list
     shape = _shape_of(known, reading.unscanned)
     if shape is None:
         raise InputError(
-            f"no known shape in the fields {listed_keys(row)}. Name those to scan with "
+            f"no known shape has text in the fields {listed_keys(row)}. Name those to scan with "
             "--field NAME, or scan them all with --field '*'"
         )
     is_chat = False

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 WORKBOOK_MAGICS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-_USUAL_SHEET = re.compile(r"[^\W\d_]+1")  # Sheet1, in any language
+_USUAL_SHEET = re.compile(r"[^\W\d_]+1|Sheet\d*")  # Sheet1 in any language, and openpyxl's
 _COMMENTS = re.compile(r"xl/(?:threadedComments/|comments).*\.xml$")
 _COMMENT_TEXT = re.compile(r"<text>((?:[^<]|<(?!/?text>))*+)</text>")
 

@@ -21,8 +21,8 @@ def read_stored(path: Path, model: type[Model], writer: str) -> Model:
 
 
 def why_invalid(error: ValidationError, writer: str) -> str:
-    problem = error.errors(include_input=False)[0]
-    if problem["loc"] == ("version",):
+    problem = error.errors()[0]
+    if problem["loc"] == ("version",) and isinstance(problem["input"], int):
         return "this version of the format is unknown here; upgrade UnPII to read it"
     where = "".join(f"{part}: " for part in problem["loc"][:1])
     return f"not what `{writer}` writes ({where}{problem['msg']})"

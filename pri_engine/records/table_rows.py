@@ -18,8 +18,9 @@ from pri_engine.records.rows import (
     Segment,
     as_unicode,
     bounded_lines,
+    is_fence,
     line_end,
-    scrubbed_line,
+    titled,
 )
 from pri_engine.records.scrubbing import Scrub, scrubbed_name
 from pri_engine.records.shapes import ALL_FIELDS
@@ -47,20 +48,19 @@ def table_rows(text: TextIO, path: str, fields: Sequence[str], notify: Notify) -
     title = "".join(one for one in above if _has_text(one) and not _SEPARATOR_HINT.fullmatch(one))
     if title:
         notify(f"{path}:{header.line}: took this line as the header; the text above is no record")
-    yield from (Segment(line, scrubbed=partial(scrubbed_line, line)) for line in above)
-    if header.line:
-        yield Segment(raw := top[header.line - 1], scrubbed=partial(_scrubbed_header, header, raw))
     first = header.line or len(above)
-    body = enumerate(chain(top[first:], lines), first + 1)
-    for number, raw, cells in _cells(body, header, path):
+    body = _body(enumerate(chain(top[first:], lines), first + 1), header, path)
+    if header.line:
+        raw = top[header.line - 1]
+        body = chain([Segment(raw, scrubbed=partial(_scrubbed_header, header, raw))], body)
+    yield from titled(above, title, body)
+
+
+def _body(lines: Iterable[tuple[int, str]], header: Header, path: str) -> Iterator[Segment]:
+    for number, raw, cells in _cells(lines, header, path):
         if cells is None or header.is_over(cells):
             row = _row(number, raw, cells, header)
-            yield Segment(
-                raw,
-                row._replace(title=title),
-                partial(_respelled, header.delimiter, raw, row.content),
-            )
-            title = ""
+            yield Segment(raw, row, partial(_respelled, header.delimiter, raw, row.content))
         else:
             yield Segment(raw)
 
@@ -76,7 +76,7 @@ def is_table(start: str, fields: Sequence[str]) -> bool:
 
 
 def _has_text(line: str) -> bool:
-    return bool(line.strip(_DELIMITERS + ' "\r\n'))
+    return bool(line.strip(_DELIMITERS + ' "\r\n')) and not is_fence(line)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -13,6 +13,7 @@ from pri_engine.records.rows import as_unicode
 
 _NESTED = (dict, list, tuple, Mapping)  # the abstract class is slow to test, so it goes last
 _NOT_TEXT = re.compile("[\0-\x08\udc80-\udcff]")
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -25,6 +26,11 @@ def is_binary(value: object) -> TypeGuard[bytes]:
     if not isinstance(value, bytes):
         return False
     return bool(_NOT_TEXT.search(value.decode("utf-8", "surrogateescape")))
+
+
+def is_file(value: object) -> bool:
+    """An image or the like, as bytes or as a data URL."""
+    return bool(_EMBEDDED_FILE.match(value)) if isinstance(value, str) else is_binary(value)
 
 
 def as_text(value: Any) -> str:

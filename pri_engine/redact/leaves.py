@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from pri_engine.errors import InputError
 from pri_engine.records.json_rows import parse_json
-from pri_engine.records.values import as_text, is_binary
+from pri_engine.records.values import as_text, is_file
 from pri_engine.values.escapes import Edit
 
 Path = tuple[str | int, ...]
@@ -35,7 +35,6 @@ _CHARACTER = re.compile(r"\\ud[89ab]..\\ud[c-f]..|\\u....|\\?.", re.DOTALL | re.
 NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _FREE = re.compile(b"\0+")
 _WORDS = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
-_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,")
 
 
 class LeafSpan(NamedTuple):
@@ -218,7 +217,7 @@ def _tokens(text: str, path: Path) -> list[Leaf]:
             value = as_text(json.loads(f'"{raw}"', strict=False)) if "\\" in raw else raw
             if kind == "key":
                 steps[-1] = value
-            if value and not (value.startswith("data:") and _EMBEDDED_FILE.match(value)):
+            if value and not is_file(value):
                 leaves.append(Leaf(value, tuple(steps), kind, *token.span("string")))
     return leaves
 
@@ -233,12 +232,8 @@ def _cells(value: Any, path: Path) -> Iterator[Leaf]:
         )
         for index, item in enumerate(() if is_embedding else value):
             yield from _cells(item, (*path, index))
-    elif not isinstance(value, bool) and not is_binary(value):
-        text = as_text(value)
-        if text and not _EMBEDDED_FILE.match(text):
-            yield Leaf(
-                text, path, "number" if isinstance(value, int | float | Decimal) else "string"
-            )
+    elif not (isinstance(value, bool) or is_file(value)) and (text := as_text(value)):
+        yield Leaf(text, path, "number" if isinstance(value, int | float | Decimal) else "string")
 
 
 def _with(value: Any, path: Path, text: str) -> Any:

@@ -4,7 +4,6 @@ import secrets
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from pri_engine.policy import Policy
 from pri_engine.policy.file import Method
 from pri_engine.policy.risk import assess, qualified
 from pri_engine.records import BrokenRecord, Record
+from pri_engine.records.other_fields import exclusion_of
 from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Edited, as_unicode
 from pri_engine.records.scores import Score
@@ -108,10 +108,7 @@ class Redactor:
         return {name: rules.attributes.get(name, method) for name, method in methods.items()}
 
     def _is_excluded(self, leaf: Leaf) -> bool:
-        return any(
-            fnmatch(".".join(map(str, (*leaf.path, ""))).lower(), f"{pattern}.*".lower())
-            for pattern in self.excluded_fields
-        )
+        return bool(exclusion_of(".".join(map(str, leaf.path)), self.excluded_fields))
 
 
 def _place_findings(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
+from unicodedata import normalize
 
 from pri_engine.errors import InputError
 
@@ -60,7 +61,7 @@ def at_most(problems: Iterable[Problem]) -> list[Problem]:
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a slip for."""
-    word, choices = word.lower()[:80], list(choices)
+    word, choices = normalize("NFKC", word[:80]).lower(), list(choices)
     if close := difflib.get_close_matches(word, choices, n=1, cutoff=0.7):
         return close[0]
     partial = (c for c in choices if len(word) > 2 and (word in c or c in word.split("_")))

@@ -2,6 +2,7 @@
 
 import re
 import string
+import warnings
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
@@ -84,10 +85,13 @@ def read_text(path: Path) -> str:
     if data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"%PDF")):
         _stop(place, "this is a formatted document, not plain text", "save it as plain text")
     try:
-        text = data.decode(encoding_of(data)).removeprefix("\ufeff")
+        text = data.decode(encoding := encoding_of(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         place = _place_at(str(path), data.decode("latin-1"), error.start)
         _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
+    if not encoding.startswith("utf"):  # a few letters do not show a code page for certain
+        message = f"{path}: is not Unicode, and was read as {encoding}. Save it as UTF-8"
+        warnings.warn(message, stacklevel=1)
     return plain(text)
 
 

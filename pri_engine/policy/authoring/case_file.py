@@ -16,7 +16,7 @@ from pri_engine.yamlfile.problems import at_most, did_you_mean, quoted
 
 Names = Annotated[list[Text], Field(min_length=1)]
 
-_TEST_SUFFIX = re.compile(r"\.test(\.ya?ml)$")
+_TEST_SUFFIX = re.compile(r"\.test(\.ya?ml)$", re.IGNORECASE)
 
 
 class Expectation(Section):

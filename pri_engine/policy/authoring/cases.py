@@ -51,9 +51,9 @@ def policy_files(target: str) -> list[Path]:
     try:
         return [policy_of(find_policy(target))]
     except ValueError:
-        tests = sorted(Path(target).glob("*.test.y*ml"))
-        misnamed = [path for path in sorted(Path(target).glob("*")) if _holds_cases(path)]
-        if misnamed := [path for path in misnamed if path not in tests]:
+        paths = sorted(Path(target).glob("*"))
+        tests = [path for path in paths if path == case_file_of(policy_of(path))]
+        if misnamed := [path for path in paths if path not in tests and _holds_cases(path)]:
             cause, fix = "these cases would not be run", "name the file POLICY.test.yaml"
             raise FileProblems(
                 [Problem(Place(str(path)), cause, fix) for path in misnamed]

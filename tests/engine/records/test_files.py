@@ -65,6 +65,9 @@ SAVED_AS = {
     "excel-unicode.txt": table("\t").encode("utf-16"),
     "plain.tsv.gz": gzip.compress(table("\t").encode()),
     "no-suffix": table("|"),
+    "fenced.jsonl": f"```jsonl\n{LINES}```\n",
+    "fenced.json": f"```json\n{json.dumps(ROWS, indent=2)}\n```\n",
+    "fenced.csv": f"```csv\n{table()}```\n",
 }
 
 
@@ -143,7 +146,7 @@ def test_a_broken_item_of_an_array_is_placed_by_its_line(read):
         (gzip.compress(LINES.encode())[:-12], "cut short"),
         (b"PAR1 and no more", "cut short"),
         (b"PK\x03\x04", "Excel"),
-        ('{"text": "我叫邵雨桐"}'.encode("gbk"), "give --encoding"),
+        (b'{"text": "a"}\n' * 15_000 + '{"text": "José"}'.encode("cp1252"), "give --encoding"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -248,8 +251,8 @@ def test_load_records_refuses_what_it_cannot_give_whole(tmp_path):
             load_records(path)
 
 
-def test_a_line_in_another_encoding_than_its_file_is_an_error(read):
-    *good, broken = read(LINES.encode() * 200 + b'{"text": "It\x92s"}')
+def test_a_late_line_in_another_encoding_than_its_file_is_an_error(read):
+    *good, broken = read(LINES.encode() * 1200 + b'{"text": "It\x92s"}')
     assert good[-1].fields == FIELDS[-1]
     assert "give --encoding" in broken.cause
 
@@ -259,17 +262,54 @@ def test_odd_text_in_utf_8_is_read_as_it_is(read, text):
     assert read(json.dumps({"text": text}, ensure_ascii=False))[0].answer == text
 
 
-def test_windows_1252_is_read_wherever_it_starts(read):
-    text = "„Weiß“, São João, informação"
+@pytest.mark.parametrize("text", ["„Weiß“ heißt Jörg", "São João, informação", "El señor Muñoz"])
+def test_windows_1252_is_read_wherever_it_starts(read, text):
     content = b'{"text": "a"}\n' * 999 + json.dumps({"text": text}, ensure_ascii=False).encode(
         "cp1252"
     )
     assert read(content)[-1].answer == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Nazywam się Łucja Wiśniewska i mieszkam w Łodzi"),
+        ("cp1251", "Меня зовут Анна Соколова"),
+        ("gbk", "我叫邵雨桐，住在北京市"),
+        ("cp932", "私の名前は山田花子です"),
+    ],
+)
+def test_a_table_in_a_countrys_own_code_page_is_read_with_a_warning(read, encoding, text):
+    notes = []
+    assert read(f"text\n{text}\n".encode(encoding), "d.csv", (), notes.append)[0].answer == text
+    assert "is not Unicode, and was read as" in notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(7))
+def test_a_letter_across_the_end_of_the_sample_does_not_hide_the_encoding(read, encoding, shift):
+    text = "a" * shift + "Hi 😀" * 30_000
+    assert read(f"{text}\n".encode(encoding), "d.txt")[0].answer == text
+
+
+def test_a_nul_does_not_make_utf_8_look_like_utf_16(read):
+    assert read("text\nZoë\0\n", "d.csv")[0].answer == "Zoë\0"
+
+
+@pytest.mark.parametrize("groups", ["Person,,,Billing\n", "A,A,B,B\n", "By,Ann,,\nUnit,West,,\n"])
+def test_the_header_is_found_below_names_of_groups(read, groups):
+    (record,) = read(f"{groups}id,name,dob,zip\n1,Maya,1990-03-14,60614\n", "d.csv", ["*"])
+    assert record.fields == {"name": "Maya", "dob": "1990-03-14", "zip": "60614"}
+
+
+@pytest.mark.parametrize("header", [",label,category", "id,note,"])
+def test_a_header_with_an_unnamed_column_does_not_lose_its_first_record(read, header):
+    assert len(read(f"{header}\nx,phone,email\ny,chat,other\n", "d.csv", ["*"])) == 2
+
+
 def test_another_code_page_is_read_when_it_is_named(tmp_path):
-    (tmp_path / "d.csv").write_bytes("text\n我叫邵雨桐\n".encode("gbk"))
-    assert next(read_records(tmp_path / "d.csv", encoding="gbk")).answer == "我叫邵雨桐"
+    (tmp_path / "d.csv").write_bytes("text\nΕλένη\n".encode("cp1253"))
+    assert next(read_records(tmp_path / "d.csv", encoding="cp1253")).answer == "Ελένη"
     with pytest.raises(InputError, match="--encoding klingon"):
         next(read_records(tmp_path / "d.csv", encoding="klingon"))
 

@@ -88,6 +88,12 @@ def test_a_card_number_as_an_id_fails(gate):
     assert gate({"a.jsonl": {"id": "4539187026451135", "text": "Hello."}}).code == 1
 
 
+def test_a_sheets_default_name_is_not_reported_as_unread(cli, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Sheet").write_column(0, 0, ["text", "Hello."])
+    assert json.loads(cli("score", tmp_path).out)["unscanned"] == []
+
+
 def test_a_comment_on_a_cell_fails(gate, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()

@@ -100,8 +100,19 @@ def test_one_record_that_fails_raises():
         Engine(load_policy("gdpr")).score({"body": SSN})
 
 
+def test_scores_that_were_gathered_into_an_array_are_read(tmp_path):
+    score = Engine(load_policy("gdpr")).score(SSN)
+    (tmp_path / "all.json").write_text(json.dumps([score.model_dump()] * 2, indent=2))
+    assert list(read_scores(tmp_path / "all.json")) == [score, score]
+
+
 @pytest.mark.parametrize(
-    ("change", "message"), [({"version": 2}, "upgrade"), ({"pri": None}, "pri or an error")]
+    ("change", "message"),
+    [
+        ({"version": 2}, "upgrade"),
+        ({"version": "1"}, "should be 1"),
+        ({"pri": None}, "pri or an error"),
+    ],
 )
 def test_a_scores_file_is_checked_as_it_is_read(data, change, message):
     score = json.loads(Engine(load_policy("gdpr")).score(SSN).to_json())

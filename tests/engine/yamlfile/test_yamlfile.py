@@ -99,6 +99,7 @@ def test_each_type_is_read_by_what_the_model_wants(load):
         ("day: 31/01/2027", 6, "must be a date", "2027-01-31"),
         ("day: 2027-02-30", 6, "not a day", "2027-01-31"),
         ("law: gdrp", 6, "not one of the choices", "did you mean 'gdpr'?"),
+        ("law: ｇｄｐｒ", 6, "not one of the choices", "did you mean 'gdpr'?"),
         ("text: [a]", 7, "must be a single value", "one value"),
         ("parts: [{share: 1}]", 9, "lacks 'label'", "add"),
         ("text: Suite #4", 7, "ends at the #", "single quotes"),
@@ -139,6 +140,7 @@ def test_a_tab_that_is_not_indentation_is_a_space(load):
     assert load("share:\t0.5\t# half\n\t\n\t# note\n").share == 0.5
 
 
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_give_the_same_values(load, encoding, line_end):
@@ -146,9 +148,9 @@ def test_encodings_and_line_ends_give_the_same_values(load, encoding, line_end):
     assert (sample.text, sample.share) == ("§1798 – Zoë", 0.5)
 
 
-def test_another_code_page_is_not_guessed(problems):
-    [problem] = problems("count: 1\ntext: 个人信息".encode("gbk"))
-    assert (problem.place.line, problem.message) == (2, "this text is not UTF-8")
+def test_a_code_page_is_never_guessed_without_a_word(load):
+    with pytest.warns(UserWarning, match="sample.yaml: is not Unicode, and was read as gb18030"):
+        assert load("text: 个人信息保护法".encode("gbk")).text == "个人信息保护法"
 
 
 def test_anchors_and_merge_keys_work(load):
