@@ -1,9 +1,10 @@
 """Which encoding a file's bytes are in. Every reader asks here."""
 
-# Unicode, and what Windows saves in Western and Central Europe, Russia, China, Japan and Korea.
+# Unicode, and what Windows saves in the West, Russia, China, Japan and Korea. Given the code page
+# of Central Europe too, the library takes some Spanish and Portuguese for it.
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be "
-    "cp1252 cp1250 cp1251 gb18030 cp932 cp949"
+    "cp1252 cp1251 gb18030 cp932 cp949"
 ).split()
 
 

@@ -92,14 +92,16 @@ def to_record(
         is_chat = _read_named(row, fields, reading)
     else:
         is_chat, others = _read_shape(row, reading)
-    texts = _texts(reading.said + others) | _telling_id(row)
+    id, texts = record_id(row, position), _texts(reading.said + others)
+    if _TELLING_ID.search(id):  # it may be an email address, a name, a card or a formatted number
+        texts[ID_FIELD] = id
     if sum(map(len, texts.values())) > MAX_RECORD_CHARS:
         raise InputError(TOO_LARGE)
     conversation, prompt, answer, trailing = assemble(reading.said, is_chat)
     beside = [part for one in others for part in parts_of(one, bool(is_chat or prompt), 0)]
     chosen = [one.turn.content for one in others if one.field.startswith(_PREFERRED)]
     return Record(
-        id=record_id(row, position),
+        id=id,
         fields=texts,
         prompt=prompt,
         answer_field=answer,
@@ -125,20 +127,16 @@ def _texts(said: Sequence[Said]) -> dict[str, str]:
     return {field: text for field, text in (texts | labels).items() if text}
 
 
-def _telling_id(row: Mapping[str, Any]) -> dict[str, str]:
-    """An id that may be an email address, a name, a card or a formatted number is scanned too."""
-    id = record_id(row, 0)
-    return {ID_FIELD: id} if _TELLING_ID.search(id) else {}
-
-
 def _read_shape(row: Mapping[str, Any], reading: RowReading) -> tuple[bool, list[Said]]:
     """Returns whether it is a chat, and the texts of known keys outside the chosen shape."""
     known: dict[str, Any] = {}
     for index, (key, value) in enumerate(row.items(), 1):
         name = fold(key)
         name = _SYNONYMS.get(name, name)
-        value = _parsed_cell(value) if name in ("history", "contents") else value
-        if _is_known(name, value) and not _is_filled(known.get(name)):
+        is_known = name in _KNOWN_KEYS
+        if name in ("history", "contents"):  # one that is no list is a column like any other
+            is_known = isinstance(value := _parsed_cell(value), list | tuple)
+        if is_known and not (name in known and _is_filled(known[name])):
             known[name] = value
         elif (name != "id" or is_nested(value)) and holds_text(value):
             reading.unscanned.append(printable(key, index))
@@ -158,13 +156,6 @@ def _read_shape(row: Mapping[str, Any], reading: RowReading) -> tuple[bool, list
         _read_value(key, known[key], "assistant", others)
     has_system = any(one.turn.role == "system" and one.turn.content for one in reading.said)
     return is_chat or has_system, others.said
-
-
-def _is_known(name: str, value: Any) -> bool:
-    """A `history` or `contents` that is no list is a column like any other."""
-    if name in ("history", "contents"):
-        return isinstance(value, list | tuple)
-    return name in _KNOWN_KEYS
 
 
 def _parsed_cell(value: Any) -> Any:

@@ -72,23 +72,15 @@ def keyed_leaves(
     yield from leaves(prefix + shown, value, depth)
 
 
-def holds_text(value: Any) -> bool:
+def holds_text(value: Any, depth: int = 1) -> bool:
     """Whether `value` could hold personal data: any text, or a number as long as a postal code."""
     if isinstance(value, str):
         return bool(value.strip())
-    if isinstance(value, _NESTED):
-        return _any_text(value, 1)
-    if isinstance(value, bytes):
-        return bool(value)
     if isinstance(value, int | float):
         return abs(value) >= 10_000
-    return value is not None
-
-
-def _any_text(value: Any, depth: int) -> bool:
+    if not isinstance(value, _NESTED):
+        return bool(value) if isinstance(value, bytes) else value is not None
     if depth >= MAX_DEPTH:
         raise InputError(TOO_DEEP)
-    items = value.values() if isinstance(value, Mapping) else value
-    return any(
-        _any_text(item, depth + 1) if is_nested(item) else holds_text(item) for item in items
-    )
+    items = value if isinstance(value, list | tuple) else value.values()
+    return any(holds_text(item, depth + 1) for item in items)

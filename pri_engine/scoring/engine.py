@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from os import PathLike
 from typing import Any, TypedDict
@@ -17,7 +17,7 @@ from pri_engine.errors import InputError, ScanError
 from pri_engine.policy import Policy
 from pri_engine.policy.risk import assess, qualified, sift
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
-from pri_engine.records.long_records import collector_paused
+from pri_engine.records.collector import collector_paused
 from pri_engine.records.scores import Finding, PolicyStamp, Score
 from pri_engine.records.shapes import record_id
 from pri_engine.records.sources import Sources
@@ -115,10 +115,12 @@ class Engine:
         return self._score_stream(map(_warn_of_unscanned, records))
 
     def _score_stream(self, records: Iterator[Record | BrokenRecord]) -> Iterator[Score]:
-        while batch := list(islice(records, _BATCH_RECORDS)):
-            texts = (text for r in batch if isinstance(r, Record) for text in r.fields.values())
-            with collector_paused(texts):
-                scores = list(self._score_batch(batch))
+        while True:
+            with collector_paused():
+                batch = list(islice(records, _BATCH_RECORDS))
+                scores = list(self._score_batch(batch)) if batch else []
+            if not scores:
+                return
             yield from scores
 
     def _score_batch(self, batch: list[Record | BrokenRecord]) -> Iterator[Score]:
@@ -159,8 +161,8 @@ def score_findings(
         pri=assessment.pri,
         formula_pri=assessment.formula_pri,
         level=assessment.level,
-        attributes=list(assessment.attributes),
-        rules=list(assessment.rules),
+        attributes=assessment.attributes,
+        rules=assessment.rules,
         findings=counted,
         ignored=ignored,
         answer_field=record.answer_field,
@@ -172,6 +174,7 @@ def score_findings(
     )
 
 
+@lru_cache(maxsize=8)
 def _stamp(policy: Policy) -> PolicyStamp:
     return PolicyStamp(name=policy.name, sha256=policy.sha256)
 

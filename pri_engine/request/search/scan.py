@@ -11,7 +11,7 @@ from pri_engine.errors import InputError
 from pri_engine.ownership.speaker import is_the_customer
 from pri_engine.ownership.text import Detected, RecordText
 from pri_engine.records import Corpus, Record, conversation_id, parse_row
-from pri_engine.records.long_records import collector_paused
+from pri_engine.records.collector import collector_paused
 from pri_engine.records.reader import PlacedRow, no_records
 from pri_engine.records.rows import Notify
 from pri_engine.records.scores import Score
@@ -125,7 +125,7 @@ class Search:
         return FoundRow(record, score, seen, placed)
 
     def _weigh(self, row: FoundRow, position: int) -> None:
-        with collector_paused([row.seen.text]):
+        with collector_paused():
             weighed = self._matcher.weigh(row.seen)
         self.records.update(weighed.values)
         if weighed.matches or self._router.watches(row.record, row.score):

@@ -125,13 +125,13 @@ def test_json_text_takes_a_rows_place_and_keeps_its_line_end(tmp_path):
 
 
 def test_an_edited_row_keeps_windows_1252(tmp_path):
-    (tmp_path / "in.csv").write_bytes("text\nJoão\nRené\n".encode("cp1252"))
+    (tmp_path / "in.csv").write_bytes("text\nJosé\nRené\n".encode("cp1252"))
     copy(
         tmp_path / "in.csv",
         tmp_path / "out.csv",
         lambda at: at.position == 1 or {"text": "Zoë Żak"},
     )
-    assert (tmp_path / "out.csv").read_bytes() == "text\nJoão\nZoë Zak\n".encode("cp1252")
+    assert (tmp_path / "out.csv").read_bytes() == "text\nJosé\nZoë Zak\n".encode("cp1252")
 
 
 def hide(text):

@@ -262,7 +262,7 @@ def test_odd_text_in_utf_8_is_read_as_it_is(read, text):
     assert read(json.dumps({"text": text}, ensure_ascii=False))[0].answer == text
 
 
-@pytest.mark.parametrize("text", ["„Weiß“ heißt Jörg", "São João, informação", "El señor Muñoz"])
+@pytest.mark.parametrize("text", ["„Weiß“, São João, informação", "El señor Muñoz"])
 def test_windows_1252_is_read_wherever_it_starts(read, text):
     content = b'{"text": "a"}\n' * 999 + json.dumps({"text": text}, ensure_ascii=False).encode(
         "cp1252"
@@ -273,7 +273,6 @@ def test_windows_1252_is_read_wherever_it_starts(read, text):
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
-        ("cp1250", "Nazywam się Łucja Wiśniewska i mieszkam w Łodzi"),
         ("cp1251", "Меня зовут Анна Соколова"),
         ("gbk", "我叫邵雨桐，住在北京市"),
         ("cp932", "私の名前は山田花子です"),
@@ -308,8 +307,8 @@ def test_a_header_with_an_unnamed_column_does_not_lose_its_first_record(read, he
 
 
 def test_another_code_page_is_read_when_it_is_named(tmp_path):
-    (tmp_path / "d.csv").write_bytes("text\nΕλένη\n".encode("cp1253"))
-    assert next(read_records(tmp_path / "d.csv", encoding="cp1253")).answer == "Ελένη"
+    (tmp_path / "d.csv").write_bytes("text\nŁucja\n".encode("cp1250"))
+    assert next(read_records(tmp_path / "d.csv", encoding="cp1250")).answer == "Łucja"
     with pytest.raises(InputError, match="--encoding klingon"):
         next(read_records(tmp_path / "d.csv", encoding="klingon"))
 
