@@ -158,6 +158,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         check_setup(trainer, recipe)
         data, model, user = StockData(trainer, self._fields), trainer.model, UserTrainer(trainer)
         inputs, records = self._read(data.rows)
+        model.eval()  # once, since Transformers chooses its kernels again at each change of mode
         own_layout = data.layout(records)
         layout = likeliest_layout(model, data.tokenizer, inputs.forget, own_layout)
         serving = loading.serving_of(model)

@@ -206,6 +206,7 @@ def _weights(name: str, auto_class: type[PreTrainedModel], serving: Serving) -> 
         dtype=_dtype(config),
         device_map=serving.device_map or {"": process_state().device},
         output_loading_info=True,
+        use_kernels=False,  # newer releases would download some from the hub, unasked
         **({"quantization_config": quantisation} if quantisation else {}),
     )
     if missing := sorted(found["missing_keys"]):

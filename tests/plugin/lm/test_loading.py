@@ -23,3 +23,7 @@ def test_an_adapter_folder_loads_as_merged_weights(model, teach, tokenizer, tmp_
 def test_a_folder_without_a_model_is_an_input_error(name, message, tmp_path):
     with pytest.raises(InputError, match=message):
         loading.load(tmp_path / name)
+
+
+def test_no_kernel_is_fetched_from_the_hub(taught):
+    assert not loading.load(taught)[0].use_kernels
