@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, settings
 # The suite needs no network, and must not pass thanks to one.
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# With torch or spaCy loaded, collecting at Python's usual pace takes a twelfth of the suite's time.
+gc.set_threshold(50_000)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

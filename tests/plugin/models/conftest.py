@@ -7,7 +7,7 @@ from peft import LoraConfig, get_peft_model
 
 from unlearn_plugin.cli import main
 from unlearn_plugin.commands import delivery
-from unlearn_plugin.evaluation import plan, relearning
+from unlearn_plugin.evaluation import asking, names, plan, relearning
 from unlearn_plugin.training import samples
 
 SIZES = {
@@ -53,6 +53,11 @@ FAMILIES = {
     "gpt2": ("gpt2", {"n_embd": 64, "n_layer": 2, "n_head": 2, "n_positions": 256}, None),
 }
 PADDING_ROWS = 32
+
+
+@pytest.fixture(autouse=True)
+def _no_garbage_collection(monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
 
 
 @pytest.fixture(params=FAMILIES)
@@ -108,15 +113,26 @@ def logits():
 
 
 @pytest.fixture
+def short_replies(monkeypatch):
+    """A random model never ends a reply, and four tokens use its cache as well as forty."""
+    generate = asking.generate
+
+    def shortened(model, prompts, *rest):
+        return generate(model, [one._replace(limit=min(one.limit, 4)) for one in prompts], *rest)
+
+    monkeypatch.setattr(asking, "generate", shortened)
+
+
+@pytest.fixture
 def cli(monkeypatch, capsys, tmp_path, facts, write_rows, write_scores):
     """cli(command, *arguments) on two people's SSNs gives the exit code and what was printed."""
     monkeypatch.setattr(delivery, "needs_unlearning", lambda _: True)  # random models leak nothing
     monkeypatch.setattr(relearning, "STEPS", 2)
     monkeypatch.setattr(relearning, "RATES", relearning.RATES[:1])
+    monkeypatch.setattr(names, "_DRAWS", 30)
     monkeypatch.setattr(samples, "_MOST_SAMPLES", 4)
     for thoroughness in ("quick", "full"):
         monkeypatch.setitem(plan.EFFORT, thoroughness, plan.Effort(1, 1, 2, 19, strangers=1))
-    monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
     data = {
         "--forget": write_rows(tmp_path / "forget.jsonl", facts[0:4:2]),
         "--retain": write_rows(tmp_path / "retain.jsonl", facts[4:8]),

@@ -19,6 +19,15 @@ THINKING = (
 )
 
 
+def report_in(folder, code, printed):
+    """A random model may fail a check by chance, and the exit code must then say so."""
+    assert (folder / "metrics.json").is_file(), printed
+    report = json.loads((folder / "metrics.json").read_text())
+    assert code == any(check["status"] == "failed" for check in report["checks"])
+    return report
+
+
+@pytest.mark.usefixtures("short_replies")
 def test_each_family_goes_through_run_and_verify(family, build, tokenizer, cli, tmp_path):
     before, after, model = tmp_path / "before", tmp_path / "out/model", build(family)
     model.save_pretrained(before)
@@ -30,8 +39,7 @@ def test_each_family_goes_through_run_and_verify(family, build, tokenizer, cli, 
     chat = ["--prompt-format", "chat"]
 
     code, printed = cli("run", "--model", before, "--max-steps", 2, "--rank", 4, *chat)
-    assert code in (0, 1), printed
-    assert json.loads((tmp_path / "out/metrics.json").read_text())["training"]["steps"] == 2
+    assert report_in(tmp_path / "out", code, printed)["training"]["steps"] == 2
     assert {file.name for file in after.iterdir()} == {file.name for file in before.iterdir()}
     saved, _ = loading.load(after)
     old, new = model.state_dict(), saved.state_dict()
@@ -42,8 +50,7 @@ def test_each_family_goes_through_run_and_verify(family, build, tokenizer, cli, 
 
     out = tmp_path / "verified"
     code, printed = cli("verify", "--before", before, "--model", after, "--out", out, *chat)
-    assert code in (0, 1), printed
-    checks = {check["name"] for check in json.loads((out / "metrics.json").read_text())["checks"]}
+    checks = {check["name"] for check in report_in(out, code, printed)["checks"]}
     assert {"relearning", "quantised"} <= checks
     assert "After relearning" in printed
     assert "At 4 bits" in printed

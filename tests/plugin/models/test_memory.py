@@ -107,7 +107,7 @@ def test_running_out_of_memory_changes_nothing_but_the_passes(
 
     small_device(too_much)
     code, printed = cli("run", *flags)
-    assert code in (0, 1), printed
+    assert code == 1, printed
     assert "going on with micro-batch 1, checkpointing on" in printed
     roomy, tight = (logits(loading.load(tmp_path / f"{out}/model")[0]) for out in ("roomy", "out"))
     torch.testing.assert_close(tight, roomy, atol=0.01, rtol=0)
@@ -165,7 +165,7 @@ def test_one_process_that_sees_two_gpus_uses_one(retrains, taught, cli, monkeypa
     monkeypatch.setattr(TrainingArguments, "__post_init__", with_two_gpus)
     monkeypatch.setattr(torch.nn, "DataParallel", type("NeverBuilt", (), {}))
     code, printed = cli("run", "--model", taught, *([*RETRAIN, taught] if retrains else TRAIN))
-    assert code in (0, 1), printed
+    assert code == 1, printed
     assert json.loads((tmp_path / "out/metrics.json").read_text())["training"]["steps"] == 2
 
 
@@ -180,7 +180,7 @@ def test_a_model_with_a_device_map_is_trained_where_it_lies(taught, cli, monkeyp
 
     monkeypatch.setattr(loading, "_weights", on_two_gpus)
     code, printed = cli("run", "--model", taught, "--device-map", "auto", *TRAIN)
-    assert code in (0, 1), printed
+    assert code == 1, printed
     assert set(asked) == {"auto"}
     assert (tmp_path / "out/model/model.safetensors").is_file()
 

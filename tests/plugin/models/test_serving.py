@@ -163,7 +163,7 @@ def test_run_on_qlora_writes_an_adapter_for_the_same_base(
     adapted, after = adapt(in_4_bits(taught)), tmp_path / "out/model"
     flags = ["--quantisation", "nf4", "--max-steps", 2, "--gradient-checkpointing"]
     code, printed = cli("run", "--model", save_model(adapted), *flags)
-    assert code in (0, 1), printed
+    assert code == 1, printed
     report = json.loads((tmp_path / "out/metrics.json").read_text())
     assert report["measuring"]["quantisation"] == "nf4"
     assert "model_under_adapter" in [file["role"] for file in report["files"]]
@@ -177,7 +177,7 @@ def test_run_on_qlora_writes_an_adapter_for_the_same_base(
 def test_run_in_few_bits_changes_the_full_weights(quantisation, taught, logits, cli, tmp_path):
     pytest.importorskip("bitsandbytes")
     code, printed = cli("run", "--model", taught, "--quantisation", quantisation, "--max-steps", 2)
-    assert code in (0, 1), printed
+    assert code == 1, printed
     model, _ = loading.load(tmp_path / "out/model")
     assert not is_quantised(model)
     assert not loading.is_adapter(str(tmp_path / "out/model"))
