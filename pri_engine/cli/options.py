@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pri_engine.policy import Policy
     from pri_engine.scoring.engine import DetectorSettings, Engine
 
+Command = Callable[..., None]
+
 _DETECTORS = "Detectors"
 _ROWS_PER_BATCH_WITH_A_MODEL = 32
 
@@ -204,17 +206,36 @@ def _presidio_detector(files: list[Path], pairs: list[str]) -> "PresidioDetector
     return PresidioDetector.from_yaml(*files, entities=entities)
 
 
-def with_detectors(command: Callable[..., None]) -> Callable[..., None]:
+def with_options(name: str, read: Callable[..., object]) -> Callable[[Command], Command]:
+    """A command takes the parameters of `read` for its own `name`, which gets the result."""
+    shared = inspect.signature(read).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            value = read(**{key: arguments.pop(key) for key in shared})
+            command(**arguments, **{name: value})
+
+        parameters = [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for own in inspect.signature(command).parameters.values()
+            for parameter in (shared.values() if own.name == name else [own])
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
+
+
+def with_detectors(command: Command) -> Command:
     """Give a command the detector options, read into its keyword `detectors: Detectors`.
 
     However the command ends, the user is told where text was sent.
     """
-    shared = inspect.signature(_read_detectors).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "detectors"]
 
     @wraps(command)
-    def run(**arguments: Any) -> None:
-        detectors = _read_detectors(**{name: arguments.pop(name) for name in shared})
+    def run(detectors: Detectors, **arguments: Any) -> None:
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: warn(str(message))
@@ -222,10 +243,7 @@ def with_detectors(command: Callable[..., None]) -> Callable[..., None]:
         finally:
             detectors.name_llm_host()
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+    return with_options("detectors", _read_detectors)(run)
 
 
 def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSettings | None":

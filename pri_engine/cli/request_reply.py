@@ -2,26 +2,26 @@
 
 import os
 from datetime import date
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli.desk import Folder
 from pri_engine.cli.purge import confirm_plan
-from pri_engine.cli.request_steps import Day, Output, Reference, TakeBack, day_of, register_in, show
+from pri_engine.cli.request_options import Day, Output, TakeBack, day_of, with_matter
+from pri_engine.cli.request_steps import show
 from pri_engine.console import stdout, warn
-from pri_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from pri_engine.request.register.matter import Matter
 
 
-def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
+@with_matter
+def reply(matter: "Matter", output: Output = None) -> None:
     """Draft the answer from the case's files."""
-    from pri_engine.records.output import whole_file
-    from pri_engine.request.copies import record_copy
     from pri_engine.request.reply.closing import to_confirm
-    from pri_engine.request.reply.letter import draft_reply, template_of
+    from pri_engine.request.reply.letter import draft_reply, template_of, write_draft
     from pri_engine.request.reply.templates import usable_template
 
-    matter = register_in(folder)[reference]
     letter = draft_reply(matter, date.today())
     for problem in usable_template(template_of(matter))[1]:
         warn(f"{problem}\nThe built-in template is used instead.")
@@ -29,18 +29,13 @@ def reply(folder: Folder, reference: Reference, output: Output = None) -> None:
         warn(f"make sure that the letter is true in this: {point}")
     if output is None:
         print(letter, end="")
-    elif output.exists():
-        raise InputError(f"{output}: exists already, and may hold your edits; name another file")
     else:
-        if matter.selection and not matter.is_purged:
-            record_copy(matter.folder, output, "letter")
-        with whole_file(output) as stream:
-            stream.write(letter)
+        write_draft(matter, letter, output)
 
 
+@with_matter
 def extend(
-    folder: Folder,
-    reference: Reference,
+    matter: "Matter",
     on: Day = None,
     reason: Annotated[str, typer.Option(help="The reason that they were given.")] = "",
     undo: TakeBack = False,
@@ -48,13 +43,13 @@ def extend(
     """Note that the person was told of the longer deadline. It counts only if that was in time."""
     from pri_engine.request.reply import closing
 
-    closing.extend(register_in(folder)[reference], None if undo else day_of(on), reason)
-    show(folder, reference)
+    closing.extend(matter, None if undo else day_of(on), reason)
+    show(matter.workspace.root, matter.key)
 
 
+@with_matter
 def close(
-    folder: Folder,
-    reference: Reference,
+    matter: "Matter",
     on: Day = None,
     reason: Annotated[str, typer.Option(help="Why, if points are open. The letter says it.")] = "",
     undo: TakeBack = False,
@@ -62,28 +57,28 @@ def close(
     """Note that the reply was sent, and keep the letter as it is."""
     from pri_engine.request.reply import closing
 
-    matter = register_in(folder)[reference]
     if undo:
         closing.reopen(matter)
     else:
         stdout.print(f"The letter is kept as {closing.close(matter, day_of(on), reason)}")
-    show(folder, reference)
+    show(matter.workspace.root, matter.key)
 
 
-def withdraw(folder: Folder, reference: Reference, on: Day = None, undo: TakeBack = False) -> None:
+@with_matter
+def withdraw(matter: "Matter", on: Day = None, undo: TakeBack = False) -> None:
     """Note that the request was taken back, or was entered by mistake."""
     from pri_engine.request.reply import closing
 
     if undo:
-        closing.reopen(register_in(folder)[reference])
+        closing.reopen(matter)
     else:
-        closing.withdraw(register_in(folder)[reference], day_of(on))
-    show(folder, reference)
+        closing.withdraw(matter, day_of(on))
+    show(matter.workspace.root, matter.key)
 
 
+@with_matter
 def purge(
-    folder: Folder,
-    reference: Reference,
+    matter: "Matter",
     key_file: Annotated[
         str, typer.Option(metavar="KEY", help="Default: DIR.key, which is made if it is missing.")
     ] = "",
@@ -94,7 +89,6 @@ def purge(
     """Remove the copies of a closed request's data, with those of its batch."""
     from pri_engine.request.reply.purging import purge_matter, purge_plan, require_closed
 
-    matter = register_in(folder)[reference]
     require_closed(matter.batch)
     confirm_plan(purge_plan(matter, final), matter.folder, yes)
     purge_matter(matter, key_file and os.path.abspath(key_file), final, reason)

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from pri_engine.cli.desk import Folder
 from pri_engine.cli.policy_tables import heading, print_table, shown
-from pri_engine.cli.request_steps import Reference, register_in
+from pri_engine.cli.request_options import read_matter, with_matter
 from pri_engine.console import stdout
 from pri_engine.errors import InputError
 
@@ -22,16 +21,15 @@ RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="The record's id
 Fingerprint = Annotated[str | None, typer.Option(help="Where several records have that id.")]
 
 
+@with_matter
 def review(
-    folder: Folder,
-    reference: Reference,
+    matter: "Matter",
     record: Annotated[str | None, typer.Argument(help="Print this record, values and all.")] = None,
     fingerprint: Fingerprint = None,
 ) -> None:
     """List the records that were found, or print one as a conversation."""
     from pri_engine.request.register import review as reviewing
 
-    matter = register_in(folder)[reference]
     if record is None:
         rows = (
             [shown(r.id), str(r.fingerprint), matter.pile_of(r), reviewing.reason_of(matter, r)]
@@ -49,9 +47,9 @@ def review(
                 stdout.print("  " * (line.depth + 1) + shown(text))
 
 
+@with_matter
 def decide(
-    folder: Folder,
-    reference: Reference,
+    matter: "Matter",
     record: RecordId,
     choice: Literal["forget", "disclose", "keep", "hold"],
     reason: Annotated[str, typer.Option(help="Why. A hold or an overruling needs it.")] = "",
@@ -63,23 +61,20 @@ def decide(
     """Record a decision in the request file, with who, when and why."""
     from pri_engine.request.register import review as reviewing
 
-    matter = register_in(folder)[reference]
     who = name_of_counsel(matter, by)
     ruling = reviewing.ReviewRuling(choice, who, date.today(), reason, exemption, person)
     reviewing.decide(matter, reviewing.find_record(matter, record, fingerprint), ruling)
-    left = register_in(folder)[reference].undecided
+    left = read_matter(matter.workspace.root, matter.key).undecided
     stdout.print(
         f"Noted. {f'{left} to review' if left else 'Search again to apply the decisions'}."
     )
 
 
-def undo(
-    folder: Folder, reference: Reference, record: RecordId, fingerprint: Fingerprint = None
-) -> None:
+@with_matter
+def undo(matter: "Matter", record: RecordId, fingerprint: Fingerprint = None) -> None:
     """Take back the newest decision on a record."""
     from pri_engine.request.register import review as reviewing
 
-    matter = register_in(folder)[reference]
     reviewing.undo(matter, reviewing.find_record(matter, record, fingerprint))
     stdout.print("Taken back.")
 

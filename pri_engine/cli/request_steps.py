@@ -1,46 +1,39 @@
 """pri-engine request: the commands about whole requests."""
 
 import json
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli import options, reading
-from pri_engine.cli.desk import Corpus, Folder, source_of
+from pri_engine.cli import options
 from pri_engine.cli.policy_tables import counted, print_table, shown
 from pri_engine.cli.progress import progress
-from pri_engine.cli.select import ConversationField
+from pri_engine.cli.request_options import (
+    Day,
+    Folder,
+    Output,
+    Reference,
+    day_of,
+    read_matter,
+    register_in,
+    with_source,
+)
 from pri_engine.console import BAD_INPUT, stderr, stdout, warn
 from pri_engine.errors import InputError
+from pri_engine.request.law import Law, Right
 
 if TYPE_CHECKING:
-    from pri_engine.request.register.listing import Register
     from pri_engine.request.register.matter import Matter
     from pri_engine.request.register.steps import PendingSearch
     from pri_engine.request.register.workspace import CorpusSource
-
-Reference = Annotated[str, typer.Argument(help="The request's reference, such as DSR-0142.")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Default: today.")]
-TakeBack = Annotated[bool, typer.Option("--undo", help="Take it back.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE")]
-Law = Literal["gdpr", "ccpa", "pipl"]
-Right = Literal[
-    "erasure", "access", "correction", "restriction", "portability", "objection", "other"
-]
-
-
-def register_in(folder: Path, source: "CorpusSource | None" = None) -> "Register":
-    from pri_engine.request.register.listing import Register
-    from pri_engine.request.register.workspace import Workspace
-
-    return Register(Workspace(folder, source))
 
 
 def register(folder: Folder, output: Output = None, as_json: options.AsJson = False) -> None:
     """List every request, the most urgent first. -o writes an Excel workbook."""
     from pri_engine.records.output import whole_binary_file
+    from pri_engine.request.register.listing import ROW_TITLES
 
     found, today = register_in(folder), date.today()
     rows = found.rows(today)
@@ -53,8 +46,7 @@ def register(folder: Folder, output: Output = None, as_json: options.AsJson = Fa
     elif as_json:
         print(json.dumps({"version": 1, "requests": [r._asdict() for r in rows]}, default=str))
     elif rows:
-        titles = [name.replace("_", " ").capitalize() for name in rows[0]._fields]
-        print_table(titles, (["" if c is None else shown(str(c)) for c in row] for row in rows))
+        print_table(ROW_TITLES, (["" if c is None else shown(str(c)) for c in row] for row in rows))
     else:
         stdout.print("No requests yet.")
     for fault in found.faults:
@@ -65,7 +57,7 @@ def register(folder: Folder, output: Output = None, as_json: options.AsJson = Fa
 
 def intake(
     folder: Folder,
-    letter: Annotated[Path, typer.Argument(help="The letter, as plain text.")],
+    letter: Annotated[Path, typer.Argument(help="The letter, as plain text or an .eml file.")],
     reference: Annotated[str | None, typer.Option(help="Default: the next number.")] = None,
     type: Annotated[Right | None, typer.Option(help="Default: as the letter says.")] = None,
     law: Annotated[Law | None, typer.Option(help="Default: as the letter says.")] = None,
@@ -79,13 +71,12 @@ def intake(
     ] = None,
 ) -> None:
     """Write a request file from a letter, with the person's details as it gives them."""
-    from pri_engine.request.intake.entry import Details, next_reference, write_request
+    from pri_engine.request.intake.entry import Details, next_reference, read_letter, write_request
     from pri_engine.request.intake.proposal import propose
-    from pri_engine.yamlfile.syntax import read_text
 
     if not all("=" in one for one in values or ()):
         raise InputError("--value takes ATTRIBUTE=VALUE, as in email=name@example.org")
-    text = read_text(letter)
+    text = read_letter(letter)
     folder.mkdir(parents=True, exist_ok=True)
     found = register_in(folder)
     proposal = propose(found.workspace, text)
@@ -106,43 +97,25 @@ def intake(
         stdout.print(f"Check it, and then: pri-engine request search DIR {reference} --corpus FILE")
 
 
-@options.with_detectors
-def search(
-    folder: Folder,
-    reference: Reference,
-    corpus: Corpus,
-    fields: options.Fields = None,
-    conversation_field: ConversationField = None,
-    encoding: reading.Encoding = None,
-    exclude: reading.Exclude = None,
-    *,
-    detectors: options.Detectors,
-) -> None:
+@with_source
+def search(folder: Folder, reference: Reference, source: "CorpusSource") -> None:
     """Run `select` for a request, with the folder's policy and its earlier erasures."""
     from pri_engine.request.register.steps import search_of
 
-    source = source_of(corpus, fields, conversation_field, encoding, exclude, detectors)
     _search(search_of(register_in(folder, source)[reference]), source)
 
 
-@options.with_detectors
+@with_source
 def batch(
     folder: Folder,
-    corpus: Corpus,
+    source: "CorpusSource",
     references: Annotated[
         list[str] | None, typer.Argument(help="Default: every open erasure.")
     ] = None,
-    fields: options.Fields = None,
-    conversation_field: ConversationField = None,
-    encoding: reading.Encoding = None,
-    exclude: reading.Exclude = None,
-    *,
-    detectors: options.Detectors,
 ) -> None:
     """Gather open erasures into one case, with one review, one run and one next corpus."""
     from pri_engine.request.register.steps import gather
 
-    source = source_of(corpus, fields, conversation_field, encoding, exclude, detectors)
     found = register_in(folder, source)
     chosen = references or [matter.request.reference for matter in found.to_gather]
     _search(gather(found, chosen, date.today()), source)
@@ -150,13 +123,9 @@ def batch(
 
 def show(folder: Folder, reference: Reference) -> None:
     """Say where a request stands, with the engineer's commands or the run's verdict."""
-    matter = register_in(folder)[reference]
+    matter = read_matter(folder, reference)
     _print_matter(matter)
     _print_commands(matter)
-
-
-def day_of(given: datetime | None) -> date:
-    return given.date() if given else date.today()
 
 
 def _search(work: "PendingSearch", source: "CorpusSource") -> None:

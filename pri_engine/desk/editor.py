@@ -14,7 +14,7 @@ from pri_engine.policy.authoring.validate import find_problems
 from pri_engine.policy.load import draft_policy
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import save_text, text_of, version_of
-from pri_engine.request.register.request_file import request_problems
+from pri_engine.request.register.request_file import request_in
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.templates import built_in_template, template_paths, template_problems
 from pri_engine.yamlfile import FileProblems, Problem
@@ -53,7 +53,11 @@ class Editable:
 
     def problems(self, text: str) -> list[Problem]:
         if self.kind == "request":
-            return request_problems(self.path, text, self.workspace.own_attributes)
+            try:
+                request_in(self.path, text, self.workspace.own_attributes)
+            except FileProblems as error:
+                return error.problems
+            return []
         if self.kind == "template":
             return template_problems(self.path, text)
         return find_problems(str(self.path), date.today(), text)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 from pri_engine.errors import InputError
 from pri_engine.policy import Policy, load_policy
@@ -15,13 +14,12 @@ from pri_engine.policy.explain import Explanation, explain
 from pri_engine.policy.load import draft_policy
 from pri_engine.records import BrokenRecord, Record, read_records, to_record
 from pri_engine.records.display import Mark, Piece, pieces
-from pri_engine.request.model import Law
+from pri_engine.request.law import LAWS
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import text_of
 from pri_engine.request.register.workspace import CorpusSource
 from pri_engine.scoring.preview import Preview, preview
 
-LAWS = get_args(Law)
 _LONGEST_TEXT = 20_000
 
 

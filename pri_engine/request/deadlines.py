@@ -5,23 +5,8 @@ from datetime import date, timedelta
 
 import numpy
 
-from pri_engine.request.model import BaseRequest, Law, Right
+from pri_engine.request.law import CITATIONS, Law, Right
 from pri_engine.request.selection import Deadline
-
-_CODE = "Cal. Civ. Code §1798"
-_CITATIONS: dict[Right, dict[Law, str]] = {
-    "erasure": {"gdpr": "GDPR Art. 17", "ccpa": f"{_CODE}.105", "pipl": "PIPL Arts. 47 and 50"},
-    "access": {"gdpr": "GDPR Art. 15", "ccpa": f"{_CODE}.110", "pipl": "PIPL Art. 45"},
-    "correction": {"gdpr": "GDPR Art. 16", "ccpa": f"{_CODE}.106", "pipl": "PIPL Art. 46"},
-    "restriction": {"gdpr": "GDPR Art. 18", "ccpa": f"{_CODE}.121", "pipl": "PIPL Art. 44"},
-    "portability": {"gdpr": "GDPR Art. 20", "ccpa": f"{_CODE}.130", "pipl": "PIPL Art. 45"},
-    "objection": {"gdpr": "GDPR Art. 21", "ccpa": f"{_CODE}.120", "pipl": "PIPL Art. 44"},
-    "other": {"gdpr": "GDPR", "ccpa": "CCPA", "pipl": "PIPL"},
-}
-
-
-def right_of(request: BaseRequest) -> str:
-    return _CITATIONS[request.type][request.law]
 
 
 def deadline(law: Law, received: date, right: Right = "erasure") -> Deadline:
@@ -51,7 +36,7 @@ def deadline(law: Law, received: date, right: Right = "erasure") -> Deadline:
         due=None,
         extended=None,
         explanation="PIPL states no deadline.",
-        citation=_CITATIONS[right][law],
+        citation=CITATIONS[right][law],
     )
 
 

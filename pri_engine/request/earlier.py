@@ -11,13 +11,7 @@ from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import OpenCase, attributes_of
 from pri_engine.request.fingerprint import fingerprint, without_notes
-from pri_engine.request.known import (
-    HashesFile,
-    KnownRecord,
-    KnownRequest,
-    KnownValue,
-    given_values,
-)
+from pri_engine.request.known import HashesFile, KnownRecord, KnownRequest, KnownValue, given_values
 from pri_engine.request.load import load_request
 from pri_engine.request.matching.evidence import Evidence
 from pri_engine.request.matching.trail import found_values

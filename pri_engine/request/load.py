@@ -52,8 +52,10 @@ def load_decisions(path: str | PathLike[str]) -> dict[int, Decision]:
     return standing(load_yaml_model(path, DecisionFile, private=True).decisions)
 
 
-def read_request_file(path: str | PathLike[str], own_attributes: Sequence[str] = ()) -> RequestFile:
-    document = read_document(path, request_model(own_attributes), private=True)
+def read_request_file(
+    path: str | PathLike[str], own_attributes: Sequence[str] = (), text: str | None = None
+) -> RequestFile:
+    document = read_document(path, request_model(own_attributes), private=True, text=text)
     problems = list(document.problems)
     values: list[PlacedValue] = []
     if document.model is None:
@@ -99,5 +101,5 @@ def _faults(
     people = ValueIndex(telling, doubtful=False)
     for where, text in reported.items():
         if people.find(text):
-            cause = "this goes into the report, and it names a person"
+            cause = f"this {where[-1]} goes into the report, and it names a person"
             yield where, cause, "give only a case number, or the provision"

@@ -8,12 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from pri_engine.attributes import ATTRIBUTES
-from pri_engine.request.selection import RequestType, Verdict
+from pri_engine.request.law import Law, Right
+from pri_engine.request.selection import Verdict
 from pri_engine.request.typed_values import DESCRIPTIVE, read_values
-
-Law = Literal["gdpr", "ccpa", "pipl"]
-Right = Literal[RequestType, "correction", "restriction", "portability", "objection", "other"]
-"""A search serves erasure and access. The others are work to do by hand."""
 
 
 def _not_blank(value: str | list[str]) -> str | list[str]:

@@ -16,6 +16,7 @@ from pri_engine.errors import InputError
 from pri_engine.records.output import whole_file
 from pri_engine.records.scores import PolicyStamp
 from pri_engine.records.stored import read_stored
+from pri_engine.request.law import RequestType
 
 SELECTION_FILE = "selection.json"
 REQUEST_COPY = "request.copy.yaml"
@@ -26,7 +27,6 @@ SEALED_FILE = "forget.sealed"
 UNFINISHED_FILE = ".unfinished.json"
 WHY_HELD = "Records under a legal hold are kept while it lasts, and for nothing else."
 
-RequestType = Literal["erasure", "access"]
 Verdict = Literal["forget", "retain", "hold", "disclose"]
 Destination = Literal["forget", "retain", "review", "held"]
 CopyKind = Literal[

@@ -157,3 +157,32 @@ def _end(text: str, node: Any) -> int:
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:
         node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return len(text[: node.end_mark.index].rstrip())
+
+
+def with_item(text: str, key: str, at: int, value: Value | None) -> str:
+    """Replaces one item of a valid file's list. One past the last adds it, and None removes it."""
+    text = text if text.endswith("\n") else f"{text}\n"
+    # A long review adds an item with each key that is pressed, so this takes the quick parser.
+    root = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    node: Any = next((node for name, node in root.value if name.value == key), None)
+    items = node.value if isinstance(node, yaml.SequenceNode) else []
+    if value is None and not items[1:]:
+        return with_value(text, [key], None)
+    new = "" if value is None else spelled(value)
+    if value is not None and not items:
+        if root.flow_style:
+            return with_value(text, [key], [value])
+        rest, indent = with_value(text, [key], None) if node else text, _indent(root)
+        return f"{rest}{indent}{key}:\n{indent}{_STEP}- {new}\n"
+    if at == len(items):
+        end, dash = _end(text, items[-1]), " " * node.start_mark.column + "- "
+        end = end if node.flow_style else text.index("\n", end)
+        return text[:end] + (", " if node.flow_style else f"\n{dash}") + new + text[end:]
+    start, end = items[at].start_mark.index, _end(text, items[at])
+    if value is None and not node.flow_style:
+        start, end = _line_start(text, text.rfind("-", 0, start)), text.index("\n", end) + 1
+    elif value is None and at:
+        start = _end(text, items[at - 1])
+    elif value is None:
+        end = items[1].start_mark.index
+    return _replaced(text, start, end, new)

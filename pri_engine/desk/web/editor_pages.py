@@ -91,7 +91,7 @@ def try_text(desk: TheDesk, sample: Text, file: Text = "", text: Text = "") -> A
         policy = policy_of(path)
         draft = draft_policy(policy, text if policy == path else text_of(policy))
     laws = trying.compare_laws(sample, draft)
-    trial = trying.try_text(draft, sample) if draft else laws[trying.LAWS[0]]
+    trial = trying.try_text(draft, sample) if draft else laws["gdpr"]
     return {"html": desk.html("part_trial", trial=trial, laws=laws)}
 
 

@@ -10,7 +10,7 @@ from pri_engine.desk.web.drawing import Answer, Desk, Text, TheDesk, TheMatter, 
 from pri_engine.errors import InputError
 from pri_engine.request.intake import entry
 from pri_engine.request.intake.proposal import propose
-from pri_engine.request.intake.rights import RIGHTS
+from pri_engine.request.law import RIGHTS
 from pri_engine.request.register.files import version_of
 from pri_engine.request.register.steps import search_of
 from pri_engine.request.register.workspace import Workspace

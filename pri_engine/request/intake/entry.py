@@ -1,20 +1,25 @@
 """Writes a request file from what counsel has confirmed, and corrects one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from email import message_from_bytes, policy
 from pathlib import Path
 
 from pri_engine.errors import InputError
 from pri_engine.request.register.files import locked, write_text
 from pri_engine.request.register.listing import Register
 from pri_engine.request.register.matter import LETTER, Matter
-from pri_engine.request.register.request_file import as_text, dumped, request_problems
+from pri_engine.request.register.request_file import on_one_line, request_in
 from pri_engine.request.register.steps import remove_case
 from pri_engine.request.register.workspace import key_of
 from pri_engine.request.reply.wording import check_language
-from pri_engine.yamlfile import FileProblems, Problem
+from pri_engine.request.typed_values import Unreadable, read_values
+from pri_engine.yamlfile import FileProblems
+from pri_engine.yamlfile.editing import spelled
+from pri_engine.yamlfile.syntax import plain, read_text
 
 
 @dataclass(frozen=True)
@@ -27,22 +32,37 @@ class Details:
     language: str = ""
     writer: str = ""
 
-    def entries(self) -> dict[str, str]:
+    def entries(self) -> dict[str, object]:
         if self.received > date.today():
             raise InputError("the request cannot have been received in the future; check the date")
         if self.language:
             check_language(self.language)
         keys = ("type", "law", "received", "language", "writer")
-        return {key: as_text(getattr(self, key)) for key in keys}
+        return {key: getattr(self, key) for key in keys}
 
     def person(self) -> dict[str, str | list[str]]:
         person: dict[str, list[str]] = {}
         for attribute, value in dict.fromkeys(self.values):
             if value.strip():
-                person.setdefault(attribute, []).append(as_text(value))
+                try:
+                    read_values(attribute, " ".join(value.split()))
+                except Unreadable as error:
+                    raise InputError(f"{attribute}: {error.cause}; {error.fix}") from None
+                person.setdefault(attribute, []).append(value)
         if not person:
             raise InputError("give the person's name, email address or another identifier")
         return {key: values[0] if len(values) == 1 else values for key, values in person.items()}
+
+
+def read_letter(path: Path) -> str:
+    """Plain text, or a saved email, whose encoded names would otherwise be misread."""
+    if path.suffix.lower() != ".eml":
+        return read_text(path)
+    mail = message_from_bytes(path.read_bytes(), policy=policy.default)
+    if (body := mail.get_body(["plain"])) is None:
+        raise InputError(f"{path}: this email has no plain text; copy its words into a text file")
+    headers = "".join(f"{name}: {mail[name]}\n" for name in ("From", "To", "Subject") if mail[name])
+    return plain(f"{headers}\n{body.get_content()}")
 
 
 def next_reference(register: Register) -> str:
@@ -61,15 +81,14 @@ def write_request(register: Register, reference: str, details: Details, letter: 
     """Writes the request, and the letter beside it. An existing file is never replaced."""
     if not key_of(reference):
         raise InputError("give the request a reference, such as DSR-0001")
-    entries = {key: value for key, value in details.entries().items() if value}
-    heading = {"version": "1", "reference": as_text(reference)}
-    text = dumped(heading | entries | {"people": [details.person()]})
+    heading = _lines({"version": 1, "reference": reference} | details.entries())
+    text = "\n".join([*heading, "people:", "  - " + "\n    ".join(_lines(details.person())), ""])
     workspace = register.workspace
     path = workspace.root / "requests" / f"{key_of(reference)}.yaml"
     workspace.prepare()
     path.parent.mkdir(exist_ok=True)
-    if problems := request_problems(path, text, workspace.own_attributes):
-        raise _in_plain_words(problems, text)
+    with _without_places():
+        request_in(path, text, workspace.own_attributes)
     with locked(path):
         if register.has_used(reference) or path.exists():
             raise InputError(f"the reference {reference} has been used already; choose another")
@@ -99,29 +118,27 @@ def correct_request(matter: Matter, details: Details, person: int = 1) -> None:
         )
     if details.type != matter.request.type and len(matter.batch.matters) > 1:
         raise InputError("This request is in a batch. Gather the others without it first.")
-    try:
-        with matter.editing() as edit, edit.document() as file:
-            for key, value in details.entries().items():
-                edit.put(file, key, value)
-            file["people"][person - 1] = details.person()
-            for key in ("decisions", "passages") if is_another else ():
-                file.pop(key, None)
-            if details.type != "access":
-                file.pop("mask", None)
-    except FileProblems as error:
-        raise _in_plain_words(error.problems, edit.text) from None
+    with _without_places(), matter.editing() as edit:
+        before = vars(matter.request)
+        edit.set(**{key: new for key, new in details.entries().items() if new != before[key]})
+        edit.set_item("people", person - 1, details.person())
+        if is_another:
+            edit.set(decisions=None, passages=None)
+        if details.type != "access":
+            edit.set(mask=None)
     if is_another and matter.selection and len(matter.batch.matters) == 1:
         source = matter.workspace.source
         remove_case(matter.folder, source.paths if source else ())  # it is the wrong person's
 
 
-def _in_plain_words(problems: Sequence[Problem], text: str) -> InputError:
-    """A form has no lines, so each problem names its key."""
-    lines = text.split("\n")
-    causes = (f"{_key_at(lines, p.place.line)}: {p.message}; {p.fix}" for p in problems)
-    return InputError("\n".join(causes))
+def _lines(values: Mapping[str, object]) -> list[str]:
+    return [f"{key}: {spelled(on_one_line(value))}" for key, value in values.items() if value]
 
 
-def _key_at(lines: Sequence[str], line: int) -> str:
-    keys = (re.match(r"(?:  - |    )?(\w+):", text) for text in reversed(lines[:line]))
-    return next((key[1] for key in keys if key), "request")
+@contextmanager
+def _without_places() -> Iterator[None]:
+    """A form has no lines to point at."""
+    try:
+        yield
+    except FileProblems as error:
+        raise InputError("\n".join(f"{p.message}; {p.fix}" for p in error.problems)) from None

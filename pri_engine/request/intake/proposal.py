@@ -12,7 +12,7 @@ from pri_engine.records.display import Mark, Piece, pieces
 from pri_engine.request.intake.people import identify, requesting_mail
 from pri_engine.request.intake.rights import law_named, right_asked
 from pri_engine.request.intake.wording import Mail, mails_in
-from pri_engine.request.model import Law, Right
+from pri_engine.request.law import Law, Right
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.wording import reply_language

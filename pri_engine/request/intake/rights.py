@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from pri_engine.request.intake.wording import TOPICS, Mail
-from pri_engine.request.model import Law, Right
+from pri_engine.request.law import LAWS, RIGHTS, Law, Right
 from pri_engine.request.phrases import Phrase, read_phrases
 
-RIGHTS: tuple[Right, ...] = get_args(Right)
 _CLAUSE_END = re.compile("[,;:，；：]")
 
 
@@ -46,7 +45,7 @@ def right_asked(mail: Mail) -> Asked:
 def law_named(letter: str) -> Law | None:
     """None if the letter names none, or several."""
     phrases = read_phrases(letter, TOPICS, None)
-    laws: list[Law] = [law for law in get_args(Law) if any(p.has(f"law:{law}") for p in phrases)]
+    laws = [law for law in LAWS if any(p.has(f"law:{law}") for p in phrases)]
     return laws[0] if len(laws) == 1 else None
 
 

@@ -7,7 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from pri_engine.records.stored import read_stored
-from pri_engine.request.model import BaseRequest, Law, Right
+from pri_engine.request.law import Law, Right
+from pri_engine.request.model import BaseRequest
 
 CLOSED = "closed.json"
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pri_engine.request.model import Law
+from pri_engine.request.law import Law
 from pri_engine.request.register.files import locked, remembered, text_of, write_text
 from pri_engine.yamlfile import load_yaml_model
 from pri_engine.yamlfile.editing import with_value

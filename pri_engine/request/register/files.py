@@ -2,10 +2,7 @@
 
 import hashlib
 import os
-import secrets
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Hashable
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +11,6 @@ from filelock import FileLock
 
 from pri_engine.errors import InputError
 from pri_engine.records.output import whole_file
-from pri_engine.yamlfile import Problem
 from pri_engine.yamlfile.syntax import read_text
 
 T = TypeVar("T")
@@ -78,22 +74,3 @@ def write_text(path: Path, text: str) -> None:
 def locked(path: Path) -> FileLock:
     """Held from reading a file to replacing it, by the desk and by the commands."""
     return FileLock(path.with_name(".unpii.lock"))
-
-
-@contextmanager
-def draft_beside(path: Path, text: str) -> Iterator[Path]:
-    """A hidden file with this text, from which a relative path leads where it does from `path`."""
-    draft = path.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
-    try:
-        draft.touch(0o600)
-        draft.write_text(text, "utf-8")
-        yield draft
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def placed_in(path: Path, draft: Path, problem: Problem) -> Problem:
-    """A draft's problem, as the file itself would have it."""
-    if problem.place.file != str(draft):
-        return problem
-    return replace(problem, place=replace(problem.place, file=path.name))

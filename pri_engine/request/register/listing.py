@@ -47,6 +47,9 @@ class RegisterRow(NamedTuple):
     policy: str | None
 
 
+ROW_TITLES = [name.replace("_", " ").capitalize() for name in RegisterRow._fields]
+
+
 class Register:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -117,13 +120,17 @@ class Register:
     def rows(self, today: date) -> list[RegisterRow]:
         return [
             RegisterRow(
-                *(one.request.reference, one.request.type, one.request.law, one.status.value),
-                *(one.request.received, one.due, one.days_left(today), one.request.answered),
-                *(
-                    one.undecided,
-                    one.days_late,
-                    one.selection.policy.name if one.selection else None,
-                ),
+                reference=one.request.reference,
+                type=one.request.type,
+                law=one.request.law,
+                status=one.status.value,
+                received=one.request.received,
+                due=one.due,
+                days_left=one.days_left(today),
+                answered=one.request.answered,
+                to_review=one.undecided,
+                days_late=one.days_late,
+                policy=one.selection.policy.name if one.selection else None,
             )
             for one in self.matters
         ]
@@ -135,14 +142,13 @@ class Register:
         with xlsxwriter.Workbook(stream, plain | {"default_date_format": "yyyy-mm-dd"}) as book:
             sheet = book.add_worksheet(f"Requests on {today}")
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            titles = [name.replace("_", " ").capitalize() for name in RegisterRow._fields]
-            sheet.write_row(0, 0, titles, book.add_format({"bold": True}))
+            sheet.write_row(0, 0, ROW_TITLES, book.add_format({"bold": True}))
             unread = [
                 (self.workspace.name_of(f.path), None, None, "needs fixing") for f in self.faults
             ]
             for number, row in enumerate([*unread, *self.rows(today)], 1):
                 sheet.write_row(number, 0, row)
-            sheet.set_column(0, len(titles) - 1, 18)
+            sheet.set_column(0, len(ROW_TITLES) - 1, 18)
             sheet.freeze_panes(1, 0)
         return stream.getvalue()
 

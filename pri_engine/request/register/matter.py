@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -17,8 +17,8 @@ from pri_engine.request.access.knowledge import ModelKnowledge
 from pri_engine.request.deadlines import deadline
 from pri_engine.request.model import BaseRequest, Decision
 from pri_engine.request.register.closed import CLOSED
-from pri_engine.request.register.files import remembered
-from pri_engine.request.register.request_file import RequestEdit, editing, read_request
+from pri_engine.request.register.files import locked, remembered, text_of, write_text
+from pri_engine.request.register.request_file import RequestEdit, read_request, request_in
 from pri_engine.request.register.runs import Run
 from pri_engine.request.register.workspace import Workspace, key_of
 from pri_engine.request.selection import (
@@ -145,13 +145,23 @@ class Matter:
 
     def require_open(self) -> None:
         if self.closed_on:
-            raise InputError(f"{self.request.reference} has been {self.status}; reopen it first")
+            how = Status.WITHDRAWN if self.request.withdrawn else Status.ANSWERED
+            raise InputError(f"{self.request.reference} has been {how}; reopen it first")
 
-    def editing(self) -> AbstractContextManager[RequestEdit]:
-        return editing(self.path, self.workspace.own_attributes)
+    @contextmanager
+    def editing(self, *, if_closed: bool = False) -> Iterator[RequestEdit]:
+        """Nobody else changes the file meanwhile, and only a valid result is saved.
 
-    def reread(self) -> None:
-        self.request = read_request(self.path, self.workspace.own_attributes)
+        `request` is as the file has it, in the block and after it.
+        """
+        with locked(self.path):
+            if not self.is_purged:
+                self.request = read_request(self.path, self.workspace.own_attributes)
+            if not if_closed:
+                self.require_open()
+            yield (edit := RequestEdit(text_of(self.path)))
+            self.request = request_in(self.path, edit.text, self.workspace.own_attributes)
+            write_text(self.path, edit.text)
 
     @property
     def names(self) -> list[str]:

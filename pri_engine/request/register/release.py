@@ -29,7 +29,6 @@ from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import locked, remembered, text_of, write_text
 from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.request_file import as_text, one_line
 from pri_engine.request.selection import SELECTION_FILE, Selection, read_batch
 from pri_engine.scoring.engine import Engine
 
@@ -80,7 +79,7 @@ def decide_passages(
     if changed := [id for id in ids if known[id].is_shown != (decision == "release")]:
         line = {"passage": " ".join(changed), "decision": decision}  # one line, for one undo
         with matter.editing() as edit:
-            edit.append("passages", one_line(line | whose | signed))
+            edit.set_item("passages", len(matter.request.passages), line | whose | signed)
     _follow(matter)
 
 
@@ -92,12 +91,10 @@ def last_passage_decision(matter: Matter, person: int = 1) -> tuple[int, Passage
 
 def undo_passage(matter: Matter, person: int = 1) -> None:
     """Removes the newest decision, so that the one before it stands again."""
-    matter.require_open()
     with matter.editing() as edit:
-        matter.request = edit.request
         if (last := last_passage_decision(matter, person)) is None:
             raise InputError("No passage has been released or withheld.")
-        edit.remove("passages", last[0])
+        edit.set_item("passages", last[0], None)
     _follow(matter)
 
 
@@ -153,16 +150,12 @@ def sent_copy(letter: Path, person: int) -> Path:
 
 
 def _set_mask(matter: Matter, words: Sequence[str]) -> None:
-    matter.require_open()
-    with matter.editing() as edit, edit.document() as document:
-        document.pop("mask", None)
-        if words:
-            document["mask"] = [as_text(one) for one in dict.fromkeys(words)]
+    with matter.editing() as edit:
+        edit.set(mask=list(dict.fromkeys(words)))
     _follow(matter)
 
 
 def _follow(matter: Matter) -> None:
-    matter.reread()
     if matter.selection and not matter.changes:
         refresh_copies(matter)
 

@@ -22,7 +22,6 @@ from pri_engine.request.register.drafts import Missing, signed_by
 from pri_engine.request.register.engines import engine_for
 from pri_engine.request.register.files import Conflict, version_of
 from pri_engine.request.register.matter import Matter
-from pri_engine.request.register.request_file import one_line
 from pri_engine.request.selection import FoundRecord
 
 Choice = Literal["forget", "disclose", "keep", "hold"]
@@ -143,23 +142,21 @@ def decide(
         "reason": ruling.reason.strip() or PLAIN_REASONS[ruling.choice],
     }
     with matter.editing() as edit:
-        _check_open(edit.request, record, seen)
-        edit.append("decisions", one_line(entry))
+        _check_seen(matter, record, seen)
+        edit.set_item("decisions", len(matter.request.decisions), entry)
 
 
 def undo(matter: Matter, record: FoundRecord, seen: str | None = None) -> None:
     """Removes the newest decision on the record, so that the one before it stands again."""
     with matter.editing() as edit:
-        _check_open(edit.request, record, seen)
-        if not (places := history(edit.request, record)):
+        _check_seen(matter, record, seen)
+        if not (places := history(matter.request, record)):
             raise InputError("nobody has decided this record")
-        edit.remove("decisions", max(places))
+        edit.set_item("decisions", max(places), None)
 
 
-def _check_open(request: BaseRequest, record: FoundRecord, seen: str | None) -> None:
-    if request.answered or request.withdrawn:
-        raise InputError(f"{request.reference} has been closed; reopen it first")
-    if seen not in (None, history_version(request, record)):
+def _check_seen(matter: Matter, record: FoundRecord, seen: str | None) -> None:
+    if seen not in (None, history_version(matter.request, record)):
         raise Conflict("This record was decided elsewhere in the meantime. Reload to see how.")
 
 

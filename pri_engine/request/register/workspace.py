@@ -35,7 +35,6 @@ forget.sealed
 knowledge.json
 model/
 .drafts/
-.draft-*
 .unpii.lock
 """
 

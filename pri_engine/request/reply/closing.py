@@ -58,11 +58,8 @@ def close(matter: Matter, day: date, reason: str = "") -> Path:
         raise InputError("The saved letter is older than the case. Draft it again, and save it.")
     closing = replace(matter, request=matter.request.model_copy(update={"closed_because": reason}))
     closing.changes = matter.changes
-    saved, stated = (
-        text_of(matter.beside(REPLY)),
-        Statements(closing, ReplyWording.of(matter.request)),
-    )
-    saved = saved.replace(stated.say("done.by_hand"), reason)
+    stated = Statements(closing, ReplyWording.of(matter.request))
+    saved = text_of(matter.beside(REPLY)).replace(stated.say("done.by_hand"), reason)
     text = letter.with_postscript(saved, stated) if saved else letter.draft_reply(closing, day)
     sent = letter.keep_as_sent(matter, text)
     if matter.request.type == "access" and matter.selection:
@@ -104,10 +101,8 @@ def _check_day(matter: Matter, day: date) -> None:
 
 
 def _note(matter: Matter, **values: object) -> None:
-    with matter.editing() as edit, edit.document() as document:
-        for key, value in values.items():
-            edit.put(document, key, value)
-    matter.reread()
+    with matter.editing(if_closed=True) as edit:
+        edit.set(**values)
     if matter.closed_on:
         note_closed(matter)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pri_engine.errors import InputError
 from pri_engine.request.access.knowledge import KNOWLEDGE_FILE
+from pri_engine.request.copies import record_copy
 from pri_engine.request.model import Decision, Hold
 from pri_engine.request.register.files import save_text, text_of, write_text
 from pri_engine.request.register.matter import REPLY, Matter
@@ -35,6 +36,15 @@ def draft_reply(matter: Matter, today: date) -> str:
     except Exception:  # counsel's template fails in a way that no made-up case showed
         letter = render(built_in_template(path), facts)
     return with_postscript(letter, stated)
+
+
+def write_draft(matter: Matter, letter: str, path: Path) -> None:
+    """Outside the desk's folder too, a purge finds it."""
+    if path.exists():
+        raise InputError(f"{path}: exists already, and may hold your edits; name another file")
+    if matter.selection and not matter.is_purged:
+        record_copy(matter.folder, path, "letter")
+    write_text(path, letter)
 
 
 def with_postscript(letter: str, stated: Statements) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from traceback import extract_tb
-from typing import Any, get_args
+from typing import Any
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, meta
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import SandboxedEnvironment
 
-from pri_engine.request.model import Right
+from pri_engine.request.law import RIGHTS, Right
 from pri_engine.request.register.files import text_of
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.wording import DEFAULT_LANGUAGE, ReplyWording, languages
@@ -47,7 +47,7 @@ def template_path(workspace: Workspace, type: Right, language: str) -> Path:
 
 
 def template_paths(workspace: Workspace) -> list[Path]:
-    return [template_path(workspace, *one) for one in product(get_args(Right), languages())]
+    return [template_path(workspace, *one) for one in product(RIGHTS, languages())]
 
 
 def built_in_template(path: Path) -> str:

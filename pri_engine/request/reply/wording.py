@@ -13,8 +13,8 @@ from babel.numbers import format_decimal
 from pri_engine import lang
 from pri_engine.attributes import about
 from pri_engine.errors import InputError
-from pri_engine.request.deadlines import right_of
-from pri_engine.request.model import BaseRequest, Law
+from pri_engine.request.law import CITATIONS, Law
+from pri_engine.request.model import BaseRequest
 
 DEFAULT_LANGUAGE = "en"
 _TOPIC = "reply"
@@ -71,7 +71,7 @@ class ReplyWording:
 
     def right(self, request: BaseRequest) -> str:
         """The citation, with the law's name as this language has it."""
-        citation = right_of(request)
+        citation = CITATIONS[request.type][request.law]
         for english, own in self.entry("citations").items():
             citation = citation.replace(english, own)
         return citation

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from pri_engine.policy import Policy
 from pri_engine.records.rows import Notify
 from pri_engine.records.scores import PolicyStamp
-from pri_engine.request.deadlines import deadline, right_of
+from pri_engine.request.deadlines import deadline
+from pri_engine.request.law import CITATIONS
 from pri_engine.request.matching.profile import Subject
 from pri_engine.request.model import as_list
 from pri_engine.request.search.routing import RequestShare, pseudonym
@@ -35,7 +36,7 @@ class Ledger:
             type="access" if request.type == "access" else "erasure",
             reference=request.reference,
             law=request.law,
-            right=right_of(request),
+            right=CITATIONS[request.type][request.law],
             received=request.received,
             deadline=deadline(request.law, request.received),
             policy=PolicyStamp(name=policy.name, sha256=policy.sha256),

@@ -1,4 +1,7 @@
 import json
+from email.message import EmailMessage
+
+import pytest
 
 
 def test_a_request_goes_from_letter_to_answer_by_commands(cli, office, tmp_path):
@@ -59,3 +62,16 @@ def test_the_register_fails_while_a_request_cannot_be_read(cli, office):
 def test_the_desk_does_not_start_without_its_corpus(cli, office):
     ran = cli("desk", office.root, "--corpus", "gone.jsonl")
     assert (ran.code, "gone.jsonl: no such file" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64"])
+def test_a_saved_email_is_decoded(cli, office, tmp_path, encoding):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "Jürgen Müller <jm@example.net>", "My data"
+    mail.set_content(
+        "Please delete my data under the GDPR.\n\nRegards,\nJürgen Müller", cte=encoding
+    )
+    (tmp_path / "letter.eml").write_bytes(bytes(mail))
+    assert cli("request", "intake", office.root, tmp_path / "letter.eml").code == 0
+    person = office.matter("DSR-2").request.people[0]
+    assert person.typed == {"name": ["Jürgen Müller"], "email": ["jm@example.net"]}

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -63,6 +64,7 @@ def test_a_decision_adds_one_line_and_undo_leaves_the_file_as_it_was(office, rul
         "decisions: []  # none yet\n",
         "decisions:  # ours\n- record: b  # asked Tom\n  # twice\n  decision: retain\n# the end\n",
         "decisions: [{record: b, decision: retain}]",
+        "# Müller, 王\ndecisions:\n  - {record: b, decision: retain, by: Jürgen}  # für Köln\n",
         "decisions:\n    -   record: b\n        decision: retain\n\n# holds follow\nholds: []\n",
     ],
 )
@@ -79,6 +81,17 @@ def test_comments_survive_however_the_file_was_written(office, rule, ending, sav
     assert all(line[line.index("#") :] in after for line in text.split("\n") if "#" in line)
     assert "+13125550172" in after
     assert office.matter().request.decisions == []
+
+
+def test_a_request_in_json_is_edited_too_and_an_earlier_decision_taken_back(office, rule):
+    people = [{"name": "Maya Okafor", "email": "maya@example.org"}]
+    request = {"reference": "DSR-1", "law": "gdpr", "received": "2026-01-31", "people": people}
+    office.request.write_text(json.dumps(request, indent=2))
+    for record, choice in (("b", "keep"), ("c", "forget"), ("a", "forget")):
+        rule(record, choice)
+    left = [take_back(office, record).request.decisions for record in "cba"]
+    assert [[one.record for one in own] for own in left] == [["b", "a"], ["a"], []]
+    assert json.loads(office.request.read_text()) == request
 
 
 def test_undo_brings_back_the_decision_before_even_after_a_search(office, rule):
