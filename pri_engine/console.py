@@ -4,7 +4,8 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 
 import typer
@@ -36,10 +37,23 @@ def warn(message: str) -> None:
     stderr.print(f"warning: {message}", style="yellow")
 
 
-def warn_unscanned(names: Sequence[str]) -> None:
-    if names:
+def print_errors(messages: Iterable[str | None]) -> None:
+    for message in filter(None, messages):
+        stderr.print(f"error: {message}", style="red")
+
+
+def print_summary(title: str, lines: Mapping[str, object]) -> None:
+    """A command's closing lines. Those that are empty are left out."""
+    stderr.print(title, style="bold")
+    for label, text in lines.items():
+        if text:
+            stderr.print(f"  {label:<11} {text}")
+
+
+def warn_unscanned(names: Iterable[str]) -> None:
+    if listed := ", ".join(islice(names, _MOST_FIELDS)):
         warn(
-            f"these fields were not scanned: {', '.join(names[:_MOST_FIELDS])}. "
+            f"these fields were not scanned: {listed}. "
             "Choose fields with --field NAME, or all with --field '*'."
         )
 
@@ -81,7 +95,7 @@ def run(app: typer.Typer, arguments: list[str] | None = None) -> None:
 
 
 def _stop(message: str) -> None:
-    stderr.print(f"error: {message}", style="red")
+    print_errors([message])
     sys.stderr.flush()
     try:
         sys.stdout.flush()

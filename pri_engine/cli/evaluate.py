@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pri_engine.cli import options
+from pri_engine.cli.policy_tables import print_table
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, CHECK_FAILED, stderr, stdout
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, print_errors, stderr, stdout
 
 if TYPE_CHECKING:
     from pri_engine.records.scores import Finding
@@ -68,8 +69,7 @@ def _detected(
     with progress("Scanning", live=True) as advance:
         scores = engine.score_many(example.record for example in examples)
         for done, score in enumerate(scores, 1):
-            if score.error:
-                stderr.print(f"error: {score.error}", style="red")
+            print_errors([score.error])
             advance(done)
             yield None if score.error else score.findings
 
@@ -101,17 +101,13 @@ def _print_result(result: "DetectionResult", detectors: list[str]) -> None:
 
 
 def _print_table(title: str, rows: "dict[str, Counts]") -> None:
-    width = max(map(len, (title, *rows)))
-    stdout.print(
-        f"{title:<{width}} Labelled Missed False alarms Precision Recall     F1", style="bold"
-    )
-    for name, counts in rows.items():
-        shares = (counts.precision, counts.recall, counts.f1)
-        precision, recall, f1 = ("-" if share is None else f"{share:.3f}" for share in shares)
-        stdout.print(
-            f"{name:<{width}} {counts.labelled:>8} {len(counts.missed):>6} "
-            f"{len(counts.false_alarms):>12} {precision:>9} {recall:>6} {f1:>6}"
-        )
+    def cells(counts: "Counts") -> Iterator[str]:
+        yield from map(str, (counts.labelled, len(counts.missed), len(counts.false_alarms)))
+        for share in (counts.precision, counts.recall, counts.f1):
+            yield "-" if share is None else f"{share:.3f}"
+
+    headers = [title, "Labelled", "Missed", "False alarms", "Precision", "Recall", "F1"]
+    print_table(headers, ([name, *cells(counts)] for name, counts in rows.items()))
     stdout.print()
 
 

@@ -1,16 +1,15 @@
 """Options that several commands take, spelled once."""
 
 import inspect
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pri_engine.console import stderr, warn
+from pri_engine.console import stderr
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-_DETECTORS = "Detectors"
-_ROWS_PER_BATCH_WITH_A_MODEL = 32
 
 Sources = Annotated[
     list[str],
@@ -47,70 +44,10 @@ Fields = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_option = partial(typer.Option, rich_help_panel="Detectors")
 Ner = Annotated[
     str | None,
-    typer.Option(
-        "--ner",
-        metavar="MODEL",
-        help="Add a spaCy or Hugging Face model for names and places.",
-        rich_help_panel=_DETECTORS,
-    ),
-]
-PresidioFiles = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--presidio",
-        metavar="YAML",
-        help="Add Presidio, with this recognizer, analyzer or NLP file; repeat for more.",
-        rich_help_panel=_DETECTORS,
-    ),
-]
-PresidioEntities = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--presidio-entity",
-        metavar="ENTITY=ATTRIBUTE",
-        help="Score a Presidio entity type as this attribute, or as 'none'; repeat for more.",
-        rich_help_panel=_DETECTORS,
-    ),
-]
-LlmUrl = Annotated[
-    str | None,
-    typer.Option(
-        "--llm-url",
-        metavar="URL",
-        help="Also send each record to this OpenAI-compatible server. Key: UNPII_LLM_API_KEY.",
-        rich_help_panel=_DETECTORS,
-    ),
-]
-LlmModel = Annotated[
-    str | None,
-    typer.Option(
-        "--llm-model", metavar="NAME", help="The model on that server.", rich_help_panel=_DETECTORS
-    ),
-]
-LlmCache = Annotated[
-    Path | None,
-    typer.Option(
-        "--llm-cache",
-        metavar="DIR",
-        help="Where LLM findings are cached, as offsets. Default: the user's cache folder.",
-        rich_help_panel=_DETECTORS,
-    ),
-]
-LlmConcurrency = Annotated[
-    int | None,
-    typer.Option(
-        min=1, help="Requests at once, per worker. Default: 8.", rich_help_panel=_DETECTORS
-    ),
-]
-LlmTimeout = Annotated[
-    float | None,
-    typer.Option(help="Seconds to wait for a reply. Default: 120.", rich_help_panel=_DETECTORS),
-]
-LlmChunkChars = Annotated[
-    int | None,
-    typer.Option(help="Characters per request. Default: 4000.", rich_help_panel=_DETECTORS),
+    _option(metavar="MODEL", help="Add a spaCy or Hugging Face model for names and places."),
 ]
 
 
@@ -137,20 +74,6 @@ class Detectors:
 
         return Engine(policy, **self.keywords())
 
-    @property
-    def batch_rows(self) -> int | None:
-        """Fewer rows at a time for a slow detector, or None if there is none."""
-        if self.llm:
-            return max(_ROWS_PER_BATCH_WITH_A_MODEL, 4 * self.llm.concurrency)
-        return _ROWS_PER_BATCH_WITH_A_MODEL if self.ner or self.presidio else None
-
-    @property
-    def fingerprint(self) -> dict[str, object]:
-        """The settings that change findings, which a resumed scan must share."""
-        presidio = {"presidio": self.presidio.fingerprint} if self.presidio else {}
-        llm = self.llm and [self.llm.model, self.llm.chunk_chars]
-        return {"ner": self.ner, "llm": llm, **presidio}
-
     def summary(self) -> list[str]:
         """One item per detector, for a command's closing summary. It names the LLM's host."""
         from pri_engine.detect.base import BUILT_IN
@@ -169,17 +92,49 @@ class Detectors:
 
 def _read_detectors(
     ner: Ner = None,
-    presidio: PresidioFiles = None,
-    presidio_entities: PresidioEntities = None,
-    llm_url: LlmUrl = None,
-    llm_model: LlmModel = None,
-    llm_cache: LlmCache = None,
-    llm_concurrency: LlmConcurrency = None,
-    llm_timeout: LlmTimeout = None,
-    llm_chunk_chars: LlmChunkChars = None,
+    presidio: Annotated[
+        list[Path] | None,
+        _option(
+            metavar="YAML",
+            help="Add Presidio, with this recognizer, analyzer or NLP file; repeat for more.",
+        ),
+    ] = None,
+    presidio_entity: Annotated[
+        list[str] | None,
+        _option(
+            metavar="ENTITY=ATTRIBUTE",
+            help="Score a Presidio entity type as this attribute, or as 'none'; repeat for more.",
+        ),
+    ] = None,
+    llm_url: Annotated[
+        str | None,
+        _option(
+            metavar="URL",
+            help="Also send each record to this OpenAI-compatible server. Key: UNPII_LLM_API_KEY.",
+        ),
+    ] = None,
+    llm_model: Annotated[
+        str | None, _option(metavar="NAME", help="The model on that server.")
+    ] = None,
+    llm_cache: Annotated[
+        Path | None,
+        _option(
+            metavar="DIR",
+            help="Where LLM findings are cached, as offsets. Default: the user's cache folder.",
+        ),
+    ] = None,
+    llm_concurrency: Annotated[
+        int | None, _option(min=1, help="Requests at once, per worker. Default: 8.")
+    ] = None,
+    llm_timeout: Annotated[
+        float | None, _option(help="Seconds to wait for a reply. Default: 120.")
+    ] = None,
+    llm_chunk_chars: Annotated[
+        int | None, _option(help="Characters per request. Default: 4000.")
+    ] = None,
 ) -> Detectors:
     """Each parameter here is an option of every command that detects."""
-    llm = llm_settings(
+    llm = _llm_settings(
         llm_url,
         llm_model,
         cache=llm_cache,
@@ -187,7 +142,7 @@ def _read_detectors(
         timeout=llm_timeout,
         chunk_chars=llm_chunk_chars,
     )
-    return Detectors(ner, llm, _presidio_detector(presidio or [], presidio_entities or []))
+    return Detectors(ner, llm, _presidio_detector(presidio or [], presidio_entity or []))
 
 
 def _presidio_detector(files: list[Path], pairs: list[str]) -> "PresidioDetector | None":
@@ -237,16 +192,14 @@ def with_detectors(command: Command) -> Command:
     @wraps(command)
     def run(detectors: Detectors, **arguments: Any) -> None:
         try:
-            with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: warn(str(message))
-                command(**arguments, detectors=detectors)
+            command(**arguments, detectors=detectors)
         finally:
             detectors.name_llm_host()
 
     return with_options("detectors", _read_detectors)(run)
 
 
-def llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSettings | None":
+def _llm_settings(url: str | None, model: str | None, **tuning: Any) -> "LLMSettings | None":
     """The LLM detector's settings from its options, or None where none was given."""
     from pri_engine.detect.llm import LLMSettings
 

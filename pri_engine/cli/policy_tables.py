@@ -61,5 +61,9 @@ def shown(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
+def with_counts(counts: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

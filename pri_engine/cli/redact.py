@@ -1,15 +1,22 @@
 """pri-engine redact"""
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from pri_engine.cli import options, reading, scale
+from pri_engine.cli.policy_tables import with_counts
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, stderr, warn, warn_unread_languages
+from pri_engine.console import (
+    BAD_INPUT,
+    print_errors,
+    print_summary,
+    stderr,
+    warn,
+    warn_unread_languages,
+)
 from pri_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -67,7 +74,6 @@ def redact(
     job = ScanJob(
         detectors.engine(policy), fields or (), encoding=encoding, excluded_fields=excluded
     )
-    job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
     executor = scale.executor(workers, ray, ray_address)
     with progress("Redacting") as advance:
         outcome = run.redact(job, redactor, corpus, out, executor, warn, advance)
@@ -75,7 +81,12 @@ def redact(
     _print_summary(outcome, policy.name, out, detectors.summary())
     _print_leftovers(outcome.leftovers)
     stderr.print("What detection missed is still there. Treat the copy as personal data.")
-    _print_failures(outcome)
+    print_errors(outcome.first_errors)
+    print_errors(
+        f"{f}: could not be read to its end, so it has no copy" for f in outcome.not_written
+    )
+    if outcome.failed:
+        stderr.print(f"{outcome.failed:,} failed, and are left out of the copy.", style="red")
     raise typer.Exit(BAD_INPUT if outcome.failed else 0)
 
 
@@ -87,28 +98,20 @@ def _key(file: Path | None) -> bytes | None:
     return key and key.strip()
 
 
-def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counts.most_common())
-
-
 def _print_summary(outcome: "RedactionRun", policy: str, out: Path, detectors: list[str]) -> None:
-    total = outcome.scanned.records
-    stderr.print(
-        f"Wrote {outcome.written:,} of {total:,} records to {out}, under {policy}.", style="bold"
-    )
+    total, allowed = outcome.scanned.records, outcome.scanned.ignored["allowed"]
     lines = {
         "Changed": f"{outcome.changed:,} records",
-        "Replaced": _counted(outcome.replaced) or "nothing",
-        "Kept": outcome.kept and f"{_counted(outcome.kept)}, as the policy says",
-        "Allowed": outcome.scanned.allowed
-        and f"{outcome.scanned.allowed:,} findings, by the policy's allow-list",
+        "Replaced": with_counts(outcome.replaced.most_common()) or "nothing",
+        "Kept": outcome.kept and f"{with_counts(outcome.kept.most_common())}, as the policy says",
+        "Allowed": allowed and f"{allowed:,} findings, by the policy's allow-list",
         "Labelled": outcome.labelled
         and f"{', '.join(sorted(outcome.labelled))}, for want of a surrogate",
         "Detectors": ", ".join(detectors),
     }
-    for title, text in lines.items():
-        if text:
-            stderr.print(f"  {title:<11} {text}")
+    print_summary(
+        f"Wrote {outcome.written:,} of {total:,} records to {out}, under {policy}.", lines
+    )
     warn_unread_languages(outcome.scanned.unread_languages)
     if unscanned := outcome.scanned.unscanned:
         warn(f"copied without a scan: {', '.join(unscanned)}")
@@ -123,16 +126,8 @@ def _print_leftovers(left: "Leftovers") -> None:
         stderr.print(f"{searched}: none is left.")
         return
     stderr.print(f"{searched}.")
+    attributes = with_counts(left.attributes.most_common())
     warn(
-        f"{left.records:,} of the records still hold one ({_counted(left.attributes)}), which was "
+        f"{left.records:,} of the records still hold one ({attributes}), which was "
         f"kept or not detected there. See {', '.join(left.first_places)}."
     )
-
-
-def _print_failures(outcome: "RedactionRun") -> None:
-    for error in outcome.first_errors:
-        stderr.print(f"error: {error}", style="red")
-    for file in outcome.not_written:
-        stderr.print(f"error: {file}: could not be read to its end, so it has no copy", style="red")
-    if outcome.failed:
-        stderr.print(f"{outcome.failed:,} failed, and are left out of the copy.", style="red")

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pri_engine.cli import options, reading, scale
-from pri_engine.cli.policy_tables import counted
+from pri_engine.cli.policy_tables import counted, with_counts
 from pri_engine.cli.progress import progress
 from pri_engine.console import (
     BAD_INPUT,
     CHECK_FAILED,
+    print_errors,
+    print_summary,
     stderr,
     warn,
     warn_unread_languages,
@@ -62,7 +64,7 @@ def score(
     from pri_engine.scoring.scan.batches import ScanJob
     from pri_engine.scoring.scan.draft import draft_paths
     from pri_engine.scoring.scan.gate import RiskGate
-    from pri_engine.scoring.scan.run import Destination, scan
+    from pri_engine.scoring.scan.run import scan
 
     policy = load_policy(policy_name)
     for problem in pasted_patterns(policy):
@@ -78,12 +80,10 @@ def score(
         every_field=gate is not None,
         excluded_fields=exclude_field or (),
     )
-    job = job._replace(batch_rows=detectors.batch_rows or job.batch_rows)
-    destination = Destination(out, resume, detectors.fingerprint)
     executor = scale.executor(workers, ray, ray_address)
     try:
         with progress("Scoring", live=bool(out) or not sys.stdout.isatty()) as advance:
-            tally = scan(job, listing.files, destination, executor, warn, advance)
+            tally = scan(job, listing.files, out, resume, executor, warn, advance)
     except BaseException as stop:
         if out and draft_paths(out)[0].exists() and not isinstance(stop, InputError):
             stderr.print(f"Stopped. Add --resume to go on from {draft_paths(out)[0].name}.")
@@ -97,35 +97,25 @@ def score(
 
 
 def _print_summary(tally: "Tally", policy: "Policy", detectors: list[str]) -> None:
-    from pri_engine.policy.model import NO_RISK
-
-    scored = tally.records - tally.failed
-    stderr.print(
-        f"Scored {scored:,} of {tally.records:,} records under {policy.name}.", style="bold"
-    )
-    levels = {level: tally.at_level(level) for level in policy.level_names}
-    if tally.partial_at_zero:
-        levels[NO_RISK] -= tally.partial_at_zero
-        levels["unknown"] = tally.partial_at_zero
+    levels = [(level, tally.levels[level]) for level in policy.level_names]
+    levels += [("unknown", tally.partial_at_zero)] if tally.partial_at_zero else []
+    found = with_counts(tally.attributes.most_common()) or "none found"
+    allowed = tally.ignored["allowed"]
     lines = {
-        "Levels": [f"{level} {count:,}" for level, count in levels.items()],
-        "Attributes": [f"{name} {count:,}" for name, count in tally.attributes.most_common()],
-        "Detectors": detectors,
+        "Levels": tally.scored and with_counts(levels),
+        "Attributes": tally.scored and found,
+        "Detectors": ", ".join(detectors),
+        "Allowed": allowed and f"{allowed:,} findings, by the policy's allow-list",
+        "Not read": tally.partial
+        and f"some text in {counted(tally.partial, 'record')}, of which "
+        f"{tally.partial_at_zero:,} scored 0 and may still hold personal data",
     }
-    if tally.allowed:
-        lines["Allowed"] = [f"{tally.allowed:,} findings, by the policy's allow-list"]
-    if tally.partial:
-        lines["Not read"] = [
-            f"some text in {counted(tally.partial, 'record')}, of which "
-            f"{tally.partial_at_zero:,} scored 0 and may still hold personal data"
-        ]
-    for title, items in lines.items():
-        if scored or title == "Detectors":
-            stderr.print(f"  {title:<11} {', '.join(items) or 'none found'}")
+    print_summary(
+        f"Scored {tally.scored:,} of {tally.records:,} records under {policy.name}.", lines
+    )
     warn_unscanned(tally.unscanned)
     warn_unread_languages(tally.unread_languages)
-    for error in tally.first_errors:
-        stderr.print(f"error: {error}", style="red")
+    print_errors(tally.first_errors)
     if tally.failed:
         stderr.print(
             f"{tally.failed:,} failed. Their risk is unknown: their lines hold an error, no PRI.",

@@ -1,6 +1,6 @@
 """Errors that show only once a policy's files are merged: names that refer to nothing, and gaps."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -20,6 +20,11 @@ def find_errors(merged: MergedFiles) -> list[Problem]:
     checks = (_attributes, _weights, _levels, _clauses, _allowances, _redaction)
     faults = (fault for check in checks for fault in check(merged))
     return at_most(Problem(merged.places[at], message, fix) for at, message, fix in faults)
+
+
+def unknown(kind: str, name: str, known: Collection[str], at: KeyPath) -> Iterator[Fault]:
+    if name not in known:
+        yield at, f"there is no {kind} {quoted(name)}", did_you_mean(name, known)
 
 
 def _lacks(merged: MergedFiles, entry: dict[str, Any], at: KeyPath, key: str) -> bool:
@@ -46,9 +51,8 @@ def _attributes(merged: MergedFiles) -> Iterator[Fault]:
 
 
 def _class_exists(merged: MergedFiles, entry: dict[str, Any], at: KeyPath) -> Iterator[Fault]:
-    classes = merged.names("classes")
-    if "class" in entry and (name := entry["class"]) not in classes:
-        yield (*at, "class"), f"there is no class {quoted(name)}", did_you_mean(name, classes)
+    if "class" in entry:
+        yield from unknown("class", entry["class"], merged.names("classes"), (*at, "class"))
 
 
 def _weights(merged: MergedFiles) -> Iterator[Fault]:
@@ -112,7 +116,7 @@ def _terms(merged: MergedFiles, entry: dict[str, Any], at: KeyPath) -> Iterator[
                 never = "" if len(group) > 1 else f", so {quoted(str(at[1]))} can never fire"
                 yield (*at, "when", index), fault[0] + never, fault[1]
     for index, name in enumerate(entry.get("applies_to", ())):
-        yield from _attribute_exists(name, attributes, (*at, "applies_to", index))
+        yield from unknown("attribute", name, attributes, (*at, "applies_to", index))
 
 
 def _allowances(merged: MergedFiles) -> Iterator[Fault]:
@@ -120,18 +124,10 @@ def _allowances(merged: MergedFiles) -> Iterator[Fault]:
     for index, entry in enumerate(merged.values.get("allow", ())):
         if "attribute" in entry:
             at = ("allow", index, "attribute")
-            yield from _attribute_exists(entry["attribute"], attributes, at)
+            yield from unknown("attribute", entry["attribute"], attributes, at)
 
 
 def _redaction(merged: MergedFiles) -> Iterator[Fault]:
     for section, one in (("attributes", "attribute"), ("classes", "class"), ("levels", "level")):
-        names = merged.names(section)
         for name in merged.section("redact").get(section, ()):
-            if name not in names:
-                message = f"there is no {one} {quoted(name)}"
-                yield ("redact", section, name), message, did_you_mean(name, names)
-
-
-def _attribute_exists(name: str, attributes: list[str], at: KeyPath) -> Iterator[Fault]:
-    if name not in attributes:
-        yield at, f"there is no attribute {quoted(name)}", did_you_mean(name, attributes)
+            yield from unknown(one, name, merged.names(section), ("redact", section, name))

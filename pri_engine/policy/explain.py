@@ -17,16 +17,7 @@ from pri_engine.records import Record
 from pri_engine.records.scores import Finding, IgnoredFinding, PolicyStamp, Score
 
 
-@dataclass(frozen=True)
-class ExplainedFinding:
-    attribute: str
-    field: str
-    start: int
-    end: int
-    confidence: float
-    detector: str
-    recognizer: str | None
-    qualifiers: list[str]
+class ExplainedFinding(Finding):
     value: str | None
     """None unless values were asked for."""
     ignored: str | None

@@ -25,14 +25,13 @@ def read_rows(
     files: Iterable[str],
     fields: Sequence[str] = (),
     notify: Notify = ignore,
-    before: int = 0,
     *,
     encoding: str | None = None,
     held: Mapping[str, IO[bytes]] | None = None,
 ) -> Iterator[PlacedRow]:
-    """`before` is the number of rows that precede these files. `held` has copies of pipes."""
+    """`held` has copies of pipes."""
     check_encoding(encoding)
-    position = before
+    position = 0
     for path in files:
         name, start, line = display_name(path), position, 0
         try:

@@ -46,7 +46,8 @@ _INPUT_OUTPUT = _Shape(("system", "history", "input", "output"), frozenset({"inp
 _PREFERRED = ("chosen", "preferred_output")
 _MESSAGE_LISTS = ("messages", "contents", "preferred_output", "non_preferred_output")
 _KNOWN_KEYS = frozenset(_PREFERRED).union(*(shape.keys for shape in _SHAPES))
-_TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$|^[3-6]\d{14,15}$")
+# An id that may be an email address, a name, a card or a formatted number.
+TELLING_ID = re.compile(r"[@ ]|^[+(]|^\d{2,4}(?:[-.]\d{1,4}){2,3}$|^[3-6]\d{14,15}$")
 _BLOCK_LABEL = re.compile(r"\.(?:type|role)$")
 _SYNONYMS = {
     **dict.fromkeys(("conversations", "conversation"), "messages"),
@@ -93,7 +94,7 @@ def to_record(
     else:
         is_chat, others = _read_shape(row, reading)
     id, texts = record_id(row, position), _texts(reading.said + others)
-    if _TELLING_ID.search(id):  # it may be an email address, a name, a card or a formatted number
+    if TELLING_ID.search(id):
         texts[ID_FIELD] = id
     if sum(map(len, texts.values())) > MAX_RECORD_CHARS:
         raise InputError(TOO_LARGE)

@@ -71,21 +71,21 @@ def _undetected(leaf: Leaf) -> str:
 def _clues(attribute: str, value: str) -> list[str]:
     """Each spelling of the value holds one of these, when it is squashed."""
     clues: list[str] = []
-    unspaced = is_unspaced(value)
+    unspaced, kind = is_unspaced(value), about(attribute).compare
     for reading in readings(value):
         own = words(reading.text)
         whole = "".join(own)
-        shortest = 2 if attribute == "name" or unspaced else 3
-        if attribute == "age" or len(whole) < shortest:  # a 42 or an F elsewhere is something else
+        shortest = 2 if kind == "name" or unspaced else 3
+        if kind == "age" or len(whole) < shortest:  # a 42 or an F elsewhere is something else
             return []
         if unspaced:
             clues += own
-        if attribute == "date_of_birth":  # the last of its year
+        if kind == "date":  # the last of its year
             clues += [whole, whole[2:4], *(word[-2:] for word in own if word.isdigit())]
-        elif attribute in ("name", "street_address"):
+        elif kind in ("name", "street"):
             clues += (word[: _CLUE - (len(word) <= _CLUE)] for word in own if len(word) > 1)
         else:
-            clues += own[:1] if attribute == "email" else ()
+            clues += own[:1] if kind == "email" else ()
             middle = max(0, (len(whole) - _CLUE) // 2)
             clues += [whole[:_CLUE], whole[middle : middle + _CLUE], whole[-_CLUE:]]
     return clues
@@ -93,7 +93,7 @@ def _clues(attribute: str, value: str) -> list[str]:
 
 def _is_the_value(text: str, found: Occurrence[str]) -> bool:
     spelling = text[found.start : found.end]
-    if found.attribute not in ("name", "region"):
+    if about(found.attribute).compare not in ("name", "region"):
         if _is_short(found) and _is_a_date_or_a_figure(text, found):
             return False
         return found.certain or is_distinctive(found.attribute, found.key)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pri_engine.attributes import about
 from pri_engine.policy.file import Method
 from pri_engine.redact.identifiers import is_id, pseudonym
 from pri_engine.redact.leaves import Leaf, LeafSpan, Value
@@ -109,9 +110,9 @@ def _entities(values: Sequence[Value]) -> dict[Value, _Entity]:
         keys: list[object] = [value]
         if counts[attribute] > 1:
             # A phone's prefix is not always known for what it is.
-            tail = -_PHONE_DIGITS if attribute == "phone" else 0
+            tail = -_PHONE_DIGITS if about(attribute).compare == "phone" else 0
             keys += [(attribute, canonical(attribute, one.text)[tail:]) for one in readings(value)]
-            keys += read_dates(value) if attribute == "date_of_birth" else ()
+            keys += read_dates(value) if about(attribute).compare == "date" else ()
         entity = next((known[key] for key in keys if key in known), None)
         if entity is None and attribute == "name" and counts[attribute] > 1:
             entity = _person(value, people)

@@ -50,10 +50,8 @@ class RedactionRun:
             self.failed += 1
             self.first_errors = [*self.first_errors, result.error][:_ERRORS_KEPT]
         self.changed += bool(result.replaced)
-        for attribute in result.replaced:
-            self.replaced[attribute] += 1
-        for attribute in result.kept:
-            self.kept[attribute] += 1
+        self.replaced.update(result.replaced)
+        self.kept.update(result.kept)
         self.labelled.update(result.labelled)
 
 
@@ -130,7 +128,7 @@ def _numeric_columns(file: str, job: ScanJob) -> set[str]:
     """Of a table whose cells are read as text, by its first rows."""
     if suffix_of(file) not in _READ_AS_TEXT:
         return set()
-    rows = islice(read_rows([file], job.fields, encoding=job.encoding), _ROWS_THAT_SHOW_A_TYPE)
+    rows = islice(job.rows([file]), _ROWS_THAT_SHOW_A_TYPE)
     tables = (row.content for _, _, row in rows if isinstance(row.content, dict))
     cells = [(name, str(cell).strip()) for row in tables for name, cell in row.items() if cell]
     return {name for name, _ in cells} - {

@@ -26,6 +26,8 @@ from pri_engine.records.speakers import speaker_of
 Scorable = str | Mapping[str, Any] | Record
 
 _BATCH_RECORDS = 64
+_ROWS_PER_TASK = 256
+_ROWS_PER_TASK_WITH_A_MODEL = 32
 
 
 class DetectorSettings(TypedDict, total=False):
@@ -85,6 +87,19 @@ class Engine:
         An outside model or an open cache does not survive a fork.
         """
         return len(self.detectors) == 1
+
+    @property
+    def rows_per_task(self) -> int:
+        """How many to give a worker at once: fewer for a slow detector."""
+        if self._llm:
+            return max(_ROWS_PER_TASK_WITH_A_MODEL, 4 * self._llm.concurrency)
+        return _ROWS_PER_TASK_WITH_A_MODEL if self._ner or self._own else _ROWS_PER_TASK
+
+    @property
+    def fingerprint(self) -> list[object]:
+        """The detectors' settings that change findings, which a resumed scan must share."""
+        own = [getattr(detector, "fingerprint", detector.name) for detector in self._own]
+        return [self._ner, self._llm and [self._llm.model, self._llm.chunk_chars], *own]
 
     def score(self, record: Scorable, fields: Sequence[str] = ()) -> Score:
         """Score one text or record. Raises ScanError, rather than return 0, if that fails."""

@@ -1,19 +1,14 @@
-"""Which records an edit to a policy would move, and why. Each record is scanned once."""
+"""Which records an edit to a policy would move, and why."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import tee
 from typing import Unpack
 
-from pri_engine.detect.base import LABELLED
-from pri_engine.detect.merge import Coverage
-from pri_engine.detect.recognizers.policy import PolicyRecognizer
-from pri_engine.errors import ScanError
 from pri_engine.policy.authoring.changes import Change, find_changes
-from pri_engine.policy.load import BASE, load_policy
 from pri_engine.policy.model import Policy, minimum_rule_name
 from pri_engine.records import BrokenRecord, Record
-from pri_engine.records.scores import Finding, Score
+from pri_engine.records.scores import Score
 from pri_engine.scoring.engine import DetectorSettings, Engine, score_findings
 
 
@@ -48,54 +43,40 @@ def preview(
 ) -> Preview:
     result = Preview()
     changes = [change for change in find_changes(old, new) if change.affects_scores]
-    before, after = _Rescorer(old), _Rescorer(new)
-    to_scan, to_rescore = tee(records)
-    scans = Engine(load_policy(BASE), **detectors).score_many(to_scan)
-    for record, scan in zip(to_rescore, scans, strict=True):
+    for was, now in _scores(old, new, records, detectors):
         result.records += 1
-        if isinstance(record, BrokenRecord) or scan.error:
-            result.errors.append(str(scan.error))
+        if error := was.error or now.error:
+            result.errors.append(error)
             continue
-        result.unscanned += [name for name in record.unscanned if name not in result.unscanned]
-        try:
-            was, now = before.score(record, scan), after.score(record, scan)
-        except ScanError as error:
-            result.errors.append(f"{record.location}: {error}")
-            continue
+        result.unscanned += [name for name in was.unscanned if name not in result.unscanned]
         old_pri, new_pri = was.pri or 0.0, now.pri or 0.0
         result.rose += new_pri > old_pri
         result.fell += new_pri < old_pri
         if was.level != now.level:
             why = [*_finding_reasons(was, now), *_policy_reasons(was, now, changes)]
             levels = str(was.level), str(now.level)
-            result.moves.append(Move(record.id, *levels, old_pri, new_pri, why))
+            result.moves.append(Move(was.id, *levels, old_pri, new_pri, why))
     return result
 
 
-class _Rescorer:
-    """Gives the score that a scan under the policy would, from a scan without its patterns."""
+def _scores(
+    old: Policy, new: Policy, records: Iterable[Record | BrokenRecord], detectors: DetectorSettings
+) -> Iterator[tuple[Score, Score]]:
+    """Each record is scanned once, unless the edit changes what is looked for."""
+    first, second = tee(records)
+    before = Engine(old, **detectors).score_many(first)
+    if _sought(old) != _sought(new):
+        yield from zip(before, Engine(new, **detectors).score_many(second), strict=True)
+        return
+    for was, record in zip(before, second, strict=True):
+        if isinstance(record, BrokenRecord) or was.error:
+            yield was, was
+        else:
+            yield was, score_findings(new, record, [*was.findings, *was.ignored], was.detectors)
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._recognizers = [PolicyRecognizer(*item) for item in policy.patterns.items()]
 
-    def score(self, record: Record, scan: Score) -> Score:
-        built_in, found = scan.detectors[0], [*scan.findings, *scan.ignored]
-        redefined = self._policy.redefined
-        found = [f for f in found if f.detector != built_in or f.attribute not in redefined]
-        for name, text in record.fields.items():
-            hits = [hit for recognizer in self._recognizers for hit in recognizer.hits(text)]
-            claimed = Coverage((hit.start, hit.end) for hit in hits)
-            # As in a scan, an identifier replaces a guess at the same text.
-            found = [
-                f
-                for f in found
-                if (f.field, f.detector) != (name, built_in)
-                or f.confidence >= LABELLED
-                or not claimed.holds(f.start, f.end)
-            ]
-            found += [Finding(**hit._asdict(), field=name, detector=built_in) for hit in hits]
-        return score_findings(self._policy, record, found, scan.detectors, scan.unread_languages)
+def _sought(policy: Policy) -> object:
+    return policy.attributes.keys(), policy.patterns, policy.redefined
 
 
 def _finding_reasons(was: Score, now: Score) -> Iterator[str]:

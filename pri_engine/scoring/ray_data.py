@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 from pri_engine.errors import InputError, ScanError
-from pri_engine.records.reader import read_rows
+from pri_engine.records.reader import PlacedRow
 from pri_engine.records.rows import Notify
 from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch, batches, score_batch
 from pri_engine.scoring.scan.run import Executor
@@ -114,19 +114,15 @@ def _count(shard: dict[str, Any], job: ScanJob) -> dict[str, bytes]:
     if os.path.getsize(shard["path"]) != shard["bytes"]:
         raise ScanError("this node sees another file at that path")
     notes: list[str] = []
-    count = sum(
-        1 for _ in read_rows([shard["path"]], job.fields, notes.append, encoding=job.encoding)
-    )
+    count = sum(1 for _ in job.rows([shard["path"]], notes.append))
     return {"data": pickle.dumps((count, notes))}
 
 
 def _read(shard: dict[str, Any], job: ScanJob) -> Iterator[dict[str, bytes]]:
-    rows = read_rows(
-        [shard["path"]], job.fields, before=int(shard["before"]), encoding=job.encoding
-    )
-    named = (row._replace(file=shard["name"]) for row in islice(rows, int(shard["skip"]), None))
+    rows = islice(job.rows([shard["path"]]), int(shard["skip"]), None)
+    named = (PlacedRow(int(shard["before"]) + at, shard["name"], row) for at, _, row in rows)
     # Pickled, since rows of mixed shapes fit no Arrow schema.
-    return ({"data": pickle.dumps(batch)} for batch in batches(named, job.batch_rows))
+    return ({"data": pickle.dumps(batch)} for batch in batches(named, job.engine.rows_per_task))
 
 
 class _Scorer:
@@ -145,7 +141,9 @@ def _connected(address: str, workers: int | None) -> Iterator[Any]:
     if address == "local":
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system: loopback only
     if address.startswith("ray://"):
-        raise InputError("Ray Data does not run over ray://; run on a node, with --ray auto")
+        raise InputError(
+            "Ray Data does not run over ray://; run on a node, with --ray-address auto"
+        )
     try:
         import ray
         import ray.data

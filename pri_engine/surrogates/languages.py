@@ -26,6 +26,10 @@ _BY_SCRIPT = {
     "hi_IN": r"\p{Devanagari}",
     "th_TH": r"\p{Thai}",
 }
+# A language that is added under `lang/` speaks after these.
+_LATIN += sorted(
+    {own["locale"] for own in lang.tables("surrogates").values()} - {ENGLISH, *_LATIN, *_BY_SCRIPT}
+)
 _LETTERS = regex.compile(r"[\p{L}\p{M}]{1,14}")
 
 

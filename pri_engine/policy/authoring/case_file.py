@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pri_engine.policy.checks import Fault
+from pri_engine.policy.checks import Fault, unknown
 from pri_engine.policy.file import Section, Share, Text
 from pri_engine.policy.model import Policy
 from pri_engine.policy.terms import term_fault
 from pri_engine.yamlfile import KeyPath, Problem, read_document
-from pri_engine.yamlfile.problems import at_most, did_you_mean, quoted
+from pri_engine.yamlfile.problems import at_most
 
 Names = Annotated[list[Text], Field(min_length=1)]
 
@@ -119,5 +119,4 @@ def _unknown_names(
         ("outranks", "case", expect.outranks, cases),
     ):
         for name in given or ():
-            if name not in known:
-                yield (*at, key), f"there is no {kind} {quoted(name)}", did_you_mean(name, known)
+            yield from unknown(kind, name, known, (*at, key))

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pri_engine.errors import InputError
 from pri_engine.records import Record, Span
+from pri_engine.records.names import fold
+from pri_engine.yamlfile import did_you_mean
 
 _LABEL_KEYS = ("attributes", "must_find", "must_not_find", "labelled")
 _UNSCANNED_KEYS = (*_LABEL_KEYS, "spans", "language", "no_pii")
@@ -51,8 +52,8 @@ def read_examples(
             raise InputError(f"{record.location}: {min(both)} is labelled both present and absent")
         complete = frozenset(row.get("labelled", anywhere) if "attributes" in row else ())
         absent = denied | (complete - present)
-        language = str(record.row.get("language") or _UNDETERMINED_LANGUAGE)
-        no_pii = str(record.row.get("no_pii")).lower() in ("true", "1")
+        language = str(_given(record, "language") or _UNDETERMINED_LANGUAGE)
+        no_pii = str(_given(record, "no_pii")).strip().lower() in ("true", "yes", "1", "1.0")
         examples.append(
             LabelledRecord(record, present & judged, absent & judged, own, language, no_pii)
         )
@@ -64,8 +65,17 @@ def read_examples(
     return examples
 
 
+def _spelled(key: object) -> str:
+    """A spreadsheet's column may be called "No PII"."""
+    return re.sub("[ -]", "_", fold(key))
+
+
+def _given(record: Record, key: str) -> Any:
+    return next((value for name, value in record.row.items() if _spelled(name) == key), None)
+
+
 def _spans(record: Record, known: Collection[str]) -> list[Span] | None:
-    given = record.row.get("spans")
+    given = _given(record, "spans")
     if given is None or given == "":
         return None
     where = f'{record.location}: "spans"'
@@ -92,7 +102,7 @@ def _labels(
 ) -> dict[str, list[str]]:
     labels = {}
     for key in _LABEL_KEYS:
-        value = record.row.get(key)
+        value = _given(record, key)
         if isinstance(value, str):  # a CSV cell
             value = re.findall(r"[^\s,;|\[\]\"']+", value)
         if value is None:
@@ -115,12 +125,12 @@ def _refuse_unknown(names: Iterable[str], known: Collection[str], where: str) ->
     # The wrong name is not quoted, since it may be a value in the wrong column.
     for position, name in enumerate(names, 1):
         if name not in known:
-            close = get_close_matches(name.lower(), known, n=1)
-            fix = f"did you mean {close[0]}?" if close else f"use {', '.join(sorted(known))}"
+            fix = did_you_mean(name, sorted(known))
             raise InputError(f"{where}: entry {position} is not an attribute; {fix}")
 
 
 def _without_labels(record: Record) -> Record:
     """`--field '*'` would otherwise hand the labels to the detectors as context."""
-    texts = {k: v for k, v in record.fields.items() if k.partition(".")[0] not in _UNSCANNED_KEYS}
-    return record if len(texts) == len(record.fields) else replace(record, fields=texts)
+    fields = record.fields.items()
+    texts = {k: v for k, v in fields if _spelled(k.partition(".")[0]) not in _UNSCANNED_KEYS}
+    return replace(record, fields=texts)

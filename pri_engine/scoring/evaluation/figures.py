@@ -9,8 +9,6 @@ from pri_engine.records import Span
 from pri_engine.records.scores import Finding
 from pri_engine.scoring.evaluation.examples import LabelledRecord
 
-EVALUATION_VERSION = 1
-
 _HANDLE = re.compile(r"(?<![A-Za-z0-9])@ ?[A-Za-z0-9_]+")
 
 
@@ -76,7 +74,7 @@ class DetectionResult:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "version": EVALUATION_VERSION,
+            "version": 1,
             "records": self.records,
             "passed": self.passed,
             "failed": self.failed,

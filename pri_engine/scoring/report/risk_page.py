@@ -113,7 +113,7 @@ def _notices(summary: Summary, policy: Policy | None) -> Iterator[str]:
     used = ", ".join(f"{s.name} ({s.sha256[:12]})" for s, _ in summary.policies.most_common(5))
     if summary.failed:
         yield (
-            f"{summary.failed:,} of {summary.failed + summary.scored:,} records could not be "
+            f"{summary.failed:,} of {summary.records:,} records could not be "
             "scored because of an error. Their risk is unknown, and no other figure includes them."
         )
     names = Locale("en").languages
@@ -147,7 +147,7 @@ def _notices(summary: Summary, policy: Policy | None) -> Iterator[str]:
 
 def _level_colours(summary: Summary, policy: Policy | None) -> dict[str, str]:
     """Every level, lowest first. The scores' own levels are used if the policy is another's."""
-    names = sorted(summary.levels, key=summary.lowest_of_level.__getitem__)
+    names = list(dict(sorted(summary.risks, key=lambda risk: risk[1])))
     if policy and set(names) <= set(policy.level_names):
         names = policy.level_names
     risky = [name for name in names if name != NO_RISK]
@@ -158,7 +158,8 @@ def _level_colours(summary: Summary, policy: Policy | None) -> dict[str, str]:
 
 def _axis_top(summary: Summary) -> int:
     """A round number, divisible by four, that the tallest bar does not pass."""
-    heights = [sum(n for (b, _), n in summary.bins.items() if b == i) for i in range(BINS)]
+    bins = summary.bins
+    heights = [sum(n for (b, _), n in bins.items() if b == i) for i in range(BINS)]
     quarter = max(max(heights) / 4, 1)
     unit = max(10 ** int(math.log10(quarter)) // 2, 1)
     return int(4 * unit * math.ceil(quarter / unit))

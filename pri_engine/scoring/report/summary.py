@@ -8,30 +8,17 @@ from dataclasses import dataclass, field
 from pri_engine.records.scores import PolicyStamp, Score
 from pri_engine.records.shapes import ID_FIELD
 from pri_engine.records.speakers import Speaker
+from pri_engine.scoring.scan.tally import Tally
 
 BINS = 20
 LISTED = 15
 
 
 @dataclass
-class Summary:
-    scored: int = 0
-    failed: int = 0
+class Summary(Tally):
     first_failed: list[str] = field(default_factory=list)
-    with_data: int = 0
-    partial: int = 0
-    partial_at_zero: int = 0
-    """Records in which nothing was found, though not all of them was read."""
-    unread_languages: Counter[str] = field(default_factory=Counter)
-    unscanned: Counter[str] = field(default_factory=Counter)
     without_coverage: int = 0
     """Records scored by a release that did not note what it left unread."""
-    total_pri: float = 0
-    levels: Counter[str] = field(default_factory=Counter)
-    lowest_of_level: dict[str, float] = field(default_factory=dict)
-    bins: Counter[tuple[int, str]] = field(default_factory=Counter)
-    """Records with personal data, by their bin of the score and their level."""
-    attributes: Counter[str] = field(default_factory=Counter)
     combinations: Counter[tuple[str, ...]] = field(default_factory=Counter)
     highest_of_combination: dict[tuple[str, ...], float] = field(default_factory=dict)
     speakers: Counter[Speaker] = field(default_factory=Counter)
@@ -40,7 +27,6 @@ class Summary:
     without_speakers: int = 0
     """Records scored by a release that did not note speakers."""
     rules: Counter[str] = field(default_factory=Counter)
-    ignored: Counter[str] = field(default_factory=Counter)
     policies: Counter[PolicyStamp] = field(default_factory=Counter)
     detectors: set[str] = field(default_factory=set)
     sensitive: int = 0
@@ -50,45 +36,36 @@ class Summary:
     )
 
     @property
-    def riskiest(self) -> list[tuple[str, Score]]:
-        """Sensitive records first, whatever the others score."""
-        return self.riskiest_of(True) + self.riskiest_of(False)
+    def with_data(self) -> int:
+        return self.bins.total()
+
+    @property
+    def mean_pri(self) -> float:
+        return sum(pri * count for (_, pri), count in self.risks.items()) / self.with_data
+
+    @property
+    def bins(self) -> Counter[tuple[int, str]]:
+        """Records with personal data, by their bin of the score and their level."""
+        bins: Counter[tuple[int, str]] = Counter()
+        for (level, pri), count in self.risks.items():
+            bins[min(int(round(pri * BINS, 6)), BINS - 1), level] += count if pri else 0
+        return +bins
 
     def riskiest_of(self, sensitive: bool) -> list[tuple[str, Score]]:
         """Each with its label. Ties at a rule's minimum are broken by the formula's value."""
         ranked = sorted(self._riskiest[sensitive], reverse=True)
         return [(_label(score, -position), score) for _, _, position, score in ranked]
 
-    @property
-    def highest_pri(self) -> float:
-        return max((score.pri or 0 for _, score in self.riskiest), default=0)
-
-    def add(self, score: Score, position: int, sensitive: bool = False) -> None:
+    def note(self, score: Score, sensitive: bool) -> None:
+        self.count(score)
         self.policies[score.policy] += 1
         self.detectors.update(score.detectors)
         if score.pri is None:
-            self.failed += 1
-            if len(self.first_failed) < LISTED:
-                self.first_failed.append(_label(score, position))
+            self.first_failed = [*self.first_failed, _label(score, self.records)][:LISTED]
             return
-        level = score.level or "unknown"
-        self.scored += 1
-        self.lowest_of_level[level] = min(score.pri, self.lowest_of_level.get(level, 1))
-        self.ignored.update(finding.reason for finding in score.ignored)
-        self.partial += score.is_partial
-        self.unread_languages.update(score.unread_languages)
-        self.unscanned.update(score.unscanned)
         self.without_coverage += "unread_languages" not in score.model_fields_set
-        if score.is_partial and score.pri == 0:  # its level, `none`, would pass for clean
-            self.partial_at_zero += 1
-            return
-        self.levels[level] += 1
         if score.pri == 0:
             return
-        self.with_data += 1
-        self.total_pri += score.pri
-        self.bins[min(int(round(score.pri * BINS, 6)), BINS - 1), level] += 1
-        self.attributes.update(score.attributes)
         self.rules.update(score.rules)
         self._add_speakers(score)
         if len(combination := tuple(sorted(score.attributes))) > 1:
@@ -98,7 +75,7 @@ class Summary:
         self.sensitive += sensitive
         ranking = self._riskiest[sensitive]
         keep = heapq.heappush if len(ranking) < LISTED else heapq.heappushpop
-        keep(ranking, (score.pri, score.formula_pri or 0, -position, score))
+        keep(ranking, (score.pri, score.formula_pri or 0, -self.records, score))
 
     def _add_speakers(self, score: Score) -> None:
         self.without_speakers += not score.speakers
@@ -111,8 +88,8 @@ def summarize(
     scores: Iterable[Score], is_sensitive: Callable[[Score], bool] = lambda _score: False
 ) -> Summary:
     summary = Summary()
-    for position, score in enumerate(scores, 1):
-        summary.add(score, position, is_sensitive(score))
+    for score in scores:
+        summary.note(score, is_sensitive(score))
     return summary
 
 

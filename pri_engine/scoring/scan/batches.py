@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pri_engine.errors import InputError
 from pri_engine.records import BrokenRecord, Record, with_other_fields
-from pri_engine.records.reader import PlacedRow, parse_row
+from pri_engine.records.reader import PlacedRow, parse_row, read_rows
+from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.scores import Score
 from pri_engine.scoring.engine import Engine
 from pri_engine.scoring.scan.tally import Tally
@@ -20,13 +21,15 @@ class ScanJob(NamedTuple):
 
     engine: Engine
     fields: Sequence[str] = ()
-    batch_rows: int = 256
     encoding: str | None = None
     every_field: bool = False
     """Also score the fields outside each record's shape, but for `excluded_fields`."""
     excluded_fields: Sequence[str] = ()
     then: Callable[[PlacedRow, Record | BrokenRecord, Score], object] | None = None
     """More work on each scored row, in the worker. Its results take the place of the lines."""
+
+    def rows(self, files: Sequence[str], notify: Notify = ignore) -> Iterator[PlacedRow]:
+        return read_rows(files, self.fields, notify, encoding=self.encoding)
 
 
 class ScoredBatch(NamedTuple):

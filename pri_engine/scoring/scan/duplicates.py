@@ -2,17 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from pri_engine.errors import ScanError
+from pri_engine.records.shapes import TELLING_ID
 
 _EXAMPLES = 5
-
-
-class Repeat(NamedTuple):
-    id: str
-    first: int
-    last: int
 
 
 class IdLog:
@@ -29,17 +23,21 @@ class IdLog:
             raise _no_room(error) from None
 
     def warning(self) -> str | None:
-        query = "SELECT id, min(rowid), max(rowid) FROM ids GROUP BY id HAVING count(*) > 1"
+        query = (
+            "SELECT id, min(rowid), max(rowid), count(*) OVER () FROM ids "
+            f"GROUP BY id HAVING count(*) > 1 LIMIT {_EXAMPLES}"
+        )
         try:
-            repeats = map(Repeat._make, self._database.execute(query))
-            examples = [repeat for _, repeat in zip(range(_EXAMPLES), repeats, strict=False)]
-            total = len(examples) + sum(1 for _ in repeats)
+            examples = self._database.execute(query).fetchall()
         except sqlite3.Error as error:
             raise _no_room(error) from None
-        if not total:
+        if not examples:
             return None
-        shown = "; ".join(f"{one.id!r} (records {one.first} and {one.last})" for one in examples)
-        more = "; ..." if total > _EXAMPLES else ""
+        shown = "; ".join(
+            f"{'one' if TELLING_ID.search(id) else repr(id)} (records {first} and {last})"
+            for id, first, last, _ in examples
+        )
+        more = "; ..." if (total := examples[0][-1]) > _EXAMPLES else ""
         return f"duplicate ids ({total:,}): {shown}{more}. Every record was kept."
 
     def close(self) -> None:

@@ -3,17 +3,17 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 from pri_engine.errors import InputError
 from pri_engine.records.files import STDIN, check_encoding
 from pri_engine.records.output import refuse_overwrite, whole_file
-from pri_engine.records.reader import no_records, read_rows
+from pri_engine.records.reader import no_records
 from pri_engine.records.rows import Notify
 from pri_engine.scoring.scan.batches import ScanJob, ScoredBatch, batches, score_batch
 from pri_engine.scoring.scan.draft import ScoresDraft, draft_paths
@@ -25,20 +25,11 @@ Executor = Callable[[ScanJob, Sequence[str], int, Notify], Generator[ScoredBatch
 """Takes the job, the files and how many records to skip, and yields batches in order."""
 
 
-class Destination(NamedTuple):
-    path: Path | None = None
-    """None is standard output."""
-    resume: bool = False
-    models: Mapping[str, Any] = {}
-    """The detectors' settings, which a resumed scan must share."""
-
-
 def on_this_machine(workers: int = 1) -> Executor:
     def execute(
         job: ScanJob, files: Sequence[str], skip: int, notify: Notify
     ) -> Generator[ScoredBatch, None, None]:
-        rows = read_rows(files, job.fields, notify, encoding=job.encoding)
-        work = batches(islice(rows, skip, None), job.batch_rows)
+        work = batches(islice(job.rows(files, notify), skip, None), job.engine.rows_per_task)
         if workers == 1:
             yield from (score_batch(job, rows) for rows in work)
         else:
@@ -50,21 +41,23 @@ def on_this_machine(workers: int = 1) -> Executor:
 def scan(
     job: ScanJob,
     files: Sequence[str],
-    destination: Destination,
+    out: Path | None,
+    resume: bool,
     executor: Executor,
     notify: Notify,
     on_progress: Callable[[int], None],
 ) -> Tally:
-    _check(files, destination, job)
+    """Without `out`, the scores go to standard output."""
+    _check(job, files, out, resume)
     tally = Tally()
     with ExitStack() as stack:
         ids = stack.enter_context(closing(IdLog()))
-        out, draft, stream = destination.path, None, sys.stdout
+        draft, stream = None, sys.stdout
         if out and out.exists() and not out.is_file():
             stream = stack.enter_context(whole_file(out))
         elif out:
-            draft = stack.enter_context(ScoresDraft(out, _settings(job, files, destination)))
-            for score in draft.start(destination.resume):
+            draft = stack.enter_context(ScoresDraft(out, _settings(job, files)))
+            for score in draft.start(resume):
                 tally.count(score)
                 ids.add([score.id])
         for batch in stack.enter_context(closing(executor(job, files, tally.records, notify))):
@@ -89,10 +82,9 @@ def _write(stream: TextIO, lines: str) -> None:
     stream.buffer.flush()
 
 
-def _check(files: Sequence[str], destination: Destination, job: ScanJob) -> None:
+def _check(job: ScanJob, files: Sequence[str], out: Path | None, resume: bool) -> None:
     check_encoding(job.encoding)
-    out = destination.path
-    if destination.resume and not (out and all(map(os.path.isfile, files))):
+    if resume and not (out and all(map(os.path.isfile, files))):
         raise InputError("--resume needs -o FILE, and input files rather than a pipe")
     inputs = ["/dev/stdin" if file == STDIN else file for file in files]
     if out:
@@ -111,7 +103,7 @@ def _is_standard_output(paths: Sequence[str]) -> Iterator[bool]:
         return
 
 
-def _settings(job: ScanJob, files: Sequence[str], destination: Destination) -> dict[str, Any]:
+def _settings(job: ScanJob, files: Sequence[str]) -> dict[str, Any]:
     states = {file: os.stat(file) for file in files if file != STDIN}
     return {
         "input": [[file, state.st_size, state.st_mtime_ns] for file, state in states.items()],
@@ -119,6 +111,6 @@ def _settings(job: ScanJob, files: Sequence[str], destination: Destination) -> d
         "fields": list(job.fields),
         "encoding": job.encoding,
         "gate": list(job.excluded_fields) if job.every_field else None,
-        "detectors": dict(destination.models),
+        "detectors": job.engine.fingerprint,
         "release": version("unpii"),
     }

@@ -90,3 +90,11 @@ def test_a_folders_misnamed_test_file_is_an_error(cli, write, name):
     write(name, cases)
     ran = cli("policy", "test", ".")
     assert (ran.code, name in ran.err, "POLICY.test.yaml" in ran.err) == (2, True, True)
+
+
+def test_an_extension_in_capitals_is_still_a_test_file(cli, tmp_path):
+    (tmp_path / "own.YAML").write_text("extends: gdpr")
+    case = "{name: a, attributes: [name], expect: {level: low}}"
+    (tmp_path / "own.test.YAML").write_text(f"cases: [{case}]")
+    for target in (tmp_path, tmp_path / "own.test.YAML"):
+        assert cli("policy", "test", target).out == "own: 1 passed, 0 failed\n"

@@ -106,6 +106,13 @@ def test_the_table_names_mistakes_by_id_and_shows_no_value(cli, write):
     assert "example.org" not in ran.out + ran.err
 
 
+def test_labels_are_read_under_a_spreadsheets_own_headings(cli, tmp_path):
+    path = tmp_path / "labelled.csv"
+    path.write_text("Text,Attributes,No PII\nm@example.org,email,no\nt@example.org,,Yes\n")
+    result = json.loads(cli("evaluate", path, "--json").out)
+    assert (result["passed"], result["no_pii"]) == (1, {"records": 1, "flagged": ["2"]})
+
+
 def test_labels_may_stand_in_a_csv_cell_and_are_not_scanned(cli, tmp_path):
     path = tmp_path / "labelled.csv"
     path.write_text(
@@ -134,7 +141,7 @@ def test_a_record_that_fails_counts_as_missed_and_exits_with_2(cli, write, monke
     ("labels", "message"),
     [
         ({}, "labelled.jsonl:1: has no labels"),
-        ({"attributes": ["emial"]}, "did you mean email?"),
+        ({"attributes": ["emial"]}, "did you mean 'email'?"),
         ({"attributes": ["Maya Okafor"]}, "entry 1 is not an attribute"),
         ({"attributes": [{"name": 1}]}, "must be a list of attribute names"),
         ({"must_find": ["name"], "must_not_find": ["name"]}, "both present and absent"),

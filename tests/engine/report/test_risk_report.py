@@ -111,12 +111,14 @@ def test_the_summary_counts_everything_but_keeps_only_the_riskiest():
     summary = summarize(score(gdpr, str(n), n / 100) for n in range(1, 101))
     assert summary.levels == {"low": 29, "medium": 30, "high": 25, "critical": 16}
     assert (summary.bins[12, "high"], summary.bins[19, "critical"]) == (5, 6)
-    assert [label for label, _ in summary.riskiest] == [str(100 - n) for n in range(LISTED)]
+    assert [label for label, _ in summary.riskiest_of(False)] == [
+        str(100 - n) for n in range(LISTED)
+    ]
 
 
 def test_an_email_address_used_as_an_id_is_not_shown():
     summary = summarize([score(load_policy("gdpr"), "maya@example.org")])
-    assert summary.riskiest[0][0] == "record no. 1"
+    assert summary.riskiest_of(False)[0][0] == "record no. 1"
 
 
 def test_the_papers_curve_rises_and_nears_one_from_five_attributes():

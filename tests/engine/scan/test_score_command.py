@@ -49,6 +49,13 @@ def test_duplicate_ids_and_unscanned_fields_are_reported(cli, data):
     assert "not scanned: notes" in ran.err
 
 
+def test_a_repeated_id_is_not_printed_if_it_may_be_personal(cli, data):
+    rows = [{"id": f"maya{number}@example.org", "text": "a"} for number in range(7)]
+    said = cli("score", data(*rows, *rows)).err
+    assert "duplicate ids (7): one (records 1 and 8); " in said
+    assert "maya" not in said
+
+
 def test_an_empty_file_says_so_and_writes_nothing(cli, data, tmp_path):
     ran = cli("score", data(), "-o", tmp_path / "out.jsonl")
     assert (ran.code, "is empty" in ran.err) == (2, True)
