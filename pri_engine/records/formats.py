@@ -68,6 +68,7 @@ def format_of(
         raise FileError(content.path, "this is a PDF; extract its text to JSON Lines")
     file, name = decode(content, encoding), display_name(content.path)
     if not (encoding or file.encoding.startswith("utf")):
+        _refuse_damaged_utf_8(content)
         notify(f"{name}: is not Unicode, and was read as {file.encoding}; --encoding sets another")
     top = _title_above_json(file.head, suffix_of(name))
     suffix = _text_format(file.head[len(top) :].lstrip(), suffix_of(name))
@@ -80,6 +81,14 @@ def format_of(
         notify(f"{name}:1: the text above the first record is no record")
     read = json_document if suffix == ".json" else json_lines
     return _TextFile(file, suffix, titled(above, title, read(file.text, top.count("\n") + 1)))
+
+
+def _refuse_damaged_utf_8(content: Content) -> None:
+    """Read in a code page for a few stray bytes, all its other letters would be garbled."""
+    text = content.head.decode("utf-8", "replace")
+    if 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+        cause = "this line is not UTF-8, as the others are; mend it, or give --encoding utf-8"
+        raise FileError(content.path, cause, text.count("\n", 0, text.index("\ufffd")) + 1)
 
 
 def _title_above_json(head: str, suffix: str) -> str:

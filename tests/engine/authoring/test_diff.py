@@ -69,10 +69,17 @@ def test_a_reason_names_only_the_edits_that_touch_the_record(cli, write):
     assert move["why"] == ["For phone, the usability falls from 0.95 to 0.1."]
 
 
-def test_one_scan_gives_the_scores_of_two(write, monkeypatch):
-    # The pattern claims text that a built-in detector also guesses at.
-    edit = f"extends: {ACME}\nattributes: {{employee_id: {{patterns: ['\\d{{3}}-555-\\d{{4}}']}}}}"
-    old = load_policy(write("old.yaml", "extends: gdpr\nlevels: {before: 0}"))
+@pytest.mark.parametrize(
+    ("change", "scans", "why"),
+    [
+        # The pattern claims text that a built-in detector also guesses at.
+        (r"employee_id: {patterns: ['\d{3}-555-\d{4}']}", 2, "employee_id is now found."),
+        ("phone: {min_confidence: 1}", 1, "phone is now below the confidence threshold."),
+    ],
+)
+def test_a_second_scan_is_made_only_for_new_patterns(write, monkeypatch, change, scans, why):
+    edit = f"extends: {ACME}\nattributes: {{{change}}}"
+    old = load_policy(write("old.yaml", f"extends: {ACME}\nlevels: {{before: 0}}"))
     new = load_policy(write("new.yaml", edit))
     records = [*load_records(RECORDS), to_record("See 415-555-0163.", 99)]
     pairs = zip(Engine(old).score_many(records), Engine(new).score_many(records), strict=True)
@@ -81,8 +88,8 @@ def test_one_scan_gives_the_scores_of_two(write, monkeypatch):
     monkeypatch.setattr(Scanner, "scan", lambda s, batch: scanned.extend(batch) or scan(s, batch))
     moves = preview(old, new, records).moves
     assert [(move.id, move.old_pri, move.new_pri) for move in moves] == expected
-    assert moves[-1].why[:2] == ["employee_id is now found.", "phone is no longer found."]
-    assert len(scanned) == len(records)
+    assert moves[-1].why[0] == why
+    assert len(scanned) == scans * len(records)
 
 
 def test_a_broken_record_is_reported_not_skipped(cli, write):

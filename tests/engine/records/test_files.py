@@ -251,6 +251,14 @@ def test_load_records_refuses_what_it_cannot_give_whole(tmp_path):
             load_records(path)
 
 
+@pytest.mark.parametrize("text", ["Zoë Müller", "我叫邵雨桐，我有糖尿病", "Анна Соколова"])
+def test_a_stray_byte_does_not_garble_a_file_in_utf_8(read, text):
+    *good, broken = read(f'{{"text": "{text}"}}\n'.encode() * 3 + b'{"text": "It\x92s"}')
+    assert {record.answer for record in good} <= {text}
+    assert broken.location.endswith("data.jsonl:4")
+    assert "give --encoding" in broken.cause
+
+
 def test_a_late_line_in_another_encoding_than_its_file_is_an_error(read):
     *good, broken = read(LINES.encode() * 1200 + b'{"text": "It\x92s"}')
     assert good[-1].fields == FIELDS[-1]
