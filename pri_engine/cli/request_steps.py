@@ -94,7 +94,8 @@ def intake(
     kinds = ", ".join(attribute for attribute, _ in chosen)
     stdout.print(f"Wrote {path}: {asked} under {under}, with {kinds}.")
     if asked in ("erasure", "access"):
-        stdout.print(f"Check it, and then: pri-engine request search DIR {reference} --corpus FILE")
+        step = "batch DIR" if asked == "erasure" else f"search DIR {reference}"
+        stdout.print(f"Check it, and then: pri-engine request {step} --corpus FILE")
 
 
 @with_source

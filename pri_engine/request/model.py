@@ -124,6 +124,13 @@ def standing(decisions: Iterable[Decision]) -> dict[int, Decision]:
     return dict(sorted(item for group in groups.values() for item in group.items()))
 
 
+def _refuse_contradictions(decisions: Iterable[Decision]) -> None:
+    verdicts: dict[tuple[str, str | None], str] = {}
+    for number, one in standing(decisions).items():
+        if verdicts.setdefault((one.record, one.fingerprint), one.decision) != one.decision:
+            raise ValueError(f"decision {number} contradicts an earlier one; keep one of them")
+
+
 class DecisionFile(_Strict):
     """Decisions for a whole case. Each applies to every request that the record may concern."""
 
@@ -134,6 +141,7 @@ class DecisionFile(_Strict):
     def _names_no_person(self) -> Self:
         if any(one.person for one in self.decisions):
             raise ValueError("'person' counts within one request; move that decision to its file")
+        _refuse_contradictions(self.decisions)
         return self
 
 
@@ -186,10 +194,7 @@ class BaseRequest(_Strict):
                 f"a hold or decision is for person {max(numbers)}; "
                 f"use a number from 1 to {len(self.people)}"
             )
-        verdicts: dict[tuple[str, str | None], str] = {}
-        for number, one in self.standing_decisions.items():
-            if verdicts.setdefault((one.record, one.fingerprint), one.decision) != one.decision:
-                raise ValueError(f"decision {number} contradicts an earlier one; keep one of them")
+        _refuse_contradictions(self.decisions)
         return self
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """What a letter says of its request. The desk proposes, and counsel has the last word."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from pri_engine.request.reply.wording import reply_language
 from pri_engine.values import canonical
 
 _LONGEST_LETTER = 50_000
+_BROKEN_NUMBER = re.compile(r"(?m)^(.{25,}[\d)])\n(?=(\(?\d\S*))")
 
 
 class Proposed(NamedTuple):
@@ -44,9 +46,9 @@ class Proposal:
 def propose(workspace: Workspace, letter: str) -> Proposal:
     if len(letter) > _LONGEST_LETTER:
         raise InputError(f"the letter is too long: the limit is {_LONGEST_LETTER:,} characters")
-    record = to_record(letter)
-    score = engine_for(load_policy(workspace.policy or "unpii")).score(record)
-    text = record.answer
+    text = to_record(letter).answer
+    unwrapped = _unwrapped(text)
+    score = engine_for(load_policy(workspace.policy or "unpii")).score(to_record(unwrapped))
     # A diagnosis finds no record, so it has no place in the request.
     found = [
         Span(one.attribute, "", one.start, one.end)
@@ -59,7 +61,7 @@ def propose(workspace: Workspace, letter: str) -> Proposal:
     asked = right_asked(mail)
     values: dict[tuple[str, str], Proposed] = {}
     for one, is_theirs in people.values.items():
-        lines = (line.strip(" ,>\r") for line in text[one.start : one.end].split("\n"))
+        lines = (line.strip(" ,>\r") for line in unwrapped[one.start : one.end].split("\n"))
         value = " ".join((" " if one.attribute == "name" else ", ").join(lines).split())
         key = one.attribute, canonical(one.attribute, value)
         if key not in values or (is_theirs and not values[key].is_theirs):
@@ -79,6 +81,16 @@ def propose(workspace: Workspace, letter: str) -> Proposal:
         {topic: question for topic, question in questions.items() if question},
         pieces(text, [_mark(one, is_theirs) for one, is_theirs in people.values.items()]),
     )
+
+
+def _unwrapped(text: str) -> str:
+    """A mail program breaks a full line at any space, even within a number. Offsets stay."""
+    width = max(map(len, text.split("\n")))
+
+    def joined(line: re.Match[str]) -> str:
+        return f"{line[1]} " if len(f"{line[1]} {line[2]}") > width else line[0]
+
+    return _BROKEN_NUMBER.sub(joined, text)
 
 
 def _mark(value: Span, is_theirs: bool) -> Mark:

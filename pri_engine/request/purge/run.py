@@ -17,7 +17,7 @@ from pri_engine.records.output import file_sha256, whole_binary_file, whole_file
 from pri_engine.records.stored import read_stored
 from pri_engine.request.cases import SEALED_REQUESTS, OpenCase, policy_used
 from pri_engine.request.copies import forget_removed
-from pri_engine.request.earlier import read_earlier, recall
+from pri_engine.request.earlier import read_earlier, recall, with_forerunners
 from pri_engine.request.known import HashesFile, KnownRequest, Lookup
 from pri_engine.request.purge.plan import PurgePlan, plan_purge
 from pri_engine.request.sealing import CaseKey
@@ -29,6 +29,7 @@ from pri_engine.request.selection import (
     BatchFile,
     Purge,
     Remnant,
+    read_purge,
 )
 from pri_engine.scoring.engine import Engine
 
@@ -74,8 +75,11 @@ def _check(case: OpenCase, key: CaseKey, plan: PurgePlan, reason: str | None) ->
     places = [case.folder, *(case.folder / one.path for one in plan.removed)]
     if any(key.path.resolve().is_relative_to(place) for place in places):
         raise InputError(f"{key.path}: lies with the case's files; keep the key somewhere else")
-    if case.purge:
-        key.require(case.purge.key_check, case.folder)
+    # A search takes one key, so a new one would let the earlier cases' people back in.
+    for folder in reversed(with_forerunners([case.folder])):
+        if newest := read_purge(folder):
+            key.require(newest.key_check, folder)
+            break
     if plan.open_points and not (reason or "").strip():
         raise InputError(
             f"{case.folder}: too early for --final: {' and '.join(plan.open_points)}. "

@@ -17,7 +17,7 @@ from pri_engine.records import Corpus
 from pri_engine.records.output import file_sha256, whole_binary_file
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.sources import Sources
-from pri_engine.request.access import access_page_name, write_access_pages
+from pri_engine.request.access.pages import access_page_name, write_access_pages
 from pri_engine.request.cases import attributes_of
 from pri_engine.request.copies import relative_to
 from pri_engine.request.earlier import read_earlier, with_forerunners

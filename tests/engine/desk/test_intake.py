@@ -1,6 +1,7 @@
 import tomllib
 from datetime import date
 from pathlib import Path
+from textwrap import fill
 
 import pytest
 
@@ -35,6 +36,15 @@ def test_the_right_person_and_right_are_proposed_or_asked_for(office, letter):
 def test_a_letter_without_words_proposes_nothing(office, text):
     proposal = propose(office.register().workspace, text)
     assert (proposal.values, list(proposal.questions)) == ([], ["person", "type", "law"])
+
+
+@pytest.mark.parametrize("width", range(40, 80, 8))
+def test_a_mail_that_was_wrapped_gives_the_same_values(office, width):
+    numbers = {"+44 20 7946 0958", "DE89 3704 0044 0532 0130 00"}
+    body = "Please erase my data. My phone is {} and my IBAN is {}, if that helps."
+    letter = f"{fill(body.format(*sorted(numbers)), width)}\n\nRegards,\nTom Reyes"
+    values = propose(office.register().workspace, letter).values
+    assert {one.value for one in values if one.is_theirs} == {*numbers, "Tom Reyes"}
 
 
 def test_the_request_holds_the_values_as_typed_with_the_letter_beside_it(office):

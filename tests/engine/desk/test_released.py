@@ -13,6 +13,7 @@ from pri_engine.request.register.listing import Register
 from pri_engine.request.register.review import shown
 from pri_engine.request.register.steps import search_of
 from pri_engine.request.register.workspace import CorpusSource, Workspace
+from pri_engine.request.reply.closing import to_confirm
 from pri_engine.request.reply.letter import draft_reply, save_reply, sent_letters
 
 STORED = Path(__file__).parents[2] / "released/v1/desk"
@@ -40,6 +41,10 @@ def test_every_request_case_and_run_opens(register):
     assert (access.due, access.request.mask) == (date(2027, 3, 1), ["tall porter"])
     for matter in (access, erasure):
         assert [len(shown(matter, record)) for record in matter.found] == [2, 2]
+
+
+def test_counsel_is_told_that_an_older_next_corpus_has_the_held_records(register):
+    assert "this case's next corpus has them" in to_confirm(register()["DSR-0001"])[-1]
 
 
 def test_a_stored_template_still_has_its_facts(register):

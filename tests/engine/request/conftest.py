@@ -1,5 +1,7 @@
+import hashlib
 import json
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -37,9 +39,13 @@ def verdict():
     return verdict
 
 
+_stretched_once = cache(hashlib.scrypt)
+
+
 @pytest.fixture
 def office(cli, tmp_path, monkeypatch):
     """Files and commands, by names relative to a fresh folder."""
+    monkeypatch.setattr(hashlib, "scrypt", _stretched_once)
     monkeypatch.chdir(tmp_path)
     Path("key").write_text("correct horse battery staple")
     return Office(cli)

@@ -56,6 +56,8 @@ def test_one_decision_settles_a_record_for_the_whole_case(office):
     Path("d.yaml").write_text("decisions:\n  - {record: 1, decision: retain}\n")
     office.ok(f"{BOTH} --decisions d.yaml")
     assert office.piles() == {"retain": "1"}
+    Path("d.yaml").write_text(Path("d.yaml").read_text() + "  - {record: 1, decision: forget}\n")
+    assert "decision 2 contradicts" in office.run(f"{BOTH} --decisions d.yaml").err
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,17 @@ def test_a_wrong_key_or_a_changed_seal_is_an_error(office):
         open_case("case", "key")
 
 
+def test_a_key_that_an_editor_saved_again_does_not_start_a_second_chain(office):
+    select(office)
+    office.ok(PURGE)
+    office.corpus("export.jsonl", "Rain.")
+    office.ok(NEXT)
+    Path("other").write_bytes(Path("key").read_bytes() + b"\r\n")
+    refused = office.run("purge next --key-file other --yes")
+    assert (refused.code, "another line end" in refused.err) == (2, True)
+    assert read_purge(Path("next")) is None
+
+
 def test_a_final_purge_needs_decisions_and_a_run_that_passed_or_a_reason(office):
     select(office)
     error = office.run(f"{PURGE} --final").err

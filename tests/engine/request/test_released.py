@@ -42,3 +42,11 @@ def test_a_version_1_case_can_be_purged_and_keeps_its_people_out(office, has_mat
     office.ok(LATER)
     after = office.piles("next")
     assert (after["erased_before"], after.get("held")) == (before["forget"], before.get("held"))
+    assert '"r8"' not in Path("next/corpus.jsonl").read_text()  # it is held
+
+
+def test_a_case_with_the_only_copy_of_a_held_record_gives_it_to_a_later_request(office):
+    shutil.copytree(RELEASED / "v2/held", "case")
+    office.request("B", {"name": "Maya Okafor"}, type="access")
+    office.ok("select case/corpus.jsonl --request B.yaml --previous case --out next")
+    assert [row["text"] for row in office.rows("next/access.jsonl")] == ["Maya Okafor paid."]
