@@ -76,6 +76,11 @@ def gather(register: Register, references: Sequence[str], today: date) -> Pendin
     # An answered request that found nothing stays in its batch, whose folder is its proof.
     old = {one.batch for one in matters if one.selection}
     answered = [one for batch in old for one in batch.matters if one.request.answered]
+    for one in (one for batch in old for one in batch.matters if one not in (*matters, *answered)):
+        searched = one.selection.corpus if one.selection and not one.request.withdrawn else []
+        if one.count("held") and not all(map(_is_unchanged, searched)):
+            cause = "has held records that its batch may have the only copy of"
+            raise InputError(f"{one.request.reference} {cause}; gather it too")
     folder = unused(register.workspace.root / "cases" / f"{BATCH_PREFIX}{today}")
     replaces = [batch.folder for batch in old]
     return _search([*matters, *answered], folder, matters[0].batch, replaces)

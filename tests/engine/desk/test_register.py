@@ -194,8 +194,10 @@ def test_a_request_that_is_all_held_changes_the_corpus_and_can_still_be_seen(off
 
 def test_a_new_batch_takes_over_the_records_that_have_left_the_corpus(office):
     office.add("DSR-2", more="holds: [{exemption: Tax law}]\n")
-    office.search(), office.search("DSR-2")
+    gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
     office.corpus.write_text('{"id": "e", "text": "Rain."}\n')
+    with pytest.raises(InputError, match="DSR-2 has held records"):
+        gather(office.register(), ["DSR-1"], TODAY)
     gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
     first, second = (office.matter(one).selection.people[0] for one in ("DSR-1", "DSR-2"))
     assert (first.forget, first.review, second.held) == (["a"], ["b", "c"], ["d"])
