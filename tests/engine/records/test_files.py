@@ -259,6 +259,12 @@ def test_a_stray_byte_does_not_garble_a_file_in_utf_8(read, text):
     assert "give --encoding" in broken.cause
 
 
+def test_central_european_text_is_not_read_as_western(read):
+    (broken,) = read("text\nAnna Nowak\nMichał Wałęsa\nMałgorzata Żak\n".encode("cp1250"), "d.csv")
+    assert broken.location.endswith("d.csv:4")
+    assert "cp1250" in broken.cause
+
+
 def test_a_late_line_in_another_encoding_than_its_file_is_an_error(read):
     *good, broken = read(LINES.encode() * 1200 + b'{"text": "It\x92s"}')
     assert good[-1].fields == FIELDS[-1]
