@@ -43,7 +43,7 @@ _SPREAD_OBJECT = re.compile(r'\{\s*\n\s*"|\{[^\n]*[^}\s]\s*\n[ \t]+"')
 _TITLE = re.compile(
     r'(?:(?:[ \t]*(?:#|//|/\*).*|(?![ \t]*[\["])(?:[^{}"\n]|"(?!:))*)\n)++(?=\s*[\[{])'
 )
-_SIGN_IN_A_WORD = re.compile("[A-Za-z][³¹¿][a-z]")
+_SIGN_IN_A_WORD = re.compile(rb"[A-Za-z][\xb3\xb9\xbf][a-z]")  # ł, ą or ż, or else ³, ¹ or ¿
 _ARRAY_THEN_MORE = re.compile(r"\[[^\n]*\]\s*\n\s*[\[{]")
 
 
@@ -69,7 +69,7 @@ def format_of(
         raise FileError(content.path, "this is a PDF; extract its text to JSON Lines")
     file, name = decode(content, encoding), display_name(content.path)
     if not (encoding or file.encoding.startswith("utf")):
-        _refuse_garbled(content, file)
+        _refuse_garbled(content)
         notify(f"{name}: is not Unicode, and was read as {file.encoding}; --encoding sets another")
     top = _title_above_json(file.head, suffix_of(name))
     suffix = _text_format(file.head[len(top) :].lstrip(), suffix_of(name))
@@ -84,11 +84,11 @@ def format_of(
     return _TextFile(file, suffix, titled(above, title, read(file.text, top.count("\n") + 1)))
 
 
-def _refuse_garbled(content: Content, file: Decoded) -> None:
+def _refuse_garbled(content: Content) -> None:
     """In the wrong code page, names are not found and their records pass for clean."""
-    if sign := _SIGN_IN_A_WORD.search(file.head):
-        cause = "a word has a sign in place of a letter; give --encoding, as in cp1250 for Polish"
-        raise FileError(content.path, cause, file.head.count("\n", 0, sign.start()) + 1)
+    if sign := _SIGN_IN_A_WORD.search(content.head):
+        cause = "this looks like Central European text; give --encoding cp1250, or the right one"
+        raise FileError(content.path, cause, content.head.count(b"\n", 0, sign.start()) + 1)
     text = content.head.decode("utf-8", "replace")
     if 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
         cause = "this line is not UTF-8, as the others are; mend it, or give --encoding utf-8"

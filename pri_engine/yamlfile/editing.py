@@ -163,7 +163,7 @@ def with_item(text: str, key: str, at: int, value: Value | None) -> str:
     """Replaces one item of a valid file's list. One past the last adds it, and None removes it."""
     text = text if text.endswith("\n") else f"{text}\n"
     # A long review adds an item with each key that is pressed, so this takes the quick parser.
-    root = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    root: Any = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     node: Any = next((node for name, node in root.value if name.value == key), None)
     items = node.value if isinstance(node, yaml.SequenceNode) else []
     if value is None and not items[1:]:
