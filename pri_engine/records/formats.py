@@ -3,28 +3,16 @@
 import codecs
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from itertools import chain
-from typing import IO, Protocol, TextIO
+from typing import IO, Protocol
 
 from anyascii import anyascii
 
-from pri_engine.errors import FileError, InputError
+from pri_engine.errors import FileError
 from pri_engine.records.arrow_rows import ARROW_MAGICS, ArrowTable
 from pri_engine.records.files import Content, Decoded, decode, display_name, suffix_of
 from pri_engine.records.json_rows import json_document, json_lines
-from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
-from pri_engine.records.rows import (
-    Edit,
-    Notify,
-    Row,
-    Segment,
-    as_unicode,
-    bounded_lines,
-    is_fence,
-    line_end,
-    titled,
-)
+from pri_engine.records.rows import Edit, Notify, Row, Segment, is_fence, plain_lines, titled
 from pri_engine.records.scrubbing import Scrub
 from pri_engine.records.sheet_rows import WORKBOOK_MAGICS, Workbook
 from pri_engine.records.table_rows import is_table, table_rows
@@ -74,7 +62,7 @@ def format_of(
     top = _title_above_json(file.head, suffix_of(name))
     suffix = _text_format(file.head[len(top) :].lstrip(), suffix_of(name))
     if suffix == ".txt" and not is_table(file.head, fields):
-        return _TextFile(file, suffix, _plain_lines(file.text))
+        return _TextFile(file, suffix, plain_lines(file.text))
     if suffix not in _LINE_SUFFIXES:
         return _TextFile(file, suffix, table_rows(file.text, name, fields, notify))
     above = file.text.read(len(top)).splitlines(keepends=True)
@@ -113,22 +101,6 @@ def _text_format(start: str, suffix: str) -> str:
     if suffix in _LINE_SUFFIXES or re.search(r"^\s*\{", start, re.MULTILINE):
         return ".jsonl"
     return ".csv"
-
-
-def _plain_lines(text: TextIO) -> Iterator[Segment]:
-    """A record for each line, as the `datasets` library reads text."""
-    for number, line in enumerate(bounded_lines(text), 1):
-        try:
-            if len(line) > MAX_RECORD_CHARS:
-                raise InputError(TOO_LARGE)
-            row = Row(number, {"text": as_unicode(line.rstrip("\r\n"))})
-        except InputError as error:
-            row = Row(number, "", str(error))
-        yield Segment(line, row if line.strip() else None, partial(_respelled_line, line))
-
-
-def _respelled_line(line: str, row: Mapping[str, object]) -> str:
-    return f"{row['text']}{line_end(line)}"
 
 
 class _TextFile:

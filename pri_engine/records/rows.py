@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any, NamedTuple, TextIO
 
 from pri_engine.errors import InputError
-from pri_engine.records.limits import MAX_RECORD_CHARS
+from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
 from pri_engine.records.scrubbing import Scrub
 
 Notify = Callable[[str], None]
 
 _FENCE = re.compile(r"```\w*\s*")
+_WRONG_ENCODING = "the text is not in the encoding that the file was read in; give --encoding"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -83,7 +84,23 @@ def line_end(line: str) -> str:
 def as_unicode(text: str) -> str:
     """Raises InputError if some of the text's bytes did not decode."""
     if not text.isascii() and _UNDECODED.search(text):
-        raise InputError(
-            "the text is not in the encoding that the file was read in; give --encoding"
-        )
+        raise InputError(_WRONG_ENCODING)
     return text
+
+
+def text_row(line: int, raw: str, cells: dict[str, str]) -> Row:
+    """The row that `raw` spells, or a broken one if that is too long or did not decode."""
+    if len(raw) > MAX_RECORD_CHARS:
+        return Row(line, "", TOO_LARGE)
+    return Row(line, raw, _WRONG_ENCODING) if _UNDECODED.search(raw) else Row(line, cells)
+
+
+def plain_lines(text: TextIO) -> Iterator[Segment]:
+    """A record for each line, as the `datasets` library reads text."""
+    for number, line in enumerate(bounded_lines(text), 1):
+        row = text_row(number, line, {"text": line.rstrip("\r\n")})
+        yield Segment(line, row if line.strip() else None, partial(_respelled_line, line))
+
+
+def _respelled_line(line: str, row: Mapping[str, object]) -> str:
+    return f"{row['text']}{line_end(line)}"

@@ -9,17 +9,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import TextIO
 
-from pri_engine.errors import FileError, InputError
+from pri_engine.errors import FileError
 from pri_engine.records.headers import SEARCHED_LINES, Header, find_header, names_its_columns
 from pri_engine.records.limits import MAX_RECORD_CHARS, TOO_LARGE
 from pri_engine.records.rows import (
     Notify,
     Row,
     Segment,
-    as_unicode,
     bounded_lines,
     is_fence,
     line_end,
+    text_row,
     titled,
 )
 from pri_engine.records.scrubbing import Scrub, scrubbed_name
@@ -174,10 +174,6 @@ def _row(number: int, raw: str, cells: list[str] | None, header: Header) -> Row:
             cause = f"{len(cells)} cells under {width} columns; quote cells that hold the delimiter"
             return Row(number, raw, cause)
         cells = [header.delimiter.join(cells)]
-    try:
-        # A file with Windows line ends has them inside its cells too.
-        values = [as_unicode(cell).replace("\r\n", "\n") for cell in cells]
-    except InputError as error:
-        return Row(number, raw, str(error))
-    values += [""] * (len(header.columns) - len(values))
-    return Row(number, dict(zip(header.keys, values, strict=False)))
+    # A file with Windows line ends has them inside its cells too.
+    values = [cell.replace("\r\n", "\n") for cell in cells] + [""] * (width - len(cells))
+    return text_row(number, raw, dict(zip(header.keys, values, strict=False)))
