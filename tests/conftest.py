@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 # The suite needs no network, and must not pass thanks to one.
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-# With torch or spaCy loaded, collecting at Python's usual pace takes a twelfth of the suite's time.
+# With torch or spaCy loaded, a full collection is slow, so they are made rare.
 gc.set_threshold(50_000)
 
 settings.register_profile(
