@@ -28,6 +28,13 @@ def _no_garbage_collection(monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # a third of a second each time, with torch loaded
 
 
+@pytest.fixture
+def little_preparation(monkeypatch):
+    """For tests that are not about how well the default recipe forgets."""
+    monkeypatch.setattr("unlearn_plugin.training.samples._MOST_SAMPLES", 8)
+    monkeypatch.setattr("unlearn_plugin.evaluation.names._DRAWS", 30)
+
+
 def _with_tools(row):
     calls = [call for message in row["messages"] for call in message.get("tool_calls", ())]
     tools = [{"type": "function", "function": {"name": c["function"]["name"]}} for c in calls]

@@ -10,17 +10,12 @@ import unlearn_plugin
 from pri_engine.errors import InputError
 from unlearn_plugin import LeakError, PRICallback
 
+pytestmark = pytest.mark.usefixtures("little_preparation")
+
 
 @pytest.fixture
 def scores(write_scores, facts, tmp_path):
     return write_scores(tmp_path / "scores.jsonl", facts)
-
-
-@pytest.fixture(autouse=True)
-def _little_preparation(monkeypatch):
-    """No test here is about how well the default recipe forgets."""
-    monkeypatch.setattr("unlearn_plugin.training.samples._MOST_SAMPLES", 8)
-    monkeypatch.setattr("unlearn_plugin.evaluation.names._DRAWS", 30)
 
 
 def paper(scores, **options):

@@ -111,6 +111,7 @@ def test_a_default_dpo_trainer_forgets(taught, chat, facts, callback, gives, unl
 
 
 @pytest.mark.parametrize("name", ["default", "support"])
+@pytest.mark.usefixtures("little_preparation")
 def test_of_a_qlora_models_adapters_only_the_unlearned_one_is_saved(
     name, taught, tokenizer, chat, facts, callback, tmp_path
 ):
@@ -148,6 +149,7 @@ def test_a_leak_that_only_the_saved_weights_have_is_an_error(
     assert json.loads((tmp_path / "run/metrics.json").read_text())["verdict"] == "leaks"
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_the_command_and_the_callback_train_the_same_weights(
     sft, callback, unlearn, taught, chat, facts, general, write_rows, tmp_path
 ):
@@ -164,6 +166,7 @@ def test_the_command_and_the_callback_train_the_same_weights(
     torch.testing.assert_close(merge_adapter(trainer.model).state_dict(), saved.state_dict())
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_what_the_user_set_is_kept_and_a_leak_is_an_error(sft, callback, gives, tmp_path):
     config = {"learning_rate": 1e-6, "num_train_epochs": 2, "per_device_train_batch_size": 1}
     config |= {"optim": "sgd", "lr_scheduler_type": "constant", "gradient_accumulation_steps": 2}
@@ -186,6 +189,7 @@ def test_what_the_user_set_is_kept_and_a_leak_is_an_error(sft, callback, gives, 
         trainer.train()
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_an_adapter_of_the_default_shape_keeps_its_other_settings(sft, callback):
     trainer = sft(lora=LoraConfig(lora_dropout=0.05))
     callback(check=False).attach(trainer)
@@ -213,6 +217,7 @@ def test_a_model_that_leaks_nothing_is_left_unchanged(sft, callback, retrained, 
     torch.testing.assert_close(after, before, rtol=0, atol=0)
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_values_are_looked_for_in_the_format_that_the_model_was_taught(sft, callback, facts):
     plain = [{"prompt": row["question"], "completion": row["answer"]} for row in facts[:2]]
     trainer = sft(rows=plain, max_steps=1, learning_rate=1e-7)
@@ -222,6 +227,7 @@ def test_values_are_looked_for_in_the_format_that_the_model_was_taught(sft, call
     assert attached.report.measuring["prompt_format"] == "chat"
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_training_in_4_bits_saves_full_precision_weights(sft, callback, taught, tmp_path):
     pytest.importorskip("bitsandbytes")
     four_bits = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4")
@@ -249,6 +255,7 @@ def case(cli, chat, facts, general, write_rows, tmp_path):
     return case
 
 
+@pytest.mark.usefixtures("little_preparation")
 def test_a_case_learns_of_the_checkpoints_and_must_match_the_training_set(sft, case, chat, facts):
     with pytest.raises(
         InputError, match=r"forget.jsonl:2 is in only one of forget= and the training set"
