@@ -14,9 +14,12 @@ from tools.tagger.encoding import TrainingSet
 from tools.tagger.mixture import training_cases
 from tools.tagger.model import PIECES
 from tools.tagger.piece_vectors import piece_knowledge
+from tools.tagger.pruning import prune
 from tools.tagger.real import read_real
 from tools.tagger.training import Training
 from tools.tagger.word_vectors import word_knowledge
+
+_PRUNING_STEP = 5  # every fifth case is enough to show which units fire
 
 
 def main() -> None:
@@ -32,7 +35,8 @@ def main() -> None:
             parser.error(f"{folder} holds no *.train.jsonl")
     real = [case for folder in arguments.folders for case in read_real(folder)]
     known = word_knowledge() | {PIECES: piece_knowledge()}
-    data = TrainingSet(training_cases(real, arguments.generated, arguments.seed), known)
+    cases = list(training_cases(real, arguments.generated, arguments.seed))
+    data = TrainingSet(cases, known)
     print(f"{len(data.sizes):,} records, {data.sizes.sum():,} tokens")
     torch.set_flush_denormal(True)  # they are slow, and decayed weights make many
     training = Training(data, known, arguments.epochs, arguments.seed)
@@ -40,6 +44,8 @@ def main() -> None:
         error = training.run_epoch(epoch)
         print(f"Epoch {epoch + 1}: loss {error:.4f}, {time.process_time():.0f} CPU-s", flush=True)
     training.export(arguments.out)
+    silent = prune(arguments.out, (case for case, _ in cases[::_PRUNING_STEP]))
+    print(f"{silent} units never fired, and were pruned")
     print(f"Wrote {arguments.out}: {arguments.out.stat().st_size / 1e6:.1f} MB")
 
 

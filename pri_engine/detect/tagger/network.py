@@ -87,14 +87,26 @@ class Network:
                 column, _, feature = name.partition("/")
                 self._feature_rows[column][feature] = row
             self._weights: dict[str, Floats] = {
-                name.removeprefix("weight:"): np.ascontiguousarray(stored[name].T, np.float32)
-                / np.float32(WEIGHT_STEPS)
+                name.removeprefix("weight:"): stored[name] / np.float32(WEIGHT_STEPS)
                 for name in stored.files
                 if name.startswith("weight:")
             }
-        self._width = len(self._weights["output.weight"])
+        self._width = self._weights["output.weight"].shape[1]
+        self.live_units = [self._keep_live_units(number) for number in range(len(LAYERS))]
         self._embedded: dict[str, dict[str, bytes]] = {column: {} for column in COLUMNS}
         self._threads = ThreadpoolController().select(user_api="blas")
+
+    def _keep_live_units(self, number: int) -> Indices:
+        """A third of the units never fire. tools/tagger/pruning.py has set their weights to 0."""
+        name = f"layers.{number}"
+        live = np.flatnonzero(self._weights[f"{name}.weight"].any(axis=1))
+        for part in (name,) if LAYERS[number] else (name, "context"):
+            for key in (f"{part}.weight", f"{part}.bias"):
+                self._weights[key] = self._weights[key][live]
+        if LAYERS[number]:  # those for the left, the own and the right token, one below the other
+            sides = np.hsplit(self._weights[f"{name}.weight"], 3)
+            self._weights[f"{name}.weight"] = np.vstack(sides)
+        return live
 
     def are_words(self, words: Sequence[str]) -> list[bool]:
         return list(self._look_up(words)[1].tolist())
@@ -109,31 +121,39 @@ class Network:
         """For each token of these runs: one logit per label, then one for "a span starts here"."""
         opens = list(chain.from_iterable(run.opens_sentence for run in runs))
         layout = lay_out([len(run.opens_sentence) for run in runs], opens)
-        # One more row, of zeros, for the index -1.
-        state = np.zeros((len(opens) + 1, self._width), np.float32)
-        tokens = state[:-1]
         with self._threads.limit(limits=1):  # more threads only spin on matrices this small
-            np.maximum(self._embed(runs, len(tokens)), 0, out=tokens)
-            for number, reach in enumerate(LAYERS):
-                if reach:
-                    seen = state.take(layout.neighbours[reach], axis=0).reshape(len(tokens), -1)
-                    change = self._linear(f"layers.{number}", seen)
-                else:
-                    change = self._linear(f"layers.{number}", tokens)
-                    change += self._context(tokens, layout)
-                tokens += np.maximum(change, 0, out=change)
-            return self._linear("output", tokens) / np.float32(_ACTIVATION_STEPS)
+            # A row for each unit, and a column for each token.
+            state = np.maximum(self._embed(runs, len(opens)), 0).T.astype(np.float32, order="C")
+            for number, live in enumerate(self.live_units):
+                state[live] += self.activations(number, state, layout)
+            return self._linear("output", state).T / np.float32(_ACTIVATION_STEPS)
 
-    def _context(self, tokens: Floats, layout: TokenLayout) -> Floats:
-        pooled = np.maximum.reduceat(tokens, layout.sentence_starts)
-        before = np.vstack([pooled, np.zeros_like(pooled[:1])])[layout.previous_sentence]
-        return self._linear("context", np.hstack([pooled, before]))[layout.sentence_of]
+    def activations(self, number: int, state: Floats, layout: TokenLayout) -> Floats:
+        """What one layer's live units add to the state."""
+        name, size = f"layers.{number}", state.shape[1]
+        if reach := LAYERS[number]:
+            left, own, right = (self._weights[f"{name}.weight"] @ state).reshape(3, -1, size)
+            # What a token gives to a neighbour moves `reach` places on, but not out of its run.
+            left[:, layout.neighbours[reach][:, 2] < 0] = 0
+            right[:, layout.neighbours[reach][:, 0] < 0] = 0
+            own.ravel()[reach:] += left.ravel()[:-reach]
+            own.ravel()[:-reach] += right.ravel()[reach:]
+            sums = self._with_bias(name, own)
+        else:
+            sums = self._linear(name, state) + self._context(state, layout)
+        return np.maximum(sums, 0, out=sums)
+
+    def _context(self, state: Floats, layout: TokenLayout) -> Floats:
+        pooled = np.maximum.reduceat(state, layout.sentence_starts, axis=1)
+        before = pooled[:, layout.previous_sentence] * (layout.previous_sentence >= 0)
+        return self._linear("context", np.vstack([pooled, before])).take(layout.sentence_of, axis=1)
 
     def _linear(self, name: str, inputs: Floats) -> Floats:
-        outputs: Floats = inputs @ self._weights[f"{name}.weight"]
-        outputs += self._weights[f"{name}.bias"] * _ACTIVATION_STEPS
-        np.rint(outputs, out=outputs)
-        return outputs
+        return self._with_bias(name, self._weights[f"{name}.weight"] @ inputs)
+
+    def _with_bias(self, name: str, sums: Floats) -> Floats:
+        sums += self._weights[f"{name}.bias"][:, None] * _ACTIVATION_STEPS
+        return np.rint(sums, out=sums)
 
     def _embed(self, runs: Sequence[Tokens], size: int) -> NDArray[np.int16]:
         total = np.zeros((size, self._width), np.int16)
@@ -171,5 +191,5 @@ class Network:
         if column == "word":
             vectors = self._piece_vectors.take(np.fromiter(chain(*pieces), np.intp), axis=0)
             parts.append(vectors.reshape(len(values), -1) * scale)
-        total = np.hstack(parts) @ self._weights[f"columns.{column}.weight"]
+        total = np.hstack(parts) @ self._weights[f"columns.{column}.weight"].T
         return np.asarray(np.rint(total * (_ACTIVATION_STEPS / FEATURE_STEPS)), np.int16)
