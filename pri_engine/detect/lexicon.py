@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import product
 from typing import Any
 
 from pri_engine import lang
@@ -20,6 +21,7 @@ PHRASE_TOPICS = ("labels", "people", "places", "health", "identity", "legal")
 WORD_TOPICS = ("grammar", "name_words", "street_words", "technical", "trait_words")
 SHORTEST_STEM = 5  # letters; with fewer, unrelated words fall together
 _SHORTEST_UNACCENTED = 3  # letters; in a shorter word the accent is what tells two words apart
+_SPELLING_TAGS = {"street_type", "leading_street_type", "joined_street_type", "street_word"}
 _LABEL_TAGS = "label:"
 
 Tree = dict[str, Any]
@@ -37,9 +39,12 @@ def in_any_text() -> tuple[str, ...]:
 
 
 def _entries(topics: tuple[str, ...], code: str | None) -> Iterator[lang.Entry]:
-    for topic in topics:
-        for one in (code,) if code else in_any_text():
+    for one in (code,) if code else in_any_text():
+        for topic in topics:
             yield from lang.entries(topic, one)
+        for tags, word in lang.entries("ownership", one) if "people" in topics else ():
+            if "relative" in tags and "only_if_whose" not in tags:
+                yield ("person", "relative"), word
 
 
 def unaccented(word: str) -> str:
@@ -98,8 +103,9 @@ def listed_tokens(code: str | None = None) -> frozenset[str]:
 @cache
 def _word_classes(code: str | None) -> dict[str, set[str]]:
     classes: dict[str, set[str]] = defaultdict(set)
-    for tags, word in _entries(WORD_TOPICS, code):
-        for tag in tags:
+    for tags, entry in _entries(WORD_TOPICS, code):
+        spellings = [entry] if _SPELLING_TAGS.isdisjoint(tags) else entry.split()
+        for tag, word in product(tags, spellings):
             classes[tag] |= {word, unaccented(word)} if code else {word}
     return dict(classes)
 

@@ -16,11 +16,12 @@ from pri_engine.values.names import is_unspaced
 from pri_engine.values.streets import STREET_WORDS
 from pri_engine.values.wording import listed
 
-_JOINED = " ".join(lang.words("values", "joined_street_type"))
+_JOINED = " ".join(lang.words("street_words", "joined_street_type"))
 _JOINED_TYPE = re.compile(rf"(?<=\w{{3}}){any_of(f'{_JOINED} {fold(_JOINED)}'.split())}$", re.I)
 _ORDINAL = any_of(ending for ending in ordinal_endings() if len(ending) > 1)
 _PART = regex.compile(rf"(\d+)({_ORDINAL}\b)?|[\p{{L}}\p{{M}}]+")
-_MARK = lang.pattern("values", "area_mark", "street_mark", "house_mark", "address_mark")
+_HOUSE_SUFFIXES = listed("house_suffix", topic="street_words")
+_MARK = lang.pattern("street_words", "area_mark", "street_mark", "house_mark", "address_mark")
 _UNSPACED_PART = regex.compile(rf"\d+|(?:(?!{_MARK})\p{{L}})+")
 
 
@@ -30,13 +31,13 @@ def _types(tag: str) -> dict[str, str]:
     return {
         word: table["locale"]
         for code, table in reversed(lang.tables("surrogates").items())
-        for word in words(" ".join(lang.words("values", tag, code=code)))
+        for word in words(" ".join(lang.words("street_words", tag, code=code)))
     }
 
 
 def _locale_of_street(value: str) -> str:
     own = [word for word in words(value) if word.isalpha()]
-    opening = next((word for word in own if word not in listed("after_a_house_number")), "")
+    opening = next((word for word in own if word not in _HOUSE_SUFFIXES), "")
     endings = (end for word in own for end in (word, *_JOINED_TYPE.findall(word)))
     found = [
         languages.by_script(value),

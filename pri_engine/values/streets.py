@@ -4,29 +4,43 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
+import regex
+
 from pri_engine.lang import any_of
 from pri_engine.values.folding import fold, squash, words
 from pri_engine.values.forms import Form, phrase
 from pri_engine.values.wording import gathered, listed, spellings
 
-_SPELLINGS = spellings("street_type", "leading_street_type", "street_word")
-_JOINED = spellings("joined_street_type")
-_TRAILING = frozenset(" ".join(listed("street_type")).split())
-_LEADING = frozenset(" ".join(listed("leading_street_type")).split())
-_NUMBER_SIGNS, _AFTER_A_NUMBER = listed("number_sign"), listed("after_a_house_number")
+_TOPIC = "street_words"
+
+
+def _words(*tags: str) -> frozenset[str]:
+    return frozenset(" ".join(listed(*tags, topic=_TOPIC)).split())
+
+
+_SPELLINGS = spellings("street_type", "leading_street_type", "street_word", topic=_TOPIC)
+_JOINED = spellings("joined_street_type", topic=_TOPIC)
+_TRAILING = _words("street_type", "street_after")
+_LEADING = _words("leading_street_type", "street_before")
+_NUMBER_SIGNS = sorted(_words("number_sign", "house_number"), key=lambda sign: (len(sign), sign))
+_AFTER_A_NUMBER = _words("house_suffix")
+_UNITS = _words("unit") - _words("also_in_names")
+_FILLERS = _words("street_filler", "street_particle")
 _ENDINGS = [pair for table in gathered("inflection", "street_endings") for pair in table.items()]
-STREET_WORDS = listed("unit", "street_filler").union(
-    _SPELLINGS, _JOINED, _NUMBER_SIGNS, _AFTER_A_NUMBER
-)
+STREET_WORDS = _UNITS.union(_FILLERS, _SPELLINGS, _JOINED, _NUMBER_SIGNS, _AFTER_A_NUMBER)
 """Words such as "road", "north" and "apt", which are no part of a street's own name."""
 
-_UNIT = re.compile(rf"(?:\b{any_of(listed('unit'))}\b\.?|#)\s*#?(?:\w?\d\w{{0,4}}|\w{{1,2}})\b")
+# In "Via della Scala 5" and "Calle Puerta de Hierro 4", the word names the street.
+_IN_A_NAME = rf"(?:^|,)\s*(?:\d+,? )?{any_of(_LEADING)}\.? (?:{any_of(_FILLERS)}[ '])*"
+_UNIT = regex.compile(
+    rf"(?:\b{any_of(_UNITS)}\b(?<!{_IN_A_NAME}\w+)\.?|#)\s*#?(?:\w?\d\w{{0,4}}|\w{{1,2}})\b"
+)
 _NUMBER_SIGN = re.compile(rf"(?<=[a-z,.] ){any_of(_NUMBER_SIGNS)}[.°o]{{0,2}} ?(?=\d+\w?\b)")
 _HOUSE_NUMBER = re.compile(rf"\s*\d+ ?(?:{any_of(_AFTER_A_NUMBER)}|\w)?\s*")
 _JOINED_TYPE = re.compile(rf"{any_of(_JOINED)}$")
 _UNSPACED_LINE = re.compile(
-    rf"[^{''.join(listed('area_mark'))}\s,]+{any_of(listed('street_mark'))}"
-    rf"\s*\d+\s*{any_of(listed('house_mark'))}"
+    rf"[^{''.join(_words('area_mark'))}\s,]+{any_of(_words('street_mark'))}"
+    rf"\s*\d+\s*{any_of(_words('house_mark'))}"
 )
 _MOST_SPELLINGS = 128
 
@@ -76,7 +90,7 @@ def street_forms(value: str) -> Iterator[Form]:
     if line[-1][0].isdigit() and line[0].isascii():
         choices = [*(_inflected(own) for own in choices[:-1]), choices[-1]]
         if line[0] in _LEADING:
-            choices[-1] = [line[-1], *(f"{sign} {line[-1]}" for sign in sorted(_NUMBER_SIGNS))]
+            choices[-1] = [line[-1], *(f"{sign} {line[-1]}" for sign in _NUMBER_SIGNS)]
     plainest_first = product(*reversed(choices))
     for spelling in islice(plainest_first, _MOST_SPELLINGS):
         # The spare word lets "Hauptstraße" be written "Haupt Straße".

@@ -1,4 +1,4 @@
-"""The words in each language's values.txt, folded as the text is that they are looked for in."""
+"""A language's words, folded as the text is that they are looked for in."""
 
 from functools import cache
 from typing import Any
@@ -8,15 +8,15 @@ from pri_engine.values.folding import fold
 
 
 @cache
-def listed(*tags: str) -> frozenset[str]:
-    return frozenset(map(fold, lang.words("values", *tags)))
+def listed(*tags: str, topic: str = "values") -> frozenset[str]:
+    return frozenset(map(fold, lang.words(topic, *tags)))
 
 
 @cache
-def spellings(*tags: str) -> dict[str, list[str]]:
+def spellings(*tags: str, topic: str = "values") -> dict[str, list[str]]:
     """For each word of these entries, all that may stand for it. The fullest comes first."""
     rows: dict[str, list[str]] = {}
-    for entry in sorted(listed(*tags)):
+    for entry in sorted(listed(*tags, topic=topic)):
         row = sorted(
             {other for word in entry.split() for other in rows.get(word, [word])},
             key=lambda word: (-len(word), word),

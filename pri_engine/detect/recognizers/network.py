@@ -4,6 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
+from pri_engine import lang
 from pri_engine.detect.base import CERTAIN, IMPERSONAL, LABELLED, Hit
 from pri_engine.detect.labels import number_cues
 from pri_engine.detect.lexicon import HAN, cue_pattern, cues, words, words_anywhere
@@ -11,22 +12,25 @@ from pri_engine.detect.passage import Passage, longest_number
 from pri_engine.detect.presidio.stock import recognized_by
 
 _LETTER = rf"[^\W_{HAN}]"
-_SPOKEN_AT, _SPOKEN_DOT = cue_pattern("email_at"), cue_pattern("email_dot")
+_SAID_SIGNS = [pair.split() for pair in lang.words("values", "email_signs")]
+_AT_WORDS, _DOT_WORDS = {at for at, _ in _SAID_SIGNS}, {dot for _, dot in _SAID_SIGNS}
+_SPOKEN_AT, _SPOKEN_DOT = lang.any_of(_AT_WORDS), lang.any_of(_DOT_WORDS)
 _AT = re.compile(
-    rf"@| ?[\[({{]{_SPOKEN_AT}[\])}}] ?"
+    rf" @ |@| ?[\[({{]{_SPOKEN_AT}[\])}}] ?"
     rf"| {_SPOKEN_AT} (?=(?:[a-z0-9-]{{1,40}} {_SPOKEN_DOT} [a-z]"
     r"|(?:gmail|hotmail|icloud|gmx)\.[a-z]))"
 )
 _DOT = rf"(?:\.| ?[\[(]{_SPOKEN_DOT}[\])] ?| {_SPOKEN_DOT} )"
-_DOMAIN = re.compile(rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,6}}([a-z]{{2,24}})(?![a-z0-9])")
+_TOP_LEVEL = r"xn--[a-z0-9]{2,20}|[a-z]{2,24}|[\u0370-\u06ff]{2,12}"  # or Greek, Cyrillic, Arabic
+_DOMAIN = re.compile(rf"(?:(?:{_LETTER}|-){{1,63}}{_DOT}){{1,6}}({_TOP_LEVEL})(?![a-z0-9])")
 # Matched against the reversed text before the @, so that a long token is never searched.
-_SIGNS_BACKWARDS = "|".join(f" {word[::-1]} " for word in sorted(cues("email_dot", "email_sign")))
+_SIGNS_BACKWARDS = "|".join(f" {word[::-1]} " for word in sorted(cues("email_sign") | _DOT_WORDS))
 _MAILBOX_BACKWARDS = re.compile(rf"(?:(?:{_LETTER}|[_+-])++(?:[.']|{_SIGNS_BACKWARDS})?)++")
-_AT_WORDS = cues("email_at")
 _LONGEST_MAILBOX = 64
+_TWO_PARTS = re.compile(r"[a-z][._][a-z]{2}")
 _GLUED_WORD = re.compile(r"(?<=[a-z]{2})[A-Z]")
 _GLUED_LABEL = re.compile(r"(?:(?<=\d)|\b)E-?[Mm]ail(?=[a-z][a-z.])")
-_IN_URL = re.compile(r"://[^/\s?,\"']*\Z")
+_IN_URL = re.compile(r"://[^/\s?#,\"']*\Z")
 _REMOTE_PATH = re.compile(r":(?:[~/]|\.{1,2}/|[\w.-]{1,60}(?:/|\.git\b))")
 _REMOTE_COMMAND = re.compile(
     r"\b(?:ssh|scp|sftp|rsync|mosh|autossh|sshfs|ssh-copy-id)"
@@ -66,6 +70,8 @@ def find_emails(passage: Passage) -> Iterator[Hit]:
         if not domain or not mailbox or domain.group(1) in _FILE_TYPES:
             continue
         name = mailbox.group()[::-1].lstrip(".'-")
+        if at[0] == " @ " and not _TWO_PARTS.search(name):  # "on sale @ shop.com"
+            continue
         if passage.gaps[passage.tokens_in(*domain.span()).stop].startswith("_"):
             name = name.lstrip("_")  # Markdown's emphasis
         start = at.start() - len(name)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from operator import mul
 
-from pri_engine.detect.lexicon import cue_pattern
+from pri_engine import lang
 
 Check = Callable[[str], bool]
 
-EXTENSION = rf"(?: ?{cue_pattern('extension')}\.? ?\d{{1,6}})"
+EXTENSION = rf"(?: ?{lang.pattern('values', 'extension')}\.? ?\d{{1,6}})"
 _AMOUNT = re.compile(r"\d{1,3}(?:\.\d{3})+|[1-9]\d?(?: \d{3}){3}|.*[ .0]000")
 _DATE = re.compile(r"(?:19|20)\d\d([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2(?:19|20)\d\d\b")
 

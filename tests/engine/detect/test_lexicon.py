@@ -3,6 +3,7 @@ import pytest
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.detect.lexicon import TAGS, further_languages, phrase_tree, stem
 from pri_engine.detect.passage import Passage
+from pri_engine.ownership.wording import RELATION
 
 OTHER_KINDS = {"person", "other", "vague", "date", "login", "credentials", "access_code"}
 OTHER_KINDS |= {"state_id", "address", "home_address"}
@@ -78,3 +79,9 @@ def test_the_forms_of_a_word_share_a_stem(code, forms):
 
 def test_words_that_only_start_alike_keep_apart():
     assert stem("fr", "grossesse") != stem("fr", "grosses")
+
+
+@pytest.mark.parametrize("text", ["my granny", "ma belle-sœur", "meine Schwägerin", "我的男朋友"])
+def test_detection_and_ownership_know_the_same_relatives(text):
+    assert "relative" in Passage(text).tagged
+    assert RELATION.fullmatch(text)

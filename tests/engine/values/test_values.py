@@ -100,6 +100,8 @@ def test_spellings_of_one_value_have_one_canonical_form(attribute, one, same, ot
         ("email", "kite7x@example.com", "«kite7x arroba example punto com»"),
         ("street_address", "12 bis avenue Foch 75016 Paris", "au «12 bis, av. Foch»"),
         ("street_address", "Calle Mayor, nº 12, 4.º B, Madrid", "en «C/ Mayor 12»"),
+        ("street_address", "Via della Scala 5, 50123 Firenze", "in «via della Scala n. 5»"),
+        ("street_address", "Rambla Nova, 12, escalera 3, Tarragona", "en «Rambla Nova 12»"),
         ("street_address", "Via Roma 10, Milano", "in «via Roma n. 10»"),
         ("street_address", "Van Ostadestraat 112, Amsterdam", "de «Van Ostadestr. 112»"),
         ("street_address", "ul. Długa 14/27, Kraków", "przy «ulicy Długiej 14»"),
