@@ -22,6 +22,7 @@ _QUERY_VALUE = re.compile(
     r"(?!\w{0,20}(?i:pass|pwd|key|token|secret|sig))\w{1,30}=\+?"
     r"(?![^\s&]{0,80}(?:@|%40))([^\s&]{1,200})"
 )
+_RAISED_DOT = re.compile(r"[·•∙・](?<=\d.)(?=\d)")  # between the groups of a number
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 
@@ -58,7 +59,7 @@ def normalized(original: str) -> Rewritten:
     if not plain.text.isascii() and _HAS_MARKS.search(plain.text):
         plain = plain.replace(_MARKS, _without_marks)
     if not plain.text.isascii() or _CONTROL.search(plain.text):
-        plain = Rewritten(plain.text.translate(_PLAIN), plain)
+        plain = Rewritten(_RAISED_DOT.sub(".", plain.text.translate(_PLAIN)), plain)
     return with_spoken_digits(plain)
 
 

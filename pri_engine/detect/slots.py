@@ -29,6 +29,11 @@ _PLACEHOLDER = re.compile(
     rf"[<{{(%$?]|\[(?!-?\d)|[\W_xX]*$|{cue_pattern('date_mask')}\W?{cue_pattern('date_mask')}",
     re.IGNORECASE,
 )
+PASSWORD_LIKE = re.compile(
+    r"(?!\S{0,64}(?i:pass|pw|secret|token|key|cred))(?=\S{0,64}[a-z])(?=\S{0,64}[A-Z])(?=\S{0,64}\d)"
+    r"[\w!#$%&*+=?@^~-]{6,64}+(?![(\[{>]|[./:]\S)"
+)
+"""So mixed that it is no template or variable, though it may open like one: "$Tulip82"."""
 _CELLS = {
     delimiter: re.compile(rf' *(?:"((?:[^"]|"")*+)" *|([^{delimiter}]*+))(?:[{delimiter}]|$)')
     for delimiter in ",\t|;"
@@ -98,6 +103,8 @@ def _is_label_at(passage: Passage, index: int) -> bool:
 def is_filled(passage: Passage, start: int, end: int) -> bool:
     """False for blanks, templates and "not known"."""
     tokens = passage.tokens_in(start, end)
+    if PASSWORD_LIKE.match(passage.text, start, end):
+        return True
     if not tokens or _PLACEHOLDER.match(passage.text, start, end):
         return False
     first = tokens.start

@@ -12,16 +12,21 @@ from pri_engine.detect.slots import column_at
 _LABEL = "label:precise_location"
 _DEGREES = r"\d{1,3}° ?\d\d?(?:\.\d{1,6})?['′] ?(?:\d\d?(?:\.\d{1,4})?(?:\"|″|'') ?)?"
 _DECIMAL = r"\.\d{3,15}"
+_AFTER_LETTER = (
+    rf"\d{{1,3}}(?:{_DECIMAL}°?|° ?\d\d?(?:\.\d{{1,6}})?(?:['′](?: ?[\d.]{{1,7}}(?:\"|″|''))?)?)"
+)
 _AXIS = rf"(?:\"?{cue_pattern('latitude', 'longitude')}\"?:?=? ?\"?)?"
 _PAIR = re.compile(
     rf"(?<![\d.])(?:(?P<first>[-+]?\d{{1,3}}{_DECIMAL})°?(?: ?[ns]\b)?"
     rf"(?:\"|{cue_pattern('degree')})?"
     rf"(?:[,;/][ \n]{{0,9}}| | {cue_pattern('and')} ){_AXIS}"
     rf"(?P<second>[-+]?\d{{1,3}}{_DECIMAL})(?:°? ?[ew]\b|°)?(?!\d|\.\d|, ?-?\d+\.\d)"
-    rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo])"
+    rf"|{_DEGREES}[ns],? ?{_DEGREES}[ewo]"
+    rf"|\b[ns] ?{_AFTER_LETTER},? [ewo] ?{_AFTER_LETTER}"
+    r"|-?\d\d?,\d{4,15}(?:; ?|,? )-?1?\d\d?,\d{4,15})"  # with decimal commas
 )
 _ONE_AXIS = re.compile(rf"[\"']? ?[:=]? ?[\"']?(-?\d{{1,3}}{_DECIMAL})")
-_DEGREES_OR_DECIMALS = re.compile(r"°|\.\d{3}")
+_DEGREES_OR_DECIMALS = re.compile(r"°|\.\d{3}|,\d{4}")
 _AXES = cues("latitude", "longitude", "degree")
 _PLACING = cues("placing")
 _LIES_AT = cues("lies_at")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pri_engine.detect.base import CERTAIN, LABELLED, LIKELY, Hit
 from pri_engine.detect.lexicon import HAN, cue_pattern, cues, derived, words_anywhere
 from pri_engine.detect.passage import Passage, Term, shared
-from pri_engine.detect.slots import Slot, is_filled, slots
+from pri_engine.detect.slots import PASSWORD_LIKE, Slot, is_filled, slots
 
 _LABELS = frozenset(("label:credential", "label:credentials", "hint:credential"))
 _KEY_MARK = re.compile(
     r"sk-|k_live_|AKIA|gh[pousr]_|github_pat|xox|AIza|eyJ|hf_|glpat-|PRIVATE KEY"
-    r"|Bearer |Basic |://|curl "
+    r"|Bearer |Basic |://|curl |mysql"
 )
 _KEY = re.compile(
     r"(?<![\w/+-])(?:(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|xox[abprs]-|AIza|hf_|glpat-)"
@@ -20,9 +20,11 @@ _KEY = re.compile(
     r"|(?:Bearer|Authorization: Basic) ([A-Za-z0-9._~+/=-]{16,}+)"
     r"|://[^\s:/]{0,64}:(?!\d{1,5}[/?])([^\s]{3,100})@(?=[\w\[])(?![^\s/]{0,100}@)"
     r"|://([\w-]{24,100})@|hooks\.slack\.com/services/([\w/]{30,80})"
-    r"|curl [^\n]{0,200}?(?:-u|--user) [\"']?[\w.@-]{1,64}:([^\s\"']{3,64})"
+    r"|(?:curl [^\n]{0,200}?(?:-u|--user) [\"']?[\w.@-]{1,64}:"
+    r"|mysql\w* (?:-[^\n|;&]{1,200}? )?-p[\"']?)([^\s\"']{3,64})"
 )
-_SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=|</\w|<br)[^\s\"'`,;。{HAN}]){{3,200}}")
+_SHORTEST = 3  # characters
+_SECRET = re.compile(rf"(?:(?!&\w{{1,30}}=|</\w|<br)[^\s\"'`,;。{HAN}]){{{_SHORTEST},200}}")
 _RANDOM = re.compile(r"(?<![\w/+.-])[\w+/-][\w+/.-]{14,250}+=*(?![\w(@])", re.ASCII)
 _IN_PROSE_REACH = 10  # tokens
 _EMPHASIS_REACH = 120  # characters
@@ -139,6 +141,8 @@ def _secret_at(passage: Passage, start: int) -> tuple[int, str]:
         opening = re.compile(rf"(?<!\w){re.escape(closing[1])}\w")
         if opening.search(passage.text, max(start - _EMPHASIS_REACH, 0), start + 1):
             secret = secret[: closing.start()]
+    if PASSWORD_LIKE.fullmatch(secret):
+        return start, secret
     if not secret or _SOURCE_CODE.match(secret):
         return start, ""
     is_secret = not _REFERENCE.fullmatch(secret) and is_filled(passage, start, start + len(secret))
@@ -146,24 +150,24 @@ def _secret_at(passage: Passage, start: int) -> tuple[int, str]:
 
 
 def _in_slot(passage: Passage, slot: Slot) -> tuple[int, int] | None:
+    text, whole = passage.text, (slot.start, slot.end)
     start, secret = _secret_at(passage, slot.start)
     span = start, start + len(secret)
-    is_variable = passage.text.endswith(" = ", 0, slot.start) and re.fullmatch(
-        r"[a-zA-Z_]+", secret
-    )
+    takes_words = not ("label:access_code" in slot.label.tags or _is_vague(passage, slot.label))
+    is_quoted = text[slot.start - 1] in _QUOTES and text.startswith(_QUOTES, slot.end)
+    first_word, space, _ = text[slot.start : slot.end].partition(" ")
+    if takes_words and is_quoted and space and (secret or len(first_word) < _SHORTEST):
+        return whole
+    is_variable = text.endswith(" = ", 0, slot.start) and re.fullmatch(r"[a-zA-Z_]+", secret)
     if not secret or is_variable:
         return None
     if _fits(passage, slot.label, secret):
         return span
-    if "label:access_code" in slot.label.tags or _label_is_vague(passage, slot.label):
+    if not takes_words:
         return None
     # Plain words are a password only where nothing else can be meant.
-    is_quoted = passage.text[slot.start - 1] in _QUOTES and passage.text.startswith(
-        _QUOTES, slot.end
-    )
-    is_phrase = slot.kind == "key" and passage.words[slot.label.stop - 1] in _PASSPHRASES
-    if is_quoted or is_phrase:
-        return slot.start, slot.end
+    if is_quoted or (slot.kind == "key" and passage.words[slot.label.stop - 1] in _PASSPHRASES):
+        return whole
     return span if span[1] >= slot.end and _could_be_plain_password(slot, secret.lower()) else None
 
 
@@ -203,7 +207,7 @@ def _before(passage: Passage, label: Term) -> tuple[int, int] | None:
     return match.span(1) if match and _fits(passage, label, match[1]) else None
 
 
-def _label_is_vague(passage: Passage, label: Term) -> bool:
+def _is_vague(passage: Passage, label: Term) -> bool:
     return label.stop - label.first == 1 and passage.words[label.first] in _ALSO_OTHER_THINGS
 
 
@@ -212,7 +216,7 @@ def _fits(passage: Passage, label: Term, secret: str) -> bool:
     if "label:access_code" in label.tags:
         return secret.isdigit() and len(secret) <= 8
     has_digit = any(map(str.isdigit, secret))
-    if _label_is_vague(passage, label):
+    if _is_vague(passage, label):
         return has_digit and len(secret) >= 6 and not secret.isdigit()
     return len(secret) >= 4 and _is_mixed(secret)
 

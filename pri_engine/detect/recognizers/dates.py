@@ -15,7 +15,10 @@ from pri_engine.values.dates import UNSTATED, Date, longest_dates
 
 _LABELS = frozenset(("label:date_of_birth", "hint:date_of_birth"))
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
-_SERIAL = re.compile(r"(?<![0-9a-z])([1-5]\d{4}|[1-9]\d{3})(?:\.0)?(?![0-9]|[-/.]\d)")
+_NUMBER = re.compile(
+    r"(?<![0-9a-z])(?:([1-5]\d{4}|[1-9]\d{3})|\d{6}|-?\d{8,14})(?:\.0)?(?![-/.]?\d)"
+)
+_UNREAD = Date(UNSTATED, UNSTATED, UNSTATED)
 _RANGES = cues("date_range")
 _BORN, _BORN_LAST = cues("born"), cues("born_last")
 _WAS, _YOU, _IN = cues("was"), cues("you"), cues("before_town")
@@ -35,16 +38,20 @@ def find_birth_dates(passage: Passage) -> Iterator[Hit]:
 
 
 def _dates(passage: Passage) -> Iterator[tuple[int, int, list[Date]]]:
-    """Each with its readings. In a field of its own, a number is a spreadsheet's count of days."""
+    """Each with its readings.
+
+    Under its key a bare number is a date too: a spreadsheet's count of days, or else a timestamp or
+    six digits, which cannot be read for sure.
+    """
     text = _JOINED_LABEL.sub(lambda label: " " * len(label[0]), _folded(passage.lower))
     taken = set()
     for readings in longest_dates(text, partial=True):
         taken.add(readings[0].start)
         yield readings[0].start, readings[0].end, [one.date for one in readings]
-    for serial in _SERIAL.finditer(text):
-        if serial.start() not in taken and serial.start() in _keyed_values(passage):
-            day = _SPREADSHEET_EPOCH + timedelta(int(serial[1]))
-            yield *serial.span(), [Date(day.year, day.month, day.day)]
+    for number in _NUMBER.finditer(text):
+        if number.start() not in taken and number.start() in _keyed_values(passage):
+            day = _SPREADSHEET_EPOCH + timedelta(int(number[1] or 0))
+            yield *number.span(), [Date(day.year, day.month, day.day) if number[1] else _UNREAD]
 
 
 def _folded(text: str) -> str:

@@ -35,8 +35,9 @@ _GLUED_WORD = (
 )
 # A slash joins the parts of a date or a code, but it parts two long numbers.
 _SLASH_AND_NUMBER = r"/(?:\d{9}|\d{3}[ .-]\d{3}[ .-]\d{3})"
+_EXPIRY = r"(?:(?<=\d{13})|(?<=\d{4}[ -]\d{4}[ -]\d{4}))/[01]\d/?(?:20)?\d\d\b"
 _AFTER_NUMBER_AND_SLASH = r"(?<=\d{9}/)|(?<=\d{3}[ .-]\d{3}/)|(?<=\d{3}[ .-]\d{4}/)"
-_SEPARATORS = str.maketrans("", "", " .-")
+_SEPARATORS = str.maketrans("", "", " .-\n")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Format:
     def regex(self) -> re.Pattern[str]:
         return re.compile(
             rf"(?<![0-9])(?:(?<![0-9][-./])|{_AFTER_NUMBER_AND_SLASH})(?:{self.pattern})"
-            rf"(?:(?![0-9A-Za-z@%]|[-./][0-9])|(?<=[0-9])(?={_GLUED_WORD}|{_SLASH_AND_NUMBER}))"
+            r"(?:(?![0-9A-Za-z@%]|[-./][0-9])"
+            rf"|(?<=[0-9])(?={_GLUED_WORD}|{_SLASH_AND_NUMBER}|{_EXPIRY}))"
         )
 
     def recognizer_of(self, value: str) -> str:
@@ -100,8 +102,15 @@ _CODE = (
     r"(?:(?:[-./][A-Za-z]{0,4}| [A-Z]{0,2})\d[A-Za-z0-9]{0,12}){0,7}"
     r"(?:-[A-Z]\b| [A-HJ-Za-hj-z](?![ ']?\w))?"
 )
-_CARD = r"\d{12,19}|\d{4}(?:[ -]\d{4}){2}[ -]\d{1,4}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
-_AFTER_COUNTRY = r"\d\d(?:[ -]?[A-Za-z0-9]{4}){2,7}(?:[ -]?[A-Za-z0-9]{1,3})?"
+# Where a check digit vouches for a number, its groups may stand as a PDF or a mail left them.
+_GAP = r"(?:[ -]|  | ?\n|\.(?=\d))"
+_CARD = (
+    rf"\d{{12,19}}|\d{{4}}(?:{_GAP}\d{{4}}){{2}}{_GAP}\d{{1,4}}(?:[ -]\d{{3}})?"
+    rf"|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}"
+)
+# One in ten rows or columns of a table passes a card's check, so there a card needs its label.
+_BARE_CARD = _CARD.replace(_GAP, "[ -]")
+_AFTER_COUNTRY = rf"\d\d(?:{_GAP}?[A-Za-z0-9]{{4}}){{2,7}}(?:{_GAP}?[A-Za-z0-9]{{1,3}})?"
 _PLATE = r"(?<![A-Za-z])[A-ZÄÖÜ\d]{1,4}(?:[ -]?[A-Z\d]{1,4}){1,3}"
 _NORTH_AMERICAN = (
     rf"(?:\+?1[ .-]?|001-)?(?:\(\d{{3}}\) ?|[2-9]\d\d[ .-])\d{{3}}[ .-]\d{{4}}{EXTENSION}?"
@@ -130,6 +139,7 @@ _FORMATS: dict[str, list[Format]] = {
         ),
         # Presidio takes only numbers that are allotted. These shapes are phones all the same.
         Format(_NORTH_AMERICAN, 10, is_phone, LIKELY),
+        Format(r"(?<=wa\.me/)\d{8,15}", 8, is_phone, LIKELY),  # a WhatsApp link
         Format(_CHINESE_MOBILE, 11, is_phone, POSSIBLE),
         Format(r"\(\d{2,5}\) ?\d{3,5}(?:[ -]\d{2,4}){1,2}", 8, is_phone, POSSIBLE),
         Format(  # "on 781 1704", but not "at 1 250 000" or "at 224 4966 Bond Street"
@@ -191,8 +201,8 @@ _FORMATS: dict[str, list[Format]] = {
         *_labelled(8, 20, 4, "UsItin DeTaxNumber DeVatId ItVatCode"),
     ],
     "credit_card": [
-        Format(_CARD, 13, has_an_issuer, LIKELY, presidio=("CreditCard",)),
-        Format(_CARD, 13, is_card_that_presidio_lacks, LIKELY),
+        Format(_BARE_CARD, 13, has_an_issuer, LIKELY, presidio=("CreditCard",)),
+        Format(_BARE_CARD, 13, is_card_that_presidio_lacks, LIKELY),
         Format(_CARD, 12, passes_luhn),
         Format(r"\d{4}(?:(?:[ .-]| - |\n)?\d{2,6}){2,4}", 12, sized(12, 19), generic=True),
     ],

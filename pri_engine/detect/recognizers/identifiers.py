@@ -104,7 +104,7 @@ def _opens_with_label(passage: Passage, match: re.Match[str]) -> bool:
 def _valid_prefix(form: Format, value: str) -> tuple[str, str]:
     """The value, less any trailing groups that belong to the next thing, and its recognizer."""
     while not (recognizer := form.recognizer_of(value)):
-        value = value.rpartition(" ")[0] or value[: -1 if value[-1].isalpha() else 0]
+        value = re.sub(r"\s*\S*\Z", "", value, count=1) or value[: -1 if value[-1].isalpha() else 0]
         if not form.regex.fullmatch(value):
             return "", ""
     return value, recognizer
