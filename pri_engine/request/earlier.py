@@ -39,8 +39,12 @@ def read_earlier(
     key: CaseKey | None,
     engine: Engine,
     notify: Notify = ignore,
+    at_hand: Sequence[str] = (),
 ) -> list[KnownRequest]:
-    """Each request once. `engine` scans their records, and its policy names own identifiers."""
+    """Each request once. `engine` scans their records, and its policy names own identifiers.
+
+    `at_hand` are the references of the new case, whose people stay out in any event.
+    """
     merged: dict[str, KnownRequest] = {}
     expected: set[str] = set()
     for path in with_forerunners(paths):
@@ -53,7 +57,8 @@ def read_earlier(
             requests = [_of_request_file(load_request(path, attributes_of(engine.policy)))]
         for one in requests:
             merged[one.reference] = _merged(merged.get(one.reference), one)
-    for missing in sorted(expected - {one.reference for one in merged.values() if one.received}):
+    found = (one.reference for one in merged.values() if one.received)
+    for missing in sorted(expected.difference(found, at_hand)):
         notify(f"an earlier case kept the people of {missing} out; add it with --previous too")
     return [one for one in merged.values() if one.received]
 

@@ -112,8 +112,7 @@ class Register:
     def corpus_size(self) -> int:
         """In records, if an earlier search has counted them, or else 0."""
         for matter in self._matters.values():
-            searched = {one.sha256 for one in matter.selection.corpus} if matter.selection else ()
-            if searched == self.workspace.corpus_hashes:
+            if matter.batch.corpus_hashes == self.workspace.corpus_hashes:
                 return matter.searched
         return 0
 

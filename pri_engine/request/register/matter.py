@@ -70,6 +70,11 @@ class CaseBatch:
         """For what all its requests share, such as the corpus and the files written."""
         return self.matters[0].selection
 
+    @cached_property
+    def corpus_hashes(self) -> set[str]:
+        """Of the files that it searched."""
+        return {one.sha256 for one in self.selection.corpus} if self.selection else set()
+
     @property
     def is_gathered(self) -> bool:
         return len(self.matters) > 1 or self.folder.name.startswith(BATCH_PREFIX)
@@ -93,6 +98,12 @@ class CaseBatch:
     def erased(self) -> list["CaseBatch"]:
         """The other cases that have been carried out."""
         return [one for one in self.every if one is not self and one.is_carried_out]
+
+    @cached_property
+    def answered(self) -> list["Matter"]:
+        """Other cases' answered erasures. One that found nothing may be in a later export."""
+        others = (matter for one in self.every if one is not self for matter in one.matters)
+        return [m for m in others if m.request.answered and m.selection and m.is_erasure]
 
     @property
     def rivals(self) -> list["Matter"]:
@@ -134,6 +145,10 @@ class Matter:
     @property
     def is_purged(self) -> bool:
         return self.path.name.endswith(CLOSED)
+
+    @property
+    def is_erasure(self) -> bool:
+        return self.request.type == "erasure"
 
     @property
     def is_by_hand(self) -> bool:
@@ -268,7 +283,7 @@ class Matter:
 
     @property
     def can_be_gathered(self) -> bool:
-        return self.request.type == "erasure" and not (self.closed_on or self.is_carried_out)
+        return self.is_erasure and not (self.closed_on or self.is_carried_out)
 
     @property
     def model_answers(self) -> int:
@@ -323,13 +338,20 @@ class Matter:
     def _news(self, selection: Selection) -> Iterator[str]:
         if not (self.folder / MATCHES_FILE).exists():
             yield "The case folder lacks the list of records to review."
-        if self.workspace.corpus_hashes not in (None, {one.sha256 for one in selection.corpus}):
+        if self.workspace.corpus_hashes not in (None, self.batch.corpus_hashes):
             yield "The corpus has changed since the search."
         if selection.count("held") and selection.held_in_corpus and selection.type == "erasure":
             yield "The next corpus still has the held records."
-        erased = (matter.request for case in self.batch.erased for matter in case.matters)
-        missing = [one.reference for one in erased if one.reference not in selection.previous]
-        if missing and selection.removed:
+        if selection.removed:
+            yield from self._later_erasures(selection)
+
+    def _later_erasures(self, selection: Selection) -> Iterator[str]:
+        erased = [matter for case in self.batch.erased for matter in case.matters]
+        corpus = self.batch.corpus_hashes
+        erased += (one for one in self.batch.answered if one.batch.corpus_hashes != corpus)
+        references = (one.request.reference for one in erased)
+        missing = [one for one in references if one not in selection.previous]
+        if missing:
             yield (
                 f"{missing[0]} was erased after this search, so this case's "
                 "next corpus would bring its records back."

@@ -113,16 +113,19 @@ def _search(
     workspace, before = batch.workspace, batch.selection
     if (source := workspace.source) is None:
         raise InputError("name the corpus to search, with --corpus")
-    earlier = list(dict.fromkeys(_earlier_cases(matters, batch)))
-    if workspace.key_file is None and any(one.purge for one in earlier):
+    kept_out = set(_kept_out(matters, batch))
+    purged = {one.batch for one in kept_out if one.batch.purge}
+    unmet = {one for case in purged for one in case.matters} - kept_out
+    if workspace.key_file is None and purged:
         raise InputError("an earlier case was purged; name its key as `key_file` in company.yaml")
     policy = matters[0].policy_source
     workspace.prepare()
     options = {
         "policy": None if policy in PRESETS else policy,
         "fields": source.fields or (before.fields if before else ()),
-        "previous": [one.folder if one.selection else one.matters[0].path for one in earlier],
-        "key_file": workspace.key_file if any(one.purge for one in earlier) else None,
+        "previous": list(_previous(kept_out, batch)),
+        "not_erased": [one.request.reference for one in unmet],
+        "key_file": workspace.key_file if purged else None,
         "may_drop": not batch.is_carried_out,
         "keep_withdrawn": batch.is_carried_out,
         "replaces": replaces,
@@ -139,7 +142,7 @@ def _corpus(source: CorpusSource, batch: CaseBatch) -> Sequence[str]:
     """Today's may lack what has been erased, and the case would then say that there was none."""
     has_erased = batch.is_carried_out and any(one.count("forget") for one in batch.matters)
     searched = batch.selection.corpus if batch.selection and has_erased else []
-    if not searched or batch.workspace.corpus_hashes == {one.sha256 for one in searched}:
+    if not searched or batch.workspace.corpus_hashes == batch.corpus_hashes:
         return source.paths
     if not all(map(_is_unchanged, searched)):
         raise InputError(
@@ -149,29 +152,33 @@ def _corpus(source: CorpusSource, batch: CaseBatch) -> Sequence[str]:
     return [one.path for one in searched]
 
 
-def _earlier_cases(matters: Sequence[Matter], batch: CaseBatch) -> Iterator[CaseBatch]:
-    """Those of the last search, and those carried out since, unless this one has been too."""
-    cases = {matter.request.reference: one for one in batch.every for matter in one.matters}
+def _kept_out(matters: Sequence[Matter], batch: CaseBatch) -> Iterator[Matter]:
+    """The last search's earlier requests, and those met since, unless this case has been too."""
+    known = {matter.request.reference: matter for one in batch.every for matter in one.matters}
     for reference in (name for one in matters if one.selection for name in one.selection.previous):
-        if reference not in cases:
+        if reference not in known:
             raise InputError(
                 f"the last search kept the people of {reference} out, and that request is not in "
                 "this folder; put it here, or their records would come back"
             )
-        is_reopened = any(one.request.reference == reference for one in matters)
-        if not is_reopened or cases[reference].is_carried_out:
-            yield cases[reference]
+        if known[reference] not in matters or known[reference].is_carried_out:
+            yield known[reference]
     if matters[0].request.type == "access":  # what is held has left the corpus
-        yield from (one for one in batch.erased if any(m.count("held") for m in one.matters))
+        holding = (one for one in batch.erased if any(m.count("held") for m in one.matters))
+        yield from (matter for one in holding for matter in one.matters)
     elif not batch.is_carried_out:
-        yield from batch.erased
-        yield from (one for one in batch.every if one is not batch and _is_answered_erasure(one))
+        yield from (matter for one in batch.erased for matter in one.matters)
+        yield from (one for one in batch.answered if one not in matters)
 
 
-def _is_answered_erasure(batch: CaseBatch) -> bool:
-    """Even if it erased nothing, its holds apply, and a later export may have its people."""
-    requests = (matter.request for matter in batch.matters)
-    return bool(batch.selection) and all(r.type == "erasure" and r.answered for r in requests)
+def _previous(kept_out: set[Matter], batch: CaseBatch) -> Iterator[Path]:
+    """A case's folder, or the requests' own files where it also has open or withdrawn ones."""
+    for case in batch.every:
+        own = [one for one in case.matters if one in kept_out]
+        if own and case.selection and (own == case.matters or case.purge):
+            yield case.folder
+        else:
+            yield from (one.path for one in own)
 
 
 def _is_unchanged(file: HashedFile) -> bool:

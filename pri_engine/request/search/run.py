@@ -50,6 +50,7 @@ def select(
     policy: str | None = None,
     fields: Sequence[str] = (),
     previous: Sequence[str | PathLike[str]] = (),
+    not_erased: Sequence[str] = (),
     key_file: str | PathLike[str] | None = None,
     decisions: str | PathLike[str] | None = None,
     conversation_field: str | None = None,
@@ -64,6 +65,7 @@ def select(
 ) -> BatchFile:
     """`policy` defaults to each request's law. `previous` are earlier cases' folders or requests.
 
+    `not_erased` are references in those cases that were never carried out, and keep nobody out.
     `may_drop` lets a request leave the case that `out` holds, or change its people.
     `keep_withdrawn` is for a case that has been carried out: what was erased stays erased.
     `replaces` are other cases of these requests, whose records this one takes over.
@@ -95,7 +97,9 @@ def select(
     # What the user did not ask to scan is never sent to an outside detector.
     local = Engine(engine.policy) if any(detectors.values()) else engine
     # An access request erases nothing. It needs earlier cases only for their held records.
-    earlier = [] if is_access else continued(batch, read_earlier(previous, key, local, warn))
+    references = [one.request.reference for one in batch]
+    known = [] if is_access else read_earlier(previous, key, local, warn, references)
+    earlier = continued(batch, [one for one in known if one.reference not in not_erased])
     folder = OutFolder(Path(out))
     folder.check_requests(batch, own_attributes, may_drop)
     shared = load_decisions(decisions) if decisions else {}
@@ -135,7 +139,6 @@ def select(
             for value in (value for value in before.values if value.source != "given"):
                 search.trail.add(Subject(number, value.person), [value], "of that case")
         search.scan(warn, on_progress)
-        references = [one.request.reference for one in batch]
         aside = _set_aside(folder, replaces, cases, fields, references, digest)
         bring_back(aside, folder.path, corpus, search, router)
         search.follow(on_progress)

@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -131,3 +132,43 @@ def test_an_answered_erasure_that_found_nothing_keeps_its_person_out(office):
     close(office.search("DSR-2"), DAY)
     office.corpus.write_text(office.corpus.read_text() + '{"text": "I am ann@example.org"}\n')
     assert "ann@" not in (office.search().folder / "corpus.jsonl").read_text()
+
+
+@pytest.fixture
+def half_answered(office):
+    """DSR-2 found nothing, and Tom's request in its batch is open. Then Ann is in the corpus."""
+    office.add("DSR-2", "ann@example.org")
+    office.add("DSR-3")
+    gather(office.register(), ["DSR-2", "DSR-3"], DAY)()
+    office.corpus.write_text(office.corpus.read_text() + '{"text": "I am ann@example.org"}\n')
+    office.search()
+    close(office.matter("DSR-2"), DAY, "No record.")
+    return office
+
+
+def addresses_left(matter):
+    return re.findall(r"(\w+)@", (matter.folder / "corpus.jsonl").read_text())
+
+
+@pytest.mark.parametrize("other", ["open", "withdrawn", "purged"])
+def test_of_a_batch_that_erased_nothing_only_the_answered_are_kept_out(half_answered, other):
+    office = half_answered
+    if other != "open":
+        withdraw(office.matter("DSR-3"), DAY)
+    if other == "purged":
+        purge_matter(office.matter("DSR-2"))
+    assert office.matter().changes[0].startswith("DSR-2 was erased after this search")
+    assert addresses_left(office.search()) == ["tom"]
+    office.run()
+    office.add("DSR-4", "nobody@example.org")
+    later = office.search("DSR-4")
+    assert (addresses_left(later), later.selection.warnings[1:]) == (["tom"], [])
+
+
+def test_a_half_answered_batch_and_a_case_beside_it_can_each_be_searched_again(half_answered):
+    office = half_answered
+    office.search()
+    office.run()
+    batch = office.search("DSR-3")
+    assert (addresses_left(batch), batch.selection.warnings) == ([], [])
+    assert addresses_left(office.search()) == ["tom"]
