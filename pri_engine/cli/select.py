@@ -30,6 +30,7 @@ _FILES = {
     "retain.jsonl": "not theirs",
     "erased_before.jsonl": "erased under an earlier case; their ids only",
     "corpus.jsonl": "the corpus without the erased and held records",
+    "corpus.returned.jsonl": "no longer erased or held, and so back in corpus.jsonl",
 }
 
 
@@ -148,7 +149,8 @@ def _print_files(case: "BatchFile", out: Path) -> None:
     files = {name: meaning for name, meaning in _FILES.items() if name in counts}
     for name in sorted({path.partition("/")[0] for path in counts} - files.keys()):
         if name.startswith("corpus"):
-            files[name], counts[name] = "the same, in the format read", counts["corpus.jsonl"]
+            files[name] = "the next corpus, in the format read"
+            counts[name] = counts["corpus.jsonl"] - counts.get("corpus.returned.jsonl", 0)
     for name, meaning in files.items():
         stdout.print(f"  {name:<{max(map(len, files))}}{counts[name]:>10,}  {meaning}")
 

@@ -16,11 +16,13 @@ from pri_engine.records.files import (
     STDIN,
     check_encoding,
     compressed,
+    decode,
     display_name,
     open_content,
     spooled,
 )
 from pri_engine.records.formats import format_of
+from pri_engine.records.json_rows import as_json
 from pri_engine.records.output import refuse_overwrite, whole_binary_file, whole_folder
 from pri_engine.records.reader import PlacedRow, read_rows
 from pri_engine.records.rows import Edit, Edited, Notify, Row, ignore
@@ -148,6 +150,17 @@ class Corpus:
                     data = Path(path).read_bytes()
                     file.write(scrubbed_bytes(data, lambda text: names.get(text) or scrub(text)))
         return [copies[path] for path in (*written, *self._metadata)]
+
+    def append(self, out: Path, rows: Sequence[Mapping[str, object]]) -> None:
+        """Adds to the copy that `write` made of one plain JSON Lines file, in its encoding."""
+        with open_content(self.files[0], self._held.get(self.files[0])) as content:
+            encoding = decode(content, self._encoding).encoding.removesuffix("-sig")
+        lines = "".join(f"{as_json(row, not encoding.startswith('utf'))}\n" for row in rows)
+        line_end = "\n".encode(encoding)
+        with out.open("r+b") as file:
+            file.seek(max(0, out.stat().st_size - len(line_end)))
+            is_ended = file.read() in (b"", line_end)
+            file.write(line_end * (not is_ended) + lines.encode(encoding))
 
     def _copy(
         self,

@@ -21,6 +21,7 @@ from pri_engine.request.law import RequestType
 SELECTION_FILE = "selection.json"
 REQUEST_COPY = "request.copy.yaml"
 MATCHES_FILE = "matches.jsonl"
+RETURNED_FILE = "corpus.returned.jsonl"
 PURGE_FILE = "purge.json"
 HASHES_FILE = "hashes.json"
 SEALED_FILE = "forget.sealed"
@@ -116,7 +117,7 @@ class HashedFile(BaseModel):
 
     @property
     def is_corpus(self) -> bool:
-        """Of an output: the next corpus, in any format."""
+        """Of an output: the next corpus in any format, or the records that returned to it."""
         return self.path.startswith("corpus")
 
 

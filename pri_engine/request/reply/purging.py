@@ -23,9 +23,9 @@ from pri_engine.request.register.runs import REPORT_FILE
 from pri_engine.request.register.steps import is_part_of
 from pri_engine.request.register.workspace import Workspace
 from pri_engine.request.reply.letter import keep_what_was_sent, sent_letters
-from pri_engine.request.selection import CopyKind, Remnant
+from pri_engine.request.selection import RETURNED_FILE, CopyKind, Remnant
 
-_PILES = ("forget", "review", "held", "access")
+_PILES = ("forget", "review", "held", "access", Path(RETURNED_FILE).stem)
 
 
 def note_closed(matter: Matter) -> None:
@@ -167,7 +167,8 @@ def _stale_corpora(batch: CaseBatch) -> Iterator[Path]:
         selection = other.selection
         if not selection or other.is_carried_out or erased in selection.previous:
             continue
-        files = corpus_files(other.folder, selection)
+        # No other corpus may have the records that returned.
+        files = (one for one in corpus_files(other.folder, selection) if one.name != RETURNED_FILE)
         yield from (path for path in files if not is_part_of(in_use, path))
 
 

@@ -34,6 +34,8 @@ class Piles:
         """What each decision was applied to."""
         self.dropped: set[int] = set()
         """The positions of the rows that the next corpus lacks."""
+        self.returned: list[dict[str, object]] = []
+        """Rows that an earlier search took out of the corpus, and that belong in it again."""
         self.disclosed: list[tuple[Record, tuple[int, ...]]] = []
         """For an access request: each of their records, and whose it is."""
 
@@ -65,7 +67,7 @@ class Piles:
         if pile == "forget" and "access" in self._streams:
             pile = "access"
             self.disclosed.append((record, placement.shares[0].route.people))
-        if row.placed is None and id in self._ids[pile]:
+        if row.placed is None and pile != "retain" and id in self._ids[pile]:
             id = f"{id}-{row.fingerprint}"
         elif row.placed and pile == "erased_before" and ID_FIELD in record.fields:
             id = str(row.placed.position)  # its own id may be their email address
@@ -83,11 +85,13 @@ class Piles:
         else:
             self._write(pile, as_json(_with_id(record, id) | _notes(row, placement)))
         self._write("scores", self._score(row, placement).model_copy(update={"id": id}).to_json())
-        # An exemption covers its own purpose, such as a tax audit, and training is not that.
-        if row.placed and placement.pile in ("forget", "erased_before", "held"):
-            self.dropped.add(row.placed.position)
-        elif row.placed:
+        if row.placed and placement.is_in_corpus:
             self._keep(row.placed)
+        elif row.placed:
+            self.dropped.add(row.placed.position)
+        elif unit.was_taken_out and placement.is_in_corpus and "access" not in self._streams:
+            self.returned.append(_with_id(record, id))  # by which its decision knows it
+            self._write("corpus", as_json(self.returned[-1]))
 
     def _add_unreadable(self, placed: PlacedRow, record: BrokenRecord, score: bytes) -> None:
         """It may be theirs, and it cannot be trained on."""

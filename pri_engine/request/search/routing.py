@@ -54,6 +54,8 @@ class Unit:
     matches: dict[Subject, Match] = field(default_factory=dict)
     attributes: set[str] = field(default_factory=set)
     """Of the requests' own values in it."""
+    was_taken_out: bool = False
+    """The corpus lacks it because a search of these requests erased or held it."""
 
 
 class Route(NamedTuple):
@@ -80,6 +82,11 @@ class Placement(NamedTuple):
     note: str = ""
     """The reason for a review, the exemption of a hold, or the earlier request's reference."""
     shares: Mapping[int, RequestShare] = {}
+
+    @property
+    def is_in_corpus(self) -> bool:
+        """An exemption covers its own purpose, such as a tax audit, and training is not that."""
+        return self.pile in ("retain", "review")
 
 
 def pseudonym(person: int) -> str:

@@ -14,6 +14,7 @@ from pri_engine.errors import InputError
 from pri_engine.policy import load_policy
 from pri_engine.policy.authoring.lint import pasted_patterns
 from pri_engine.records import Corpus
+from pri_engine.records.json_rows import as_json
 from pri_engine.records.output import file_sha256, whole_binary_file
 from pri_engine.records.rows import Notify, ignore
 from pri_engine.records.sources import Sources
@@ -33,7 +34,7 @@ from pri_engine.request.search.routing import Router
 from pri_engine.request.search.scan import Search
 from pri_engine.request.search.set_aside import EVERY_PILE, SetAside, bring_back, read_set_aside
 from pri_engine.request.search.submitted import Paths, Submitted, continued, read_requests
-from pri_engine.request.selection import BatchFile, HashedFile, read_batch
+from pri_engine.request.selection import RETURNED_FILE, BatchFile, HashedFile, read_batch
 from pri_engine.scoring.engine import DetectorSettings, Engine
 
 _OUTPUTS = {
@@ -124,6 +125,7 @@ def select(
         pages = [folder.path / access_page_name(one.person) for one in people] if is_access else []
         copies = _request_copies(batch, folder.path)
         planned = [*paths.values(), *(pages or corpus.copies(next_corpus, scrub).values()), *copies]
+        planned.append(returned := folder.path / RETURNED_FILE)
         inputs = [*corpus.files, *engine.policy.files, *previous]
         folder.check_files(planned, inputs)
         inputs += (one.path for one in batch)
@@ -157,12 +159,24 @@ def select(
                 scrub=scrub,
                 rename=scrub,
             )
+        if piles.returned:
+            lines = "".join(f"{as_json(row)}\n" for row in piles.returned)
+            stack.enter_context(whole_binary_file(returned)).write(lines.encode())
+            if next_corpus != paths["corpus"]:
+                warn(
+                    f"{next_corpus.name} lacks the records that are no longer erased or held. "
+                    f"Add those of {RETURNED_FILE} to it, or train on corpus.jsonl."
+                )
+            elif written:
+                corpus.append(next_corpus, piles.returned)
+            written.append(returned)
         for path, content in copies.items():
             with whole_binary_file(path) as stream:
                 stream.write(content)
 
     counts = {path: piles.counts[name] for name, path in paths.items()}
-    counts[next_corpus] = piles.counts["corpus"]
+    counts[returned] = len(piles.returned)
+    counts.setdefault(next_corpus, piles.counts["corpus"] - counts[returned])
     outputs = [*paths.values(), *written, *(folder.path / one.copy for one in batch)]
     case = BatchFile(
         requests=[ledger.facts for ledger in ledgers],
@@ -257,8 +271,6 @@ def _check_outcome(
     for people, warning in search.trail.warnings():
         for number in (who.request for who in people if who.request < len(ledgers)):
             ledgers[number].warn(warning)
-    if any(router.place(unit)[0].pile == "retain" for unit in search.absent):
-        warn("a record that had left the corpus is now retained; take it from retain.jsonl")
 
 
 def _scrubber(

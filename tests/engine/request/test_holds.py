@@ -1,5 +1,6 @@
 """A held record leaves the training data, so its case has the only copy."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -40,8 +41,82 @@ def test_a_lifted_hold_erases_what_is_theirs_and_asks_about_the_rest(cleaned):
     for _ in range(2):
         cleaned.ok(AGAIN)
         assert cleaned.piles() == {"retain": "1", "forget": "2", "review": "3"}
-    cleaned.request("A", MAYA, decisions=[{"record": "3", "decision": "retain"}])
-    assert "take it from retain.jsonl" in cleaned.ok(AGAIN).err
+        assert texts(cleaned) == [TEXTS[0], TEXTS[2]]
+
+
+def texts(office, path="case/corpus.jsonl"):
+    return [row["text"] for row in office.rows(path)]
+
+
+def retaining(*ids):
+    return [{"record": id, "decision": "retain"} for id in ids]
+
+
+def test_a_record_that_is_retained_after_it_left_returns_and_outlasts_the_purge(cleaned):
+    cleaned.request("A", MAYA, decisions=retaining("2", "3"))
+    for _ in range(2):
+        assert "not applied" not in cleaned.ok(AGAIN).err
+        assert (cleaned.piles(), texts(cleaned)) == ({"retain": "123"}, TEXTS)
+    cleaned.ok(PURGE)
+    assert texts(cleaned) == TEXTS
+
+
+def test_a_returned_record_is_there_once_when_the_next_corpus_is_in_use(cleaned):
+    cleaned.request("A", MAYA, decisions=retaining("2", "3"))
+    for _ in range(2):
+        cleaned.ok(AGAIN)
+        shutil.copy("case/corpus.jsonl", "data.jsonl")
+    assert (texts(cleaned), Path("case/corpus.returned.jsonl").exists()) == (TEXTS, False)
+
+
+def test_a_returned_record_leaves_again_when_the_decision_is_undone(cleaned):
+    cleaned.request("A", MAYA, decisions=retaining("2", "3"))
+    cleaned.ok(AGAIN)
+    cleaned.request("A", MAYA)
+    cleaned.ok(AGAIN)
+    assert cleaned.piles() == {"retain": "1", "forget": "2", "review": "3"}
+    assert cleaned.holding("reyes paid", "case") == ["case/forget.jsonl"]
+
+
+def test_a_record_returns_from_a_purged_cases_hold(cleaned):
+    cleaned.ok(PURGE)
+    cleaned.request("A", MAYA, decisions=retaining("3"))
+    cleaned.ok(f"{LATER} --request A.yaml")
+    assert texts(cleaned, "next/corpus.jsonl") == [TEXTS[0], TEXTS[2]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_record_returns_in_the_corpus_s_encoding(office, encoding):
+    rows = ['{"id": "a", "text": "Maya Okafor in Łódź."}', '{"id": "b", "text": "Un café."}']
+    Path("data.jsonl").write_text("\n".join(rows), "utf-8")
+    office.request("A", MAYA)
+    office.ok(AGAIN)
+    Path("data.jsonl").write_text(rows[1], encoding)
+    office.request("A", MAYA, decisions=retaining("a"))
+    office.ok(AGAIN)
+    lines = Path("case/corpus.jsonl").read_text(encoding).splitlines()
+    assert list(map(json.loads, lines)) == list(map(json.loads, rows[::-1]))
+
+
+def test_a_table_s_returned_records_are_kept_beside_it(office):
+    Path("d.csv").write_text("id,text\n1,Rain.\n2,Maya Okafor paid.\n")
+    office.request("A", MAYA)
+    office.ok(select := "select d.csv --request A.yaml --out case")
+    shutil.copy("case/corpus.csv", "d.csv")
+    office.request("A", MAYA, decisions=retaining("2"))
+    assert "corpus.csv lacks the records" in office.ok(select).err
+    office.ok(PURGE)
+    assert office.holding("okafor", "case") == ["case/corpus.jsonl", "case/corpus.returned.jsonl"]
+
+
+def test_a_record_that_the_export_itself_dropped_does_not_return(office):
+    office.corpus("data.jsonl", *TEXTS)
+    office.request("A", MAYA)
+    office.ok(AGAIN)
+    office.corpus("data.jsonl", *TEXTS[:2])
+    office.request("A", MAYA, decisions=retaining("3"))
+    office.ok(AGAIN)
+    assert texts(office) == TEXTS[:1]
 
 
 def test_a_hold_can_be_lifted_after_the_purge(cleaned):
