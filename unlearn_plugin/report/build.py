@@ -88,6 +88,7 @@ class ReportBuilder:
             role: sum(bool(erased & one) for one in records) + left_out.get(role, 0)
             for role, records in self._holders.items()
         }
+        held_in_corpus = any(one.held_in_corpus for one in inputs.selections)
         scores = (inputs.scores[record.found.record.text_sha256] for record in plan.forget)
         return Report(
             **dict(evaluation.metrics),
@@ -105,7 +106,7 @@ class ReportBuilder:
             checks=evaluation.checks,
             edpb_tests=verdict.edpb_tests(evaluation.checks),
             records=evaluation.records,
-            files=files.describe([*self.models, *sources], holding, *undecided),
+            files=files.describe([*self.models, *sources], holding, *undecided, held_in_corpus),
             measuring=_measuring(evaluation) | dict(self.served),
             training={
                 name: censor.text(value) if isinstance(value, str) else value

@@ -33,7 +33,11 @@ def find_holders(inputs: Inputs, secrets: Iterable[Secret]) -> Holders:
 
 
 def describe(
-    files: Sequence[Source], holding_records: Mapping[Role, int], review: int, held: int
+    files: Sequence[Source],
+    holding_records: Mapping[Role, int],
+    review: int,
+    held: int,
+    held_in_corpus: bool,
 ) -> list[ReportedFile]:
     advice = dict(ADVICE)
     for role, holding in holding_records.items():
@@ -42,8 +46,14 @@ def describe(
                 f"A forgotten record or identifier is in {count(holding, 'record')} here. "
                 "Remove those before any further training."
             )
-    if review or held or "retain" in advice:
-        advice["new_corpus"] = "It may hold the values in records that were held, unsure or missed."
+    stayed = ["held"] * bool(held and held_in_corpus) + ["undecided"] * bool(review)
+    if stayed or "retain" in advice:
+        kinds = " or ".join([*stayed, "missed"])
+        advice["new_corpus"] = f"It may hold the values in records that were {kinds}."
+    advice["held"] = (
+        "These records were not unlearned, so the model may still give them out. To unlearn them, "
+        f"lift the hold, then select and run again. This may be their only copy. {ADVICE['held']}"
+    )
     if not review:
         del advice["review"]
     if not held:

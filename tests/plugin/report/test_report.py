@@ -8,7 +8,9 @@ import pytest
 
 from pri_engine.records.output import file_sha256
 from pri_engine.values import squash
+from unlearn_plugin.artifacts.hashing import Source
 from unlearn_plugin.artifacts.inputs import load_inputs
+from unlearn_plugin.report.files import describe
 
 REQUEST = """
 reference: DSR-0142 <script>
@@ -111,6 +113,22 @@ def test_what_was_not_tested_is_never_shown_as_passed(case, quick, retrained):
     assert len(ran.metrics["open_points"]) == 3
     assert all(point in visible(ran.page) for point in ran.metrics["open_points"])
     assert ran.metrics["verdict"] != "passed"
+    assert "On legal hold, so neither unlearned nor tested: 1 record." in ran.metrics["open_points"]
+    assert "Art. 17(3)(e): 1 record kept, and not unlearned." in visible(ran.page)
+    advice = {file["role"]: file["advice"] for file in ran.metrics["files"]}
+    assert advice["new_corpus"].endswith("records that were undecided or missed.")
+    assert advice["held"].startswith("These records were not unlearned")
+
+
+@pytest.mark.parametrize(
+    ("held_in_corpus", "advice"),
+    [(False, None), (True, "It may hold the values in records that were held or missed.")],
+)
+def test_only_an_earlier_release_s_corpus_is_said_to_have_held_records(
+    tmp_path, held_in_corpus, advice
+):
+    corpus = Source("new_corpus", tmp_path / "corpus.jsonl", "0")
+    assert describe([corpus], {}, 0, 1, held_in_corpus)[0].advice == advice
 
 
 def test_others_are_set_aside_from_an_erasure_folders_retain_set(case, data):
