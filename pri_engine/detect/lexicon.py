@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
-from pri_engine import lang
+from pri_engine import lang, values
 from pri_engine.values import fold
 
 HAN = "\u3400-\u9fff"
@@ -164,3 +164,8 @@ def derived(name: str) -> frozenset[str]:
     """One of the large lists that tools/build_wordlists.py derives from public sources."""
     packed = (lang.FOLDER / "derived" / f"{name}.txt.gz").read_bytes()
     return frozenset(gzip.decompress(packed).decode().split("\n"))
+
+
+@lru_cache(maxsize=4096)
+def is_ordinary_word(text: str) -> bool:
+    return all(word in derived("english_words") for word in values.words(text))

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from os import PathLike
 
 from pri_engine import lang
+from pri_engine.detect.lexicon import is_ordinary_word
 from pri_engine.errors import InputError
 from pri_engine.guard.cases import guarded_values
 from pri_engine.policy import load_policy
 from pri_engine.request.cases import attributes_of
-from pri_engine.request.matching.doubts import is_ordinary_word
 from pri_engine.request.sealing import CaseKey
 from pri_engine.values import Occurrence, ValueIndex
 from pri_engine.values.markup import outside_a_pair

@@ -9,9 +9,9 @@ from itertools import accumulate
 
 from pri_engine import lang
 from pri_engine.attributes import about
+from pri_engine.detect.lexicon import is_ordinary_word
 from pri_engine.records import Record, speaker_of
 from pri_engine.redact.leaves import Leaf, LeafSpan, Value, spliced
-from pri_engine.request.matching.doubts import is_ordinary_word
 from pri_engine.values import Occurrence, ValueIndex, fold, squash, words
 from pri_engine.values.dates import LONGEST_DATE, UNSTATED, find_dates
 from pri_engine.values.distinctive import is_distinctive

@@ -162,7 +162,9 @@ def is_family_name(word: str) -> bool:
 
 def is_female(given: str, locale: str) -> bool:
     home = locale if given in _given_names(locale) else _home_of(given)
-    return _given_names(home)[given] if home else given.endswith(("a", "а", "я"))
+    if home:
+        return _given_names(home)[given]
+    return any(given.endswith(tuple(own)) for own in gathered("surrogates", "female_endings"))
 
 
 def places_like(place: str) -> list[str]:

@@ -1,11 +1,10 @@
 """Reasons why a value that stands in a record may still be someone else's, or nobody's."""
 
 import re
-from functools import lru_cache
 
 import regex
 
-from pri_engine.detect.lexicon import derived
+from pri_engine.detect.lexicon import derived, is_ordinary_word
 from pri_engine.ownership.text import Extent, RecordText
 from pri_engine.ownership.wording import GENITIVE, stands_before
 from pri_engine.request import wording
@@ -19,11 +18,6 @@ _NORTH_AMERICAN = re.compile(r"\(?[2-9]\d\d\W{1,2}\d{3}\W\d{4}")
 _LAST_WORD = re.compile(r"([a-z]+)(?:[ =_-]|: | ?#)$")
 # A longer number, such as a card's, is not shared with an order by chance.
 _LONGEST_BY_CHANCE = 12
-
-
-@lru_cache(maxsize=4096)
-def is_ordinary_word(text: str) -> bool:
-    return all(word in derived("english_words") for word in words(text))
 
 
 def is_popular_name(word: str) -> bool:

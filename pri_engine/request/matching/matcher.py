@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES, about
+from pri_engine.detect.lexicon import is_ordinary_word
 from pri_engine.ownership.speaker import standing
 from pri_engine.ownership.text import Detected, RecordText
 from pri_engine.request.known import Digest, KnownValue, Lookup
@@ -132,7 +133,7 @@ class Matcher:
         if not certain or is_shared or len(squash(value)) < SHORTEST_DISTINCTIVE:
             return False
         if value.isalpha():
-            return not doubts.is_ordinary_word(value)
+            return not is_ordinary_word(value)
         if attribute == "phone" and doubts.is_in_another_country(seen.text_of(one), value):
             return False
         national = canonical(attribute, value) if attribute == "phone" else ""

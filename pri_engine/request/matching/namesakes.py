@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from nicknames import NickNamer
 
-from pri_engine.detect.lexicon import derived
+from pri_engine.detect.lexicon import derived, is_ordinary_word
 from pri_engine.ownership import speaker
 from pri_engine.ownership.text import Detected, Extent, RecordText
 from pri_engine.ownership.wording import ACQUAINTANCE, LEADING_TITLE
-from pri_engine.request.matching.doubts import is_ordinary_word, is_popular_name
+from pri_engine.request.matching.doubts import is_popular_name
 from pri_engine.request.matching.lookalikes import sounds_the_same
 from pri_engine.request.wording import PATRONYMICS
 from pri_engine.values import squash, words

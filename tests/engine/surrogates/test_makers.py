@@ -28,6 +28,7 @@ from stdnum.us import ssn
 from pri_engine import lang
 from pri_engine.attributes import ATTRIBUTES
 from pri_engine.surrogates import surrogate
+from pri_engine.surrogates.languages import is_female
 from pri_engine.values import canonical
 
 KEYS = [bytes([n]) for n in range(1, 11)]
@@ -159,3 +160,8 @@ ODD_TEXT = st.text("aZ 019-/.,@:'ßİ张김ー٣²é\u0301\n", min_size=1, max_s
 def test_whatever_a_detector_marks_gets_a_surrogate_or_none(attribute, value, spelling):
     speller = surrogate(attribute, value, b"key")
     assert speller is None or isinstance(speller(value) + speller(spelling), str)
+
+
+def test_a_given_name_that_no_list_has_is_a_woman_s_by_its_ending():
+    names = ("zorvanna", "зорвания", "zorvan")
+    assert [is_female(name, "en_US") for name in names] == [True, True, False]
