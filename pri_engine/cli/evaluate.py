@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pri_engine.cli import options
+from pri_engine.cli import options, reading
 from pri_engine.cli.policy_tables import print_table
 from pri_engine.cli.progress import progress
-from pri_engine.console import BAD_INPUT, CHECK_FAILED, print_errors, stderr, stdout
+from pri_engine.console import BAD_INPUT, CHECK_FAILED, print_errors, stderr, stdout, warn
 
 if TYPE_CHECKING:
     from pri_engine.records.scores import Finding
@@ -37,6 +37,7 @@ def evaluate(
         typer.Option(metavar="F1", min=0, max=1, help="Exit with 1 if micro-F1 is below this."),
     ] = None,
     as_json: options.AsJson = False,
+    encoding: reading.Encoding = None,
     *,
     detectors: options.Detectors,
 ) -> None:
@@ -48,7 +49,8 @@ def evaluate(
 
     policy = load_policy(policy_name)
     known = {*ATTRIBUTES, *policy.attributes}
-    examples = read_examples(load_records(sources, fields or ()), known, only or ())
+    records = load_records(sources, fields or (), warn, encoding=encoding)
+    examples = read_examples(records, known, only or ())
     engine = detectors.engine(policy)
     result = compare(examples, _detected(engine, examples))
     if as_json:

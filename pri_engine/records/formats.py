@@ -58,7 +58,10 @@ def format_of(
     file, name = decode(content, encoding), display_name(content.path)
     if not (encoding or file.encoding.startswith("utf")):
         _refuse_garbled(content)
-        notify(f"{name}: is not Unicode, and was read as {file.encoding}; --encoding sets another")
+        notify(
+            f"{name}: is not Unicode, and was read as {file.encoding}. "
+            "If that is wrong, save it as UTF-8, or give pri-engine --encoding."
+        )
     top = _title_above_json(file.head, suffix_of(name))
     suffix = _text_format(file.head[len(top) :].lstrip(), suffix_of(name))
     if suffix == ".txt" and not is_table(file.head, fields):

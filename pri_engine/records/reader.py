@@ -1,5 +1,6 @@
 """Files in, records out. A row that cannot be read keeps its place as a BrokenRecord."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
@@ -74,15 +75,23 @@ def read_records(
     return (parse_row(row, fields) for row in rows)
 
 
-def load_records(sources: Sources, fields: Sequence[str] = ()) -> list[Record]:
+def load_records(
+    sources: Sources,
+    fields: Sequence[str] = (),
+    notify: Notify = warnings.warn,
+    *,
+    encoding: str | None = None,
+) -> list[Record]:
     """All records, for callers that cannot go on without one. Raises InputError otherwise."""
-    records = []
-    for record in read_records(sources, fields):
+    records, notes = [], list[str]()
+    for record in read_records(sources, fields, notes.append, encoding=encoding):
         if isinstance(record, BrokenRecord):
             raise InputError(record.message)
         records.append(record)
     if not records:
         raise no_records(list_files(sources))
+    for note in notes:
+        notify(note)
     return records
 
 

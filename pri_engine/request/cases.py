@@ -16,7 +16,7 @@ from pri_engine.records.reader import PlacedRow, parse_row
 from pri_engine.records.rows import Row
 from pri_engine.records.scores import Score, read_scores
 from pri_engine.request.copies import later_case
-from pri_engine.request.load import load_request
+from pri_engine.request.load import read_request_file
 from pri_engine.request.model import BaseRequest, request_model
 from pri_engine.request.sealing import CaseKey
 from pri_engine.request.selection import (
@@ -27,6 +27,7 @@ from pri_engine.request.selection import (
     read_batch,
     read_purge,
 )
+from pri_engine.yamlfile.syntax import read_text
 
 _TEXT_HASH = re.compile(rb'"text_sha256": ?"(\w+)"')
 PILES_SEALED = ("forget", "review")
@@ -120,8 +121,12 @@ def open_case(folder: str | PathLike[str], key_file: str | PathLike[str] | None 
 def request_of(folder: Path, selection: Selection, own_attributes: Sequence[str]) -> BaseRequest:
     own = [*own_attributes, *(value.attribute for value in selection.values)]
     own += attributes_of(policy_used(selection))
-    for file in (folder / selection.request_copy, Path(selection.request.path)):
-        if file.is_file() and (request := load_request(file, own)).reference == selection.reference:
+    for file in filter(
+        Path.is_file, (folder / selection.request_copy, Path(selection.request.path))
+    ):
+        # The first release took, and copied, requests in Windows-1252.
+        request = read_request_file(file, own, read_text(file)).request
+        if request.reference == selection.reference:
             return request
     raise InputError(
         f"{folder}: the request {selection.reference} is gone; "

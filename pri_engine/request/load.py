@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 from pri_engine.attributes import ATTRIBUTES
@@ -24,6 +25,7 @@ from pri_engine.yamlfile import (
     load_yaml_model,
     read_document,
 )
+from pri_engine.yamlfile.syntax import read_text
 
 
 class PlacedValue(NamedTuple):
@@ -55,6 +57,7 @@ def load_decisions(path: str | PathLike[str]) -> dict[int, Decision]:
 def read_request_file(
     path: str | PathLike[str], own_attributes: Sequence[str] = (), text: str | None = None
 ) -> RequestFile:
+    text = read_text(Path(path), only_unicode=True) if text is None else text
     document = read_document(path, request_model(own_attributes), private=True, text=text)
     problems = list(document.problems)
     values: list[PlacedValue] = []

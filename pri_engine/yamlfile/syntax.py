@@ -72,8 +72,11 @@ class _Composer(yaml.SafeLoader):
         raise _TooMuch(problem=message, problem_mark=event.start_mark, note=fix)
 
 
-def read_text(path: Path) -> str:
-    """The file's text with plain line ends, in whichever encoding an editor saved it."""
+def read_text(path: Path, *, only_unicode: bool = False) -> str:
+    """The file's text with plain line ends, in whichever encoding an editor saved it.
+
+    `only_unicode` is for names to search for. A wrong guess would leave their records behind.
+    """
     place = Place(str(path))
     try:
         with path.open("rb") as stream:
@@ -84,11 +87,13 @@ def read_text(path: Path) -> str:
         _stop(place, f"too large: the limit is {MAX_BYTES:,} bytes", "check that it is the file")
     if data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"%PDF")):
         _stop(place, "this is a formatted document, not plain text", "save it as plain text")
+    if not (encoding := encoding_of(data)).startswith("utf") and only_unicode:
+        encoding = "utf-8"
     try:
-        text = data.decode(encoding := encoding_of(data)).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         place = _place_at(str(path), data.decode("latin-1"), error.start)
-        _stop(place, "this text is not UTF-8", "save the file with the UTF-8 encoding")
+        _stop(place, "this text is not UTF-8", "choose Save as, and there the UTF-8 encoding")
     if not encoding.startswith("utf"):  # a few letters do not show a code page for certain
         message = f"{path}: is not Unicode, and was read as {encoding}. Save it as UTF-8"
         warnings.warn(message, stacklevel=1)

@@ -57,7 +57,7 @@ class Details:
 def read_letter(path: Path) -> str:
     """Plain text, or a saved email, whose encoded names would otherwise be misread."""
     if path.suffix.lower() != ".eml":
-        return read_text(path)
+        return read_text(path, only_unicode=True)
     mail = message_from_bytes(path.read_bytes(), policy=policy.default)
     if (body := mail.get_body(["plain"])) is None:
         raise InputError(f"{path}: this email has no plain text; copy its words into a text file")

@@ -49,4 +49,4 @@ def request_in(path: Path, text: str, own_attributes: tuple[str, ...]) -> BaseRe
 
 
 def _load(path: Path, own_attributes: tuple[str, ...]) -> BaseRequest:
-    return request_in(path, read_text(path), own_attributes)
+    return request_in(path, read_text(path, only_unicode=True), own_attributes)

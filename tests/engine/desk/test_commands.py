@@ -10,7 +10,9 @@ def test_a_request_goes_from_letter_to_answer_by_commands(cli, office, tmp_path)
         assert ran.code == 0, ran.err
         return ran.out
 
-    (tmp_path / "letter.txt").write_bytes("Löschen (DSGVO): tom@example.net".encode("cp1252"))
+    (tmp_path / "letter.txt").write_text("Löschen (DSGVO): tom@example.net", "cp1252")
+    assert "not UTF-8" in cli("request", "intake", office.root, tmp_path / "letter.txt").err
+    (tmp_path / "letter.txt").write_text("Löschen (DSGVO): tom@example.net", "utf-16")
     assert "erasure under gdpr, with email" in request("intake", tmp_path / "letter.txt")
     assert "pri-unlearn run" in request("search", "DSR-2", "--corpus", office.corpus)
     assert "Write to «tom@example.net»" in request("review", "DSR-2", "d")

@@ -201,3 +201,10 @@ def test_a_new_batch_takes_over_the_records_that_have_left_the_corpus(office):
     gather(office.register(), ["DSR-1", "DSR-2"], TODAY)()
     first, second = (office.matter(one).selection.people[0] for one in ("DSR-1", "DSR-2"))
     assert (first.forget, first.review, second.held) == (["a"], ["b", "c"], ["d"])
+
+
+def test_a_request_in_a_code_page_is_listed_as_a_fault(office):
+    office.request.write_text(office.request.read_text().replace("Maya", "Łucja"), "cp1250")
+    with pytest.warns(UserWarning, match="is not Unicode"):
+        register = office.register()
+    assert (register.matters, "not UTF-8" in register.faults[0].message) == ([], True)

@@ -158,3 +158,12 @@ def test_bad_labels_are_explained(cli, write, labels, message):
     assert ran.code == 2
     assert message in ran.err
     assert "Okafor" not in ran.err
+
+
+def test_a_guessed_code_page_is_said_and_another_can_be_named(cli, tmp_path):
+    path = tmp_path / "labelled.csv"
+    path.write_text("text,attributes\nJosé López paid for the café,name\n", "cp1252")
+    assert "was read as cp1252" in cli("evaluate", path).err
+    path.write_text("text,attributes\nMy name is Michał Wałęsa,name\n", "cp1250")
+    ran = cli("evaluate", path, "--encoding", "cp1250", "--json")
+    assert (json.loads(ran.out)["passed"], "Unicode" in ran.err) == (1, False)

@@ -336,3 +336,9 @@ def test_a_row_that_holds_the_word_text_is_no_header(read, rows):
 def test_a_text_file_gives_a_record_for_each_line(read):
     records = read("Dear Maya, hello\n\n[1] text\n{braces}\n", "letter.txt")
     assert [record.answer for record in records] == ["Dear Maya, hello", "[1] text", "{braces}"]
+
+
+def test_load_records_warns_of_a_guessed_code_page(tmp_path):
+    (tmp_path / "d.csv").write_text("text\nJosé López\n", "cp1252")
+    with pytest.warns(UserWarning, match="d.csv: is not Unicode, and was read as cp1252"):
+        assert load_records(tmp_path / "d.csv")[0].answer == "José López"
