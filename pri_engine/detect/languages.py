@@ -35,7 +35,10 @@ _IN_WORDS = str.maketrans("", "", _PUNCTUATION + "-·")
 
 @cache
 def _identifier() -> Any:
-    """Loading takes a second and 100 MB, so it waits for the first sentence in doubt."""
+    """Loading takes a second and 100 MB, so it waits for the first sentence in doubt.
+
+    CLD2 and fastText load at once, but they miss more sentences or raise more false alarms.
+    """
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

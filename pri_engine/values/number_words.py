@@ -1,4 +1,8 @@
-"""Numbers in words: an age, a day of the month, and digits that are read aloud."""
+"""Numbers in words: an age, a day of the month, and digits that are read aloud.
+
+We keep tables in place of text2num and cn2an. Those have no Polish, and a streamed reply needs the
+words themselves, to tell whether a number may still go on.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
