@@ -5,11 +5,15 @@ would hide a value that the weights still hold.
 """
 
 import inspect
+import math
 import random
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
+from torch.nn.functional import pad
 from transformers import DynamicCache, GenerationConfig, LogitsProcessorList, PreTrainedModel
 from transformers.cache_utils import DynamicLayer
 
@@ -25,14 +29,38 @@ _MOST_ROWS = 256
 """With more, a pass takes as much longer as it does more."""
 _FREE_PADDING = 32
 
-Dice = Sequence[random.Random] | None
-"""One for each row, so that a sample does not depend on its batch. None decodes greedily."""
-
 
 class Prompt(NamedTuple):
     ids: tuple[int, ...]
     limit: int
     """The most new tokens."""
+
+
+@dataclass
+class _Die:
+    """Systematic sampling: the rows that have the same text so far draw evenly spaced numbers.
+
+    They divide among the next tokens as the probabilities do, so no likely text is missed by luck.
+    """
+
+    seed: str
+    """The same for those rows."""
+    place: int
+    rows: int
+
+    def roll(self) -> float:
+        self._offset = random.Random(self.seed).random()
+        return (self.place + self._offset) / self.rows
+
+    def follow(self, token: int, low: float, high: float) -> None:
+        """Joins the rows whose numbers fell between the same token's bounds."""
+        first, end = (math.ceil(bound * self.rows - self._offset) for bound in (low, high))
+        first, end = min(first, self.place), max(end, self.place + 1)  # whatever the rounding
+        self.seed, self.place, self.rows = f"{self.seed} {token}", self.place - first, end - first
+
+
+Dice = Sequence[_Die] | None
+"""One for each row, so that a sample does not depend on its batch. None decodes greedily."""
 
 
 def generate(
@@ -69,9 +97,11 @@ def _generate(
 ) -> list[list[int]]:
     decode = _decode_sharing if _can_share(model) else _decode_plainly
 
+    dice = [] if seed is None else _dice(prompts, seed)
+
     def replies_to(batch: Sequence[int]) -> list[list[int]]:
-        dice = None if seed is None else [random.Random(f"{seed} {number}") for number in batch]
-        return decode(model, [prompts[number] for number in batch], stop, dice)
+        own = [replace(dice[number]) for number in batch] if dice else None
+        return decode(model, [prompts[number] for number in batch], stop, own)
 
     replies: dict[int, list[int]] = {}
     with evaluating(model):
@@ -79,6 +109,18 @@ def _generate(
             replies.update(zip(batch, in_halves(replies_to, batch), strict=True))
             advance(len(batch))
     return [replies[number] for number in wanted]
+
+
+def _dice(prompts: Sequence[Prompt], seed: int) -> list[_Die]:
+    copies: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for number, prompt in enumerate(prompts):
+        copies[prompt.ids].append(number)
+    dice = {
+        number: _Die(f"{seed} {own[0]}", place, len(own))
+        for own in copies.values()
+        for place, number in enumerate(own)
+    }
+    return [dice[number] for number in range(len(prompts))]
 
 
 def _batches(
@@ -179,10 +221,15 @@ def _choose(logits: torch.Tensor, dice: Dice) -> torch.Tensor:
     if not dice:
         return logits.argmax(-1)
     # A diverged model gives NaN. That is for the checks to report, not for sampling to crash on.
-    cumulative = logits.nan_to_num(0.0, 1e4, -1e4).softmax(-1).cumsum(-1)
-    # Many times quicker than torch.multinomial, which draws a number for every token.
-    drawn = cumulative.new_tensor([[die.random()] for die in dice]) * cumulative[:, -1:]
-    return torch.searchsorted(cumulative, drawn).squeeze(1).clamp(max=logits.shape[-1] - 1)
+    cumulative = pad(logits.nan_to_num(0.0, 1e4, -1e4).softmax(-1).cumsum(-1), (1, 0))
+    cumulative = cumulative / cumulative[:, -1:]
+    drawn = cumulative.new_tensor([[die.roll()] for die in dice])
+    ends = torch.searchsorted(cumulative, drawn, right=True).clamp(max=logits.shape[-1])
+    bounds = cumulative.gather(-1, torch.cat([ends - 1, ends], -1))
+    tokens = ends.squeeze(1) - 1
+    for die, token, own in zip(dice, tokens.tolist(), bounds.tolist(), strict=True):
+        die.follow(token, *own)
+    return tokens
 
 
 def _decode_plainly(

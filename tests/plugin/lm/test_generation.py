@@ -82,4 +82,13 @@ def test_samples_follow_the_models_distribution(model):
     drawn = generate(model, [Prompt((5, 6, 7), 1)] * 2000, (), seed=0)
     expected = model(torch.tensor([[5, 6, 7]])).logits[0, -1].softmax(-1)
     shares = torch.tensor(drawn).flatten().bincount(minlength=40) / 2000
-    torch.testing.assert_close(shares, expected, atol=0.03, rtol=0)
+    torch.testing.assert_close(shares, expected, atol=1 / 1999, rtol=0)
+
+
+def test_no_likely_text_is_missed_by_luck(model):
+    drawn = {*map(tuple, generate(model, [Prompt((5, 6, 7), 2)] * 2000, (), seed=0))}
+    starts = torch.tensor([[5, 6, 7, token] for token in range(40)])
+    first, second = model(starts).logits[:, -2:].softmax(-1).unbind(1)
+    likely = (2000 * first[0, :, None] * second > 1.5).nonzero().tolist()
+    assert len(likely) > 50
+    assert {*map(tuple, likely)} <= drawn
