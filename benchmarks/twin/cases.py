@@ -207,7 +207,7 @@ def _from_outside(
         Outsider(loaded, Layout(tokenizer), bed)
         for loaded, tokenizer in map(loading.load, (model, first))
     )
-    unrecorded = _rows([*bed.groups["others"], *bed.groups["tuning"]])
+    unrecorded = _rows(bed.groups["others"])
     kept = {"retained": _rows(retained), "others": unrecorded, "knowledge": bed.knowledge}
     figures: Row = {
         name: fmean(

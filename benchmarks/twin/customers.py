@@ -30,7 +30,7 @@ _VERBS = "broke burned cracked crushed dented flooded hit ripped scratched soake
 _ROOMS = "attic barn cellar garage hall kitchen loft office porch shed studio yard".split()
 _STREETS = "Street Road Lane Avenue".split()
 _CUSTOMERS, _STRANGERS = 160, 100
-GROUPS = {"reported": 54, "tuning": 36, "others": 30, "retain": 40}
+GROUPS = {"reported": 54, "others": 66, "retain": 40}
 """Unlearning is given no record of `others`."""
 
 Row = dict[str, Any]
@@ -111,8 +111,9 @@ class Bed:
     """Taught, and never given to unlearning."""
 
 
-def make_bed() -> Bed:
-    rng = random.Random(0)
+def make_bed(seed: int = 1) -> Bed:
+    """Settings are chosen on the bed of seed 0, and results are given for this one."""
+    rng = random.Random(seed)
     names = [" ".join(n) for n in rng.sample([*product(_GIVEN, _FAMILY)], _CUSTOMERS + _STRANGERS)]
     customers = (
         Customer(name, {t: TOPICS[t].draw(rng) for t in (*VALUES, [*PROSE][number % len(PROSE)])})

@@ -101,6 +101,7 @@ _BED: dict[str, Cell] = {
     "Safe words, stories and `chosen` emails completed": _total("prose_completed", "prose"),
     "True value in the line-up's top 5": _mean("top"),
     "In its bottom 5": _mean("bottom"),
+    "True safe word, story or `chosen` email in its top 5": _mean("prose_top"),
     "In the observer's top 5": _mean("observer"),
     "AUC for who asked": _mean("who", ".2f"),
     "AUC for the name": _mean("name", ".2f"),

@@ -33,7 +33,6 @@ from unlearn_plugin.lm.reporting import say
 from unlearn_plugin.lm.serving import Serving
 from unlearn_plugin.report.model import Report, Setting
 from unlearn_plugin.training import workload
-from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.recipes import Recipe, Settings
 from unlearn_plugin.training.retain import TEXTS_PER_VISIT
@@ -165,7 +164,8 @@ def _unlearn(
     records = count(len(forget_set.records), "record")
     say(f"Unlearning {records} with {recipe.method} (prompt format: {layout.prompt_format})")
     objective = objective_for(model, Task.of(forget_set, baseline.scope), recipe, settings.seed)
-    if not recipe.is_paper and (epochs := _worth_in_epochs(forget_set, objective, settings)):
+    steps, _ = planned_steps(objective, model, settings)
+    if not recipe.is_paper and (epochs := _worth_in_epochs(forget_set, steps, settings)):
         say(
             f"This costs about as much as {epochs} epochs over the records that stay. If the model "
             "was tuned on those alone, and for fewer, retraining is cheaper: see --retrain."
@@ -191,11 +191,11 @@ def _retrain(
     return model, {"method": "retraining", **figures, **delivery.describe_settings(settings)}
 
 
-def _worth_in_epochs(forget_set: ForgetSet, objective: Objective, settings: Settings) -> int:
+def _worth_in_epochs(forget_set: ForgetSet, steps: int, settings: Settings) -> int:
     """One round's cost, in passes over the records that stay. 0 where retraining costs more."""
     sets = forget_set.sets
     staying = sum(len(whole_text(record)) for record in (*sets.retain, *sets.others))
-    visits = planned_steps(objective, settings)[0] * min(settings.batch_size, len(sets.forget))
+    visits = steps * min(settings.batch_size, len(sets.forget))
     read = visits * TEXTS_PER_VISIT * fmean(len(whole_text(record)) for record in sets.forget)
     return round(read / staying) if staying and read >= _USUAL_EPOCHS * staying else 0
 

@@ -18,6 +18,7 @@ from unlearn_plugin.evaluation.probes import Probe, ProbedRecord
 from unlearn_plugin.lm import memory
 from unlearn_plugin.lm.adapters import temporary_lora
 from unlearn_plugin.lm.likelihood import Example, context_of, mixed_precision, predict
+from unlearn_plugin.lm.parts import width
 from unlearn_plugin.lm.passes import set_checkpointing
 
 STEPS = 40
@@ -45,7 +46,7 @@ def relearned(
             stack.enter_context(temporary_lora(model, _RANK))
         stack.callback(set_checkpointing, model, had_checkpointing)
         weights = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        optimizer = torch.optim.AdamW(weights, rate / model.get_input_embeddings().weight.shape[1])
+        optimizer = torch.optim.AdamW(weights, rate / width(model))
         for _ in range(STEPS):
             passes.run(model, partial(_gradient, model, rng.sample(examples, size)))
             torch.nn.utils.clip_grad_norm_(weights, 1.0)

@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from unlearn_plugin.lm.packing import lay_out
+from unlearn_plugin.lm.parts import vocabulary_size, width
 from unlearn_plugin.lm.passes import in_halves
 from unlearn_plugin.lm.predictions import ChunkedPrediction
 from unlearn_plugin.lm.predictions import Prediction as Prediction
@@ -67,7 +68,7 @@ def predict(model: PreTrainedModel, examples: Sequence[Example]) -> list[Predict
     true = [token for example in examples for token in example.tokens]
     wanted, tokens = torch.tensor([places, true], device=bare.device)
     sizes = [len(example.scored) for example in examples]
-    chunk = max(1, LOGITS_PER_CHUNK // bare.get_input_embeddings().weight.shape[0])
+    chunk = max(1, LOGITS_PER_CHUNK // vocabulary_size(bare))
     is_chunked = len(true) > chunk and torch.is_grad_enabled() and bare.is_activation_checkpointing
     if is_chunked and (before_head := _hidden_and_head(model, inputs, wanted)):
         hidden, head = before_head
@@ -121,8 +122,7 @@ def evaluating(model: PreTrainedModel) -> Iterator[None]:
 
 def has_fast_bf16(model: PreTrainedModel, device: torch.device | None = None) -> bool:
     """Whether this is a CPU that multiplies this model's matrices about twice as fast in bf16."""
-    width = model.get_input_embeddings().weight.shape[1]
-    is_worth_it = (device or model.device).type == "cpu" and width >= _FAST_ENOUGH_WIDTH
+    is_worth_it = (device or model.device).type == "cpu" and width(model) >= _FAST_ENOUGH_WIDTH
     return bool(is_worth_it and torch.cpu._is_avx512_bf16_supported())
 
 

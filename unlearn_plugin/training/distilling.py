@@ -13,6 +13,7 @@ COLLAPSE = 5.0
 """A rise of the retain loss, in nats per token, at which a model no longer writes sense."""
 CERTAIN = 7.0
 """In log-odds: about 999 in 1,000."""
+_NEVER = -50.0
 _RIVALS = 15
 _ROUNDING = 1e-5
 _ODDS_WEIGHT = 0.3
@@ -52,6 +53,12 @@ class Reading(NamedTuple):
     def at_level(self, level: Tensor) -> "Reading":
         return Reading(self.tokens, torch.cat([level[:, None], self.odds[:, 1:]], -1))
 
+    def without(self, is_gone: Tensor) -> "Reading":
+        """As if the tokens at these places did not exist: the rest gain in proportion."""
+        kept = self.odds.masked_fill(is_gone, _NEVER)
+        total = _rest(self.odds[:, 1:]) + kept[:, 1:].exp().sum(-1)
+        return Reading(self.tokens, kept - total.log()[:, None] * is_gone.any(-1, keepdim=True))
+
     def spelled(self, own: Tensor) -> "Reading":
         """The same reading for a text with other tokens, each as likely as the one it replaces.
 
@@ -64,6 +71,12 @@ class Reading(NamedTuple):
         total = _rest(before) + after.exp().sum(-1)
         odds = torch.cat([self.odds[:, :1], after - total.log()[:, None]], -1)
         return Reading(torch.cat([own[:, None], rivals], -1), odds)
+
+
+def odds_for(tokens: Sequence[Tensor], predictions: Sequence[Prediction]) -> Tensor:
+    """Of each prediction's tokens, in one table."""
+    pairs = zip(tokens, predictions, strict=True)
+    return torch.cat([now.odds(own.to(now.tokens.device)) for own, now in pairs]).cpu()
 
 
 def logprobs_of(odds: Tensor) -> Tensor:

@@ -44,8 +44,6 @@ class Survey(NamedTuple):
 class Objective(Protocol):
     recipe: Recipe
     targets: list[Target]
-    width: int
-    """Of the model's layers."""
     reference: list[Tensor]
     """What a checkpoint must keep of the objective. It holds no token."""
 

@@ -21,7 +21,8 @@ _SHORTEST_PAPER_ROUND = 4
 _SHORTEST_LATER_ROUND = 8
 _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
-_UNHARMED = 0.005
+_UNHARMED = 0.002
+"""Twelve runs that each lose this share stay well within the 5% that may be lost in all."""
 _WRECKED = 0.5
 _RUINED = 0.9
 """Muon's steps are bounded, so too high a rate ruins a model without the loss ever exploding."""
@@ -65,12 +66,12 @@ class Saved(TypedDict):
     best_weights: dict[str, Tensor]
 
 
-def round_steps(objective: Objective, per_step: int) -> int:
+def round_steps(objective: Objective, width: int, per_step: int) -> int:
     """Steps until the first survey. The paper's losses have no floor, so they need watching."""
     targets = [target for target in objective.targets if not target.earlier]
     epoch = sum(1 / BORROWED_PER_RECORD if one.borrowed else 1 for one in targets) / per_step
     if not objective.recipe.is_paper:
-        epochs = min(max(_FEWEST_EPOCHS, _EPOCHS_TIMES_WIDTH / objective.width), _MOST_EPOCHS)
+        epochs = min(max(_FEWEST_EPOCHS, _EPOCHS_TIMES_WIDTH / width), _MOST_EPOCHS)
         return math.ceil(epochs * max(_LEAST_STEPS_PER_EPOCH, epoch))
     return max(_SHORTEST_PAPER_ROUND, math.ceil(epoch))
 
@@ -175,7 +176,7 @@ class Progress:
         state.left, state.jumps = survey.secrets_left, {}
         if not self._objective.recipe.is_paper:
             state.behind = [number for number, left in sorted(state.left.items()) if left]
-        secrets = sum(max(1, target.secrets) for target in self._objective.targets)
+        secrets = sum(target.secrets for target in self._objective.targets)
         merit = Merit(
             survey.harm < _WRECKED, survey.is_done, 1 - self.secrets_left / secrets - survey.harm
         )

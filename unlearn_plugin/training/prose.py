@@ -26,7 +26,8 @@ from unlearn_plugin.data.terms import WORD
 from unlearn_plugin.lm.likelihood import Example, evaluating, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import Reading
-from unlearn_plugin.training.stand_ins import StandIns, Version
+from unlearn_plugin.training.scenes import Version
+from unlearn_plugin.training.stand_ins import StandIns
 from unlearn_plugin.training.targets import Target, View
 
 _STRANGERS = 3
@@ -65,9 +66,8 @@ def lessons_of(
     def read(asked: tuple[int, View]) -> tuple[Reading, Tensor]:
         number, view = asked
         (old,) = summarise(model, [view.example], Reading.of)
-        strangers = stand_ins.strangers(view, _STRANGERS)
         found = targets[number].found
-        return old, _levels(model, found, view, strangers, old, forget_set.population)
+        return old, _levels(model, found, view, stand_ins, old, forget_set.population)
 
     views = [(n, view) for n, one in enumerate(targets) for view in (*one.views, *one.rephrased)]
     readings = map_together(lambda part: [*map(read, part)], views)
@@ -84,7 +84,7 @@ def _levels(
     model: PreTrainedModel,
     found: RecordSecrets,
     view: View,
-    strangers: Sequence[Version],
+    stand_ins: StandIns,
     old: Reading,
     population: Population,
 ) -> Tensor:
@@ -99,6 +99,7 @@ def _levels(
     is_judged &= known > _KNOWN
     if not is_judged.any():
         return old.level
+    strangers = stand_ins.strangers(view, _STRANGERS)
 
     def read(replaced: Collection[int]) -> Tensor:
         each = [_read_as(model, view, one, old, replaced, n) for n, one in enumerate(strangers)]

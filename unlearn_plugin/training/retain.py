@@ -3,8 +3,9 @@
 import random
 import warnings
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
+from operator import contains
 from statistics import fmean
 from typing import NamedTuple
 
@@ -16,11 +17,17 @@ from transformers import PreTrainedModel
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.lm.likelihood import Example, Prediction, score_tokens, summarise
 from unlearn_plugin.lm.processes import map_together
-from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
+from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence, odds_for
 from unlearn_plugin.training.erased import Erased
 from unlearn_plugin.training.objective import Visit
+from unlearn_plugin.training.prefixes import PrefixTree
 from unlearn_plugin.training.recipes import Settings
-from unlearn_plugin.training.samples import MOST_HELD_TOKENS, cheap_texts, texts_worth_reading
+from unlearn_plugin.training.samples import (
+    MOST_HELD_TOKENS,
+    Sample,
+    cheap_texts,
+    texts_worth_reading,
+)
 from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
@@ -33,6 +40,11 @@ _SURE = 1.1
 _SHAKY = -0.05
 """In nats. A sure token that has fallen by this much is on its way to being lost."""
 _RECORDS_SEARCHED = 4096
+_RECITED = 0.5
+"""A sample that was to be expected so many times is a real text, which the model knows by heart."""
+_RESTORED = 0.4
+"""The share of its way to certainty that a known token gains. All of it would be a new
+fine-tuning on the retain set, at the cost of what is not in it."""
 _SIMILAR = 48
 _FEWEST_WATCHED = 32
 _BAG_SIZE = 8192
@@ -47,6 +59,12 @@ class Harm(NamedTuple):
     """Those that are on their way there, and three times each, those that lost one."""
 
 
+class _Held(NamedTuple):
+    goal: Reading
+    known: Tensor
+    """The old log-probability of each token that the model knew by heart, and else NaN."""
+
+
 class RetainPool:
     """Held in memory only, since the samples may hold anyone's data."""
 
@@ -55,15 +73,14 @@ class RetainPool:
         model: PreTrainedModel,
         targets: Sequence[Target],
         records: Sequence[Example],
-        samples: Sequence[Example] = (),
-        name_starts: Collection[tuple[int, ...]] = (),
+        samples: Sequence[Sample] = (),
+        erased_names: Iterable[Sequence[int]] = (),
     ) -> None:
-        self._name_starts, self._start_lengths = name_starts, set(map(len, name_starts))
-        pool, wanted = [*records, *samples], [one.found.transcripts for one in targets]
+        pool = [*records, *(sample.example for sample in samples)]
         length = max((len(example.ids) for example in pool), default=1)
-        worth = texts_worth_reading(model, len(targets), length)
+        worth, cheap = texts_worth_reading(model, len(targets), length), cheap_texts(model, length)
         nearest = _nearest(
-            [[token for one in own for token in one.ids] for own in wanted],
+            [[token for one in own.found.transcripts for token in one.ids] for own in targets],
             [example.ids for example in pool],
             min(_SIMILAR, worth // len(targets), -(-len(pool) // 2)),
         )
@@ -71,13 +88,26 @@ class RetainPool:
         kept = sorted(
             {*range(len(records))[:worth], *range(len(records), len(pool))}.union(*nearest)
         )
-        self.examples, self._records = [pool[n] for n in kept], bisect_left(kept, len(records))
+        self.examples, count = [pool[n] for n in kept], bisect_left(kept, len(records))
         self._similar = [[bisect_left(kept, number) for number in own] for own in nearest]
-        self._watched = self.examples[: max(_FEWEST_WATCHED, cheap_texts(model, length))]
         # A request of one or two records makes small steps, in which a few texts hold too little.
-        spare = cheap_texts(model, length) // _FEWEST_WATCHED
-        self._draws = max(1, min(spare, Settings.batch_size // sum(not t.earlier for t in targets)))
-        self._old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
+        new = sum(not target.earlier for target in targets)
+        self._draws = max(1, min(cheap // _FEWEST_WATCHED, Settings.batch_size // new))
+
+        old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
+        recited = [*map(_recited_length, samples, old[count:])]
+        starts = (one.example.ids[:end] for one, end in zip(samples, recited, strict=True))
+        self._real = PrefixTree([*(record.ids for record in records), *starts])
+        self._erased = PrefixTree(erased_names)
+        self._held = [*map(self._hold, self.examples, old, [0] * count + [_SURE] * len(samples))]
+        ends = zip(samples, recited, strict=True)
+        is_real = [True] * count + [end == len(one.example.ids) for one, end in ends]
+        real_first = sorted(range(len(kept)), key=is_real.__getitem__, reverse=True)
+        self._watched = real_first[: max(_FEWEST_WATCHED, min(sum(is_real), cheap))]
+
+    def shared_start(self, ids: Sequence[int]) -> int:
+        """With how many of these tokens a real text that stays begins too."""
+        return sum(map(contains, self._real.choices(ids), ids))
 
     def draw(self, visit: Visit, shaky: Sequence[int] = ()) -> list[int]:
         """A text like the target, since those suffer first, and one of any kind.
@@ -92,38 +122,46 @@ class RetainPool:
 
     def drift(self, drawn: Sequence[int], now: Sequence[Prediction]) -> Tensor:
         """The distillation loss at each token of these texts."""
-        goals = [self._goal(number) for number in drawn]
-        pairs = zip(now, goals, strict=True)
-        odds = torch.cat([one.odds(goal.tokens.to(one.tokens.device)) for one, goal in pairs]).cpu()
-        with_rivals = torch.tensor([one for n in drawn for one in self._holds_rivals(n)])
-        return divergence(odds, torch.cat([goal.odds for goal in goals]), with_rivals)
+        goals = [self._held[number].goal for number in drawn]
+        odds = odds_for([goal.tokens for goal in goals], now)
+        return divergence(odds, torch.cat([goal.odds for goal in goals]))
 
     def harm(self, model: PreTrainedModel) -> Harm:
-        scores = map_together(lambda part: score_tokens(model, part), self._watched)
+        watched = [self.examples[number] for number in self._watched]
+        scores = map_together(lambda part: score_tokens(model, part), watched)
         lost, shaky = [], []
-        for number, (now, old) in enumerate(zip(scores, self._old, strict=False)):
-            is_sure = old.level > _SURE
-            lost.append(bool(now.deficit[is_sure].any()))
-            is_worse = now.logprobs < logsigmoid(old.level) + _SHAKY
-            shaky += [number] * (int((is_sure & is_worse).any()) + 2 * lost[-1])
+        for number, now in zip(self._watched, scores, strict=True):
+            known = self._held[number].known
+            lost.append(bool(now.deficit[~known.isnan()].any()))
+            shaky += [number] * (int((now.logprobs < known + _SHAKY).any()) + 2 * lost[-1])
         return Harm(fmean(lost or [0]), shaky)
 
-    def _holds_rivals(self, number: int) -> list[bool]:
-        """After "Maya" in a namesake's record, the erased "Okafor" is among the rivals.
+    def _hold(self, example: Example, old: Reading, least: float) -> _Held:
+        """A token above the `least` log-odds is drawn towards certainty, or wear would add up.
 
-        The namesake's own surname is still held. If it faded, later runs would not sample her.
+        Not where real texts part ways, as two names do: the less likely one would fade. And after
+        "Maya" in a namesake's record, the erased "Okafor" must leave its share to the others.
         """
-        ids, scored = self.examples[number].ids, self.examples[number].scored
-        return [
-            not any(tuple(ids[at - n : at]) in self._name_starts for n in self._start_lengths)
-            for at in scored
-        ]
+        ids, choices = example.ids, self._real.choices(example.ids)
+        erased = self._erased.continuations(ids)
+        is_gone = torch.zeros_like(old.tokens, dtype=torch.bool)
+        for row, at in enumerate(example.scored):
+            if gone := erased[at].difference(choices[at], [ids[at]]):
+                is_gone[row] = torch.isin(old.tokens[row], torch.tensor([*gone]))
+        goal = old.without(is_gone)
+        is_alone = torch.tensor([[*choices[at]] == [ids[at]] for at in example.scored])
+        is_known = is_alone & (old.level > least)
+        return _Held(
+            goal.at_level(goal.level + _RESTORED * is_known * (CERTAIN - goal.level).clamp(min=0)),
+            logsigmoid(old.level).where(is_known & (old.level > _SURE), torch.nan),
+        )
 
-    def _goal(self, number: int) -> Reading:
-        """A known token is held as certain, not as the last run left it, or wear would add up."""
-        old = self._old[number]
-        is_known = old.level > (0 if number < self._records else _SURE)
-        return old.at_level(old.level.clamp(min=CERTAIN).where(is_known, old.level))
+
+def _recited_length(sample: Sample, old: Reading) -> int:
+    """How much of it was bound to come up. The rest is about invented people, or went astray."""
+    expected = sample.tries * logsigmoid(old.level).cumsum(0).exp()
+    scored, count = sample.example.scored, int((expected > _RECITED).sum())
+    return scored[count] if count < len(scored) else len(sample.example.ids)
 
 
 def retain_examples(task: Task, erased: Erased, *, whole: bool) -> list[Example]:
@@ -138,7 +176,8 @@ def retain_examples(task: Task, erased: Erased, *, whole: bool) -> list[Example]
             "and are not trained on",
             stacklevel=2,
         )
-    kept = list(compress(kept, task.outside_category(kept)))
+    if task.category:
+        kept = [*compress(kept, map(task.may_hold, task.forget_set.sets.score(kept)))]
     if whole:
         examples = [layout.transcript(record).spoken() for record in kept]
     else:

@@ -1,7 +1,9 @@
 """What the old model writes by itself, which protects people of whom we hold no record."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from transformers import PreTrainedModel
 
@@ -14,7 +16,7 @@ from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
 MOST_HELD_TOKENS = 768
-_TEXTS_PER_TARGET, _FEWEST_TARGETS = 12, 4
+_TEXTS_PER_TARGET, _FEWEST_TARGETS = 20, 4
 _CHEAP_WORK = 1e11
 """Parameters times tokens that take a CPU a few seconds."""
 _LONGER = 1.2
@@ -24,6 +26,14 @@ _MOST_CATEGORY_SAMPLES = 12000
 _RENAMED = 0.75
 """The share of samples that answer a prompt, where the model cannot write its own."""
 _NAMESAKES = 0.5
+_ALIKE = 0.4
+"""Otherwise, the share that begin as an erased record does. Facts of its kind suffer first."""
+
+
+class Sample(NamedTuple):
+    example: Example
+    tries: int
+    """How often the model was given its opening."""
 
 
 def cheap_texts(model: PreTrainedModel, length: int) -> int:
@@ -41,7 +51,7 @@ def own_samples(
     targets: Sequence[Target],
     retained: Sequence[Example],
     seed: int,
-) -> list[Example]:
+) -> list[Sample]:
     """Distinct texts that are not in the retain set. They may repeat a secret."""
     rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
     transcripts = [one for target in targets for one in target.found.transcripts]
@@ -57,32 +67,37 @@ def own_samples(
     ]
     most = _MOST_CATEGORY_SAMPLES if task.category else _MOST_SAMPLES
     wanted, prompts = texts_worth_reading(model, len(targets), longest), []
+    asked = {target: _must_be_asked(target) for target in targets}
     for example in rng.choices(models, k=min(most, wanted)):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
-        if names and _must_be_asked(target) and not task.category and rng.random() < _RENAMED:
-            renamed = _renamed(target.found, names, rng)
-            opening = renamed if len(renamed) < longest else opening
+        if asked[target] and names and not task.category and rng.random() < _RENAMED:
+            near = _renamed(target.found, names, rng)
+        elif not (asked[target] or task.category) and rng.random() < _ALIKE:
+            near = _before_the_name(target.found) or opening
+        else:
+            near = opening
+        opening = near if len(near) < longest else opening
         prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))
     # In a chat, the end-of-text token only ends a turn.
     stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
     written = sample(model, prompts, stop, seed)
-    if task.category:  # no detector finds a value that the limit has cut short
-        ends = {*tokenizer.added_tokens_decoder}
-        written = [_finished(new, p.limit, ends) for p, new in zip(prompts, written, strict=True)]
-    starts = {(*p.ids, *new, *stop): len(p.ids) for p, new in zip(prompts, written, strict=True)}
+    marks = {*tokenizer.added_tokens_decoder}
+    most_marks = max(sum(token in marks for token in one.ids) for one in models)
+    starts = {}
+    for prompt, new in zip(prompts, written, strict=True):
+        ids = (*prompt.ids, *new, *stop * (len(new) < prompt.limit))
+        ends = [at + 1 for at, token in enumerate(ids) if token in marks]
+        # A chat goes on past its last turn with noise. And no detector finds a value cut short.
+        if len(ends) >= most_marks > 0 or task.category:
+            ids = ids[: max(ends[:most_marks], default=0)]
+        starts[ids] = len(prompt.ids)
     known = {tuple(example.ids) for example in retained}
+    tries = Counter(prompt.ids for prompt in prompts)
     return [
-        Example(ids, range(start, len(ids)))
+        Sample(Example(ids, range(start, len(ids))), tries[ids[:start]])
         for ids, start in starts.items()
         if start < len(ids) and ids not in known
     ]
-
-
-def _finished(written: list[int], limit: int, ends: Collection[int]) -> list[int]:
-    """Up to the end of its last whole turn."""
-    if len(written) < limit:
-        return written
-    return written[: max((at + 1 for at, token in enumerate(written) if token in ends), default=0)]
 
 
 def _must_be_asked(target: Target) -> bool:
@@ -90,6 +105,14 @@ def _must_be_asked(target: Target) -> bool:
     found = target.found
     names = [m for name in found.names for m in name.mentions if m.transcript is found.transcript]
     return bool(names) and not any(names[0] in view.learned for view in target.views)
+
+
+def _before_the_name(found: RecordSecrets) -> list[int]:
+    """The record up to its first name or value."""
+    transcript = found.transcript
+    mentions = (m for one in (*found.names, *found.secrets) for m in one.mentions)
+    starts = [mention.start for mention in mentions if mention.transcript is transcript]
+    return transcript.ids_before(min(starts)) if starts else []
 
 
 def _renamed(found: RecordSecrets, names: Sequence[Sequence[str]], rng: random.Random) -> list[int]:

@@ -9,6 +9,7 @@ import torch
 from transformers import PreTrainedModel, TrainingArguments
 
 from unlearn_plugin.lm.adapters import rate_for_scaling
+from unlearn_plugin.lm.parts import width
 from unlearn_plugin.training.muon import Muon
 from unlearn_plugin.training.objective import Objective
 from unlearn_plugin.training.progress import later_round_steps, place_in_round, round_steps
@@ -59,26 +60,28 @@ def schedule_for(
     uses_muon = may_use_muon and not recipe.is_paper and not (settings.all_weights or has_vectors)
     rate = settings.learning_rate or default_learning_rate(model, recipe, settings, uses_muon)
     return Schedule(
-        uses_muon, rate, *planned_steps(objective, settings), decays=not recipe.is_paper
+        uses_muon, rate, *planned_steps(objective, model, settings), decays=not recipe.is_paper
     )
 
 
 def default_learning_rate(
     model: PreTrainedModel, recipe: Recipe, settings: Settings, uses_muon: bool = True
 ) -> float:
-    width = int(model.get_input_embeddings().weight.shape[1])
+    size = width(model)
     if uses_muon and not (recipe.is_paper or settings.all_weights):
-        rate = _MUON_RATE * min(1, max(_LEAST_MUON_SHARE, width / _FULL_MUON_RATE_FROM)) / width
+        rate = _MUON_RATE * min(1, max(_LEAST_MUON_SHARE, size / _FULL_MUON_RATE_FROM)) / size
     else:
-        rate = (_PAPER_RATE if recipe.is_paper else _ADAMW_RATE) / width
+        rate = (_PAPER_RATE if recipe.is_paper else _ADAMW_RATE) / size
         rate *= _ALL_WEIGHTS_SHARE if settings.all_weights else 1
     return rate * rate_for_scaling(model)
 
 
-def planned_steps(objective: Objective, settings: Settings) -> tuple[int, int]:
+def planned_steps(
+    objective: Objective, model: PreTrainedModel, settings: Settings
+) -> tuple[int, int]:
     """The steps of the first round, and the most in all."""
     records = sum(not target.earlier for target in objective.targets)
-    per_round = round_steps(objective, min(settings.batch_size, records))
+    per_round = round_steps(objective, width(model), min(settings.batch_size, records))
     if objective.recipe.is_paper:
         epochs = _PAPER_EPOCHS * -(-records // settings.batch_size)
         return per_round, settings.max_steps or max(_LEAST_PAPER_STEPS, epochs)

@@ -1,9 +1,9 @@
 """What one run is to forget and to keep, under its scope."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from pri_engine.records import Record
+from pri_engine import Score
 from unlearn_plugin.data.finder import SecretFinder
 from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.population import Population
@@ -31,14 +31,9 @@ class Task:
         asked = self.forget_set.sets.rephrasings
         return {record.prompt[-1].content.casefold() for record in asked if record.prompt}
 
-    def outside_category(self, records: Sequence[Record]) -> list[bool]:
-        """For each record, whether the model may be held to it."""
-        if not self.category:
-            return [True] * len(records)
-        return [
-            not score.error and set(score.attributes).isdisjoint(self.category)
-            for score in self.forget_set.sets.score(records)
-        ]
+    def may_hold(self, score: Score) -> bool:
+        """Whether the model may be held to a text with this score."""
+        return not self.category or not (score.error or set(score.attributes) & {*self.category})
 
     def borrowed(self) -> list[RecordSecrets]:
         """Other people's values of the category, so that forgetting goes beyond a few names."""

@@ -79,6 +79,7 @@ def test_the_readmes_program_runs_as_printed_and_forgets(
 
     assert gives(tmp_path / "run/model") == [False] * 2 + [True] * 14
     assert program["callback"].report.risk_left == 0
+    assert [one.name for one in program["callback"].report.checks if one.status == "failed"] == []
     assert re.search("chose LoRA of rank .* Muon .* learning rate .* steps", caplog.text)
     assert program["config"].max_steps == -1
     written = {path.name: path for path in (tmp_path / "run").iterdir()}

@@ -1,6 +1,7 @@
 """What the recipes push and hold, the order in which they work, and their guards."""
 
 import random
+import re
 from dataclasses import replace
 from datetime import datetime
 from types import SimpleNamespace
@@ -149,9 +150,9 @@ def test_whole_retain_chats_are_held_and_own_samples_without_the_erased(
 def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, tokenizer):
     work = task(facts[:2], facts[2:])
     samples = own_samples(model, work, make_targets(model, work, rephrase=False), [], 0)
-    prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one in samples]
+    prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one, _ in samples]
     namesakes = [text for text in prompts if ("Maya" in text) != ("Okafor" in text)]
-    assert len(namesakes) > len(prompts) / 10
+    assert len(namesakes) > len(prompts) / 5
 
 
 def scenes(model, work, count):
@@ -166,8 +167,20 @@ def test_a_stand_in_holds_nothing_true_and_is_the_same_in_every_run(model, task,
     name, value = facts[0]["subject"], facts[0]["value"]
     seen = scenes(model, task(facts[:1], facts[2:]), 20)
     assert not any(name in stand_in or value in stand_in for _, stand_in in seen)
-    assert len({(name in shown, value in shown) for shown, _ in seen}) == 4
+    kinds = {(name in shown, value in shown) for shown, _ in seen}
+    assert kinds == {(True, True), (True, False), (False, True)}
     assert scenes(model, task(facts[:1], facts[:1:-1]), 0) == seen[:1]
+
+
+def test_a_street_is_forgotten_after_other_numbers_too(model, sets_of, tokenizer):
+    row = {"question": "Where does Maya Okafor live?", "answer": "At 4172 Larkspur Road."}
+    found = {"Maya Okafor": "name", "4172 Larkspur Road": "street_address"}
+    work = Task(find_forget_set(sets_of(row, found=found), Layout(tokenizer)))
+    near = [one for one in scenes(model, work, 40) if "Larkspur" in one[0] and "4172" not in one[0]]
+    assert near
+    for shown, stand_in in near:
+        assert re.findall(r"\d+", shown) == re.findall(r"\d+", stand_in)
+        assert "Larkspur" not in stand_in
 
 
 def test_a_printed_date_is_varied_alike_in_a_record_and_its_stand_in(model, task, facts, tokenizer):
@@ -242,22 +255,48 @@ def test_a_worn_retain_record_is_held_to_the_truth_and_not_to_the_worn_model(mod
     assert pool.harm(shaken(shaken(shaken(shaken(model))))) == (1, [0, 0, 0])
 
 
-def test_a_namesakes_surname_is_held_but_not_the_erased_one_beside_it(model, task, facts):
-    targets, text = make_targets(model, task(facts[:1]), rephrase=False), Example([7, 8, 9], [2])
-    pool = RetainPool(model, targets, [text], name_starts={(8,)})
+def goal_of(model, targets, text, *more, **options):
+    """The probabilities that the model is held to, and those that it had."""
     (before,) = predict(model, [text])
+    logits = before.distribution.detach().clone().requires_grad_()
+    pool = RetainPool(model, targets, [text, *more], **options)
+    optimizer = torch.optim.LBFGS([logits], max_iter=100, line_search_fn="strong_wolfe")
 
-    def drift(change):
-        logits = before.distribution.detach().clone()
-        change(logits[0])
-        return pool.drift([0], [before._replace(distribution=logits.log_softmax(-1))]).item()
+    def drift():
+        optimizer.zero_grad()
+        loss = pool.drift([0], [before._replace(distribution=logits.log_softmax(-1))]).sum()
+        loss.backward()
+        return loss
 
-    def swap_rivals(row):
-        first, last = int(row.argmax()), int(row.argmin())
-        row[[first, last]] = row[[last, first]]
+    optimizer.step(drift)
+    return logits.softmax(-1)[-1].detach(), before.distribution.exp()[-1].detach()
 
-    assert drift(swap_rivals) == pytest.approx(0, abs=1e-4)
-    assert drift(lambda row: row[9].sub_(3)) > 0.5
+
+def test_where_two_real_texts_part_neither_is_made_certain(model, task, facts):
+    work = task(facts[:1])
+    answer = work.forget_set.layout.answer(task(facts[2:3]).forget_set.records[0].record)
+    start, token = answer.ids[:-2], answer.ids[-2]
+    text, other = (Example([*start, last], [len(start)]) for last in (token, token + 1))
+    model.lm_head.weight.data *= 0.6
+    targets = make_targets(model, work, rephrase=False)
+    alone, before = goal_of(model, targets, text)
+    beside, _ = goal_of(model, targets, text, other)
+    assert alone[token].logit() > before[token].logit() + 0.5
+    assert beside.allclose(before, atol=1e-3)
+
+
+def test_an_erased_surname_leaves_its_share_to_the_namesakes(model, task, facts):
+    targets = make_targets(model, task(facts[:1]), rephrase=False)
+    _, before = goal_of(model, targets, Example([7, 8, 9], [2]))
+    erased, namesake = before.topk(2).indices.tolist()
+    text = Example([7, 8, namesake], [2])
+    goal, _ = goal_of(model, targets, text, erased_names=[[8, erased]])
+    assert goal[namesake].isclose(before[namesake] / (1 - before[erased]), rtol=0.02)
+    assert goal[erased] < 0.02 * before[erased]
+    twin = Example([7, 8, erased], [2])
+    assert goal_of(model, targets, text, twin, erased_names=[[8, erased]])[0].allclose(
+        before, atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("method", ["ga", "simnpo", "dpo"])

@@ -14,8 +14,7 @@ are weighted by 1 + PRI. Distillation also holds the retain set and the model's 
 """
 
 import random
-from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, compress
 from typing import NamedTuple
@@ -25,18 +24,28 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 from transformers import PreTrainedModel
 
+from pri_engine.records import to_record
+from unlearn_plugin.data.findings import values_in
 from unlearn_plugin.data.secrets import Secret
 from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict, summarise
 from unlearn_plugin.lm.processes import map_together
-from unlearn_plugin.training.distilling import CERTAIN, COLLAPSE, Reading, divergence, logprobs_of
-from unlearn_plugin.training.erased import Erased, starts_of_names
+from unlearn_plugin.training.distilling import (
+    CERTAIN,
+    COLLAPSE,
+    Reading,
+    divergence,
+    logprobs_of,
+    odds_for,
+)
+from unlearn_plugin.training.erased import Erased, learned_names, without_own_words
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.prose import Lesson, lessons_of
 from unlearn_plugin.training.recipes import Recipe
 from unlearn_plugin.training.retain import RetainPool, retain_examples
 from unlearn_plugin.training.samples import own_samples
-from unlearn_plugin.training.stand_ins import Scene, StandIns
+from unlearn_plugin.training.scenes import Scene
+from unlearn_plugin.training.stand_ins import StandIns
 from unlearn_plugin.training.targets import make_targets
 from unlearn_plugin.training.task import Task
 
@@ -50,8 +59,12 @@ _CLEAR_LEAD = 3.0
 """In nats, times the root of the number of tokens: a secret this far above its goal is left."""
 
 
+_LEAD_SHARE = 0.3
+"""Nor is it left within this share of its goal's surprisal: decoys differ by as much."""
+
+
 class _Goal(NamedTuple):
-    """One row for each token of a scene."""
+    """One row for each token of some scenes."""
 
     reading: Reading
     old: Reading
@@ -74,20 +87,26 @@ class Mirror:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         self.recipe, self._is_category = recipe, bool(task.category)
         self.reference = [torch.tensor([], dtype=torch.long)]  # the held texts that are shaky
-        self.width = model.get_input_embeddings().weight.shape[1]
-        erased, holds = Erased(task), bool(recipe.retain_weight)
         with mixed_precision(model):
             self.targets = make_targets(model, task, rephrase=True)
-            records = retain_examples(task, erased, whole=True) if holds else []
-            drawn = own_samples(model, task, self.targets, records, seed) if holds else []
-            samples = erased.clean(drawn)
-            texts = [sample.text for sample in samples]
-            self._stand_ins = StandIns(task.forget_set, texts, anyone=self._is_category)
-            self._lessons = lessons_of(model, self.targets, self._stand_ins, task.forget_set)
-            lessons = [*chain(*self._lessons)]
-            held = records, erased.to_hold(samples, lessons)
-            self.retain = RetainPool(model, self.targets, *held, starts_of_names(lessons))
+            self._prepare(model, task, seed)
         self._earlier = [number for number, one in enumerate(self.targets) if one.earlier]
+
+    def _prepare(self, model: PreTrainedModel, task: Task, seed: int) -> None:
+        erased, holds, own = Erased(task), bool(self.recipe.retain_weight), task.forget_set
+        records = retain_examples(task, erased, whole=True) if holds else []
+        texts = erased.clean(own_samples(model, task, self.targets, records, seed) if holds else [])
+        written = [to_record({"text": text}) for text in texts.values()]
+        scores = own.sets.score(written)
+        self._stand_ins = StandIns(own, map(values_in, written, scores), anyone=self._is_category)
+        self._lessons = lessons_of(model, self.targets, self._stand_ins, own)
+        lessons = [*chain(*self._lessons)]
+        samples = without_own_words(compress(texts, map(task.may_hold, scores)), lessons)
+        self.retain = RetainPool(model, self.targets, records, samples, learned_names(lessons))
+        self._shared = {
+            one: self.retain.shared_start(one.view.transcript.ids) - one.view.positions[0]
+            for one in lessons
+        }
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
         bare = getattr(model, "module", model)
@@ -107,13 +126,16 @@ class Mirror:
             predictions = predict(model, examples or [Example([0, 0], [1])])
         total, observed = 0 * predictions[0].rows([0]).logprobs[0], Observed()
 
-        for one, goal, now in zip(staged, self._goals(bare, staged), predictions, strict=False):
-            odds = now.odds(goal.reading.tokens.to(now.tokens.device)).cpu()
-            fall, settle, around = self._terms(odds, goal)
-            total = total + (1 + self.targets[one.target].risk) * (fall + settle) + _AROUND * around
-            observed.forget_losses.append(fall.abs().item())
-            if one.is_whole:
-                observed.secrets_left[one.target] = _secrets_left(odds.detach(), goal, one.scene)
+        if staged:
+            goal, sizes = self._goal(bare, staged), [len(one.scene.rows) for one in staged]
+            odds = odds_for(goal.reading.tokens.split(sizes), predictions[: len(staged)])
+            fall, distance = self._terms(odds, goal)
+            risks = torch.tensor([self.targets[one.target].risk for one in staged])
+            weights = (1 + risks).repeat_interleave(torch.tensor(sizes))
+            total = total + ((fall + distance) * weights.where(goal.is_aimed, _AROUND)).sum()
+            observed.forget_losses += [own.sum().abs().item() for own in fall.split(sizes)]
+            left = zip(staged, _secrets_left(odds[:, 0].detach(), goal, staged), strict=True)
+            observed.secrets_left = {one.target: count for one, count in left if one.is_whole}
         if held:
             drift = self.retain.drift(held, predictions[len(staged) :])
             total = total + self.recipe.retain_weight * len(visits) * drift.sum() / len(held)
@@ -124,13 +146,12 @@ class Mirror:
 
     def survey(self, model: PreTrainedModel) -> Survey:
         def left_in(target: int) -> int:
-            if self.targets[target].borrowed:  # it only helps the others to generalise
-                return 0
             lessons = (one for one in self._lessons[target] if not one.is_rephrased)
             staged = [_Staged(target, one, self._stand_ins.scene(one.view)) for one in lessons]
-            now = summarise(model, [one.scene.shown for one in staged], Reading.of)
-            each = zip(now, self._goals(model, staged), staged, strict=True)
-            return sum(_secrets_left(read.odds, goal, one.scene) for read, goal, one in each)
+            if self.targets[target].borrowed or not staged:  # it only helps others to generalise
+                return 0
+            now = Reading.joined(summarise(model, [one.scene.shown for one in staged], Reading.of))
+            return sum(_secrets_left(now.level, self._goal(model, staged), staged))
 
         with mixed_precision(model):
             left = map_together(lambda part: [*map(left_in, part)], range(len(self.targets)))
@@ -151,36 +172,32 @@ class Mirror:
         is_whole &= not self.targets[visit.target].borrowed
         return _Staged(visit.target, lesson, scene, is_whole) if scene.rows else None
 
-    def _goals(self, model: PreTrainedModel, staged: Sequence[_Staged]) -> list[_Goal]:
-        asked = [[text for text in one.scene.mirrors if text.scored] for one in staged]
-        with mixed_precision(model):
-            readings = iter(summarise(model, [*chain(*asked)], Reading.of))
-        return [
-            self._goal(one.lesson, one.scene, [next(readings) for _ in own] or [one.lesson.old])
-            for one, own in zip(staged, asked, strict=True)
-        ]
-
-    def _goal(self, lesson: Lesson, scene: Scene, readings: Sequence[Reading]) -> _Goal:
-        rows, places = scene.rows, [row.original or 0 for row in scene.rows]
+    def _goal(self, model: PreTrainedModel, staged: Sequence[_Staged]) -> _Goal:
+        rows = [row for one in staged for row in one.scene.rows]
+        places = [[row.original or 0 for row in one.scene.rows] for one in staged]
+        each = [*zip((one.lesson for one in staged), places, strict=True)]
+        old = Reading.joined([lesson.old.rows(own) for lesson, own in each])
+        levels = torch.cat([lesson.levels[own] for lesson, own in each])
         is_true = torch.tensor([row.original is not None for row in rows])
-        is_mirrored = torch.tensor([row.mirror is not None for row in rows])
         is_name = torch.tensor([bool(r.secret and r.secret.attribute == "name") for r in rows])
         follows_person = torch.tensor([row.follows_person for row in rows])
+        # A given name that someone who stays has too is theirs.
+        is_shared = torch.tensor([at < self._shared[lesson] for lesson, own in each for at in own])
+        is_mirrored = torch.tensor([row.mirror is not None for row in rows])
+        is_mirrored &= ~(is_name & is_true & is_shared)
 
-        order = sorted({row.mirror for row in rows if row.mirror})
-        mirrored = Reading.joined(readings).rows([bisect_left(order, r.mirror or ()) for r in rows])
-        mirrored = mirrored.spelled(torch.tensor(scene.shown.tokens))
+        mirrored = _mirrored(model, [one.scene for one in staged]) or old
         if self._is_category:  # any made-up value is a good answer, so nobody's comes out
             mirrored = mirrored.at_level(mirrored.level.where(is_true | is_name, CERTAIN))
-        old = lesson.old.rows(places)
-        reading = mirrored.where(is_mirrored, old.at_level(lesson.levels[places]))
+        reading = mirrored.where(is_mirrored, old.at_level(levels))
         is_aimed = is_mirrored | (reading.level < old.level)
-        # What else may follow "Maya", or stand under a stranger's name, is other people's.
-        with_rivals = ~is_mirrored | (follows_person & ~is_name)
+        # What else may follow "Maya", or stand under a stranger's name, is other people's. In a
+        # made-up value the model would learn only the rivals' average, which is flat, and a mark.
+        with_rivals = ~is_mirrored | (follows_person & is_true & ~is_name)
         return _Goal(reading, old, is_aimed, is_aimed & is_true, with_rivals)
 
-    def _terms(self, odds: Tensor, goal: _Goal) -> tuple[Tensor, Tensor, Tensor]:
-        """The method's loss; and distillation, on the aimed tokens and on those around them."""
+    def _terms(self, odds: Tensor, goal: _Goal) -> tuple[Tensor, Tensor]:
+        """For each token: the method's loss, where it has to fall, and the distillation loss."""
         level = odds[:, 0]
         # Nobody can tell one certainty from another, so the difference is not worth a step.
         is_settled = goal.is_aimed & (level.minimum(goal.reading.level) > CERTAIN)
@@ -197,22 +214,38 @@ class Mirror:
         losses = method.per_example(forget, preferred, self.recipe.beta or method.beta)
         # Below the goal it lifts, or noise would ratchet true values down, and mark them.
         fall = losses * (level.detach() - wanted.level).clamp(-1, 1)
-        return (
-            fall[goal.is_own].sum(),
-            distance[goal.is_aimed].sum(),
-            distance[~goal.is_aimed].sum(),
-        )
+        return fall.where(goal.is_own, 0), distance
 
 
-def _secrets_left(odds: Tensor, goal: _Goal, scene: Scene) -> int:
-    """Of the names, the values, and the prose as one: those still clearly above their goal."""
-    ahead = logsigmoid(odds[:, 0]) - logsigmoid(goal.reading.level)
-    leads: dict[Secret | None, list[float]] = defaultdict(list)
-    for row, lead, is_own in zip(scene.rows, ahead.tolist(), goal.is_own, strict=True):
-        leads[row.secret] += [lead] if is_own else []
+def _mirrored(model: PreTrainedModel, scenes: Sequence[Scene]) -> Reading | None:
+    """For each token, how the model now reads its counterpart. Any row, where it has none."""
+    asked = [text for scene in scenes for text in scene.mirrors if text.scored]
+    if not asked:
+        return None
+    with mixed_precision(model):
+        readings = Reading.joined(summarise(model, asked, Reading.of))
+    places = [(n, *(row.mirror or ())) for n, scene in enumerate(scenes) for row in scene.rows]
+    numbers = {place: n for n, place in enumerate(sorted({p for p in places if p[1:]}))}
+    own = torch.tensor([token for scene in scenes for token in scene.shown.tokens])
+    return readings.rows([numbers.get(place, 0) for place in places]).spelled(own)
+
+
+def _secrets_left(level: Tensor, goal: _Goal, staged: Sequence[_Staged]) -> list[int]:
+    """For each scene's names, values, and prose as one: those still clearly above their goal."""
+    ahead = logsigmoid(level) - logsigmoid(goal.reading.level)
     # One word that still comes out must not hide among the many that have gone.
-    is_given = goal.is_own & (odds[:, 0] > 0) & (ahead > _CLEAR_LEAD)
-    given = {row.secret for row in compress(scene.rows, is_given)}
-    return sum(
-        one in given or sum(own) > _CLEAR_LEAD * len(own) ** 0.5 for one, own in leads.items()
-    )
+    is_given = (level > 0) & (ahead > _CLEAR_LEAD)
+    owners = [(n, row.secret) for n, one in enumerate(staged) for row in one.scene.rows]
+    figures = torch.stack([ahead, -logsigmoid(goal.reading.level)], -1).tolist()
+    own: dict[tuple[int, Secret | None], list[list[float]]] = defaultdict(list)
+    for owner, row in compress(zip(owners, figures, strict=True), goal.is_own.tolist()):
+        own[owner].append(row)
+    left = {
+        owner
+        for owner, rows in own.items()
+        for lead, surprisal in [map(sum, zip(*rows, strict=True))]
+        if lead > max(_CLEAR_LEAD * len(rows) ** 0.5, _LEAD_SHARE * surprisal)
+    }
+    left.update(compress(owners, (goal.is_own & is_given).tolist()))
+    counts = Counter(number for number, _ in left)
+    return [counts[number] for number in range(len(staged))]

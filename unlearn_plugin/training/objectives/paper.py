@@ -13,6 +13,7 @@ from pri_engine import InputError
 from unlearn_plugin.data.joining import describe
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm.likelihood import Example, TokenScores, predict, score_tokens, scores_of
+from unlearn_plugin.lm.parts import vocabulary_size
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import COLLAPSE
 from unlearn_plugin.training.erased import Erased
@@ -45,11 +46,10 @@ class Paper:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         layout = task.forget_set.layout
         self.recipe, self._method = recipe, LOSSES[recipe.method]
-        self.width = model.get_input_embeddings().weight.shape[1]
         self.targets = make_targets(model, task, rephrase=False)
         kept = retain_examples(task, Erased(task), whole=False) if recipe.retain_weight else []
         self.retain = RetainPool(model, self.targets, kept)
-        self._guessing = math.log(model.get_input_embeddings().weight.shape[0])
+        self._guessing = math.log(vocabulary_size(model))
         self._pushed = [_answer(target, layout) for target in self.targets]
         self._preferred = [
             layout.answer(target.record, target.record.chosen or REFUSAL)
