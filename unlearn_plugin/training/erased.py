@@ -66,13 +66,14 @@ def without_own_words(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> l
 
 
 def learned_names(lessons: Iterable[Lesson]) -> list[list[int]]:
-    """Their tokens, in each spelling."""
+    """Their tokens in each spelling, and each first token with the one that leads up to it."""
     return [
-        [view.transcript.ids[at] for at in mention.tokens]
+        [view.transcript.ids[at] for at in positions]
         for view in (lesson.view for lesson in lessons)
         for secret in view.secrets
         for mention in secret.mentions
         if secret.attribute == "name" and mention in view.learned
+        for positions in (mention.tokens, (mention.tokens[0] - 1, mention.tokens[0]))
     ]
 
 

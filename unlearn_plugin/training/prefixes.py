@@ -15,7 +15,8 @@ class PrefixTree:
 
     def choices(self, text: Sequence[int]) -> list[Collection[int]]:
         """For each position, the tokens with which the tree's texts go on from the same start."""
-        node, found = self._root, []
+        node = self._root
+        found: list[Collection[int]] = []
         for token in text:
             found.append(node.keys())
             node = node.get(token, {})

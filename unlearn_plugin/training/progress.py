@@ -21,7 +21,7 @@ _SHORTEST_PAPER_ROUND = 4
 _SHORTEST_LATER_ROUND = 8
 _MOST_JUMPS = 8
 """How often in a round a record may jump the queue. A value that is easy to guess never goes."""
-_UNHARMED = 0.002
+_UNHARMED = 0.001
 """Twelve runs that each lose this share stay well within the 5% that may be lost in all."""
 _WRECKED = 0.5
 _RUINED = 0.9

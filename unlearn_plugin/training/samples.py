@@ -70,12 +70,11 @@ def own_samples(
     asked = {target: _must_be_asked(target) for target in targets}
     for example in rng.choices(models, k=min(most, wanted)):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
+        near = opening
         if asked[target] and names and not task.category and rng.random() < _RENAMED:
             near = _renamed(target.found, names, rng)
         elif not (asked[target] or task.category) and rng.random() < _ALIKE:
             near = _before_the_name(target.found) or opening
-        else:
-            near = opening
         opening = near if len(near) < longest else opening
         prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))
     # In a chat, the end-of-text token only ends a turn.

@@ -41,10 +41,10 @@ def test_all_weights_can_be_trained(run, model):
 
 def test_without_early_stop_every_step_is_taken_on_input_and_output_records(run, facts):
     rows = [{"input": row["question"], "output": row["answer"]} for row in facts]
-    ran = run("--no-early-stop", forget=rows[:2], retain=rows[2:], max_steps=40)
-    assert (ran.training["ending"], ran.training["steps"]) == ("step limit", 40)
+    ran = run("--no-early-stop", forget=rows[:2], retain=rows[2:])
+    assert (ran.training["ending"], ran.training["steps"]) == ("step limit", 100)
     assert ran.metrics["values_forgotten"] == {"count": 2, "of": 2, "share": 1}
-    assert sum(ran.given) >= 12
+    assert sum(ran.given) >= 13
 
 
 def test_scope_category_forgets_the_kind_for_anyone_and_keeps_other_kinds(

@@ -285,6 +285,16 @@ def test_where_two_real_texts_part_neither_is_made_certain(model, task, facts):
     assert beside.allclose(before, atol=1e-3)
 
 
+def test_a_given_name_that_nobody_else_has_goes_where_names_stand(model, teach, task, facts):
+    rows = [{"text": f"Mail from {row['subject']} came."} for row in facts[::2]]
+    model, work = teach(rows, steps=60), task(rows[:1], rows[1:])
+    transcript = work.forget_set.records[0].transcript
+    first = Example(transcript.ids, transcript.tokens_in(10, 11))
+    before = score_tokens(model, [first])[0].logprobs.exp()
+    after = score_tokens(run(model, work)[0], [first])[0].logprobs.exp()
+    assert (before > 0.05, after < 0.01) == (True, True)
+
+
 def test_an_erased_surname_leaves_its_share_to_the_namesakes(model, task, facts):
     targets = make_targets(model, task(facts[:1]), rephrase=False)
     _, before = goal_of(model, targets, Example([7, 8, 9], [2]))
