@@ -51,7 +51,7 @@ class StandIns:
     ) -> None:
         """The values in the model's own `samples` show whom else it knows, and what is usual.
 
-        Where values are to be forgotten about `anyone`, names are made up as often as they are.
+        Where values are to be forgotten about `anyone`, they are made up under any name.
         """
         self._is_anyone = anyone
         population, recited = forget_set.population, _recited(samples)
@@ -85,6 +85,8 @@ class StandIns:
             m for secret in view.secrets if secret.attribute == "name" for m in secret.mentions
         }
         decoyed = {m: text for m, text in stand_in.items() if m not in names} | theirs
+        if self._is_anyone:  # under their name any value is taught, so a decoy would set no goal
+            decoyed = stand_in
         return aligned(view, *(Version(view, texts, dates) for texts in (shown, stand_in, decoyed)))
 
     def strangers(self, view: View, count: int) -> list[Version]:
@@ -112,13 +114,15 @@ class StandIns:
         return shown, theirs
 
     def _to_make_up(self, view: View, rng: random.Random) -> list[Secret]:
-        if self._is_anyone:
-            return [secret for secret in view.secrets if rng.random() < _MADE_UP]
         names = [secret for secret in view.secrets if secret.attribute == "name"]
         values = [secret for secret in view.secrets if secret not in names]
-        if not values or (names and rng.random() < _RENAMED):
+        is_renamed = not values or bool(names and rng.random() < _RENAMED)
+        if is_renamed and not self._is_anyone:
             return names
-        return [one for one in values if rng.random() < _MADE_UP] or [rng.choice(values)]
+        made_up = [one for one in values if rng.random() < _MADE_UP] or rng.sample(
+            values, bool(values)
+        )
+        return names * is_renamed + made_up
 
     def _decoy(self, secret: Secret) -> _Draw:
         """The first that is nobody's and has as many tokens. It is the same in every run."""

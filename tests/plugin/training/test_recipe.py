@@ -16,10 +16,11 @@ from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import EarlierRequest
 from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
-from unlearn_plugin.training.erased import Erased
+from unlearn_plugin.training.erased import Erased, learned_names
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.progress import Ending, Progress
+from unlearn_plugin.training.prose import lessons_of
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
 from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.retain import RetainPool, retain_examples
@@ -285,14 +286,16 @@ def test_where_two_real_texts_part_neither_is_made_certain(model, task, facts):
     assert beside.allclose(before, atol=1e-3)
 
 
-def test_a_given_name_that_nobody_else_has_goes_where_names_stand(model, teach, task, facts):
+def test_a_given_name_that_nobody_else_has_is_not_held_among_the_rivals(teach, task, facts):
     rows = [{"text": f"Mail from {row['subject']} came."} for row in facts[::2]]
-    model, work = teach(rows, steps=60), task(rows[:1], rows[1:])
-    transcript = work.forget_set.records[0].transcript
-    first = Example(transcript.ids, transcript.tokens_in(10, 11))
-    before = score_tokens(model, [first])[0].logprobs.exp()
-    after = score_tokens(run(model, work)[0], [first])[0].logprobs.exp()
-    assert (before > 0.05, after < 0.01) == (True, True)
+    model, work = teach(rows, steps=40), task(rows[:1], rows[1:])
+    targets = make_targets(model, work, rephrase=False)
+    (lessons,) = lessons_of(model, targets, StandIns(work.forget_set, []), work.forget_set)
+    maya, daniel = (one.transcript for one in task(rows[:2]).forget_set.records)
+    (at,) = maya.tokens_in(10, 11)
+    text = Example(daniel.ids, [at])
+    goal, before = goal_of(model, targets, text, erased_names=learned_names(lessons))
+    assert goal[maya.ids[at]] < 0.001 < 0.05 < before[maya.ids[at]]
 
 
 def test_an_erased_surname_leaves_its_share_to_the_namesakes(model, task, facts):
