@@ -23,7 +23,7 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(cli, tmp_path, lines
     (shards / "0.jsonl").write_text("".join(lines) * 6 + "{broken\n")
     (shards / "1.jsonl").write_text("")
     (shards / "2.jsonl.gz").write_bytes(gzip.compress("".join(reversed(lines)).encode() * 6))
-    out, partial = tmp_path / "out.jsonl", tmp_path / "out.jsonl.partial"
+    out = tmp_path / "out.jsonl"
     command = [
         sys.executable,
         "-m",
@@ -39,13 +39,10 @@ def test_ray_gives_the_same_bytes_though_a_worker_is_killed(cli, tmp_path, lines
     with subprocess.Popen(command) as scan:
         while killed is None and scan.poll() is None:
             time.sleep(0.1)
-            if partial.exists() and partial.stat().st_size:
-                running = dict(descendants(scan.pid))
-                seen.update(running.values())
-                # A worker's title ends in the method's name only while it is scoring.
-                killed = next(
-                    (p for p, title in running.items() if "_Scorer)).submit" in title), None
-                )
+            running = dict(descendants(scan.pid))
+            seen.update(running.values())
+            # A worker's title ends in the method's name only while it is scoring.
+            killed = next((p for p, title in running.items() if "_Scorer)).submit" in title), None)
         assert killed
         killed.kill()
         assert scan.wait(timeout=400) == 2
