@@ -14,7 +14,7 @@ Scorer = Callable[[Sequence[Record]], Iterable[Score]]
 
 _SEARCHED = 20_000
 _SCORED = 1024
-_PHRASE = 3
+PHRASE = 3
 """Words in a row that count as shared wording."""
 _COMMON_IN = 3, 0.04
 """A common word stands in at least so many records, and in such a share of them."""
@@ -63,7 +63,7 @@ class Population:
     def shared_words(self, said: Sequence[str]) -> set[int]:
         """Positions in a field's words that lie in a phrase of another record."""
         starts = (i for i, phrase in enumerate(phrases_of(said)) if self.count(phrase))
-        return {position for i in starts for position in range(i - _PHRASE + 1, i + 1)}
+        return {position for i in starts for position in range(i - PHRASE + 1, i + 1)}
 
     def holders(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], dict[int, str]]:
         """For each (attribute, value): the records that hold it, each with the text before it."""
@@ -81,8 +81,8 @@ def whole_text(record: Record) -> str:
 
 def phrases_of(said: Sequence[str]) -> list[tuple[str, ...]]:
     """The phrase that ends at each word. A field's start counts as a word, so "Bye." has one."""
-    padded = [*[""] * (_PHRASE - 1), *said]
-    return [tuple(padded[i : i + _PHRASE]) for i in range(len(said))]
+    padded = [*[""] * (PHRASE - 1), *said]
+    return [tuple(padded[i : i + PHRASE]) for i in range(len(said))]
 
 
 def phrase_before(before: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from pri_engine.ownership.wording import SENTENCE_END
 from pri_engine.values import squash
 from unlearn_plugin.data.findings import allowed_in
 from unlearn_plugin.data.mentions import locate
-from unlearn_plugin.data.population import Population
+from unlearn_plugin.data.population import PHRASE, Population
 from unlearn_plugin.data.secrets import WORDING, RecordSecrets
 from unlearn_plugin.data.terms import WORD, terms_of
 from unlearn_plugin.data.transcripts import Edit, Transcript, moved
@@ -178,12 +178,19 @@ def _sentences(found: RecordSecrets, staying: Sequence[Population]) -> Iterator[
             matches = list(WORD.finditer(text, passage.start, passage.end))
             plain = [squash(match[0]) for match in matches]
             shared = set().union(*(one.shared_words(plain) for one in staying))
+            in_values = [any(a < m.end() and m.start() < b for a, b in values) for m in matches]
+            # "Where does Maya Okafor live?" is no phrase of others for her name alone.
+            common = staying[0].common_words
+            shared |= {
+                at
+                for at, word in enumerate(plain)
+                if word in common and any(in_values[max(0, at - PHRASE + 1) : at])
+            }
             sentences: list[list[_Word]] = [[]]
             for at, match in enumerate(matches):
                 if at and SENTENCE_END.search(text, matches[at - 1].end(), match.start()):
                     sentences.append([])
-                is_value = any(a < match.end() and match.start() < b for a, b in values)
-                if terms_of(match[0]) - said and not is_value:
+                if terms_of(match[0]) - said and not in_values[at]:
                     sentences[-1].append(_Word(*match.span(), at not in shared))
                 said.add(plain[at])
             for words in sentences if passage.field not in fields else ():
