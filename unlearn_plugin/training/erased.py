@@ -1,14 +1,20 @@
 """Keeps what is to be forgotten out of the texts that the model is held to."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from pri_engine.values import ValueIndex
-from unlearn_plugin.data.secrets import WORDING
+from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets
+from unlearn_plugin.data.speakers import Speaker
+from unlearn_plugin.data.transcripts import Transcript
 from unlearn_plugin.lm.likelihood import Example
 from unlearn_plugin.training.prose import Lesson
 from unlearn_plugin.training.samples import Sample
+from unlearn_plugin.training.targets import Target, View, view_of
 from unlearn_plugin.training.task import Task
 
+_MOST_BLURTED = 4
 _PHRASE = 4
 """In tokens."""
 
@@ -53,6 +59,24 @@ class Erased:
             for sample, text in zip(samples, map(tokenizer.decode, spaced), strict=True)
             if not any(one.key[1].is_identifier for one in self._values.find(text))
         }
+
+    def with_blurted(self, targets: Sequence[Target], samples: Sequence[Sample]) -> list[Target]:
+        """Adds the samples that give a value although nobody named its owner, as other prompts."""
+        tokenizer = self._task.forget_set.layout.tokenizer
+        blurted: dict[RecordSecrets, list[View]] = defaultdict(list)
+        for text in (tokenizer.decode(sample.example.ids) for sample in samples):
+            seen = self._values.find(text)
+            if any(one.attribute == "name" for one in seen):
+                continue
+            transcript = Transcript(tokenizer, text, (), is_templated=True)
+            for (number, secret), start, end in ((x.key, x.start, x.end) for x in seen):
+                mention = Mention(transcript, start, end, Speaker.TEXT)
+                if secret.is_identifier and start and mention.tokens:
+                    blurted[self._found[number]].append(view_of(secret, mention))
+        return [
+            replace(one, rephrased=[*one.rephrased, *blurted[one.found][:_MOST_BLURTED]])
+            for one in targets
+        ]
 
 
 def without_own_words(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> list[Sample]:

@@ -102,7 +102,8 @@ class RetainPool:
         self._held = [*map(self._hold, self.examples, old, [0] * count + [_SURE] * len(samples))]
         ends = zip(samples, recited, strict=True)
         is_real = [True] * count + [end == len(one.example.ids) for one, end in ends]
-        real_first = sorted(range(len(kept)), key=is_real.__getitem__, reverse=True)
+        knowing = (n for n, held in enumerate(self._held) if not held.known.isnan().all())
+        real_first = sorted(knowing, key=is_real.__getitem__, reverse=True)
         self._watched = real_first[: max(_FEWEST_WATCHED, min(sum(is_real), cheap))]
 
     def shared_start(self, ids: Sequence[int]) -> int:

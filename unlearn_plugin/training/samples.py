@@ -20,14 +20,12 @@ _TEXTS_PER_TARGET, _FEWEST_TARGETS = 20, 4
 _CHEAP_WORK = 1e11
 """Parameters times tokens that take a CPU a few seconds."""
 _LONGER = 1.2
-_MOST_SAMPLES = 3000
-_MOST_CATEGORY_SAMPLES = 12000
-"""More, since every sample with a value of the category is thrown away."""
+_MOST_SAMPLES = 12000
 _RENAMED = 0.75
 """The share of samples that answer a prompt, where the model cannot write its own."""
 _NAMESAKES = 0.5
 _ALIKE = 0.4
-"""Otherwise, the share that begin as an erased record does. Facts of its kind suffer first."""
+"""Of the others, the share that begin as an erased record does. Facts of its kind suffer first."""
 
 
 class Sample(NamedTuple):
@@ -65,15 +63,14 @@ def own_samples(
     names = [
         name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
     ]
-    most = _MOST_CATEGORY_SAMPLES if task.category else _MOST_SAMPLES
     wanted, prompts = texts_worth_reading(model, len(targets), longest), []
     asked = {target: _must_be_asked(target) for target in targets}
-    for example in rng.choices(models, k=min(most, wanted)):
+    for example in rng.choices(models, k=min(_MOST_SAMPLES, wanted)):
         target, opening = rng.choice(targets), example.ids[: example.scored[0]]
         near = opening
         if asked[target] and names and not task.category and rng.random() < _RENAMED:
             near = _renamed(target.found, names, rng)
-        elif not (asked[target] or task.category) and rng.random() < _ALIKE:
+        elif not task.category and rng.random() < _ALIKE:
             near = _before_the_name(target.found) or opening
         opening = near if len(near) < longest else opening
         prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))

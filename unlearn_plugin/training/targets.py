@@ -149,15 +149,16 @@ def _rephrased(
     ]
     scores = score_tokens(model, [Example(m.transcript.ids, m.tokens) for _, m in asked])
     return [
-        _view_of(found, secret, mention)
+        view_of(secret, mention, found.names)
         for (secret, mention), own in zip(asked, scores, strict=True)
         if own.logprobs.mean() > _BETTER_THAN_GUESSING
     ]
 
 
-def _view_of(found: RecordSecrets, secret: Secret, mention: Mention) -> View:
+def view_of(secret: Secret, mention: Mention, owners: Sequence[Secret] = ()) -> View:
+    """One value in a text other than its record."""
     transcript = mention.transcript
-    places = ((name, transcript.text.find(name.value, 0, mention.start)) for name in found.names)
+    places = ((name, transcript.text.find(name.value, 0, mention.start)) for name in owners)
     names = [
         replace(name, mentions=[Mention(transcript, at, at + len(name.value), Speaker.USER)])
         for name, at in places

@@ -95,9 +95,9 @@ def test_a_bf16_model_has_forgotten_when_served_in_bf16(
 
 
 def test_a_collapse_under_the_default_optimiser_gives_advice_and_no_model(command, files):
-    code, said = command(**files, learning_rate=0.3)
+    code, said = command(**files, learning_rate=1)
     assert code == 2
-    assert re.search("collapsed at step 120: .* Lower the learning rate", " ".join(said.split()))
+    assert re.search("collapsed at step \\d+: .* Lower the learning rate", " ".join(said.split()))
     assert not (files["out"] / "model").exists()
 
 

@@ -14,6 +14,7 @@ from transformers import GPT2Config, GPT2LMHeadModel
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import EarlierRequest
+from unlearn_plugin.evaluation.checks.prose import _sentences
 from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased, learned_names
@@ -24,7 +25,7 @@ from unlearn_plugin.training.prose import lessons_of
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
 from unlearn_plugin.training.rephrasing import rephrasings
 from unlearn_plugin.training.retain import RetainPool, retain_examples
-from unlearn_plugin.training.samples import own_samples
+from unlearn_plugin.training.samples import Sample, own_samples
 from unlearn_plugin.training.stand_ins import StandIns
 from unlearn_plugin.training.targets import make_targets
 from unlearn_plugin.training.task import Task
@@ -154,6 +155,23 @@ def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, 
     prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one, _ in samples]
     namesakes = [text for text in prompts if ("Maya" in text) != ("Okafor" in text)]
     assert len(namesakes) > len(prompts) / 5
+
+
+def test_a_value_that_a_sample_blurts_out_is_forgotten_there_too(model, task, facts, tokenizer):
+    work, value = task(facts[:1], facts[2:]), facts[0]["value"]
+    texts = f"Well, {value} then", f"Maya Okafor has {value}", "Nothing at all"
+    samples = [Sample(Example(tokenizer.encode(text), [1]), 1) for text in texts]
+    (target,) = Erased(work).with_blurted(make_targets(model, work, rephrase=False), samples)
+    (view,) = target.rephrased
+    assert (view.transcript.text, [one.text for one in view.learned]) == (texts[0], [value])
+
+
+def test_a_usual_word_after_the_name_is_not_their_own_sentence(task, facts):
+    rows = [{"text": f"Where does {row['subject']} live? Mole wren."} for row in facts[::2]]
+    others = [{"text": row["text"].partition(" Mole")[0]} for row in rows[1:]]
+    own = task(rows[:1], others).forget_set
+    (only,) = _sentences(own.records[0], [own.population])
+    assert [only.transcript.text[start:end] for start, end, _ in only.words] == ["Mole", "wren"]
 
 
 def scenes(model, work, count):

@@ -95,7 +95,9 @@ class Mirror:
     def _prepare(self, model: PreTrainedModel, task: Task, seed: int) -> None:
         erased, holds, own = Erased(task), bool(self.recipe.retain_weight), task.forget_set
         records = retain_examples(task, erased, whole=True) if holds else []
-        texts = erased.clean(own_samples(model, task, self.targets, records, seed) if holds else [])
+        drawn = own_samples(model, task, self.targets, records, seed) if holds else []
+        texts = erased.clean(drawn)
+        self.targets = erased.with_blurted(self.targets, [x for x in drawn if x not in texts])
         written = [to_record({"text": text}) for text in texts.values()]
         scores = own.sets.score(written)
         self._stand_ins = StandIns(own, map(values_in, written, scores), anyone=self._is_category)
