@@ -1,6 +1,7 @@
 """The invented person who stands in for an erased one, and the strangers that vary a record."""
 
 import hashlib
+import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from pri_engine.surrogates import PieceKind, Surrogates
+from pri_engine.surrogates import Surrogates
 from pri_engine.values import canonical
 from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.guessing import is_made_of_a_name
@@ -22,9 +23,9 @@ _RENAMED = 0.35
 """The share of varied scenes that keep the values and make up the names. The rest keep those."""
 _MADE_UP = 0.65
 """The chance of each other secret that may be made up."""
-_DIGITS_ONLY = 0.4
-"""Of the made-up values, the share that keep their words. Otherwise a street would be forgotten
-only after its true number, and that number would stand out as the least likely."""
+_NEAR = 0.4
+"""Of the made-up values, the share in which only the digits change, or only the first few.
+Otherwise a street would still follow any other number, and a phone number any other area code."""
 _DAYS = -3 * 365, 365
 """A model was taught on an earlier day than today's, and will be asked on a later one."""
 
@@ -39,8 +40,8 @@ class _Draw(NamedTuple):
     maker: Surrogates
     seed: object
 
-    def spell(self, secret: Secret, mention: Mention, only: PieceKind | None = None) -> str:
-        return self.maker.text(*secret.fact, mention.text, self.seed, only)
+    def spell(self, secret: Secret, mention: Mention) -> str:
+        return self.maker.text(*secret.fact, mention.text, self.seed)
 
 
 class StandIns:
@@ -103,14 +104,15 @@ class StandIns:
         theirs: _Texts = {}
         for secret in self._to_make_up(view, rng):
             draw, count = self._made_up(secret, rng), len(secret.mentions)
-            keeps_words = not self._is_anyone and rng.random() < _DIGITS_ONLY
+            is_near = not self._is_anyone and rng.random() < _NEAR
+            share = rng.choice([1, rng.random()])
             for mention in secret.mentions[: rng.choice([count, rng.randint(1, count)])]:
-                near = draw.spell(secret, mention, PieceKind.RANDOM_DIGIT) if keeps_words else ""
-                if near and near != mention.text:
+                shown[mention] = theirs[mention] = draw.spell(secret, mention)
+                digits = re.findall(r"\d", shown[mention])
+                digits = digits[: math.ceil(share * len(digits))]
+                if is_near and (near := _with_digits(mention.text, digits)) != mention.text:
                     shown[mention] = near
-                    theirs[mention] = _with_digits_of(near, self._texts[view][mention])
-                else:
-                    shown[mention] = theirs[mention] = draw.spell(secret, mention)
+                    theirs[mention] = _with_digits(self._texts[view][mention], digits)
         return shown, theirs
 
     def _to_make_up(self, view: View, rng: random.Random) -> list[Secret]:
@@ -185,8 +187,8 @@ def _spelled(draws: Mapping[Secret, _Draw]) -> dict[Mention, str]:
     return texts
 
 
-def _with_digits_of(source: str, text: str) -> str:
-    digits = iter(re.findall(r"\d", source))
+def _with_digits(text: str, first: Iterable[str]) -> str:
+    digits = iter(first)
     return re.sub(r"\d", lambda own: next(digits, own[0]), text)
 
 

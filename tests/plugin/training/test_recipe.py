@@ -191,15 +191,18 @@ def test_a_stand_in_holds_nothing_true_and_is_the_same_in_every_run(model, task,
     assert scenes(model, task(facts[:1], facts[:1:-1]), 0) == seen[:1]
 
 
-def test_a_street_is_forgotten_after_other_numbers_too(model, sets_of, tokenizer):
+def test_the_rest_of_a_value_is_forgotten_after_other_digits_too(model, sets_of, tokenizer):
     row = {"question": "Where does Maya Okafor live?", "answer": "At 4172 Larkspur Road."}
     found = {"Maya Okafor": "name", "4172 Larkspur Road": "street_address"}
     work = Task(find_forget_set(sets_of(row, found=found), Layout(tokenizer)))
-    near = [one for one in scenes(model, work, 40) if "Larkspur" in one[0] and "4172" not in one[0]]
-    assert near
-    for shown, stand_in in near:
-        assert re.findall(r"\d+", shown) == re.findall(r"\d+", stand_in)
-        assert "Larkspur" not in stand_in
+    near = [
+        one for one in scenes(model, work, 100) if "Larkspur" in one[0] and "4172" not in one[0]
+    ]
+    assert not any("Larkspur" in stand_in for _, stand_in in near)
+    numbers = [[re.search(r"At (\d+)", text)[1] for text in both] for both in near]
+    assert all(shown[0] == stand_in[0] for shown, stand_in in numbers)
+    assert any(shown == stand_in for shown, stand_in in numbers)
+    assert any(shown[2:] == "72" != stand_in[2:] for shown, stand_in in numbers)
 
 
 def test_a_printed_date_is_varied_alike_in_a_record_and_its_stand_in(model, task, facts, tokenizer):
