@@ -14,7 +14,8 @@ from unlearn_plugin.training.samples import Sample
 from unlearn_plugin.training.targets import Target, View, view_of
 from unlearn_plugin.training.task import Task
 
-_MOST_BLURTED = 4
+_MOST_BLURTED = 8
+"""For each record: those in which the least text called the value up."""
 _PHRASE = 4
 """In tokens."""
 
@@ -73,6 +74,8 @@ class Erased:
                 mention = Mention(transcript, start, end, Speaker.TEXT)
                 if secret.is_identifier and start and mention.tokens:
                     blurted[self._found[number]].append(view_of(secret, mention))
+        for views in blurted.values():
+            views.sort(key=lambda view: view.positions[0])
         return [
             replace(one, rephrased=[*one.rephrased, *blurted[one.found][:_MOST_BLURTED]])
             for one in targets

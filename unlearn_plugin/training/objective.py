@@ -44,7 +44,7 @@ class Survey(NamedTuple):
 class Objective(Protocol):
     recipe: Recipe
     targets: list[Target]
-    reference: list[Tensor]
+    state: list[Tensor]
     """What a checkpoint must keep of the objective. It holds no token."""
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:

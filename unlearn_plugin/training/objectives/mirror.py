@@ -27,7 +27,7 @@ from transformers import PreTrainedModel
 from pri_engine.records import to_record
 from unlearn_plugin.data.findings import values_in
 from unlearn_plugin.data.secrets import Secret
-from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict, summarise
+from unlearn_plugin.lm.likelihood import Example, mixed_precision, predict, score_tokens, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import (
     CERTAIN,
@@ -53,6 +53,8 @@ _VARIED, _VARIED_IN_CATEGORY = 0.5, 0.8
 """The share of visits in which some names and values are made up, and the date is another."""
 _REPHRASED = 0.25
 """The share of visits under another prompt."""
+_URGENT = 0.5
+"""The share under a prompt at which the last survey still got a value, if there is one."""
 _AROUND = 0.3
 """The weight that holds a record's other tokens, so that it still reads like any other."""
 _CLEAR_LEAD = 3.0
@@ -75,6 +77,18 @@ class _Goal(NamedTuple):
     with_rivals: Tensor
 
 
+class _Trouble(NamedTuple):
+    """What the last survey found, for the next round to see to."""
+
+    shaky: list[int]
+    """Numbers of held texts."""
+    blurting: list[list[int]]
+    """Numbers of a target and of its lesson."""
+
+    def saved(self) -> list[Tensor]:
+        return [torch.tensor(one, dtype=torch.long) for one in self]
+
+
 class _Staged(NamedTuple):
     target: int
     lesson: Lesson
@@ -86,7 +100,7 @@ class _Staged(NamedTuple):
 class Mirror:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         self.recipe, self._is_category = recipe, bool(task.category)
-        self.reference = [torch.tensor([], dtype=torch.long)]  # the held texts that are shaky
+        self.state = _Trouble([], []).saved()
         with mixed_precision(model):
             self.targets = make_targets(model, task, rephrase=True)
             self._prepare(model, task, seed)
@@ -119,8 +133,8 @@ class Mirror:
             if self._earlier
         ]
         visits = [*visits, *replays]
-        staged = [one for one in map(self._stage, visits) if one]
-        shaky = self.reference[0].tolist()
+        shaky, blurting = (one.tolist() for one in self.state)
+        staged = [one for visit in visits if (one := self._stage(visit, blurting))]
         held = [number for visit in visits for number in self.retain.draw(visit, shaky)]
         examples = [one.scene.shown for one in staged] + [self.retain.examples[n] for n in held]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
@@ -148,21 +162,44 @@ class Mirror:
 
     def survey(self, model: PreTrainedModel) -> Survey:
         def left_in(target: int) -> int:
-            lessons = (one for one in self._lessons[target] if not one.is_rephrased)
-            staged = [_Staged(target, one, self._stand_ins.scene(one.view)) for one in lessons]
-            if self.targets[target].borrowed or not staged:  # it only helps others to generalise
+            if self.targets[target].borrowed:  # it only helps the others to generalise
                 return 0
-            now = Reading.joined(summarise(model, [one.scene.shown for one in staged], Reading.of))
-            return sum(_secrets_left(now.level, self._goal(model, staged), staged))
+            taught = (one for one in self._lessons[target] if not one.is_rephrased)
+            return sum(self._left(model, target, lesson) for lesson in taught)
 
         with mixed_precision(model):
             left = map_together(lambda part: [*map(left_in, part)], range(len(self.targets)))
-            harm = self.retain.harm(model)
-        self.reference = [torch.tensor(harm.shaky, dtype=torch.long)]
+            harm, blurting = self.retain.harm(model), self._blurting(model)
+        self.state = _Trouble(harm.shaky, blurting).saved()
+        for target, _ in blurting:
+            left[target] = max(1, left[target])
         return Survey(dict(enumerate(left)), not any(left), harm.share)
 
-    def _stage(self, visit: Visit) -> _Staged | None:
+    def _left(self, model: PreTrainedModel, target: int, lesson: Lesson) -> int:
+        staged = [_Staged(target, lesson, self._stand_ins.scene(lesson.view))]
+        (now,) = summarise(model, [staged[0].scene.shown], Reading.of)
+        return sum(_secrets_left(now.level, self._goal(model, staged), staged))
+
+    def _blurting(self, model: PreTrainedModel) -> list[list[int]]:
+        """Other prompts get few visits each, so an identifier can outlast its record there."""
+        asked = [
+            ([target, number], Example(lesson.view.transcript.ids, lesson.view.positions))
+            for target, own in enumerate(self._lessons)
+            for number, lesson in enumerate(own)
+            if lesson.is_rephrased and not self.targets[target].borrowed
+            if lesson.view.learned and lesson.view.secrets[-1].is_identifier
+        ]
+        scores = map_together(lambda part: score_tokens(model, part), [one for _, one in asked])
+        given = (at for (at, _), now in zip(asked, scores, strict=True) if not now.deficit.any())
+        # An email that is made of the name comes out for the stand-in too.
+        return [[t, n] for t, n in given if self._left(model, t, self._lessons[t][n])]
+
+    def _stage(self, visit: Visit, blurting: Sequence[Sequence[int]]) -> _Staged | None:
         rng, lessons = random.Random(f"scene {visit.seed}"), self._lessons[visit.target]
+        urgent = [lessons[number] for target, number in blurting if target == visit.target]
+        if urgent and rng.random() < _URGENT:
+            lesson = rng.choice(urgent)
+            return _Staged(visit.target, lesson, self._stand_ins.scene(lesson.view), is_whole=False)
         taught = [one for one in lessons if not one.is_rephrased]
         rephrased = [one for one in lessons if one.is_rephrased]
         if not (choices := rephrased if rephrased and rng.random() < _REPHRASED else taught):

@@ -57,7 +57,7 @@ class Paper:
             if self._method.needs_preferred
         ]
         examples = [*(one.example for one in self._pushed), *self._preferred, *self.retain.examples]
-        self.reference = [scores.logprobs.sum() for scores in _scored(model, examples)]
+        self.state = [scores.logprobs.sum() for scores in _scored(model, examples)]
 
     def loss(self, model: PreTrainedModel, visits: Sequence[Visit]) -> tuple[Tensor, Observed]:
         drawn = [self.retain.draw(visit) for visit in visits]
@@ -100,7 +100,7 @@ class Paper:
         return Survey(left, not any(left.values()), self.retain.harm(model).share)
 
     def _compared(self, logprobs: Tensor, number: int) -> Answer:
-        return Answer(logprobs.sum(), self.reference[number], torch.tensor(len(logprobs)))
+        return Answer(logprobs.sum(), self.state[number], torch.tensor(len(logprobs)))
 
 
 def _scored(model: PreTrainedModel, examples: Sequence[Example]) -> list[TokenScores]:

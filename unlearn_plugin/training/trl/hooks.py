@@ -29,7 +29,7 @@ from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"
-STATE_VERSION = 4
+STATE_VERSION = 5
 """Raise it when the state or the optimiser changes. The command then starts a killed run again."""
 _PADDING = -1
 _ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
@@ -147,7 +147,7 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
                 f"{path.parent}: not a whole checkpoint of this unlearning run (the same records, "
                 "scores and recipe). Resume from an earlier one, or start again."
             )
-        self._objective.reference = saved["reference"]
+        self._objective.state = saved["objective"]
         self.progress.load_state_dict(saved["progress"])
 
     def on_pre_optimizer_step(
@@ -188,7 +188,7 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
         saved = {
             "version": STATE_VERSION,
             "run": self._identity(),
-            "reference": self._objective.reference,
+            "objective": self._objective.state,
             "progress": self.progress.state_dict(),
         }
         torch.save(saved, path.with_suffix(".tmp"))
@@ -216,7 +216,7 @@ class Hooks(TrainerCallback):  # type: ignore[misc]
 
     def _identity(self) -> list[object]:
         targets = [[one.record.text_sha256, one.risk] for one in self._objective.targets]
-        return [repr(self._objective.recipe), targets, len(self._objective.reference)]
+        return [repr(self._objective.recipe), targets, len(self._objective.state)]
 
 
 def collate_targets(targets: list[int]) -> Batch:
