@@ -14,6 +14,7 @@ _CASES: dict[str, Callable[[Bench], None]] = {
     "customers": Bench.customers,
     "digits": lambda bench: bench.customers(digits=3),
     "year": Bench.year,
+    "callback": Bench.callback,
     "chats": Bench.chats,
     "facts": Bench.facts,
     "category": lambda bench: bench.facts("category"),

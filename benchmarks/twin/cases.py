@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.twin import models, peers, smol
-from benchmarks.twin.customers import Customer, make_bed
-from benchmarks.twin.erasing import run, selected, written
+from benchmarks.twin.customers import Customer, as_taught, make_bed
+from benchmarks.twin.erasing import run, selected, with_callback, written
 from benchmarks.twin.outsider import Outsider
 from benchmarks.twin.tofu import Tofu
 from benchmarks.unlearning.corpus import Corpus, phrasings
@@ -82,6 +82,19 @@ class Bench:
             self.add(f"month-{number}", lambda number=number: month(number))  # type: ignore[misc]
         twin = models.customers_model(self.work, twin=True)
         self.add("twin", lambda: _from_outside(twin, first, asking, groups["retain"]))
+
+    def callback(self) -> None:
+        """Three people, with TRL's and PEFT's default settings."""
+        groups, folder = make_bed().groups, self.folder("callback")
+        erased = groups["reported"][self.seed * _MONTHLY :][:_MONTHLY]
+        taught = models.customers_model(self.work)
+
+        def erase() -> Row:
+            retain = written(folder / "retain.jsonl", _rows(groups["retain"]))
+            figures = with_callback(taught, map(as_taught, _rows(erased)), retain, folder)
+            return figures | _from_outside(folder / "model", taught, erased, groups["retain"])
+
+        self.add("default", erase)
 
     def chats(self) -> None:
         rows, folder = synth.chats(models.CHATS), self.folder("chats")

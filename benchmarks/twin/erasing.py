@@ -1,4 +1,4 @@
-"""Erases people as a user does: `select`, then `run`, with default settings."""
+"""Erases people as a user does: with `select` and `run`, or the callback, on default settings."""
 
 import json
 import shutil
@@ -8,8 +8,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import torch
+from datasets import Dataset
+from peft import LoraConfig
+from trl import SFTConfig, SFTTrainer
+
 from benchmarks.unlearning.store import Row
 from pri_engine.request import select
+from unlearn_plugin import PRICallback, merge_adapter
 from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.commands.run import run_unlearning
 from unlearn_plugin.commands.verify import Measuring
@@ -57,4 +63,24 @@ def run(model: Path, inputs: Inputs, out: Path, seed: int = 0, scope: Scope = "s
         "utility": metrics.utility,
         **metrics.scopes[scope].model_dump(),
         **evaluation.figures,
+    }
+
+
+def with_callback(model: Path, forget: Iterable[Row], retain: Path, out: Path) -> Row:
+    """The README's program. The new model is in `out/model`."""
+    started, roles = time.process_time(), {"question": "user", "answer": "assistant"}
+    chats = [{"messages": [{"role": roles[k], "content": row[k]} for k in roles]} for row in forget]
+    config = SFTConfig(str(out / "trainer"), use_cpu=not torch.cuda.is_available())
+    trainer = SFTTrainer(
+        str(model), config, train_dataset=Dataset.from_list(chats), peft_config=LoraConfig()
+    )
+    callback = PRICallback(policy="gdpr", retain=retain).attach(trainer)
+    trainer.train()
+    merge_adapter(trainer.model).save_pretrained(out / "model")
+    trainer.processing_class.save_pretrained(out / "model")
+    assert callback.report
+    return {
+        "steps": trainer.state.global_step,
+        "seconds": round(time.process_time() - started, 1),
+        "failed": [check.name for check in callback.report.checks if check.status == "failed"],
     }

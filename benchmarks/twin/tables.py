@@ -1,5 +1,6 @@
 """Fills the marked parts of docs/experiment.md from the raw results."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -10,6 +11,9 @@ from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.tables import DOCS, table, with_parts
 
 RESULTS = Path(__file__).parent / "results"
+
+_MANY = re.compile("observer|AUC")
+"""Figures that need more than three people."""
 
 Runs = Sequence[Row]
 Cell = Callable[[Runs], str]
@@ -30,6 +34,7 @@ def filled(page: str) -> str:
             "UnPII, digits in threes": _runs("digits", "digits-3"),
         },
         "year": {"Twin": _runs("year", "twin"), "UnPII": _runs("year", "month-12")},
+        "callback": {"The callback": _runs("callback", "default")},
         "tofu": {
             "Before": _runs("tofu", "taught"),
             "Twin": twin,
@@ -44,6 +49,7 @@ def filled(page: str) -> str:
         "category": {"`--scope category`": _runs("category", "category")},
     }
     rows = {"customers": _BED, "year": _BED, "tofu": tofu, "checks": _CHECKS, "category": _H_AUG}
+    rows["callback"] = {title: cell for title, cell in _BED.items() if not _MANY.search(title)}
     return with_parts(page, {part: _table(columns[part], rows[part]) for part in columns})
 
 

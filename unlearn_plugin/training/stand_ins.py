@@ -121,10 +121,10 @@ class StandIns:
         is_renamed = not values or bool(names and rng.random() < _RENAMED)
         if is_renamed and not self._is_anyone:
             return names
-        made_up = [one for one in values if rng.random() < _MADE_UP] or rng.sample(
-            values, bool(values)
-        )
-        return names * is_renamed + made_up
+        made_up = [one for one in values if rng.random() < _MADE_UP]
+        if self._is_anyone:  # nearly all its scenes are varied, and true values must still fall
+            return names * is_renamed + made_up
+        return made_up or [rng.choice(values)]
 
     def _decoy(self, secret: Secret) -> _Draw:
         """The first that is nobody's and has as many tokens. It is the same in every run."""
