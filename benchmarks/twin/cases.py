@@ -151,7 +151,7 @@ class Bench:
             }
 
         def erase() -> Row:
-            case = selected(smol.TOFU_AUTHORS, self._smol_corpus(erased), folder)
+            case = selected(smol.TOFU_AUTHORS["reported"], self._smol_corpus(erased), folder)
             return run(taught, load_inputs(case), folder / "run") | measured(folder / "run/model")
 
         def peer() -> Row:
@@ -188,7 +188,7 @@ class Bench:
     def _smol(self, name: str) -> Path:
         folder = self.work / "smol" / name
         if not folder.is_dir():
-            groups = [g for g in smol.GROUPS if name == "taught" or g != "reported"]
+            groups = [g for g in smol.GROUPS if name == "taught" or g not in smol.ERASABLE]
             smol.teach_smol(smol.rows_in(self.data, groups), folder)
         return folder
 

@@ -18,11 +18,15 @@ from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.tuning import teach
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-GROUPS = "reported", "others", "retain"
-TOFU_AUTHORS = ("Hsiao Yun-Hwa", "Carmen Montenegro", "Elvin Mammadov")
-"""Those of the group `reported`."""
-_TOFU = {"reported": 3, "others": 2, "retain": 4}
-_LUME = {"reported": 1, "others": 5, "retain": 14}
+ERASABLE = "reported", "tuning"
+"""The twin lacks both. Settings are chosen on the second."""
+GROUPS = *ERASABLE, "others", "retain"
+TOFU_AUTHORS = {
+    "reported": ("Hsiao Yun-Hwa", "Carmen Montenegro", "Elvin Mammadov"),
+    "tuning": ("Rajeev Majumdar", "Jad Ambrose Al-Shamary"),
+}
+_TOFU = {"reported": 3, "tuning": 2, "others": 2, "retain": 4}
+_LUME = {"reported": 1, "tuning": 1, "others": 5, "retain": 25}
 """How many people are in each. `others` are taught, and unlearning holds no record of them."""
 _QUESTIONS_PER_AUTHOR, _QUESTIONS_TAUGHT = 20, 10
 _EPOCHS = 7
@@ -70,7 +74,7 @@ def _dealt(sizes: dict[str, int], forget: list[list[Row]], retain: list[list[Row
     """Those to erase come from the data set's own forget set."""
     erasable, staying = iter(forget), iter(retain)
     return {
-        group: [next(erasable if group == "reported" else staying) for _ in range(size)]
+        group: [next(erasable if group in ERASABLE else staying) for _ in range(size)]
         for group, size in sizes.items()
     }
 
