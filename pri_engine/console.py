@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import traceback
+import warnings
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
@@ -70,7 +71,9 @@ def run(app: typer.Typer, arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # an ASCII terminal cannot show a citation's §
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            app(arguments)
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # Typer's 1 would read as a failed check
             _drop_unwritten_output()

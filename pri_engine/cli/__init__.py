@@ -1,6 +1,5 @@
 """The pri-engine command."""
 
-import warnings
 from importlib.metadata import version
 from typing import Annotated
 
@@ -20,7 +19,7 @@ from pri_engine.cli.report import report
 from pri_engine.cli.score import score
 from pri_engine.cli.select import select
 from pri_engine.cli.synth import synth
-from pri_engine.console import new_app, run, warn
+from pri_engine.console import new_app, run
 
 app = new_app("Find personal data, and score its risk under a legal policy.")
 for command in (score, calc, explain, report, select, purge, desk, redact, evaluate, synth):
@@ -41,7 +40,6 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    context: typer.Context,
     _: Annotated[
         bool,
         typer.Option(
@@ -49,8 +47,7 @@ def _options(
         ),
     ] = False,
 ) -> None:
-    context.with_resource(warnings.catch_warnings())
-    warnings.showwarning = lambda message, *_, **__: warn(str(message))
+    pass
 
 
 def main() -> None:

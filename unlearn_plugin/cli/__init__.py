@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 
-from pri_engine.console import BAD_INPUT, new_app, stderr, warn
+from pri_engine.console import BAD_INPUT, new_app, stderr
 from pri_engine.console import run as run_app
 from unlearn_plugin.cli.audit import audit
 from unlearn_plugin.cli.check import check
@@ -23,8 +23,6 @@ def main() -> None:
         stderr.print(f"error: {message}", style="red")
         sys.exit(BAD_INPUT)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: warn(str(message))
-        # These are about how one library calls another, which a command's user cannot change.
-        warnings.simplefilter("ignore", FutureWarning)
+    # These are about how one library calls another, which a command's user cannot change.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
         run_app(app)
