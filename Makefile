@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-# Most of the installed modules are never imported, and compiling them all takes a minute.
+# Most of the installed modules are never imported, and compiling them all takes a minute. The rest
+# are compiled on first use, and must be kept, or every process that a test starts would do it again.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(PIP) --no-compile --constraint constraints.txt --editable
 TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)
 EXTRAS := unlearn,ner,llm,parquet,quantised,ray,desk,dev
