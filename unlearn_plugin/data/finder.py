@@ -3,13 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pri_engine import Finding, Score
 from pri_engine.attributes import about
 from pri_engine.ownership import Owner, owners_of
 from pri_engine.records import Record
 from pri_engine.values import ValueIndex, canonical, squash, words
-from unlearn_plugin.data.findings import OTHER_NUMBER, allowed_in, findings_in, text_of, values_in
+from unlearn_plugin.data.findings import (
+    OTHER_NUMBER,
+    allowed_in,
+    findings_in,
+    text_of,
+    values_in,
+    with_undetected,
+    without_findings,
+)
 from unlearn_plugin.data.guessing import chance_of, chance_of_wording
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.mentions import locate, mentions_elsewhere, without_overlaps
@@ -28,7 +37,7 @@ _ALWAYS = 0.8
 Holders = Mapping[tuple[str, str], Mapping[int, str]]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Located:
     """The findings of one value in one record."""
 
@@ -55,7 +64,7 @@ class SecretFinder:
         self, records: Sequence[Record], people: Sequence[Sequence[str]] = ()
     ) -> list[RecordSecrets]:
         """`people` has each record's pseudonyms. Without it, records are grouped by name."""
-        scored = [(record, self.scores.get(record.text_sha256)) for record in records]
+        scored = [(record, self._score_of(record)) for record in records]
         values = (value for record, score in scored if score for value in values_in(record, score))
         holders = self.population.holders(values)
         numbers: dict[str, int] = {}
@@ -65,6 +74,9 @@ class SecretFinder:
             located, skipped = (
                 self._values(record, score, transcript, chosen) if score else ([], [])
             )
+            if score and (passing := self._passing_names(located, record, holders)):
+                located = [value for value in located if value not in passing]
+                score = without_findings(record, score, [f for v in passing for f in v.findings])
             names = [v for v in located if v.attribute == "name" and v.owner is not Owner.OTHER]
             names = [name for name in names if not self._is_stock(name, record, holders, set())]
             if people:
@@ -108,15 +120,32 @@ class SecretFinder:
             value.mentions = sorted(kept, key=lambda m: (m.transcript is transcript, m.start))
         return [value for value in values if value.mentions], skipped
 
+    @cached_property
+    def _requested(self) -> ValueIndex[int]:
+        return ValueIndex(((0, *pair) for pair in self.requested), doubtful=False)
+
+    def _score_of(self, record: Record) -> Score | None:
+        """What the request names is theirs, even where a detector missed it or a part of it."""
+        score = self.scores.get(record.text_sha256)
+        return score and with_undetected(record, score, self._requested)
+
     def _attribute(self, record: Record, values: Sequence[_Located]) -> None:
-        requested = ValueIndex(((0, *pair) for pair in self.requested), doubtful=False)
         for value in values:
-            value.is_requested = bool(requested.find(value.text))
+            value.is_requested = bool(self._requested.find(value.text))
         if any(attribute == "name" for attribute, _ in self.requested):
             pairs = [(value, finding) for value in values for finding in value.findings]
             owners = owners_of(record, [finding for _, finding in pairs], self.requested)
             for (value, _), owner in zip(pairs, owners, strict=True):
                 value.owner = Owner.REQUESTER if value.is_requested else owner
+
+    def _passing_names(
+        self, values: Sequence[_Located], record: Record, holders: Holders
+    ) -> list[_Located]:
+        """A name with no data of its own, such as a father's or a book's, counts as their prose."""
+        others = [value for value in values if value.owner is Owner.OTHER]
+        if any(value.attribute != "name" for value in others):
+            return []
+        return [name for name in others if not self._is_stock(name, record, holders, set())]
 
     def _secrets(
         self,

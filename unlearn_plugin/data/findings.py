@@ -7,6 +7,7 @@ import regex
 from pri_engine import Finding, Score
 from pri_engine.records import Record
 from pri_engine.records.scores import IgnoredFinding
+from pri_engine.values import ValueIndex
 
 OTHER_NUMBER = "other_number"
 
@@ -18,7 +19,7 @@ def findings_in(record: Record, score: Score) -> tuple[list[Finding], list[Findi
     placed = _placed(record, score, score.findings)
     allowed = allowed_in(record, score)
     numbers = [
-        Finding(attribute=OTHER_NUMBER, field=name, start=start, end=end, confidence=0, detector="")
+        _undetected(OTHER_NUMBER, name, start, end)
         for name, text in record.fields.items()
         for start, end in (number.span() for number in _LONG_NUMBER.finditer(text))
         if not any(f.field == name and f.start < end and start < f.end for f in placed + allowed)
@@ -31,11 +32,33 @@ def allowed_in(record: Record, score: Score) -> list[Finding]:
     return _placed(record, score, [f for f in score.ignored if f.reason == "allowed"])
 
 
+def with_undetected(record: Record, score: Score, values: ValueIndex[int]) -> Score:
+    """The score with a finding wherever one of these values stands outside those that it has."""
+    placed, renamed = (
+        _placed(record, score, score.findings),
+        {record.answer_field: score.answer_field},
+    )
+    added = [
+        _undetected(one.attribute, renamed.get(name) or name, one.start, one.end)
+        for name, text in record.fields.items()
+        for one in values.find(text)
+        if one.certain
+        if not any(f.field == name and f.start <= one.start and one.end <= f.end for f in placed)
+    ]
+    return score.model_copy(update={"findings": [*score.findings, *added]}) if added else score
+
+
+def without_findings(record: Record, score: Score, gone: Collection[Finding]) -> Score:
+    """The score without these of `findings_in`."""
+    kept = [f for f in score.findings if not any(p in gone for p in _placed(record, score, [f]))]
+    return score.model_copy(update={"findings": kept})
+
+
 def sparing(record: Record, score: Score, spared: Collection[Finding]) -> Score:
     """The score with these of `findings_in` marked as allowed."""
-    kept = [f for f in score.findings if not any(p in spared for p in _placed(record, score, [f]))]
     allowed = (IgnoredFinding(**dict(finding), reason="allowed") for finding in spared)
-    return score.model_copy(update={"findings": kept, "ignored": [*score.ignored, *allowed]})
+    kept = without_findings(record, score, spared)
+    return kept.model_copy(update={"ignored": [*score.ignored, *allowed]})
 
 
 def text_of(record: Record, finding: Finding) -> str:
@@ -45,6 +68,12 @@ def text_of(record: Record, finding: Finding) -> str:
 def values_in(record: Record, score: Score) -> list[tuple[str, str]]:
     """Each finding's attribute and text."""
     return [(f.attribute, text_of(record, f)) for f in findings_in(record, score)[0]]
+
+
+def _undetected(attribute: str, field: str, start: int, end: int) -> Finding:
+    return Finding(
+        attribute=attribute, field=field, start=start, end=end, confidence=0, detector=""
+    )
 
 
 def _placed(record: Record, score: Score, findings: list[Finding]) -> list[Finding]:

@@ -79,7 +79,7 @@ def _manifest(
         return StoredRequest(
             file=locate(file) if file else None,
             fields=list(fields),
-            scores=[_stored_score(inputs.scores[one.record.text_sha256], one) for one in own],
+            scores=[_stored_score(one) for one in own],
             pseudonyms=[list(one.people) for one in own],
         )
 
@@ -95,7 +95,9 @@ def _manifest(
     return manifest
 
 
-def _stored_score(score: Score, found: RecordSecrets) -> Score:
+def _stored_score(found: RecordSecrets) -> Score:
     """What was left alone is marked as allowed, since a later run does not see the request."""
     spared = [f for one in found.skipped if one.reason.is_deliberate for f in one.findings]
-    return sparing(found.record, score, spared).model_copy(update={"id": "", "text_sha256": None})
+    assert found.score, "every erased record has one"
+    stored = sparing(found.record, found.score, spared)
+    return stored.model_copy(update={"id": "", "text_sha256": None})

@@ -163,6 +163,30 @@ def test_a_neighbours_value_is_left_alone_where_the_request_says_who_asked(find)
     assert values(find(chat(said, "Noted."))) == [SSN, "268-41-5573"]
 
 
+def later(first, tokenizer):
+    """As a later run finds it, which has the stored score and not the request."""
+    spared = [finding for one in first.skipped for finding in one.findings]
+    scores = {first.record.text_sha256: sparing(first.record, first.score, spared)}
+    return find_forget_set(RecordSets([first.record], scores), Layout(tokenizer)).records[0]
+
+
+@pytest.mark.parametrize("name", ["Maya Okafor Al-Amin", "Ngozi Adeyemi"], ids=["in part", "not"])
+def test_a_requested_name_is_theirs_however_it_was_detected(name, find, tokenizer):
+    found = find(chat("Who wrote it?", f"It is by {name}."), requested=[("name", name)])
+    assert not found.skipped
+    for one in (found, later(found, tokenizer)):
+        assert [m.text for secret in one.secrets for m in secret.mentions] == [name]
+
+
+def test_another_name_without_data_of_its_own_is_their_prose(find, tokenizer):
+    row = chat("Who raised Maya Okafor?", "Her aunt Priya Nair did.")
+    found = find(row, requested=[("name", "Maya Okafor")])
+    assert not found.skipped
+    for one in (found, later(found, tokenizer)):
+        assert [name.value for name in one.names] == ["Maya Okafor"]
+        assert any({"priya", "nair"} <= secret.words for secret in one.secrets)
+
+
 @pytest.mark.parametrize("earlier", [[], ["Hello", "Hello."]], ids=["one turn", "two turns"])
 @pytest.mark.parametrize(
     "texts",
@@ -174,11 +198,8 @@ def test_a_neighbours_value_is_left_alone_where_the_request_says_who_asked(find)
 )
 def test_a_later_run_finds_the_same_secrets_without_the_request(earlier, texts, find, tokenizer):
     first = find(chat(*earlier, *texts), requested=[("name", "Maya Okafor")])
-    spared = [finding for one in first.skipped for finding in one.findings]
-    scores = {first.record.text_sha256: sparing(first.record, first.score, spared)}
-    (later,) = find_forget_set(RecordSets([first.record], scores), Layout(tokenizer)).records
-    assert len(spared) == 2
-    assert values(later) == values(first) != []
+    assert len([finding for one in first.skipped for finding in one.findings]) == 2
+    assert values(later(first, tokenizer)) == values(first) != []
 
 
 def test_each_value_is_about_the_name_before_it(find):
