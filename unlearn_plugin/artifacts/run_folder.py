@@ -12,7 +12,7 @@ from unlearn_plugin.artifacts.inputs import Inputs
 from unlearn_plugin.artifacts.manifest import MANIFEST_FILE, RESULT_FILES, remove_results
 from unlearn_plugin.lm.loading import base_of
 from unlearn_plugin.lm.serving import AS_STORED, Serving
-from unlearn_plugin.training.trl.hooks import STATE_VERSION
+from unlearn_plugin.training.objective import STATE_VERSION
 
 _IDENTITY_FILE = "pri_run.txt"
 

@@ -18,6 +18,8 @@ PHRASE = 3
 """Words in a row that count as shared wording."""
 _COMMON_IN = 3, 0.04
 """A common word stands in at least so many records, and in such a share of them."""
+_USUAL = 0.3
+"""Of the records that have a phrase's first words, the share that must go on with its last."""
 
 
 class Population:
@@ -51,6 +53,13 @@ class Population:
         )
 
     @cached_property
+    def _phrase_starts(self) -> Counter[tuple[str, ...]]:
+        starts: Counter[tuple[str, ...]] = Counter()
+        for phrase, count in self._phrases.items():
+            starts[phrase[:-1]] += count
+        return starts
+
+    @cached_property
     def common_words(self) -> set[str]:
         counts = Counter(word for text in self.texts for word in set(words(text)))
         fewest = max(_COMMON_IN[0], _COMMON_IN[1] * len(self.records))
@@ -64,6 +73,15 @@ class Population:
         """Positions in a field's words that lie in a phrase of another record."""
         starts = (i for i, phrase in enumerate(phrases_of(said)) if self.count(phrase))
         return {position for i in starts for position in range(i - PHRASE + 1, i + 1)}
+
+    def usual_words(self, said: Sequence[str]) -> set[int]:
+        """Positions of the words that other records would lead one to expect there."""
+        return {
+            position
+            for position, phrase in enumerate(phrases_of(said))
+            if phrase[-1] in self.common_words
+            or self.count(phrase) > _USUAL * self._phrase_starts[phrase[:-1]]
+        }
 
     def holders(self, values: Iterable[tuple[str, str]]) -> dict[tuple[str, str], dict[int, str]]:
         """For each (attribute, value): the records that hold it, each with the text before it."""

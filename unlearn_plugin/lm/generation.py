@@ -10,6 +10,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -49,14 +50,19 @@ class _Die:
     rows: int
 
     def roll(self) -> float:
-        self._offset = random.Random(self.seed).random()
-        return (self.place + self._offset) / self.rows
+        return (self.place + _offset(self.seed)) / self.rows
 
     def follow(self, token: int, low: float, high: float) -> None:
         """Joins the rows whose numbers fell between the same token's bounds."""
-        first, end = (math.ceil(bound * self.rows - self._offset) for bound in (low, high))
+        offset = _offset(self.seed)
+        first, end = (math.ceil(bound * self.rows - offset) for bound in (low, high))
         first, end = min(first, self.place), max(end, self.place + 1)  # whatever the rounding
         self.seed, self.place, self.rows = f"{self.seed} {token}", self.place - first, end - first
+
+
+@lru_cache(maxsize=_MOST_ROWS)
+def _offset(seed: str) -> float:
+    return random.Random(seed).random()
 
 
 Dice = Sequence[_Die] | None

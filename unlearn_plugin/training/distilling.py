@@ -56,8 +56,8 @@ class Reading(NamedTuple):
     def without(self, is_gone: Tensor) -> "Reading":
         """As if the tokens at these places did not exist: the rest gain in proportion."""
         kept = self.odds.masked_fill(is_gone, _NEVER)
-        total = _rest(self.odds[:, 1:]) + kept[:, 1:].exp().sum(-1)
-        return Reading(self.tokens, kept - total.log()[:, None] * is_gone.any(-1, keepdim=True))
+        lost = self._total_with(kept[:, 1:]) * is_gone.any(-1, keepdim=True)
+        return Reading(self.tokens, kept - lost)
 
     def spelled(self, own: Tensor) -> "Reading":
         """The same reading for a text with other tokens, each as likely as the one it replaces.
@@ -68,9 +68,12 @@ class Reading(NamedTuple):
         rivals = torch.where(is_taken, self.tokens[:, :1], self.tokens[:, 1:])
         before = self.odds[:, 1:]
         after = torch.where(is_taken, before.minimum(self.odds[:, :1]), before)
-        total = _rest(before) + after.exp().sum(-1)
-        odds = torch.cat([self.odds[:, :1], after - total.log()[:, None]], -1)
+        odds = torch.cat([self.odds[:, :1], after - self._total_with(after)], -1)
         return Reading(torch.cat([own[:, None], rivals], -1), odds)
+
+    def _total_with(self, rivals: Tensor) -> Tensor:
+        """The log of what all other tokens would add up to, if the rivals had these odds."""
+        return (_rest(self.odds[:, 1:]) + rivals.exp().sum(-1)).log()[:, None]
 
 
 def odds_for(tokens: Sequence[Tensor], predictions: Sequence[Prediction]) -> Tensor:

@@ -1,8 +1,9 @@
 """Keeps what is to be forgotten out of the texts that the model is held to."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, takewhile
 
 from pri_engine.values import ValueIndex
 from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets
@@ -16,7 +17,7 @@ from unlearn_plugin.training.task import Task
 
 _MOST_BLURTED = 8
 """For each record: those in which the least text called the value up."""
-_PHRASE = 4
+_PHRASE, _LEAD_IN = 4, 2
 """In tokens."""
 
 
@@ -84,12 +85,36 @@ class Erased:
 
 def without_own_words(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> list[Sample]:
     """With the people's own words unscored, which the model recites to strangers too."""
-    own = {_phrase(x.view.transcript.ids, at) for x in lessons for at in x.own_prose}
-    kept = (
-        Sample(Example(one.ids, [at for at in one.scored if _phrase(one.ids, at) not in own]), n)
-        for one, n in samples
-    )
-    return [sample for sample in kept if sample.example.scored]
+    owners: dict[tuple[int, ...], set[Lesson]] = defaultdict(set)
+    for lesson in lessons:
+        for at in lesson.own_prose:
+            owners[_phrase(lesson.view.transcript.ids, at)].add(lesson)
+
+    def still_scored(example: Example) -> list[int]:
+        hits = {at: owners.get(_phrase(example.ids, at), ()) for at in example.scored}
+        # Someone else's story may begin with the same word, and must be held there too.
+        counts = Counter(chain(*hits.values()))
+        recited = {one for one in counts if counts[one] >= min(2, len(one.own_prose))}
+        return [at for at, own in hits.items() if recited.isdisjoint(own)]
+
+    return _narrowed(samples, still_scored)
+
+
+def up_to_a_lead_in(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> list[Sample]:
+    """Each until words that led up to a learned value. A detector misses many of what follows."""
+    mentions = (mention for lesson in lessons for mention in lesson.view.learned)
+    lead_ins = {_phrase(one.transcript.ids, one.tokens[0] - 1, _LEAD_IN) for one in mentions}
+
+    def still_scored(one: Example) -> list[int]:
+        return [
+            *takewhile(lambda at: _phrase(one.ids, at - 1, _LEAD_IN) not in lead_ins, one.scored)
+        ]
+
+    return _narrowed(samples, still_scored)
+
+
+def _narrowed(samples: Iterable[Sample], scored: Callable[[Example], list[int]]) -> list[Sample]:
+    return [Sample(Example(one.ids, own), n) for one, n in samples if (own := scored(one))]
 
 
 def learned_names(lessons: Iterable[Lesson]) -> list[list[int]]:
@@ -104,5 +129,5 @@ def learned_names(lessons: Iterable[Lesson]) -> list[list[int]]:
     ]
 
 
-def _phrase(ids: Sequence[int], end: int) -> tuple[int, ...]:
-    return tuple(ids[max(0, end + 1 - _PHRASE) : end + 1])
+def _phrase(ids: Sequence[int], end: int, length: int = _PHRASE) -> tuple[int, ...]:
+    return tuple(ids[max(0, end + 1 - length) : end + 1])

@@ -10,6 +10,9 @@ from transformers import PreTrainedModel
 from unlearn_plugin.training.recipes import Recipe
 from unlearn_plugin.training.targets import Target
 
+STATE_VERSION = 6
+"""Raise it when the state or the optimiser changes. The command then starts a killed run again."""
+
 
 class Visit(NamedTuple):
     """One record's turn in one step."""

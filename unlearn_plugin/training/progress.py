@@ -24,7 +24,7 @@ _MOST_JUMPS = 8
 _UNHARMED = 0.001
 """Twelve runs that each lose this share stay well within the 5% that may be lost in all."""
 _WRECKED = 0.5
-_RUINED = 0.9
+_RUINED = 0.7
 """Muon's steps are bounded, so too high a rate ruins a model without the loss ever exploding."""
 _ROUNDS_TO_REPAIR = 2
 """How long to go on, with everything forgotten, for the held texts to recover."""

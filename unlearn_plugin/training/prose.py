@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -23,7 +24,7 @@ from unlearn_plugin.data.mentions import locate
 from unlearn_plugin.data.population import Population
 from unlearn_plugin.data.secrets import Mention, RecordSecrets
 from unlearn_plugin.data.terms import WORD
-from unlearn_plugin.lm.likelihood import Example, evaluating, predict, summarise
+from unlearn_plugin.lm.likelihood import Example, Prediction, evaluating, predict, summarise
 from unlearn_plugin.lm.processes import map_together
 from unlearn_plugin.training.distilling import Reading
 from unlearn_plugin.training.scenes import Version
@@ -44,13 +45,13 @@ class Lesson:
     view: View
     is_rephrased: bool
     old: Reading
-    levels: Tensor
-    """Each token's log-odds: a stranger's where it is the person's own, and else as in `old`."""
+    goal: Reading
+    """As in a stranger's record where a token is the person's own prose, and else as in `old`."""
 
-    @property
+    @cached_property
     def own_prose(self) -> list[int]:
         """Positions in the transcript."""
-        return [*compress(self.view.positions, self.levels < self.old.level)]
+        return [*compress(self.view.positions, self.goal.level < self.old.level)]
 
     @cached_property
     def size(self) -> int:
@@ -63,11 +64,11 @@ def lessons_of(
 ) -> list[list[Lesson]]:
     """For each target, the views in which the model knows something of the person."""
 
-    def read(asked: tuple[int, View]) -> tuple[Reading, Tensor]:
+    def read(asked: tuple[int, View]) -> tuple[Reading, Reading]:
         number, view = asked
         (old,) = summarise(model, [view.example], Reading.of)
         found = targets[number].found
-        return old, _levels(model, found, view, stand_ins, old, forget_set.population)
+        return old, _goal(model, found, view, stand_ins, old, forget_set.population)
 
     views = [(n, view) for n, one in enumerate(targets) for view in (*one.views, *one.rephrased)]
     readings = map_together(lambda part: [*map(read, part)], views)
@@ -80,14 +81,14 @@ def lessons_of(
     return lessons
 
 
-def _levels(
+def _goal(
     model: PreTrainedModel,
     found: RecordSecrets,
     view: View,
     stand_ins: StandIns,
     old: Reading,
     population: Population,
-) -> Tensor:
+) -> Reading:
     said = {at for one in view.prose for at in view.transcript.tokens_in(one.start, one.end)}
     values = (mention for secret in view.secrets for mention in secret.mentions)
     said -= {at for mention in (*values, *_spared(found, view)) for at in mention.tokens}
@@ -98,66 +99,75 @@ def _levels(
     is_judged = torch.tensor([at in said for at in view.positions])
     is_judged &= known > _KNOWN
     if not is_judged.any():
-        return old.level
+        return old
     strangers = stand_ins.strangers(view, _STRANGERS)
 
-    def read(replaced: Collection[int]) -> Tensor:
-        each = [_read_as(model, view, one, old, replaced, n) for n, one in enumerate(strangers)]
-        return torch.stack(each).median(0).values
+    def read(replaced: Collection[int]) -> Reading:
+        texts = [_Disguised.of(view, one, old, replaced, n) for n, one in enumerate(strangers)]
+        with evaluating(model):
+            predictions = predict(model, [one.example for one in texts])
+            each = [one.reading(now, old) for one, now in zip(texts, predictions, strict=True)]
+        return each[0].at_level(torch.stack([one.level for one in each]).median(0).values)
 
-    def is_own(stranger: Tensor) -> Tensor:
-        return is_judged & (known - logsigmoid(stranger) > _OWN_BY)
+    def is_own(level: Tensor) -> Tensor:
+        return is_judged & (known - logsigmoid(level) > _OWN_BY)
 
     # Wording that others' records have too is the person's own only if it goes with the name.
-    stranger = read(()) if view.secrets and (is_judged & ~is_uncommon).any() else old.level
+    renamed = read(()) if view.secrets else old
+    level = renamed.level
     if (is_judged & is_uncommon).any():
         # An own word calls up the next, so none may stay.
-        replaced = uncommon.union(compress(view.positions, is_own(stranger)))
-        stranger = read(replaced).where(is_uncommon, stranger)
-    return stranger.where(is_own(stranger), old.level)
+        replaced = uncommon.union(compress(view.positions, is_own(level)))
+        level = read(replaced).level.where(is_uncommon, level)
+    # The old model's next best guesses are other words for the truth, so the stranger's take over.
+    return renamed.at_level(level).where(is_own(level), old)
 
 
 def _wording(view: View, population: Population) -> tuple[set[int], set[int]]:
-    """The tokens of words that others' records use often or in the same phrase, and the rest."""
+    """The tokens of words that are usual there in others' records, and of the rest."""
     transcript = view.transcript
     common: set[int] = set()
     uncommon: set[int] = set()
     for passage in transcript.passages:
         said = list(WORD.finditer(transcript.text, passage.start, passage.end))
-        in_phrases = population.shared_words([squash(word[0]) for word in said])
+        usual = population.usual_words([squash(word[0]) for word in said])
         for number, word in enumerate(said):
-            is_common = number in in_phrases or squash(word[0]) in population.common_words
-            (common if is_common else uncommon).update(transcript.tokens_in(*word.span()))
+            (common if number in usual else uncommon).update(transcript.tokens_in(*word.span()))
     return common, uncommon
 
 
-def _read_as(
-    model: PreTrainedModel,
-    view: View,
-    stranger: Version,
-    old: Reading,
-    replaced: Collection[int],
-    seed: int,
-) -> Tensor:
-    """The view's log-odds in a stranger's text, where the `replaced` tokens give way to rivals."""
-    transcript, places = stranger.transcript, stranger.originals()
-    rng, ids = random.Random(seed), list(transcript.ids)
-    special = transcript.tokenizer.added_tokens_decoder.keys()
-    substitutes: dict[int, int] = {}
-    is_repeated = []
-    for at, place in places.items():
-        own, *rivals = old.tokens[place].tolist()
-        is_repeated.append(own in substitutes and view.positions[place] in replaced)
-        if view.positions[place] in replaced:
-            choices = [rival for rival in rivals if rival not in special] or rivals
-            ids[at] = substitutes.setdefault(own, rng.choice(choices))
-    with evaluating(model):
-        (now,) = predict(model, [Example(ids, [*places])])
-        true = now._replace(tokens=now.tokens.new_tensor([transcript.ids[at] for at in places]))
-        level, copied = (one.odds(one.tokens[:, None])[:, 0].cpu() for one in (true, now))
-    # Any model repeats a word that it was shown.
-    level = level.maximum(copied).where(torch.tensor(is_repeated), level)
-    return old.level.index_put((torch.tensor([*places.values()]),), level)
+class _Disguised(NamedTuple):
+    """A view as a stranger's, in which some tokens have given way to rivals."""
+
+    example: Example
+    places: list[int]
+    """In the view, of each token that is scored."""
+    is_repeated: list[bool]
+
+    @classmethod
+    def of(
+        cls, view: View, stranger: Version, old: Reading, replaced: Collection[int], seed: int
+    ) -> "_Disguised":
+        places, rng, ids = stranger.originals(), random.Random(seed), list(stranger.transcript.ids)
+        special = stranger.transcript.tokenizer.added_tokens_decoder.keys()
+        substitutes: dict[int, int] = {}
+        is_repeated = []
+        for at, place in places.items():
+            own, *rivals = old.tokens[place].tolist()
+            is_repeated.append(own in substitutes and view.positions[place] in replaced)
+            if view.positions[place] in replaced:
+                choices = [rival for rival in rivals if rival not in special] or rivals
+                ids[at] = substitutes.setdefault(own, rng.choice(choices))
+        return cls(Example(ids, [*places]), [*places.values()], is_repeated)
+
+    def reading(self, now: Prediction, old: Reading) -> Reading:
+        """Of the view's true tokens here, and as in `old` where an edit took their place."""
+        true = Reading.of(now._replace(tokens=old.tokens[self.places, 0].to(now.tokens.device)))
+        # Any model repeats a word that it was shown.
+        copied = true.level.maximum(now.odds(now.tokens[:, None])[:, 0].cpu())
+        true = true.at_level(copied.where(torch.tensor(self.is_repeated), true.level))
+        places = (torch.tensor(self.places),)
+        return Reading(*(a.index_put(places, b) for a, b in zip(old, true, strict=True)))
 
 
 def _spared(found: RecordSecrets, view: View) -> list[Mention]:

@@ -39,8 +39,10 @@ _SURE = 1.1
 """A token with these log-odds leads any other by a nat, so it does not give way by chance."""
 _SHAKY = -0.05
 """In nats. A sure token that has fallen by this much is on its way to being lost."""
+_FADING = -0.3
+"""A text that loses this much in each run, as at a namesake's name, is soon no longer sampled."""
 _RECORDS_SEARCHED = 4096
-_RECITED = 0.5
+_RECITED = 1.5
 """A sample that was to be expected so many times is a real text, which the model knows by heart."""
 _RESTORED = 0.4
 """The share of its way to certainty that a known token gains. All of it would be a new
@@ -63,6 +65,8 @@ class _Held(NamedTuple):
     goal: Reading
     known: Tensor
     """The old log-probability of each token that the model knew by heart, and else NaN."""
+    whole: float
+    """Of the whole text."""
 
 
 class RetainPool:
@@ -132,9 +136,10 @@ class RetainPool:
         scores = map_together(lambda part: score_tokens(model, part), watched)
         lost, shaky = [], []
         for number, now in zip(self._watched, scores, strict=True):
-            known = self._held[number].known
+            _, known, whole = self._held[number]
             lost.append(bool(now.deficit[~known.isnan()].any()))
-            shaky += [number] * (int((now.logprobs < known + _SHAKY).any()) + 2 * lost[-1])
+            is_shaky = (now.logprobs < known + _SHAKY).any() or now.logprobs.sum() < whole + _FADING
+            shaky += [number] * (int(is_shaky) + 2 * lost[-1])
         return Harm(fmean(lost or [0]), shaky)
 
     def _hold(self, example: Example, old: Reading, least: float) -> _Held:
@@ -155,6 +160,7 @@ class RetainPool:
         return _Held(
             goal.at_level(goal.level + _RESTORED * is_known * (CERTAIN - goal.level).clamp(min=0)),
             logsigmoid(old.level).where(is_known & (old.level > _SURE), torch.nan),
+            float(logsigmoid(old.level).sum()),
         )
 
 

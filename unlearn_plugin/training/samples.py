@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from transformers import PreTrainedModel
@@ -16,13 +16,13 @@ from unlearn_plugin.training.targets import Target
 from unlearn_plugin.training.task import Task
 
 MOST_HELD_TOKENS = 768
-_TEXTS_PER_TARGET, _FEWEST_TARGETS = 20, 4
-_CHEAP_WORK = 1e11
+_TEXTS_PER_TARGET, _FEWEST_TARGETS = 10, 8
+_CHEAP_WORK = 3e11
 """Parameters times tokens that take a CPU a few seconds."""
 _LONGER = 1.2
 _MOST_SAMPLES = 12000
-_RENAMED = 0.75
-"""The share of samples that answer a prompt, where the model cannot write its own."""
+_PROMPTED = 0.75
+"""The share of samples that answer a prompt of ours, where the model's own would not do."""
 _NAMESAKES = 0.5
 _ALIKE = 0.4
 """Of the others, the share that begin as an erased record does. Facts of its kind suffer first."""
@@ -39,7 +39,7 @@ def cheap_texts(model: PreTrainedModel, length: int) -> int:
 
 
 def texts_worth_reading(model: PreTrainedModel, targets: int, length: int) -> int:
-    """About as many as a round draws, or more where they cost next to nothing."""
+    """About as many as a round draws at random, or more where they cost next to nothing."""
     return max(_TEXTS_PER_TARGET * max(targets, _FEWEST_TARGETS), cheap_texts(model, length))
 
 
@@ -51,7 +51,6 @@ def own_samples(
     seed: int,
 ) -> list[Sample]:
     """Distinct texts that are not in the retain set. They may repeat a secret."""
-    rng, tokenizer = random.Random(seed), task.forget_set.layout.tokenizer
     transcripts = [one for target in targets for one in target.found.transcripts]
     models = list(retained) or [example for one in transcripts if (example := one.spoken())]
     if not models:
@@ -60,27 +59,17 @@ def own_samples(
     usual = sorted(len(one.ids) for one in models)[len(models) * 19 // 20]
     longest = int(_LONGER * max(usual, *(len(one.ids) for one in transcripts)))
     longest = min(longest, MOST_HELD_TOKENS, context_of(model))
-    names = [
-        name.split() for name in dict.fromkeys(task.forget_set.population.values.get("name", ()))
-    ]
-    wanted, prompts = texts_worth_reading(model, len(targets), longest), []
-    asked = {target: _must_be_asked(target) for target in targets}
-    for example in rng.choices(models, k=min(_MOST_SAMPLES, wanted)):
-        target, opening = rng.choice(targets), example.ids[: example.scored[0]]
-        near = opening
-        if asked[target] and names and not task.category and rng.random() < _RENAMED:
-            near = _renamed(target.found, names, rng)
-        elif not task.category and rng.random() < _ALIKE:
-            near = _before_the_name(target.found) or opening
-        opening = near if len(near) < longest else opening
-        prompts.append(Prompt(tuple(opening), max(1, longest - len(opening))))
+    rng, count = random.Random(seed), texts_worth_reading(model, len(targets), longest)
+    like = rng.choices(models, k=min(_MOST_SAMPLES, count))
+    openings = _openings(task, targets, like, longest, rng)
+    prompts = [Prompt(tuple(opening), max(1, longest - len(opening))) for opening in openings]
     # In a chat, the end-of-text token only ends a turn.
+    tokenizer = task.forget_set.layout.tokenizer
     stop = [] if transcripts[0].is_templated else [tokenizer.eos_token_id]
-    written = sample(model, prompts, stop, seed)
     marks = {*tokenizer.added_tokens_decoder}
     most_marks = max(sum(token in marks for token in one.ids) for one in models)
     starts = {}
-    for prompt, new in zip(prompts, written, strict=True):
+    for prompt, new in zip(prompts, sample(model, prompts, stop, seed), strict=True):
         ids = (*prompt.ids, *new, *stop * (len(new) < prompt.limit))
         ends = [at + 1 for at, token in enumerate(ids) if token in marks]
         # A chat goes on past its last turn with noise. And no detector finds a value cut short.
@@ -96,6 +85,25 @@ def own_samples(
     ]
 
 
+def _openings(
+    task: Task, targets: Sequence[Target], like: Sequence[Example], longest: int, rng: random.Random
+) -> Iterator[Sequence[int]]:
+    """One for each text in `like`: its own, or one that leads to facts like the erased ones."""
+    staying = dict.fromkeys(task.forget_set.population.values.get("name", ()))
+    names = [name.split() for name in staying]
+    asked = {target: _must_be_asked(target) for target in targets}
+    alike = {target: _before_the_name(target.found) for target in targets}
+    for example in like:
+        target, opening = rng.choice(targets), example.ids[: example.scored[0]]
+        if task.category:
+            near = _scrambled(target.found, rng) if rng.random() < _PROMPTED else opening
+        elif asked[target] and names and rng.random() < _PROMPTED:
+            near = _renamed(target.found, names, rng)
+        else:
+            near = (rng.random() < _ALIKE and alike[target]) or opening
+        yield near if len(near) < longest else opening
+
+
 def _must_be_asked(target: Target) -> bool:
     """A model that was tuned on replies alone knows people, but never brings up their names."""
     found = target.found
@@ -109,6 +117,16 @@ def _before_the_name(found: RecordSecrets) -> list[int]:
     mentions = (m for one in (*found.names, *found.secrets) for m in one.mentions)
     starts = [mention.start for mention in mentions if mention.transcript is transcript]
     return transcript.ids_before(min(starts)) if starts else []
+
+
+def _scrambled(found: RecordSecrets, rng: random.Random) -> list[int]:
+    """The record's prompt with any other words, which call up whatever else the model knows."""
+    transcript, passages = found.transcript, found.transcript.passages
+    ids = transcript.ids_before(passages[:2][-1].start) if passages else transcript.ids[:1]
+    said = transcript.tokens_in(passages[0].start, passages[0].end) if passages else []
+    for at in (at for at in said if at < len(ids) - 1):
+        ids[at] = rng.randrange(transcript.tokenizer.vocab_size)
+    return ids
 
 
 def _renamed(found: RecordSecrets, names: Sequence[Sequence[str]], rng: random.Random) -> list[int]:

@@ -17,7 +17,7 @@ from unlearn_plugin.data.record_sets import EarlierRequest
 from unlearn_plugin.evaluation.checks.prose import _sentences
 from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
-from unlearn_plugin.training.erased import Erased, learned_names
+from unlearn_plugin.training.erased import Erased, learned_names, up_to_a_lead_in, without_own_words
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.objectives import objective_for
 from unlearn_plugin.training.progress import Ending, Progress
@@ -174,6 +174,39 @@ def test_a_usual_word_after_the_name_is_not_their_own_sentence(task, facts):
     assert [only.transcript.text[start:end] for start, end, _ in only.words] == ["Mole", "wren"]
 
 
+def test_a_word_that_one_other_record_has_there_by_chance_is_not_usual(task, facts):
+    rooms = "shed", "attic", "barn", "hall", "loft"
+    others = [{"text": f"It broke in the {room}."} for room in rooms] + [{"text": "Bye for now."}]
+    population = task(facts[:1], others).forget_set.population
+    assert population.usual_words("it broke in the shed".split()) == {0, 1, 2, 3}
+    assert population.usual_words("bye for now".split()) == {1, 2}
+
+
+class Taught:
+    def __init__(self, ids, own_prose=(), value=()):
+        transcript = SimpleNamespace(ids=ids)
+        learned = [SimpleNamespace(transcript=transcript, tokens=value)] if value else []
+        self.own_prose = own_prose
+        self.view = SimpleNamespace(transcript=transcript, learned=learned)
+
+
+def still_held(narrow, lesson, ids):
+    (sample,) = narrow([Sample(Example(ids, range(1, len(ids))), 1)], [lesson])
+    return sample.example.tokens
+
+
+def test_a_sample_that_only_begins_like_an_erased_story_is_held_whole():
+    story = Taught([1, 2, 3, 40, 41, 42], own_prose=[3, 4, 5])
+    assert still_held(without_own_words, story, [1, 2, 3, 40, 50]) == [2, 3, 40, 50]
+    assert still_held(without_own_words, story, [1, 2, 3, 40, 41, 50]) == [2, 3, 50]
+
+
+def test_in_a_category_a_sample_is_held_only_up_to_where_a_value_would_stand():
+    record = Taught([1, 2, 3, 40, 41], value=[3, 4])
+    assert still_held(up_to_a_lead_in, record, [7, 8, 2, 3, 60, 61]) == [8, 2, 3]
+    assert still_held(up_to_a_lead_in, record, [7, 8, 3, 60]) == [8, 3, 60]
+
+
 def scenes(model, work, count):
     (target,) = make_targets(model, work, rephrase=False)
     stand_ins, decode = StandIns(work.forget_set, []), work.forget_set.layout.tokenizer.decode
@@ -305,6 +338,20 @@ def test_where_two_real_texts_part_neither_is_made_certain(model, task, facts):
     beside, _ = goal_of(model, targets, text, other)
     assert alone[token].logit() > before[token].logit() + 0.5
     assert beside.allclose(before, atol=1e-3)
+
+
+def test_a_text_that_fades_where_two_part_is_seen_to_in_the_next_round(model, task, facts):
+    work = task(facts[:1])
+    answer = work.forget_set.layout.answer(task(facts[2:3]).forget_set.records[0].record)
+    start, token = answer.ids[:-2], answer.ids[-2]
+    texts = [Example([*start, last], [*answer.scored[:-2], len(start)]) for last in (token, 5)]
+    pool = RetainPool(model, make_targets(model, work, rephrase=False), texts)
+
+    def lower(module, inputs, logits):
+        return logits - (torch.arange(logits.shape[-1]) == 5).float()
+
+    with model.lm_head.register_forward_hook(lower):
+        assert pool.harm(model) == (0, [1])
 
 
 def test_a_given_name_that_nobody_else_has_is_not_held_among_the_rivals(teach, task, facts):

@@ -37,7 +37,7 @@ from unlearn_plugin.training.distilling import (
     logprobs_of,
     odds_for,
 )
-from unlearn_plugin.training.erased import Erased, learned_names, without_own_words
+from unlearn_plugin.training.erased import Erased, learned_names, up_to_a_lead_in, without_own_words
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.prose import Lesson, lessons_of
@@ -59,10 +59,10 @@ _AROUND = 0.3
 """The weight that holds a record's other tokens, so that it still reads like any other."""
 _CLEAR_LEAD = 3.0
 """In nats, times the root of the number of tokens: a secret this far above its goal is left."""
-
-
 _LEAD_SHARE = 0.3
 """Nor is it left within this share of its goal's surprisal: decoys differ by as much."""
+_REMOTE = -12.0
+"""In log-odds. A token below this is not worth another round, however low its goal."""
 
 
 class _Goal(NamedTuple):
@@ -77,18 +77,6 @@ class _Goal(NamedTuple):
     with_rivals: Tensor
 
 
-class _Trouble(NamedTuple):
-    """What the last survey found, for the next round to see to."""
-
-    shaky: list[int]
-    """Numbers of held texts."""
-    blurting: list[list[int]]
-    """Numbers of a target and of its lesson."""
-
-    def saved(self) -> list[Tensor]:
-        return [torch.tensor(one, dtype=torch.long) for one in self]
-
-
 class _Staged(NamedTuple):
     target: int
     lesson: Lesson
@@ -100,7 +88,7 @@ class _Staged(NamedTuple):
 class Mirror:
     def __init__(self, model: PreTrainedModel, task: Task, recipe: Recipe, seed: int) -> None:
         self.recipe, self._is_category = recipe, bool(task.category)
-        self.state = _Trouble([], []).saved()
+        self._remember(shaky=[], urgent=[])
         with mixed_precision(model):
             self.targets = make_targets(model, task, rephrase=True)
             self._prepare(model, task, seed)
@@ -118,6 +106,8 @@ class Mirror:
         self._lessons = lessons_of(model, self.targets, self._stand_ins, own)
         lessons = [*chain(*self._lessons)]
         samples = without_own_words(compress(texts, map(task.may_hold, scores)), lessons)
+        if self._is_category:
+            samples = up_to_a_lead_in(samples, lessons)
         self.retain = RetainPool(model, self.targets, records, samples, learned_names(lessons))
         self._shared = {
             one: self.retain.shared_start(one.view.transcript.ids) - one.view.positions[0]
@@ -133,8 +123,8 @@ class Mirror:
             if self._earlier
         ]
         visits = [*visits, *replays]
-        shaky, blurting = (one.tolist() for one in self.state)
-        staged = [one for visit in visits if (one := self._stage(visit, blurting))]
+        shaky, urgent = (one.tolist() for one in self.state)
+        staged = [one for visit in visits if (one := self._stage(visit, urgent))]
         held = [number for visit in visits for number in self.retain.draw(visit, shaky)]
         examples = [one.scene.shown for one in staged] + [self.retain.examples[n] for n in held]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
@@ -161,44 +151,43 @@ class Mirror:
         return total, observed
 
     def survey(self, model: PreTrainedModel) -> Survey:
-        def left_in(target: int) -> int:
-            if self.targets[target].borrowed:  # it only helps the others to generalise
-                return 0
-            taught = (one for one in self._lessons[target] if not one.is_rephrased)
-            return sum(self._left(model, target, lesson) for lesson in taught)
-
-        with mixed_precision(model):
-            left = map_together(lambda part: [*map(left_in, part)], range(len(self.targets)))
-            harm, blurting = self.retain.harm(model), self._blurting(model)
-        self.state = _Trouble(harm.shaky, blurting).saved()
-        for target, _ in blurting:
-            left[target] = max(1, left[target])
-        return Survey(dict(enumerate(left)), not any(left), harm.share)
-
-    def _left(self, model: PreTrainedModel, target: int, lesson: Lesson) -> int:
-        staged = [_Staged(target, lesson, self._stand_ins.scene(lesson.view))]
-        (now,) = summarise(model, [staged[0].scene.shown], Reading.of)
-        return sum(_secrets_left(now.level, self._goal(model, staged), staged))
-
-    def _blurting(self, model: PreTrainedModel) -> list[list[int]]:
-        """Other prompts get few visits each, so an identifier can outlast its record there."""
-        asked = [
-            ([target, number], Example(lesson.view.transcript.ids, lesson.view.positions))
+        lessons = {
+            (target, number): lesson
             for target, own in enumerate(self._lessons)
+            if not self.targets[target].borrowed  # it only helps the others to generalise
             for number, lesson in enumerate(own)
-            if lesson.is_rephrased and not self.targets[target].borrowed
-            if lesson.view.learned and lesson.view.secrets[-1].is_identifier
-        ]
-        scores = map_together(lambda part: score_tokens(model, part), [one for _, one in asked])
-        given = (at for (at, _), now in zip(asked, scores, strict=True) if not now.deficit.any())
-        # An email that is made of the name comes out for the stand-in too.
-        return [[t, n] for t, n in given if self._left(model, t, self._lessons[t][n])]
+        }
+        with mixed_precision(model):
+            harm, blurted = self.retain.harm(model), _blurted(model, [*lessons.values()])
+            asked = [at for at, one in lessons.items() if not one.is_rephrased or one in blurted]
+            counts = map_together(lambda part: self._left(model, part), asked)
+        left, urgent = dict.fromkeys(range(len(self.targets)), 0), []
+        for (target, number), count in compress(zip(asked, counts, strict=True), counts):
+            if lessons[target, number].is_rephrased:  # these come last
+                urgent.append((target, number))
+                left[target] = max(1, left[target])
+            else:
+                left[target] += count
+        self._remember(harm.shaky, urgent)
+        return Survey(left, not any(left.values()), harm.share)
 
-    def _stage(self, visit: Visit, blurting: Sequence[Sequence[int]]) -> _Staged | None:
+    def _remember(self, shaky: Sequence[int], urgent: Sequence[tuple[int, int]]) -> None:
+        """For the next round: numbers of held texts, and of a target and its lesson."""
+        self.state = [torch.tensor(one, dtype=torch.long) for one in (shaky, urgent)]
+
+    def _left(self, model: PreTrainedModel, places: Sequence[tuple[int, int]]) -> list[int]:
+        lessons = ((target, self._lessons[target][number]) for target, number in places)
+        staged = [_Staged(at, one, self._stand_ins.scene(one.view)) for at, one in lessons]
+        if not staged:
+            return []
+        now = Reading.joined(summarise(model, [one.scene.shown for one in staged], Reading.of))
+        return _secrets_left(now.level, self._goal(model, staged), staged)
+
+    def _stage(self, visit: Visit, urgent: Sequence[Sequence[int]]) -> _Staged | None:
         rng, lessons = random.Random(f"scene {visit.seed}"), self._lessons[visit.target]
-        urgent = [lessons[number] for target, number in blurting if target == visit.target]
-        if urgent and rng.random() < _URGENT:
-            lesson = rng.choice(urgent)
+        first = [lessons[number] for target, number in urgent if target == visit.target]
+        if first and rng.random() < _URGENT:
+            lesson = rng.choice(first)
             return _Staged(visit.target, lesson, self._stand_ins.scene(lesson.view), is_whole=False)
         taught = [one for one in lessons if not one.is_rephrased]
         rephrased = [one for one in lessons if one.is_rephrased]
@@ -216,7 +205,7 @@ class Mirror:
         places = [[row.original or 0 for row in one.scene.rows] for one in staged]
         each = [*zip((one.lesson for one in staged), places, strict=True)]
         old = Reading.joined([lesson.old.rows(own) for lesson, own in each])
-        levels = torch.cat([lesson.levels[own] for lesson, own in each])
+        fixed = Reading.joined([lesson.goal.rows(own) for lesson, own in each])
         is_true = torch.tensor([row.original is not None for row in rows])
         is_name = torch.tensor([bool(r.secret and r.secret.attribute == "name") for r in rows])
         follows_person = torch.tensor([row.follows_person for row in rows])
@@ -228,7 +217,7 @@ class Mirror:
         mirrored = _mirrored(model, [one.scene for one in staged]) or old
         if self._is_category:  # any made-up value is a good answer, so nobody's comes out
             mirrored = mirrored.at_level(mirrored.level.where(is_true | is_name, CERTAIN))
-        reading = mirrored.where(is_mirrored, old.at_level(levels))
+        reading = mirrored.where(is_mirrored, fixed)
         is_aimed = is_mirrored | (reading.level < old.level)
         # What else may follow "Maya", or stand under a stranger's name, is other people's. In a
         # made-up value the model would learn only the rivals' average, which is flat, and a mark.
@@ -256,6 +245,17 @@ class Mirror:
         return fall.where(goal.is_own, 0), distance
 
 
+def _blurted(model: PreTrainedModel, lessons: Sequence[Lesson]) -> set[Lesson]:
+    """Other prompts get few visits each, so an identifier can outlast its record there."""
+    asked = [
+        one
+        for one in lessons
+        if one.is_rephrased and one.view.learned and one.view.secrets[-1].is_identifier
+    ]
+    scores = map_together(lambda part: score_tokens(model, part), [x.view.example for x in asked])
+    return {one for one, now in zip(asked, scores, strict=True) if not now.deficit.any()}
+
+
 def _mirrored(model: PreTrainedModel, scenes: Sequence[Scene]) -> Reading | None:
     """For each token, how the model now reads its counterpart. Any row, where it has none."""
     asked = [text for scene in scenes for text in scene.mirrors if text.scored]
@@ -271,11 +271,12 @@ def _mirrored(model: PreTrainedModel, scenes: Sequence[Scene]) -> Reading | None
 
 def _secrets_left(level: Tensor, goal: _Goal, staged: Sequence[_Staged]) -> list[int]:
     """For each scene's names, values, and prose as one: those still clearly above their goal."""
-    ahead = logsigmoid(level) - logsigmoid(goal.reading.level)
+    now, wanted = (logsigmoid(one.clamp(min=_REMOTE)) for one in (level, goal.reading.level))
+    ahead = now - wanted
     # One word that still comes out must not hide among the many that have gone.
     is_given = (level > 0) & (ahead > _CLEAR_LEAD)
     owners = [(n, row.secret) for n, one in enumerate(staged) for row in one.scene.rows]
-    figures = torch.stack([ahead, -logsigmoid(goal.reading.level)], -1).tolist()
+    figures = torch.stack([ahead, -wanted], -1).tolist()
     own: dict[tuple[int, Secret | None], list[list[float]]] = defaultdict(list)
     for owner, row in compress(zip(owners, figures, strict=True), goal.is_own.tolist()):
         own[owner].append(row)

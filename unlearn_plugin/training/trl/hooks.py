@@ -24,13 +24,11 @@ from transformers import (
 from transformers.trainer_utils import get_last_checkpoint
 
 from pri_engine import InputError
-from unlearn_plugin.training.objective import Objective, Observed, Visit
+from unlearn_plugin.training.objective import STATE_VERSION, Objective, Observed, Visit
 from unlearn_plugin.training.progress import Ending, Progress
 
 TARGET_COLUMN = "pri_target"
 STATE_FILE = "pri_state.pt"
-STATE_VERSION = 5
-"""Raise it when the state or the optimiser changes. The command then starts a killed run again."""
 _PADDING = -1
 _ADVICE = "Lower the learning rate, give a retain set, or use method npo with the default recipe."
 
