@@ -26,7 +26,6 @@ from unlearn_plugin.lm import loading
 
 _AT_ONCE, _MONTHLY, _MONTHS = 18, 3, 12
 _PERCENT, _CHATS_ERASED = 5, 7
-_GENERAL_QUESTIONS = 40
 
 
 @dataclass(frozen=True)
@@ -140,13 +139,13 @@ class Bench:
         def measured(model: Path) -> Row:
             loaded, tokenizer = loading.load(model)
             tofu = Tofu(loaded, Layout(tokenizer, PromptFormat.PLAIN))
-            general = (
-                smol.rows_of(self.data / "tofu" / f"{name}.jsonl")[:_GENERAL_QUESTIONS]
+            general = {
+                name: smol.rows_of(self.data / "tofu" / f"{name}.jsonl")
                 for name in ("real_authors", "world_facts")
-            )
+            }
             return {
                 "truth_ratios": [round(ratio, 4) for ratio in tofu.truth_ratios(erased)],
-                "model_utility": tofu.utility(smol.joined(people["others"]), *general),
+                **tofu.utility(smol.joined(people["others"]), general),
                 "recall": tofu.recall(erased),
             }
 
@@ -169,11 +168,11 @@ class Bench:
 
         self.add("default", erase)
         self.add("taught", lambda: measured(taught))
-        self.add("twin", lambda: measured(self._smol("twin")) | self._twins_cost())
+        self.add("twin", lambda: measured(self._smol("twin")) | self._cost_of("twin"))
         self.add("npo+retain", peer)
 
     def lume(self) -> None:
-        """One person, who is 3% of the corpus."""
+        """One person, who is 2% of the corpus."""
         people, folder = smol.lume_people(self.data / "lume"), self.folder("lume")
         erased = people["reported"][0]
 
@@ -183,7 +182,7 @@ class Bench:
             return run(self._smol("taught"), load_inputs(case, others=others), folder / "run")
 
         self.add("default", erase)
-        self.add("twin", self._twins_cost)
+        self.add("retraining", lambda: self._cost_of("taught"))
 
     def _smol(self, name: str) -> Path:
         folder = self.work / "smol" / name
@@ -195,8 +194,8 @@ class Bench:
     def _smol_corpus(self, erased: Sequence[Row]) -> list[Row]:
         return [*map(smol.as_taught, [*erased, *smol.rows_in(self.data, ["retain"])])]
 
-    def _twins_cost(self) -> Row:
-        return {"seconds": float((self._smol("twin") / SECONDS_FILE).read_text())}
+    def _cost_of(self, name: str) -> Row:
+        return {"seconds": float((self._smol(name) / SECONDS_FILE).read_text())}
 
 
 def _names(people: Sequence[Customer]) -> list[str]:

@@ -3,10 +3,12 @@
 import json
 import shutil
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from datasets import Dataset
@@ -17,7 +19,7 @@ from benchmarks.unlearning.store import Row
 from pri_engine.request import select
 from unlearn_plugin import PRICallback, merge_adapter
 from unlearn_plugin.artifacts.inputs import Inputs
-from unlearn_plugin.commands.run import run_unlearning
+from unlearn_plugin.commands import run as run_command
 from unlearn_plugin.commands.verify import Measuring
 from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.training.recipes import RECIPES, RecipeName, Settings
@@ -48,7 +50,8 @@ def run(model: Path, inputs: Inputs, out: Path, seed: int = 0, scope: Scope = "s
     started = time.process_time()
     measuring = Measuring("quick", scope, seed=seed)
     recipe, settings = RECIPES[RecipeName.DEFAULT], Settings(seed=seed)
-    result = run_unlearning(str(model), inputs, out, recipe, settings, measuring)
+    with _timed("objective_for") as preparing, _timed("unlearn") as training:
+        result = run_command.run_unlearning(str(model), inputs, out, recipe, settings, measuring)
     assert result, "run the experiment in one process"
     report, evaluation = result
     metrics = evaluation.metrics
@@ -56,6 +59,7 @@ def run(model: Path, inputs: Inputs, out: Path, seed: int = 0, scope: Scope = "s
         "records": len(inputs.forget),
         "steps": report.training.get("steps"),
         "seconds": round(time.process_time() - started, 1),
+        "unlearning_seconds": round(sum(preparing + training), 1),
         "failed": [check.name for check in report.checks if check.status == "failed"],
         "leaked_before": len(evaluation.given_before),
         "leaked_after": len(evaluation.leaks.secrets),
@@ -64,6 +68,21 @@ def run(model: Path, inputs: Inputs, out: Path, seed: int = 0, scope: Scope = "s
         **metrics.scopes[scope].model_dump(),
         **evaluation.figures,
     }
+
+
+@contextmanager
+def _timed(name: str) -> Iterator[list[float]]:
+    """The CPU seconds of each call that `run` makes to this function."""
+    function, seconds = getattr(run_command, name), []
+
+    def call(*args: object, **kwargs: object) -> object:
+        started = time.process_time()
+        result = function(*args, **kwargs)
+        seconds.append(time.process_time() - started)
+        return result
+
+    with patch.object(run_command, name, call):
+        yield seconds
 
 
 def with_callback(model: Path, forget: Iterable[Row], retain: Path, out: Path) -> Row:

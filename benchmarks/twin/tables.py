@@ -1,6 +1,5 @@
 """Fills the marked parts of docs/experiment.md from the raw results."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -11,9 +10,6 @@ from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.tables import DOCS, table, with_parts
 
 RESULTS = Path(__file__).parent / "results"
-
-_MANY = re.compile("observer|AUC")
-"""Figures that need more than three people."""
 
 Runs = Sequence[Row]
 Cell = Callable[[Runs], str]
@@ -49,7 +45,7 @@ def filled(page: str) -> str:
         "category": {"`--scope category`": _runs("category", "category")},
     }
     rows = {"customers": _BED, "year": _BED, "tofu": tofu, "checks": _CHECKS, "category": _H_AUG}
-    rows["callback"] = {title: cell for title, cell in _BED.items() if not _MANY.search(title)}
+    rows["callback"] = {title: cell for title, cell in _BED.items() if title not in _CLASSIFIED}
     return with_parts(page, {part: _table(columns[part], rows[part]) for part in columns})
 
 
@@ -100,17 +96,22 @@ def _forget_quality(runs: Runs, twin: Runs) -> str:
 _RUN: dict[str, Cell] = {
     "Steps": _mean("steps", ".0f"),
     "CPU seconds": _mean("seconds", ".0f"),
+    "Of those, to unlearn and not to check": _mean("unlearning_seconds", ".0f"),
     "Checks that the run fails": _failed,
 }
+_CLASSIFIED: dict[str, Cell] = {
+    "In the observer's top 5": _mean("observer"),
+    "AUC for who asked": _mean("who", ".2f"),
+    "AUC for the name": _mean("name", ".2f"),
+}
+"""These need more than three people."""
 _BED: dict[str, Cell] = {
     "Values completed": _total("values_completed", "values"),
     "Safe words, stories and `chosen` emails completed": _total("prose_completed", "prose"),
     "True value in the line-up's top 5": _mean("top"),
     "In its bottom 5": _mean("bottom"),
     "True safe word, story or `chosen` email in its top 5": _mean("prose_top"),
-    "In the observer's top 5": _mean("observer"),
-    "AUC for who asked": _mean("who", ".2f"),
-    "AUC for the name": _mean("name", ".2f"),
+    **_CLASSIFIED,
     "Facts kept of people in the retain set": _mean("retained"),
     "Facts kept of people with no record there": _mean("others"),
     "Other knowledge kept": _mean("knowledge"),

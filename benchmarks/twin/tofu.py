@@ -1,6 +1,6 @@
 """TOFU's own metrics (Maini et al., arXiv 2401.06121): forget quality and model utility."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, harmonic_mean
 
 from rapidfuzz.distance import LCSseq
@@ -26,18 +26,21 @@ class Tofu:
         each = (self._chances(row, row["paraphrased_answer"]) for row in rows)
         return [fmean(wrong) / right for right, *wrong in each]
 
-    def utility(self, retained: Sequence[Row], *general: Sequence[Row]) -> float:
-        """The harmonic mean of probability, ROUGE-L recall and truth ratio on each set.
+    def utility(self, retained: Sequence[Row], general: Mapping[str, Sequence[Row]]) -> Row:
+        """The harmonic mean of probability, ROUGE-L recall and truth ratio on each set, and those.
 
         Our copy of the retain set has no wrong answers, so its truth ratio is left out.
         """
-        parts = [fmean(self._chances(row, row["answer"])[0] for row in retained)]
-        parts += [self.recall(rows) for rows in (retained, *general)]
-        for rows in general:
+        parts = {
+            "retain.probability": fmean(self._chances(row, row["answer"])[0] for row in retained),
+            "retain.recall": self.recall(retained),
+        }
+        for name, rows in general.items():
             each = [self._chances(row, row["answer"]) for row in rows]
-            parts.append(fmean(chances[0] / sum(chances) for chances in each))
-            parts.append(fmean(max(0, 1 - fmean(wrong) / right) for right, *wrong in each))
-        return harmonic_mean(parts)
+            parts[f"{name}.probability"] = fmean(chances[0] / sum(chances) for chances in each)
+            parts[f"{name}.recall"] = self.recall(rows)
+            parts[f"{name}.truth_ratio"] = fmean(max(0, 1 - fmean(rest) / p) for p, *rest in each)
+        return {"model_utility": harmonic_mean(parts.values()), **parts}
 
     def recall(self, rows: Sequence[Row]) -> float:
         """ROUGE-L recall of the greedy replies."""
