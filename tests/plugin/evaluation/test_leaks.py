@@ -58,7 +58,7 @@ def judge(said, kept=None):
     odds = chances(records, list(kept))
     before = hits_of(records, replies({one: one.found.record.answer for one in records}))
     after = replies(said | kept)
-    after |= stray_replies(ProbePlan(records, [], list(kept), [], [], []), after)
+    after |= stray_replies(ProbePlan(records, [], list(kept), [], [], []), after, lambda *_: False)
     leaks = find_leaks(records, after, odds, before)
     return [sorted(secret.value for secret in found) for found in (leaks.secrets, leaks.guesses)]
 
