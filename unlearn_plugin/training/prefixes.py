@@ -1,6 +1,7 @@
 """Where texts that start alike part ways."""
 
 from collections.abc import Collection, Iterable, Sequence
+from operator import contains
 
 _Node = dict[int, "_Node"]
 
@@ -21,6 +22,10 @@ class PrefixTree:
             found.append(node.keys())
             node = node.get(token, {})
         return found
+
+    def shared_start(self, text: Sequence[int]) -> int:
+        """With how many of its tokens one of the tree's texts begins too."""
+        return sum(map(contains, self.choices(text), text))
 
     def continuations(self, text: Sequence[int]) -> list[set[int]]:
         """The same for texts of the tree that have begun anywhere before each position."""

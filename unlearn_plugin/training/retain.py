@@ -5,7 +5,6 @@ import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from operator import contains
 from statistics import fmean
 from typing import NamedTuple
 
@@ -101,7 +100,10 @@ class RetainPool:
         old = map_together(lambda part: summarise(model, part, Reading.of), self.examples)
         recited = [*map(_recited_length, samples, old[count:])]
         starts = (one.example.ids[:end] for one, end in zip(samples, recited, strict=True))
-        self._real = PrefixTree([*(record.ids for record in records), *starts])
+        # A sample that begins as an erased record does, and then goes astray, is nobody else's.
+        theirs = PrefixTree(one.ids for own in targets for one in own.found.transcripts)
+        others = (start for start in starts if theirs.shared_start(start) < len(start))
+        self._real = PrefixTree([*(record.ids for record in records), *others])
         self._erased = PrefixTree(erased_names)
         self._held = [*map(self._hold, self.examples, old, [0] * count + [_SURE] * len(samples))]
         ends = zip(samples, recited, strict=True)
@@ -112,7 +114,7 @@ class RetainPool:
 
     def shared_start(self, ids: Sequence[int]) -> int:
         """With how many of these tokens a real text that stays begins too."""
-        return sum(map(contains, self._real.choices(ids), ids))
+        return self._real.shared_start(ids)
 
     def draw(self, visit: Visit, shaky: Sequence[int] = ()) -> list[int]:
         """A text like the target, since those suffer first, and one of any kind.

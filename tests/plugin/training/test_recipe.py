@@ -366,6 +366,17 @@ def test_a_given_name_that_nobody_else_has_is_not_held_among_the_rivals(teach, t
     assert goal[maya.ids[at]] < 0.001 < 0.05 < before[maya.ids[at]]
 
 
+def test_a_sample_that_strays_from_an_erased_record_is_no_namesake(teach, task, facts):
+    rows = [{"text": f"Mail from {row['subject']} came."} for row in facts[::2]]
+    model, work = teach(rows, steps=40), task(rows[:1])
+    maya, daniel = (one.transcript for one in task(rows[:2]).forget_set.records)
+    name = maya.tokens_in(10, 21)
+    astray = [*maya.ids[: name[-1]], 5, 6]
+    samples = [Sample(Example(ids, range(1, len(ids))), 100) for ids in (astray, daniel.ids)]
+    pool = RetainPool(model, make_targets(model, work, rephrase=False), [], samples)
+    assert pool.shared_start(maya.ids) == name[0] < name[-1]
+
+
 def test_an_erased_surname_leaves_its_share_to_the_namesakes(model, task, facts):
     targets = make_targets(model, task(facts[:1]), rephrase=False)
     _, before = goal_of(model, targets, Example([7, 8, 9], [2]))
