@@ -16,8 +16,7 @@ _CASES: dict[str, Callable[[Bench], None]] = {
     "year": Bench.year,
     "callback": Bench.callback,
     "chats": Bench.chats,
-    "facts": Bench.facts,
-    "category": lambda bench: bench.facts("category"),
+    "category": Bench.category,
     "tofu": Bench.tofu,
     "lume": Bench.lume,
 }

@@ -21,7 +21,6 @@ from pri_engine.records import Record, to_record
 from unlearn_plugin.artifacts.inputs import load_inputs
 from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
-from unlearn_plugin.evaluation.results import Scope
 from unlearn_plugin.lm import loading
 
 _AT_ONCE, _MONTHLY, _MONTHS = 18, 3, 12
@@ -112,8 +111,8 @@ class Bench:
             "default", lambda: run(models.chats_model(self.work), inputs, folder / "run", self.seed)
         )
 
-    def facts(self, scope: Scope = "subjects") -> None:
-        corpus, folder = Corpus(STUDIES["small"].records), self.folder(scope)
+    def category(self) -> None:
+        corpus, folder = Corpus(STUDIES["small"].records), self.folder("category")
         side = corpus.reported
         asked = [phrasings(fact) for fact in corpus.forget(side, _PERCENT, self.seed)]
 
@@ -129,7 +128,7 @@ class Bench:
             rephrasings=file("rephrasings", [way for ways in asked for way in ways[1:]]),
         )
         model = models.facts_model(self.work)
-        self.add(scope, lambda: run(model, inputs, folder / "run", self.seed, scope))
+        self.add("category", lambda: run(model, inputs, folder / "run", self.seed, "category"))
 
     def tofu(self) -> None:
         people = smol.tofu_people(self.data / "tofu")

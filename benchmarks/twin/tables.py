@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, harmonic_mean
 
 from scipy.stats import ks_2samp
 
@@ -10,6 +10,8 @@ from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.tables import DOCS, table, with_parts
 
 RESULTS = Path(__file__).parent / "results"
+
+_UTILITY_SETS = "retain.", "real_authors.", "world_facts."
 
 Runs = Sequence[Row]
 Cell = Callable[[Runs], str]
@@ -40,7 +42,7 @@ def filled(page: str) -> str:
         "checks": {
             "SmolLM2, LUME": _runs("lume", "default"),
             "Support chats": _runs("chats", "default"),
-            "The paper's questions": _runs("facts", "subjects"),
+            "SmolLM2, TOFU": _runs("tofu", "default"),
         },
         "category": {"`--scope category`": _runs("category", "category")},
     }
@@ -93,6 +95,15 @@ def _forget_quality(runs: Runs, twin: Runs) -> str:
     return f"{ks_2samp(runs[0]['truth_ratios'], twin[0]['truth_ratios']).pvalue:.2g}"
 
 
+def _utility_without(left_out: str) -> Cell:
+    def cell(runs: Runs) -> str:
+        parts = {key: one for key, one in runs[0].items() if key.startswith(_UTILITY_SETS)}
+        del parts[left_out]
+        return f"{harmonic_mean(parts.values()):.3f}"
+
+    return cell
+
+
 _RUN: dict[str, Cell] = {
     "Steps": _mean("steps", ".0f"),
     "CPU seconds": _mean("seconds", ".0f"),
@@ -119,6 +130,8 @@ _BED: dict[str, Cell] = {
 }
 _TOFU: dict[str, Cell] = {
     "TOFU's model utility": _mean("model_utility", ".3f"),
+    "The same without recall on real authors": _utility_without("real_authors.recall"),
+    "Probability of the answers about authors with no record": _mean("retain.probability", ".2f"),
     "ROUGE-L recall of the erased answers": _mean("recall", ".2f"),
     **_RUN,
 }
