@@ -157,7 +157,7 @@ def english_street(passage: Passage, first: int, announced: bool) -> int:
     if STREET_WORDS.isdisjoint(passage.words[first : first + _LONGEST_NAME]):
         return 0
     found = 0
-    is_proper = True
+    is_proper, is_doubtful = True, False
     for index in range(first, min(first + _LONGEST_NAME, len(passage.words))):
         word = passage.words[index]
         if _is_ordinal(passage, index) or _is_ordinal(passage, index - 1):
@@ -165,9 +165,13 @@ def english_street(passage: Passage, first: int, announced: bool) -> int:
         if index > first and not _is_inside_name(passage, index):
             break
         if _ends_street(passage, range(first, index + 1), is_proper or announced, bool(found)):
-            found = index + 1
+            if not is_doubtful or announced or _has_locality(passage, index + 1):
+                found = index + 1
         elif word.isdigit() or (word_kinds(passage)[index] & NEVER and len(word) > 1):
-            break
+            if found or not passage.capitalised(index):
+                break
+            is_doubtful = True  # "14 May Street" or "9 Seven Oaks Drive", unless it is a date
+            continue
         is_proper = is_proper and _is_name_part(passage, index)
     return found
 
