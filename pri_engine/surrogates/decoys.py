@@ -15,6 +15,7 @@ from pri_engine.values.date_words import month_of
 from pri_engine.values.dates import read_dates
 
 _ENOUGH_CHOICES = 20
+_LONGEST_CODE = 3
 _ATTEMPTS = 8
 _ENOUGH_RANDOM_DIGITS = 2
 _DRAWS_FOR_A_DECOY = 4
@@ -44,7 +45,7 @@ class Surrogates:
         self._values, self._digits = values, Digits(values)
         self._words = Vocabulary(others, values.get("name", ()), texts)
         self._taken: dict[str, set[str]] = {}
-        self._choices: dict[str, Ring] = {}
+        self._choices: dict[tuple[str, bool], Ring] = {}
         self._pieces: dict[tuple[str, str, str], list[ValuePiece]] = {}
         dates = (read_dates(value) for value in others.get("date_of_birth", ()))
         years = [readings[0].year for readings in dates if readings and readings[0].year > 100]
@@ -131,7 +132,7 @@ class Surrogates:
         if only is PieceKind.RANDOM_DIGIT and all(kind is not only for _, kind in pieces):
             return [piece.text for piece in pieces]
         if _is_a_choice(attribute):
-            return [self._choices_for(attribute).draw(rng)]
+            return [self._choices_for(attribute, _is_a_code(value)).draw(rng)]
         if maker == "birth_date" and (speller := any_birth_date(value, rng, self._years)):
             new = cut(speller(text))
             return new if len(new) == len(pieces) else ["".join(new), *[""] * (len(pieces) - 1)]
@@ -158,13 +159,19 @@ class Surrogates:
             self._taken[attribute] = set(map(squash, self._values.get(attribute, ())))
         return squash(new) not in self._taken[attribute]
 
-    def _choices_for(self, attribute: str) -> Ring:
-        if attribute not in self._choices:
+    def _choices_for(self, attribute: str, is_code: bool) -> Ring:
+        """A town gets a town, and a state's code another code."""
+        if (key := (attribute, is_code)) not in self._choices:
             known = list(self._others.get(attribute, ()))
             if len(set(map(squash, known))) < _ENOUGH_CHOICES:
                 known += sorted(lang.words("surrogates", attribute))
-            self._choices[attribute] = Ring(known)
-        return self._choices[attribute]
+            alike = [one for one in known if _is_a_code(one) == is_code]
+            self._choices[key] = Ring(alike if len(set(alike)) >= FEWEST_PEERS else known)
+        return self._choices[key]
+
+
+def _is_a_code(value: str) -> bool:
+    return value.isupper() and len(value) <= _LONGEST_CODE
 
 
 def _is_a_choice(attribute: str) -> bool:

@@ -127,3 +127,11 @@ def test_any_mention_gets_a_text_for_each_of_its_pieces(attribute, value, text):
     pieces = CORPUS.pieces(attribute, value, text)
     assert "".join(piece.text for piece in pieces) == text
     assert len(CORPUS.draw(attribute, value, text, 0)) == len(pieces)
+
+
+def test_a_town_gets_a_town_and_a_states_code_a_code():
+    codes = [first + second for first in "ACMN" for second in "ADEY"]
+    corpus = Surrogates({"region": [*codes, *(f"{name}ville" for name in FAMILY)]})
+    for seed in range(20):
+        assert corpus.text("region", "Dayton", "Dayton", seed).endswith("ville")
+        assert corpus.text("region", "OH", "OH", seed) in codes
