@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pri_engine import Finding, Score
+from pri_engine.attributes import about
 from pri_engine.records import Record
 from pri_engine.surrogates import PROSE
 from unlearn_plugin.data.speakers import Speaker
@@ -61,6 +62,16 @@ class Secret:
     @property
     def is_identifier(self) -> bool:
         return not self.chance and self.attribute != WORDING
+
+    @property
+    def is_theirs_alone(self) -> bool:
+        """Someone else may have the same birth date or postal code."""
+        return self.is_identifier and not about(self.attribute).is_descriptive
+
+    @property
+    def spells_name(self) -> bool:
+        """A name, or an email that is made of one."""
+        return self.attribute == "name" or (self.attribute == "email" and bool(self.chance))
 
     def mentions_before(self, mention: Mention) -> list[Mention]:
         same = (one for one in self.mentions if one.transcript is mention.transcript)

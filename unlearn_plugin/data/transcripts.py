@@ -115,7 +115,9 @@ class Transcript:
 
 
 def moved(position: int, edits: Iterable[Edit]) -> int:
-    """Where a position stands after the edits that begin before it."""
+    """Where a position stands after the edits that begin before it, or insert at it."""
     return position + sum(
-        len(edit.text) - (edit.end - edit.start) for edit in edits if edit.start < position
+        len(edit.text) - (edit.end - edit.start)
+        for edit in edits
+        if edit.start < position or edit.end == position
     )

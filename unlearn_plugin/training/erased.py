@@ -42,7 +42,7 @@ class Erased:
             found = self._found[number]
             is_name = secret in found.names
             is_earlier = number >= len(self._task.forget_set.records)
-            if secret.is_identifier and (secret in found.secrets or is_earlier):
+            if secret.is_theirs_alone and (secret in found.secrets or is_earlier):
                 return True
             seen.setdefault(number, set()).add(is_name)
         return any(len(kinds) == 2 for kinds in seen.values())
@@ -73,7 +73,7 @@ class Erased:
             transcript = Transcript(tokenizer, text, (), is_templated=True)
             for (number, secret), start, end in ((x.key, x.start, x.end) for x in seen):
                 mention = Mention(transcript, start, end, Speaker.TEXT)
-                if secret.is_identifier and start and mention.tokens:
+                if secret.is_theirs_alone and start and mention.tokens:
                     blurted[self._found[number]].append(view_of(secret, mention))
         for views in blurted.values():
             views.sort(key=lambda view: view.positions[0])

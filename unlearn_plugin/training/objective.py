@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 from unlearn_plugin.training.recipes import Recipe
 from unlearn_plugin.training.targets import Target
 
-STATE_VERSION = 6
+STATE_VERSION = 7
 """Raise it when the state or the optimiser changes. The command then starts a killed run again."""
 
 

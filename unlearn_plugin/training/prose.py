@@ -64,14 +64,15 @@ def lessons_of(
 ) -> list[list[Lesson]]:
     """For each target, the views in which the model knows something of the person."""
 
-    def read(asked: tuple[int, View]) -> tuple[Reading, Reading]:
-        number, view = asked
-        (old,) = summarise(model, [view.example], Reading.of)
-        found = targets[number].found
-        return old, _goal(model, found, view, stand_ins, old, forget_set.population)
+    def read(part: Sequence[tuple[int, View]]) -> list[tuple[Reading, Reading]]:
+        each = summarise(model, [view.example for _, view in part], Reading.of)
+        return [
+            (old, _goal(model, targets[number].found, view, stand_ins, old, forget_set.population))
+            for (number, view), old in zip(part, each, strict=True)
+        ]
 
     views = [(n, view) for n, one in enumerate(targets) for view in (*one.views, *one.rephrased)]
-    readings = map_together(lambda part: [*map(read, part)], views)
+    readings = map_together(read, views)
     lessons: list[list[Lesson]] = [[] for _ in targets]
     for (number, view), reading in zip(views, readings, strict=True):
         lesson = Lesson(view, view in targets[number].rephrased, *reading)

@@ -76,6 +76,14 @@ class Version:
         return {at: places[key] for at, key in enumerate(keys) if at and key in places}
 
 
+def _implied(secret: Secret, mention: Mention, true: Sequence[Mention]) -> int:
+    """How many of its tokens anyone could tell: a town gives its state, and half a postal code."""
+    hints = (one for hint in secret.implied_by for one in hint.mentions_before(mention))
+    if not any(hint in true for hint in hints):
+        return 0
+    return len(mention.tokens) if secret.chance else -(-len(mention.tokens) // 2)
+
+
 def aligned(view: View, shown: Version, stand_in: Version, decoyed: Version) -> Scene:
     rows = {position: SceneToken(place) for position, place in shown.originals().items()}
     true = [m for secret in view.secrets for m in secret.mentions if m not in shown.texts]
@@ -88,11 +96,11 @@ def aligned(view: View, shown: Version, stand_in: Version, decoyed: Version) -> 
                 continue
             # A line-up sets the value among others under the same name, so once the two have
             # parted, the decoy is read there too.
-            if secret.attribute != "name" and decoyed.texts != stand_in.texts:
+            if not secret.spells_name and decoyed.texts != stand_in.texts:
                 pairs = [*shown.counterparts(mention, decoyed).items()]
                 alike = [shown.transcript.ids[a] == decoyed.transcript.ids[b] for a, b in pairs]
                 mirrors |= {at: (1, own) for at, own in pairs[[*alike, False].index(False) + 1 :]}
-            for at in mirrors.keys() & rows.keys():
+            for at in rows.keys() & [*mirrors][_implied(secret, mention, true) :]:
                 rows[at] = SceneToken(rows[at].original, mirrors[at], secret, follows)
     places = sorted({row.mirror for row in rows.values() if row.mirror})
     return Scene(

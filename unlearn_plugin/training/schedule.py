@@ -16,11 +16,11 @@ from unlearn_plugin.training.progress import later_round_steps, place_in_round, 
 from unlearn_plugin.training.recipes import Recipe, Settings
 
 # Each rate is divided by the model's width, since wider layers add up more updates.
-_MUON_RATE = 2.0
+_MUON_RATE = 1.2
 _ADAMW_RATE = 0.4
 _PAPER_RATE = 0.2
 _ALL_WEIGHTS_SHARE = 0.25
-_FULL_MUON_RATE_FROM, _LEAST_MUON_SHARE = 320, 0.4
+_FULL_MUON_RATE_FROM, _LEAST_MUON_SHARE = 192, 2 / 3
 """A narrower model gets a share of the rate, or it would lose other people's facts."""
 _MOMENTUM = 0.9
 

@@ -15,6 +15,7 @@ from unlearn_plugin.data.forget_set import ForgetSet
 from unlearn_plugin.data.guessing import is_made_of_a_name
 from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.secrets import Mention, Secret
+from unlearn_plugin.data.transcripts import Edit, Transcript
 from unlearn_plugin.training.scenes import Scene, Version, aligned
 from unlearn_plugin.training.targets import View
 
@@ -26,6 +27,9 @@ _MADE_UP = 0.65
 _NEAR = 0.4
 """Of the made-up values, the share in which only the digits change, or only the first few.
 Otherwise a street would still follow any other number, and a phone number any other area code."""
+_OPENED, _MOST_OPENING_WORDS = 0.4, 5
+"""The share of varied scenes that begin with random words. Under a few fixed prompts, a model
+learns to keep a value back only there."""
 _DAYS = -3 * 365, 365
 """A model was taught on an earlier day than today's, and will be asked on a later one."""
 
@@ -65,6 +69,7 @@ class StandIns:
             for values in (others, _joined(others, map(_words_only, erased)))
         ]
         self._known = "\n".join([*population.texts, *(value for _, value in recited)])
+        self._known_words = {word for name in others.get("name", ()) for word in name.split()}
         self._today = datetime.now()
         self._salts = _salts(forget_set)
         self._texts: dict[View, dict[Mention, str]] = {}
@@ -80,7 +85,9 @@ class StandIns:
             self._texts[view] = _spelled({one: self._decoy(one) for one in view.secrets})
         shown, theirs = self._varied(view, rng) if rng else ({}, {})
         day = self._today + timedelta(rng.randint(*_DAYS) if rng else 0)
-        dates = [date.on(day) for date in view.transcript.dates]
+        around = [date.on(day) for date in view.transcript.dates]
+        if rng and rng.random() < _OPENED:
+            around += _opening(view.transcript, rng)
         stand_in = self._texts[view] | theirs
         names = {
             m for secret in view.secrets if secret.attribute == "name" for m in secret.mentions
@@ -88,7 +95,7 @@ class StandIns:
         decoyed = {m: text for m, text in stand_in.items() if m not in names} | theirs
         if self._is_anyone:  # under their name any value is taught, so a decoy would set no goal
             decoyed = stand_in
-        return aligned(view, *(Version(view, texts, dates) for texts in (shown, stand_in, decoyed)))
+        return aligned(view, *(Version(view, own, around) for own in (shown, stand_in, decoyed)))
 
     def strangers(self, view: View, count: int) -> list[Version]:
         """The view as so many invented people's."""
@@ -139,9 +146,14 @@ class StandIns:
             def tokens(text: str) -> int:
                 return len(tokenizer.tokenize(before[-2:] + text))
 
-            def faults(draw: _Draw) -> tuple[bool, int]:
-                excess = tokens(draw.spell(secret, mention)) - tokens(mention.text)
-                return self._is_taken(secret, draw), abs(excess)
+            def faults(draw: _Draw) -> tuple[bool, bool, int]:
+                text = draw.spell(secret, mention)
+                flatters = secret.attribute == "name" and self._is_better_known(text, mention.text)
+                return (
+                    self._is_taken(secret, draw),
+                    flatters,
+                    abs(tokens(text) - tokens(mention.text)),
+                )
 
             seeds = [f"{self._salts.get(key)} {number}" for number in range(_CANDIDATES)]
             draws = [_Draw(maker, seed) for maker in self._makers for seed in seeds]
@@ -153,8 +165,21 @@ class StandIns:
         draws = [_Draw(self._makers[-1], rng.random()) for _ in range(_CANDIDATES)]
         return next((one for one in draws if not self._is_taken(secret, one)), draws[0])
 
+    def _is_better_known(self, name: str, true: str) -> bool:
+        """A model brings up the words of names that it knows, and would bring up theirs too."""
+        pairs = zip(name.split(), true.split(), strict=False)
+        return any(new in self._known_words and old not in self._known_words for new, old in pairs)
+
     def _is_taken(self, secret: Secret, draw: _Draw) -> bool:
         return secret.attribute == "name" and draw.spell(secret, _fullest(secret)) in self._known
+
+
+def _opening(transcript: Transcript, rng: random.Random) -> list[Edit]:
+    tokenizer, count = transcript.tokenizer, rng.randint(1, _MOST_OPENING_WORDS)
+    tokens = [[rng.randrange(tokenizer.vocab_size)] for _ in range(count)]
+    words = filter(str.isalpha, map(str.strip, tokenizer.batch_decode(tokens)))
+    text = " ".join(words) + rng.choice([" ", ": ", ". ", "\n"])
+    return [Edit(first.start, first.start, text) for first in transcript.passages[:1]]
 
 
 def _recited(samples: Iterable[Iterable[Fact]]) -> list[Fact]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from torch import Tensor
 from transformers import PreTrainedModel
 
 from pri_engine import InputError
@@ -84,7 +85,7 @@ def make_targets(model: PreTrainedModel, task: Task, *, rephrase: bool) -> list[
                 cause = found.score.error if found.score else "it has no score"
                 raise InputError(f"{describe(found.record)} could not be scored: {cause}")
             views = [v for t in found.transcripts for v in _views(model, task, found, t, earlier)]
-            others = _rephrased(model, task, found, views) if rephrase and not earlier else []
+            others = _rephrased(model, task, found, views, earlier) if rephrase else []
             targets.append(Target(found, views, others, earlier, borrowed))
     return targets
 
@@ -135,15 +136,18 @@ def _taught(model: PreTrainedModel, transcript: Transcript, positions: range) ->
 
 
 def _rephrased(
-    model: PreTrainedModel, task: Task, found: RecordSecrets, views: Sequence[View]
+    model: PreTrainedModel, task: Task, found: RecordSecrets, views: Sequence[View], earlier: bool
 ) -> list[View]:
-    """Other prompts under which the model still knows a value, or a record's own words."""
+    """Other prompts under which the model knows a name, a value or a record's own words.
+
+    An earlier request's identifiers are gone by now, and may come back under any of them.
+    """
     learned = {mention for view in views for mention in view.learned}
     asked = [
         (secret, mention)
         for secret in found.secrets
         if secret.attribute == WORDING or learned.intersection(secret.mentions)
-        if secret not in found.names
+        if not secret.implied_by and (secret.is_identifier or not earlier)
         for mention in rephrasings(found, secret, task.forget_set.layout, task.measured)
         if mention.tokens and len(mention.transcript.ids) + _ROOM_FOR_EDITS <= context_of(model)
     ]
@@ -151,8 +155,13 @@ def _rephrased(
     return [
         view_of(secret, mention, found.names)
         for (secret, mention), own in zip(asked, scores, strict=True)
-        if own.logprobs.mean() > _BETTER_THAN_GUESSING
+        if earlier or after_the_first(own.logprobs).mean() > _BETTER_THAN_GUESSING
     ]
+
+
+def after_the_first(tokens: Tensor) -> Tensor:
+    """A value's first token can come up by chance, and must not bring the rest."""
+    return tokens[len(tokens) > 1 :]
 
 
 def view_of(secret: Secret, mention: Mention, owners: Sequence[Secret] = ()) -> View:

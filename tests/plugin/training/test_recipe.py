@@ -238,6 +238,76 @@ def test_the_rest_of_a_value_is_forgotten_after_other_digits_too(model, sets_of,
     assert any(shown[2:] == "72" != stand_in[2:] for shown, stand_in in numbers)
 
 
+def test_a_record_and_its_stand_in_are_shown_after_many_other_words(model, task, facts):
+    asked = facts[0]["question"].partition(facts[0]["subject"])[0]
+    seen = scenes(model, task(facts[:1], facts[2:]), 100)
+    openings = [{text.partition(asked)[0] for text in both} for both in seen]
+    assert all(len(both) == 1 for both in openings)
+    assert len(set().union(*openings)) > 10
+
+
+def test_a_name_that_opens_a_text_is_forgotten_after_other_words(sets_of, tokenizer):
+    sets = sets_of({"text": "Maya Okafor rang twice."}, found={"Maya Okafor": "name"})
+    (found,) = find_forget_set(sets, Layout(tokenizer)).records
+    mentions = rephrasings(found, found.names[0], Layout(tokenizer))
+    assert {one.text for one in mentions} == {"Maya Okafor"}
+    assert len({one.transcript.text[: one.start] for one in mentions} - {""}) == 2
+
+
+def test_an_earlier_value_is_replayed_under_other_prompts_although_it_is_gone(model, task, facts):
+    never_taught = facts[2] | {"answer": facts[4]["answer"].replace(".", "!")}
+    work = task(facts[:1], earlier=[never_taught])
+    _, earlier = make_targets(model, work, rephrase=True)
+    values = {one.text for view in earlier.rephrased for one in view.learned}
+    assert facts[4]["value"] in values
+
+
+NEIGHBOURS = {
+    "Maya Okafor": "name",
+    "Ann Lee": "name",
+    "Dayton": "region",
+    "OH": "region",
+    "45402": "postal_code",
+    "mayaokafor@example.org": "email",
+}
+
+
+def aimed(model, sets_of, tokenizer, answer):
+    """For each value, the mirror of each of its tokens that is to change."""
+    row = {"question": "Who is Maya Okafor?", "answer": answer}
+    work = Task(find_forget_set(sets_of(row, found=NEIGHBOURS), Layout(tokenizer)))
+    (target,) = make_targets(model, work, rephrase=False)
+    rows = StandIns(work.forget_set, []).scene(target.views[0]).rows
+    return {
+        value: [row.mirror[0] for row in rows if row.secret and row.secret.value == value]
+        for value in NEIGHBOURS
+    }
+
+
+def test_what_a_town_tells_anyone_is_not_unlearned_after_the_town(model, sets_of, tokenizer):
+    after_town = aimed(model, sets_of, tokenizer, "In Dayton, OH, 45402.")
+    alone = aimed(model, sets_of, tokenizer, "In the zone, 45402.")
+    assert after_town["Dayton"]
+    assert not after_town["OH"]
+    assert 0 < len(after_town["45402"]) == len(alone["45402"]) // 2
+
+
+def test_an_email_made_of_the_name_becomes_as_likely_as_a_strangers_own(model, sets_of, tokenizer):
+    mirrors = aimed(model, sets_of, tokenizer, "Try mayaokafor@example.org, 45402.")
+    assert set(mirrors["mayaokafor@example.org"]) == {0}
+    assert 1 in mirrors["45402"]
+
+
+def test_a_neighbours_postal_code_is_held_and_not_unlearned(model, sets_of, tokenizer):
+    hers, theirs = ({"text": f"{name} lives in 45402."} for name in ("Maya Okafor", "Ann Lee"))
+    sets = sets_of(hers, found=NEIGHBOURS, retain=[theirs])
+    work = Task(find_forget_set(sets, Layout(tokenizer)))
+    assert len(retain_examples(work, Erased(work), whole=True)) == 1
+    sample = Sample(Example(tokenizer.encode(theirs["text"]), [1]), 1)
+    (target,) = Erased(work).with_blurted(make_targets(model, work, rephrase=False), [sample])
+    assert not target.rephrased
+
+
 def test_a_printed_date_is_varied_alike_in_a_record_and_its_stand_in(model, task, facts, tokenizer):
     template = "{{ strftime_now('%d %b %Y') }}|" + tokenizer.chat_template
     layout = Layout(tokenizer, chat_template=template)

@@ -46,7 +46,7 @@ from unlearn_plugin.training.retain import RetainPool, retain_examples
 from unlearn_plugin.training.samples import own_samples
 from unlearn_plugin.training.scenes import Scene
 from unlearn_plugin.training.stand_ins import StandIns
-from unlearn_plugin.training.targets import make_targets
+from unlearn_plugin.training.targets import after_the_first, make_targets
 from unlearn_plugin.training.task import Task
 
 _VARIED, _VARIED_IN_CATEGORY = 0.5, 0.8
@@ -253,7 +253,7 @@ def _blurted(model: PreTrainedModel, lessons: Sequence[Lesson]) -> set[Lesson]:
         if one.is_rephrased and one.view.learned and one.view.secrets[-1].is_identifier
     ]
     scores = map_together(lambda part: score_tokens(model, part), [x.view.example for x in asked])
-    return {one for one, now in zip(asked, scores, strict=True) if not now.deficit.any()}
+    return set(compress(asked, (not after_the_first(now.deficit).any() for now in scores)))
 
 
 def _mirrored(model: PreTrainedModel, scenes: Sequence[Scene]) -> Reading | None:
