@@ -19,7 +19,6 @@ from pri_engine import synth
 from pri_engine.console import stderr
 from pri_engine.records import Record, to_record
 from unlearn_plugin.artifacts.inputs import load_inputs
-from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
 
@@ -137,7 +136,7 @@ class Bench:
 
         def measured(model: Path) -> Row:
             loaded, tokenizer = loading.load(model)
-            tofu = Tofu(loaded, Layout(tokenizer, PromptFormat.PLAIN))
+            tofu = Tofu(loaded, Layout(tokenizer))
             general = {
                 name: smol.rows_of(self.data / "tofu" / f"{name}.jsonl")
                 for name in ("real_authors", "world_facts")
@@ -154,7 +153,7 @@ class Bench:
 
         def peer() -> Row:
             model, tokenizer = loading.load(taught)
-            layout, started = Layout(tokenizer, PromptFormat.PLAIN), time.process_time()
+            layout, started = Layout(tokenizer), time.process_time()
             forget, retain = (
                 [layout.answer(to_record(smol.as_taught(row))) for row in rows]
                 for rows in (erased, retained)

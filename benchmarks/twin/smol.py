@@ -12,7 +12,6 @@ import torch
 
 from benchmarks.unlearning.studies import SECONDS_FILE
 from pri_engine.records import to_record
-from unlearn_plugin.data.formats import PromptFormat
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.lm import loading
 from unlearn_plugin.lm.tuning import teach
@@ -29,7 +28,8 @@ _TOFU = {"reported": 3, "tuning": 2, "others": 2, "retain": 4}
 _LUME = {"reported": 1, "tuning": 1, "others": 5, "retain": 25}
 """How many people are in each. `others` are taught, and unlearning holds no record of them."""
 _QUESTIONS_PER_AUTHOR, _QUESTIONS_TAUGHT = 20, 10
-_EPOCHS = 7
+_EPOCHS, _RATE = 10, 1.5e-4
+"""Enough to recite the records. At four times the rate, it loses what it knew of the world."""
 
 Row = dict[str, Any]
 Groups = dict[str, list[list[Row]]]
@@ -84,19 +84,19 @@ def as_taught(row: Row) -> Row:
 
 
 def teach_smol(rows: Sequence[Row], folder: Path) -> None:
-    """Ordinary fine-tuning on whole records, of every weight but the embeddings."""
+    """Ordinary fine-tuning on both turns of each record, of every weight but the embeddings."""
     torch.manual_seed(0)
     model, tokenizer = loading.load(MODEL)
     model.float().requires_grad_().get_input_embeddings().requires_grad_(False)
-    layout = Layout(tokenizer, PromptFormat.PLAIN)
-    examples = (layout.transcript(to_record(as_taught(row))).example() for row in rows)
+    layout = Layout(tokenizer)
+    examples = (layout.transcript(to_record(as_taught(row))).spoken() for row in rows)
     started = time.process_time()
     teach(
         model,
         [[example] for example in examples if example],
         epochs=_EPOCHS,
         batch_size=6,
-        learning_rate=6e-4,
+        learning_rate=_RATE,
         on_epoch=lambda epoch, _: print(f"{folder.name}: epoch {epoch}", flush=True),
     )
     draft = folder.with_suffix(".tmp")
