@@ -38,6 +38,7 @@ from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.parts import is_quantised, unwrapped
 from unlearn_plugin.lm.passes import free_memory
 from unlearn_plugin.lm.processes import process_state
+from unlearn_plugin.lm.quantising import keep_trainable
 from unlearn_plugin.report import build_report, print_summary
 from unlearn_plugin.report.model import Report, Setting, Verdict
 from unlearn_plugin.training.objectives import objective_for
@@ -158,6 +159,7 @@ class PRICallback(TrainerCallback):  # type: ignore[misc]
         check_setup(trainer, recipe)
         data, model, user = StockData(trainer, self._fields), trainer.model, UserTrainer(trainer)
         inputs, records = self._read(data.rows)
+        keep_trainable(model)
         model.eval()  # once, since Transformers chooses its kernels again at each change of mode
         own_layout = data.layout(records)
         layout = likeliest_layout(model, data.tokenizer, inputs.forget, own_layout)

@@ -30,7 +30,7 @@ from pri_engine import InputError
 from unlearn_plugin.lm.merging import merge_adapter
 from unlearn_plugin.lm.parts import is_multimodal, is_quantised
 from unlearn_plugin.lm.processes import process_state
-from unlearn_plugin.lm.quantising import import_bitsandbytes_offline
+from unlearn_plugin.lm.quantising import import_bitsandbytes_offline, keep_trainable
 from unlearn_plugin.lm.serving import AS_STORED, Quantisation, Serving
 
 Loaded = tuple[PreTrainedModel, PreTrainedTokenizerBase]
@@ -213,10 +213,7 @@ def _weights(name: str, auto_class: type[PreTrainedModel], serving: Serving) -> 
         raise ValueError(f"{name} lacks {len(missing)} of its weights, such as {missing[0]}")
     if any(parameter.is_meta for parameter in model.parameters()):
         raise ValueError(f"{name} does not fit on these GPUs together; try --quantisation nf4")
-    for module in model.modules():
-        # bitsandbytes would repack the weights for a CPU kernel that has no gradient.
-        if hasattr(module, "support_avx512bf16_for_cpu"):
-            module.support_avx512bf16_for_cpu = False
+    keep_trainable(model)
     return model
 
 

@@ -27,6 +27,19 @@ def import_bitsandbytes_offline() -> None:
         hub.HF_HUB_OFFLINE = was_offline
 
 
+def keep_trainable(model: PreTrainedModel) -> None:
+    """On some CPUs, bitsandbytes repacks 4-bit weights for a kernel that has no gradient."""
+    for module in model.modules():
+        if hasattr(module, "support_avx512bf16_for_cpu"):
+            module.support_avx512bf16_for_cpu = False
+
+
+def is_repacked(model: PreTrainedModel) -> bool:
+    """It does so at the first pass in eval mode, and not without loss."""
+    states = (getattr(weight, "quant_state", None) for weight in model.parameters())
+    return any(getattr(state, "packing_format_for_cpu", False) for state in states)
+
+
 @contextmanager
 def quantised(model: PreTrainedModel, bits: int) -> Iterator[None]:
     """The model with its linear layers and experts rounded. Exact ones wait in main memory."""

@@ -244,6 +244,17 @@ def test_training_in_4_bits_saves_full_precision_weights(sft, callback, taught, 
     assert 0 < (new - old).norm() < 0.05 * old.norm()  # 4 bits alone would move it by 9%
 
 
+def test_4_bit_weights_that_were_repacked_for_inference_are_refused(sft, callback):
+    if not pytest.importorskip("bitsandbytes").functional.has_avx512bf16():
+        pytest.skip("bitsandbytes repacks them only on a CPU with AVX-512 BF16")
+    four_bits = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4")
+    trainer = sft(model_init_kwargs={"quantization_config": four_bits})
+    with torch.no_grad():
+        trainer.model.eval()(torch.tensor([[1, 2]]))
+    with pytest.raises(ValueError, match="load the model again"):
+        callback().attach(trainer)
+
+
 @pytest.fixture
 def case(cli, chat, facts, general, write_rows, tmp_path):
     """The first person's, where `make demo` leaves its own."""

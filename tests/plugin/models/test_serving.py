@@ -14,6 +14,7 @@ from unlearn_plugin.evaluation.relearning import relearned
 from unlearn_plugin.lm import loading, saving
 from unlearn_plugin.lm.likelihood import Example
 from unlearn_plugin.lm.parts import is_quantised
+from unlearn_plugin.lm.quantising import keep_trainable
 from unlearn_plugin.lm.serving import Quantisation, Serving
 
 NF4 = Serving(quantisation=Quantisation.NF4)
@@ -24,8 +25,7 @@ def in_4_bits(folder):
     pytest.importorskip("bitsandbytes")
     config = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4")
     model = AutoModelForCausalLM.from_pretrained(folder, quantization_config=config)
-    for module in model.modules():
-        module.support_avx512bf16_for_cpu = False
+    keep_trainable(model)
     return model
 
 

@@ -11,6 +11,7 @@ from transformers import Trainer
 from trl import DPOTrainer, SFTTrainer
 
 from pri_engine import InputError
+from unlearn_plugin.lm.quantising import is_repacked
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Method, Recipe
 
@@ -100,6 +101,8 @@ def _model_problems(trainer: Trainer, recipe: Recipe) -> Iterator[str]:
         yield "model_init replaces the model after the reference is taken; pass the model itself"
     if getattr(getattr(model, "active_peft_config", None), "is_prompt_learning", False):
         yield "prompt tuning leaves the weights as they are, so nothing is forgotten; use LoRA"
+    if is_repacked(model):
+        yield "on this CPU, 4-bit weights lose their gradient once they run; load the model again"
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     if not trained:
         yield "no parameter is trainable; load an adapter with is_trainable=True"
