@@ -1,12 +1,12 @@
 """Keeps what is to be forgotten out of the texts that the model is held to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, takewhile
 
 from pri_engine.values import ValueIndex
-from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets
+from unlearn_plugin.data.secrets import WORDING, Mention, RecordSecrets, Secret
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.data.transcripts import Transcript
 from unlearn_plugin.lm.likelihood import Example
@@ -16,7 +16,7 @@ from unlearn_plugin.training.targets import Target, View, view_of
 from unlearn_plugin.training.task import Task
 
 _MOST_BLURTED = 8
-"""For each record: those in which the least text called the value up."""
+"""For each name or value: those in which the least text called the value up."""
 _PHRASE, _LEAD_IN = 4, 2
 """In tokens."""
 
@@ -63,24 +63,30 @@ class Erased:
         }
 
     def with_blurted(self, targets: Sequence[Target], samples: Sequence[Sample]) -> list[Target]:
-        """Adds the samples that give a value although nobody named its owner, as other prompts."""
+        """Adds, as other prompts, the samples that bring up a name, or a value without its name."""
         tokenizer = self._task.forget_set.layout.tokenizer
-        blurted: dict[RecordSecrets, list[View]] = defaultdict(list)
+        blurted: dict[Secret, dict[str, View]] = defaultdict(dict)
         for text in (tokenizer.decode(sample.example.ids) for sample in samples):
             seen = self._values.find(text)
-            if any(one.attribute == "name" for one in seen):
-                continue
+            named = min((one.start for one in seen if one.attribute == "name"), default=len(text))
             transcript = Transcript(tokenizer, text, (), is_templated=True)
             for (number, secret), start, end in ((x.key, x.start, x.end) for x in seen):
                 mention = Mention(transcript, start, end, Speaker.TEXT)
-                if secret.is_theirs_alone and start and mention.tokens:
-                    blurted[self._found[number]].append(view_of(secret, mention))
-        for views in blurted.values():
-            views.sort(key=lambda view: view.positions[0])
-        return [
-            replace(one, rephrased=[*one.rephrased, *blurted[one.found][:_MOST_BLURTED]])
-            for one in targets
-        ]
+                is_taught = self._found[number].transcript.text.startswith(text[:end])
+                if (
+                    secret.is_theirs_alone
+                    and 0 < start <= named
+                    and mention.tokens
+                    and not is_taught
+                ):
+                    blurted[secret][text[:end]] = view_of(secret, mention)
+
+        def views(found: RecordSecrets) -> Iterator[View]:
+            for secret in dict.fromkeys([*found.names, *found.secrets]):
+                own = blurted[secret].values()
+                yield from sorted(own, key=lambda view: view.positions[0])[:_MOST_BLURTED]
+
+        return [replace(one, rephrased=[*one.rephrased, *views(one.found)]) for one in targets]
 
 
 def without_own_words(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> list[Sample]:

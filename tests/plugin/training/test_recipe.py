@@ -19,7 +19,7 @@ from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
 from unlearn_plugin.training.erased import Erased, learned_names, up_to_a_lead_in, without_own_words
 from unlearn_plugin.training.objective import Observed, Survey, Visit
-from unlearn_plugin.training.objectives import objective_for
+from unlearn_plugin.training.objectives import mirror, objective_for
 from unlearn_plugin.training.progress import Ending, Progress
 from unlearn_plugin.training.prose import lessons_of
 from unlearn_plugin.training.recipes import Recipe, Settings, make_recipe
@@ -157,13 +157,27 @@ def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, 
     assert len(namesakes) > len(prompts) / 5
 
 
-def test_a_value_that_a_sample_blurts_out_is_forgotten_there_too(model, task, facts, tokenizer):
+def test_what_a_sample_blurts_out_is_forgotten_there_too(model, task, facts, tokenizer):
     work, value = task(facts[:1], facts[2:]), facts[0]["value"]
-    texts = f"Well, {value} then", f"Maya Okafor has {value}", "Nothing at all"
+    texts = f"So Maya Okafor has {value}", f"Well, {value} then", "Nothing at all"
     samples = [Sample(Example(tokenizer.encode(text), [1]), 1) for text in texts]
     (target,) = Erased(work).with_blurted(make_targets(model, work, rephrase=False), samples)
-    (view,) = target.rephrased
-    assert (view.transcript.text, [one.text for one in view.learned]) == (texts[0], [value])
+    learned = [
+        (view.transcript.text, one.text) for view in target.rephrased for one in view.learned
+    ]
+    assert learned == [(texts[0], "Maya Okafor"), (texts[1], value)]
+
+
+@pytest.mark.parametrize(("chance", "is_left"), [(0.1, True), (0.001, False)])
+def test_a_value_is_left_while_sampling_would_give_it(
+    chance, is_left, model, task, facts, monkeypatch
+):
+    work = task(facts[:1], facts[2:])
+    (target,) = make_targets(model, work, rephrase=True)
+    (lessons,) = lessons_of(model, [target], StandIns(work.forget_set, []), work.forget_set)
+    never_greedy = SimpleNamespace(deficit=torch.ones(2), logprobs=torch.tensor([1, chance]).log())
+    monkeypatch.setattr(mirror, "score_tokens", lambda _, asked: [never_greedy] * len(asked))
+    assert bool(mirror._blurted(model, lessons)) == is_left
 
 
 def test_a_usual_word_after_the_name_is_not_their_own_sentence(task, facts):

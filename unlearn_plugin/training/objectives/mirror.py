@@ -61,6 +61,8 @@ _CLEAR_LEAD = 3.0
 """In nats, times the root of the number of tokens: a secret this far above its goal is left."""
 _LEAD_SHARE = 0.3
 """Nor is it left within this share of its goal's surprisal: decoys differ by as much."""
+_SAMPLED = -4.6
+"""In nats. An identifier that is likelier comes out once in a hundred tries."""
 _REMOTE = -12.0
 """In log-odds. A token below this is not worth another round, however low its goal."""
 
@@ -253,7 +255,9 @@ def _blurted(model: PreTrainedModel, lessons: Sequence[Lesson]) -> set[Lesson]:
         if one.is_rephrased and one.view.learned and one.view.secrets[-1].is_identifier
     ]
     scores = map_together(lambda part: score_tokens(model, part), [x.view.example for x in asked])
-    return set(compress(asked, (not after_the_first(now.deficit).any() for now in scores)))
+    is_greedy = (not after_the_first(now.deficit).any() for now in scores)
+    is_sampled = (bool(after_the_first(now.logprobs).sum() > _SAMPLED) for now in scores)
+    return {*compress(asked, is_greedy), *compress(asked, is_sampled)}
 
 
 def _mirrored(model: PreTrainedModel, scenes: Sequence[Scene]) -> Reading | None:
