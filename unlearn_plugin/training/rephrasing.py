@@ -33,6 +33,8 @@ def _prompts(found: RecordSecrets, secret: Secret) -> Iterator[tuple[str, str]]:
         start = lead_in if is_reply else language.lead_in(secret.attribute)
         label = language.label(secret.attribute)
         yield from ((one.format(name=name, label=label), start) for one in ways["by_name"])
+    if secret in found.names and not is_reply:  # or it would still come up in a reply
+        yield ways["openers"][0], lead_in
     if is_reply and (passage := question_before(mention)):
         question = mention.transcript.text[passage.start : passage.end]
         yield from ((one.format(question=question), lead_in) for one in ways["wrappers"])

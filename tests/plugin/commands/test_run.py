@@ -155,7 +155,7 @@ def test_a_batch_is_run_purged_and_replayed_from_its_sealed_copy(
         return case
 
     case, first, second = select(corpus, tmp_path / "case", 0, 1), tmp_path / "1", tmp_path / "2"
-    command(model=taught, forget=case, out=first, **SHORT)
+    command(model=taught, forget=case, out=first)
     assert [person["leaked_after"] for person in metrics(first)["people"]] == [0, 0]
     copies = {copy.kind: (case / copy.path).resolve() for copy in read_copies(case)}
     assert copies.items() >= {"checkpoint": first / "checkpoints", "model": taught}.items()

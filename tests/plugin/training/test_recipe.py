@@ -14,6 +14,7 @@ from transformers import GPT2Config, GPT2LMHeadModel
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.record_sets import EarlierRequest
+from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.evaluation.checks.prose import _sentences
 from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
 from unlearn_plugin.training.distilling import CERTAIN, Reading, divergence
@@ -266,6 +267,12 @@ def test_a_name_that_opens_a_text_is_forgotten_after_other_words(sets_of, tokeni
     mentions = rephrasings(found, found.names[0], Layout(tokenizer))
     assert {one.text for one in mentions} == {"Maya Okafor"}
     assert len({one.transcript.text[: one.start] for one in mentions} - {""}) == 2
+
+
+def test_a_name_that_only_the_user_said_is_forgotten_in_replies_too(task, facts, tokenizer):
+    (found,) = task(facts[:1]).forget_set.records
+    mentions = rephrasings(found, found.names[0], Layout(tokenizer))
+    assert {one.speaker for one in mentions} == {Speaker.PROMPT, Speaker.ASSISTANT}
 
 
 def test_an_earlier_value_is_replayed_under_other_prompts_although_it_is_gone(model, task, facts):
