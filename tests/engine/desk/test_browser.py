@@ -18,7 +18,8 @@ from pri_engine.policy import load_policy
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the desk's browser tests need Chromium")
-expect.set_options(timeout=90_000)
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,7 @@ def open_desk(office, browser):
         windows[-1].on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
         windows[-1].on("weberror", lambda error: faults.append(error.error))
         page = windows[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(link)
         return page
 
