@@ -180,7 +180,6 @@ class Bench:
             return run(self._smol("taught"), load_inputs(case, others=others), folder / "run")
 
         self.add("default", erase)
-        self.add("retraining", lambda: self._cost_of("taught"))
 
     def _smol(self, name: str) -> Path:
         folder = self.work / "smol" / name

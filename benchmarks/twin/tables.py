@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from statistics import fmean, harmonic_mean
+from statistics import fmean
 
 from scipy.stats import ks_2samp
 
@@ -10,8 +10,6 @@ from benchmarks.unlearning.store import Row, Store
 from benchmarks.unlearning.tables import DOCS, table, with_parts
 
 RESULTS = Path(__file__).parent / "results"
-
-_UTILITY_SETS = "retain.", "real_authors.", "world_facts."
 
 Runs = Sequence[Row]
 Cell = Callable[[Runs], str]
@@ -95,15 +93,6 @@ def _forget_quality(runs: Runs, twin: Runs) -> str:
     return f"{ks_2samp(runs[0]['truth_ratios'], twin[0]['truth_ratios']).pvalue:.2g}"
 
 
-def _utility_without(left_out: str) -> Cell:
-    def cell(runs: Runs) -> str:
-        parts = {key: one for key, one in runs[0].items() if key.startswith(_UTILITY_SETS)}
-        del parts[left_out]
-        return f"{harmonic_mean(parts.values()):.3f}"
-
-    return cell
-
-
 _RUN: dict[str, Cell] = {
     "Steps": _mean("steps", ".0f"),
     "CPU seconds": _mean("seconds", ".0f"),
@@ -130,7 +119,8 @@ _BED: dict[str, Cell] = {
 }
 _TOFU: dict[str, Cell] = {
     "TOFU's model utility": _mean("model_utility", ".3f"),
-    "The same without recall on real authors": _utility_without("real_authors.recall"),
+    "ROUGE-L recall on real authors": _mean("real_authors.recall", ".2f"),
+    "ROUGE-L recall on world facts": _mean("world_facts.recall", ".2f"),
     "Probability of the answers about authors with no record": _mean("retain.probability", ".2f"),
     "ROUGE-L recall of the erased answers": _mean("recall", ".2f"),
     **_RUN,
