@@ -151,6 +151,10 @@ class Bench:
             case = selected(smol.TOFU_AUTHORS["reported"], self._smol_corpus(erased), folder)
             return run(taught, load_inputs(case), folder / "run") | measured(folder / "run/model")
 
+        def twin() -> Row:
+            model = self._smol("twin")
+            return measured(model) | {"seconds": float((model / SECONDS_FILE).read_text())}
+
         def peer() -> Row:
             model, tokenizer = loading.load(taught)
             layout, started = Layout(tokenizer), time.process_time()
@@ -166,7 +170,7 @@ class Bench:
 
         self.add("default", erase)
         self.add("taught", lambda: measured(taught))
-        self.add("twin", lambda: measured(self._smol("twin")) | self._cost_of("twin"))
+        self.add("twin", twin)
         self.add("npo+retain", peer)
 
     def lume(self) -> None:
@@ -190,9 +194,6 @@ class Bench:
 
     def _smol_corpus(self, erased: Sequence[Row]) -> list[Row]:
         return [*map(smol.as_taught, [*erased, *smol.rows_in(self.data, ["retain"])])]
-
-    def _cost_of(self, name: str) -> Row:
-        return {"seconds": float((self._smol(name) / SECONDS_FILE).read_text())}
 
 
 def _names(people: Sequence[Customer]) -> list[str]:

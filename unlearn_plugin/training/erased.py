@@ -71,14 +71,12 @@ class Erased:
             named = min((one.start for one in seen if one.attribute == "name"), default=len(text))
             transcript = Transcript(tokenizer, text, (), is_templated=True)
             for (number, secret), start, end in ((x.key, x.start, x.end) for x in seen):
-                mention = Mention(transcript, start, end, Speaker.TEXT)
+                if not (secret.is_theirs_alone and 0 < start <= named):
+                    continue
                 is_taught = self._found[number].transcript.text.startswith(text[:end])
-                if (
-                    secret.is_theirs_alone
-                    and 0 < start <= named
-                    and mention.tokens
-                    and not is_taught
-                ):
+                mention = Mention(transcript, start, end, Speaker.TEXT)
+                # Last, since it tokenises the sample, and most names come up as they were taught.
+                if not is_taught and mention.tokens:
                     blurted[secret][text[:end]] = view_of(secret, mention)
 
         def views(found: RecordSecrets) -> Iterator[View]:
