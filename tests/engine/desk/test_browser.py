@@ -18,8 +18,7 @@ from pri_engine.policy import load_policy
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the desk's browser tests need Chromium")
-PATIENCE_MS = 90_000
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +46,6 @@ def open_desk(office, browser):
         windows[-1].on("request", lambda r: r.url.startswith(origin) or faults.append(r.url))
         windows[-1].on("weberror", lambda error: faults.append(error.error))
         page = windows[-1].new_page()
-        page.set_default_timeout(PATIENCE_MS)
         page.goto(link)
         return page
 
@@ -165,6 +163,32 @@ def test_a_policy_edit_survives_a_crash_and_an_edit_on_disk(office, open_desk):
         page.get_by_text("Replace the file with my text").click()
     assert (office.root / "policy.yaml").read_text() == edit
     assert not list(office.root.glob(".drafts/*.json"))
+
+
+def test_a_page_offers_no_button_before_its_scripts_can_take_the_click(office, page):
+    delayed = []
+    page.route("**/forms.js", lambda route: delayed.append(route), times=1)
+    with page.expect_request("**/forms.js"):
+        page.goto("/intake", wait_until="commit")
+    button = page.get_by_text("Propose the details")
+    expect(button).to_be_attached()
+    expect(button).to_be_hidden()
+
+    while not delayed:
+        page.wait_for_timeout(10)
+    delayed[0].continue_()
+    expect(page.locator("#letter")).to_be_focused()
+    page.keyboard.insert_text("Under the CCPA, delete my data: tom@example.net.")
+    button.click()
+    expect(page.get_by_label("Law")).to_have_value("ccpa")
+
+
+def test_a_page_can_be_read_without_scripts(page, browser):
+    state = page.context.storage_state()
+    with browser.new_context(storage_state=state, java_script_enabled=False) as window:
+        plain = window.new_page()
+        plain.goto(page.url)
+        expect(plain.get_by_role("link", name="DSR-1")).to_be_visible()
 
 
 def test_a_key_decides_the_one_on_screen_of_two_records_with_the_same_text(office, page):

@@ -109,6 +109,9 @@ document.getElementById("letter")?.addEventListener("paste", ({ target }) => {
   setTimeout(() => target.form.querySelector("[data-into]").click());
 });
 
+document.body.classList.add("wired");
+document.querySelector("[autofocus]")?.focus(); // the browser passed it over while it was hidden
+
 const [editor, trial] = ["editor", "trial"].map((id) => document.getElementById(id));
 if (editor) setUpEditor(editor);
 if (trial) setUpTrial(trial, editor);
