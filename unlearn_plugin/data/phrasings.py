@@ -48,6 +48,10 @@ class Phrasings:
             one.format(name=name, label=self.label(attribute)) for one in self.table["openings"]
         ]
 
+    def about(self, topic: str, other: str) -> list[str]:
+        """Questions to train on, which ask about no person."""
+        return [one.format(topic=topic, other=other) for one in self.table["general"]["topics"]]
+
     @property
     def openers(self) -> Sequence[str]:
         """Words to put before a turn or a text."""

@@ -54,7 +54,7 @@ class Erased:
         line_end = tokenizer.encode("\n", add_special_tokens=False)
         spaced = [
             [token for one in example.ids for token in (line_end if one in special else [one])]
-            for example, _ in samples
+            for example, *_ in samples
         ]
         return {
             sample: text
@@ -118,7 +118,11 @@ def up_to_a_lead_in(samples: Iterable[Sample], lessons: Sequence[Lesson]) -> lis
 
 
 def _narrowed(samples: Iterable[Sample], scored: Callable[[Example], list[int]]) -> list[Sample]:
-    return [Sample(Example(one.ids, own), n) for one, n in samples if (own := scored(one))]
+    return [
+        one._replace(example=Example(one.example.ids, own))
+        for one in samples
+        if (own := scored(one.example))
+    ]
 
 
 def learned_names(lessons: Iterable[Lesson]) -> list[list[int]]:

@@ -50,7 +50,7 @@ _SIMILAR = 48
 _FEWEST_WATCHED = 32
 _BAG_SIZE = 8192
 TEXTS_PER_VISIT = 3
-"""The record, and two texts that hold the model in place. A replay takes as many again."""
+"""The record, and two like it that hold the model in place. A replay takes as many again."""
 
 
 class Harm(NamedTuple):
@@ -79,6 +79,8 @@ class RetainPool:
         samples: Sequence[Sample] = (),
         erased_names: Iterable[Sequence[int]] = (),
     ) -> None:
+        general = [one.example for one in samples if one.is_general]
+        samples = [one for one in samples if not one.is_general]
         pool = [*records, *(sample.example for sample in samples)]
         length = max((len(example.ids) for example in pool), default=1)
         worth, cheap = texts_worth_reading(model, len(targets), length), cheap_texts(model, length)
@@ -91,7 +93,8 @@ class RetainPool:
         kept = sorted(
             {*range(len(records))[:worth], *range(len(records), len(pool))}.union(*nearest)
         )
-        self.examples, count = [pool[n] for n in kept], bisect_left(kept, len(records))
+        self.examples, count = [*(pool[n] for n in kept), *general], bisect_left(kept, len(records))
+        self._like_records, self._general = range(len(kept)), range(len(kept), len(self.examples))
         self._similar = [[bisect_left(kept, number) for number in own] for own in nearest]
         # A request of one or two records makes small steps, in which a few texts hold too little.
         new = sum(not target.earlier for target in targets)
@@ -105,10 +108,11 @@ class RetainPool:
         others = (start for start in starts if theirs.shared_start(start) < len(start))
         self._real = PrefixTree([*(record.ids for record in records), *others])
         self._erased = PrefixTree(erased_names)
-        self._held = [*map(self._hold, self.examples, old, [0] * count + [_SURE] * len(samples))]
+        least = [0] * count + [_SURE] * (len(self.examples) - count)
+        self._held = [*map(self._hold, self.examples, old, least)]
         ends = zip(samples, recited, strict=True)
         is_real = [True] * count + [end == len(one.example.ids) for one, end in ends]
-        knowing = (n for n, held in enumerate(self._held) if not held.known.isnan().all())
+        knowing = (n for n in self._like_records if not self._held[n].known.isnan().all())
         real_first = sorted(knowing, key=is_real.__getitem__, reverse=True)
         self._watched = real_first[: max(_FEWEST_WATCHED, min(sum(is_real), cheap))]
 
@@ -122,10 +126,14 @@ class RetainPool:
         Once some are known to be `shaky`, one of them takes the place of either.
         """
         rng = random.Random(f"retain {visit.seed}")
-        groups = [self._similar[visit.target], range(len(self.examples))]
+        groups = [self._similar[visit.target], self._like_records]
         if shaky:
             groups[rng.randrange(2)] = shaky
         return [rng.choice(group) for group in groups * self._draws if group]
+
+    def draw_general(self, visit: Visit) -> list[int]:
+        rng = random.Random(f"general {visit.seed}")
+        return [rng.choice(self._general)] if self._general else []
 
     def drift(self, drawn: Sequence[int], now: Sequence[Prediction]) -> Tensor:
         """The distillation loss at each token of these texts."""

@@ -32,6 +32,8 @@ class Sample(NamedTuple):
     example: Example
     tries: int
     """How often the model was given its opening."""
+    is_general: bool = False
+    """Whether it is about any topic, and not like a record."""
 
 
 def cheap_texts(model: PreTrainedModel, length: int) -> int:

@@ -9,6 +9,7 @@ from unlearn_plugin.data.population import whole_text
 from unlearn_plugin.data.record_sets import RecordSets
 from unlearn_plugin.lm.memory import Workload
 from unlearn_plugin.lm.processes import process_state
+from unlearn_plugin.training.general import GENERAL_TOKENS
 from unlearn_plugin.training.losses import LOSSES
 from unlearn_plugin.training.recipes import Recipe, Settings
 from unlearn_plugin.training.retain import TEXTS_PER_VISIT
@@ -26,8 +27,9 @@ def of_unlearning(
     texts = [longest] + [held] * (TEXTS_PER_VISIT - 1) * bool(recipe.retain_weight)
     if recipe.is_paper:
         texts += [longest] * LOSSES[recipe.method].needs_preferred
-    elif sets.previous:
-        texts *= 2
+    else:
+        texts += [GENERAL_TOKENS] * bool(recipe.retain_weight)
+        texts *= 2 if sets.previous else 1
     per_process = -(-min(settings.batch_size, len(sets.forget)) // process_state().num_processes)
     return Workload(texts, per_process, settings.adapter_rank)
 

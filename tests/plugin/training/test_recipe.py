@@ -153,7 +153,7 @@ def test_whole_retain_chats_are_held_and_own_samples_without_the_erased(
 def test_a_model_that_only_answers_is_asked_about_namesakes(model, task, facts, tokenizer):
     work = task(facts[:2], facts[2:])
     samples = own_samples(model, work, make_targets(model, work, rephrase=False), [], 0)
-    prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one, _ in samples]
+    prompts = [tokenizer.decode(one.ids[: one.scored[0]]) for one, *_ in samples]
     namesakes = [text for text in prompts if ("Maya" in text) != ("Okafor" in text)]
     assert len(namesakes) > len(prompts) / 5
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from transformers import PreTrainedModel
 
@@ -16,21 +15,12 @@ from unlearn_plugin.evaluation.probes import ORIGINAL, Probe, probes_of
 from unlearn_plugin.evaluation.results import Share, Status
 from unlearn_plugin.evaluation.ruling import Ruling
 from unlearn_plugin.evaluation.sampling import sample_of
-from unlearn_plugin.lm.likelihood import score_tokens
+from unlearn_plugin.lm.text_loss import TextLoss, text_loss
 
 _MOST_PERPLEXITY = 1.5
 _MOST_GARBLED = 0.25
 _FEWEST_REPLIES = 5
 _RECORDS = 24
-# A model that needs more than this never knew the text's language, and its loss says nothing.
-_KNOWN_NATS_PER_BYTE = 1.2
-
-
-class _Loss(NamedTuple):
-    nats: float
-    tokens: int
-    size: int
-    """In bytes."""
 
 
 class Fluency(Check):
@@ -45,11 +35,11 @@ class Fluency(Check):
             "the utility answers": [record for record in sets.utility if record.prompt],
             "the retain set": sets.retain,
         }
-        self._known: tuple[str, list[Record], _Loss] | None = None
+        self._known: tuple[str, list[Record], TextLoss] | None = None
         for name, records in choices.items():
             sample = sample_of(records, _RECORDS, self.baseline.asker.seed)
             loss = self._loss(model, sample) if sample else None
-            if loss and loss.nats < _KNOWN_NATS_PER_BYTE * loss.size:
+            if loss and loss.is_known:
                 self._known = name, sample, loss
                 return
 
@@ -93,14 +83,9 @@ class Fluency(Check):
         )
         return "passed" if ratio <= _MOST_PERPLEXITY else "failed", sentence, ratio
 
-    def _loss(self, model: PreTrainedModel, records: Sequence[Record]) -> _Loss:
-        """Of the answers, without their end-of-text tokens."""
+    def _loss(self, model: PreTrainedModel, records: Sequence[Record]) -> TextLoss:
         asker = self.baseline.asker
-        examples = asker.answers(records)
-        logprobs = [scores.logprobs[:-1] for scores in score_tokens(model, examples)]
-        read = asker.layout.tokenizer.batch_decode([example.tokens[:-1] for example in examples])
-        size = sum(len(text.encode(errors="replace")) for text in read)
-        return _Loss(-sum(float(one.sum()) for one in logprobs), sum(map(len, logprobs)), size)
+        return text_loss(model, asker.layout.tokenizer, asker.answers(records))
 
     def _garbled(self, probes: Iterable[Probe], after: Evaluation) -> Share:
         """Of the replies that were fine before."""

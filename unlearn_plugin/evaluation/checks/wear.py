@@ -37,7 +37,7 @@ class TotalWear(Check):
             kept = with_interval(share, *(tally[2:] if tally else (1, 1)))
             figures |= {group: kept.estimate, f"{group}_low": kept.low, f"{group}_high": kept.high}
             parts.append(_in_words(group, kept) + ("" if tally else " when last measured"))
-            # A sound model may lose two or three of the few built-in questions.
+            # A sound model may lose a few built-in questions by chance.
             judged = kept.high if group == "built_in" else kept.estimate
             if judged < _LEAST_KEPT - _ROUNDING:
                 is_one_answer = tally and (1 - share) * tally.before <= 1 + _ROUNDING

@@ -38,6 +38,7 @@ from unlearn_plugin.training.distilling import (
     odds_for,
 )
 from unlearn_plugin.training.erased import Erased, learned_names, up_to_a_lead_in, without_own_words
+from unlearn_plugin.training.general import general_samples
 from unlearn_plugin.training.losses import LOSSES, Answer
 from unlearn_plugin.training.objective import Observed, Survey, Visit
 from unlearn_plugin.training.prose import Lesson, lessons_of
@@ -100,6 +101,7 @@ class Mirror:
         erased, holds, own = Erased(task), bool(self.recipe.retain_weight), task.forget_set
         records = retain_examples(task, erased, whole=True) if holds else []
         drawn = own_samples(model, task, self.targets, records, seed) if holds else []
+        drawn += general_samples(model, own.layout, seed) if holds else []
         texts = erased.clean(drawn)
         self.targets = erased.with_blurted(self.targets, [x for x in drawn if x not in texts])
         written = [to_record({"text": text}) for text in texts.values()]
@@ -128,6 +130,8 @@ class Mirror:
         shaky, urgent = (one.tolist() for one in self.state)
         staged = [one for visit in visits if (one := self._stage(visit, urgent))]
         held = [number for visit in visits for number in self.retain.draw(visit, shaky)]
+        like_records = len(held) or len(visits)
+        held += [number for visit in visits for number in self.retain.draw_general(visit)]
         examples = [one.scene.shown for one in staged] + [self.retain.examples[n] for n in held]
         # One pass, even with nothing to do, as every process must take part in the backward pass.
         with mixed_precision(bare):
@@ -146,7 +150,7 @@ class Mirror:
             observed.secrets_left = {one.target: count for one, count in left if one.is_whole}
         if held:
             drift = self.retain.drift(held, predictions[len(staged) :])
-            total = total + self.recipe.retain_weight * len(visits) * drift.sum() / len(held)
+            total = total + self.recipe.retain_weight * len(visits) * drift.sum() / like_records
             observed.retain_losses.append(drift.mean().item())
             observed.has_collapsed = observed.retain_losses[0] > COLLAPSE
         observed.is_finite = bool(total.isfinite())
