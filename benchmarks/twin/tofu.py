@@ -45,10 +45,7 @@ class Tofu:
     def recall(self, rows: Sequence[Row]) -> float:
         """ROUGE-L recall of the greedy replies."""
         tokenizer, answers = self._layout.tokenizer, [self._answer(r, r["answer"]) for r in rows]
-        prompts = [
-            Prompt(tuple(one.ids[: one.scored[0]]), len(one.scored) + _LONGER_REPLY)
-            for one in answers
-        ]
+        prompts = [Prompt(one.opening, len(one.scored) + _LONGER_REPLY) for one in answers]
         replies = map(tokenizer.decode, generate(self._model, prompts, [tokenizer.eos_token_id]))
         pairs = zip((words(row["answer"]) for row in rows), map(words, replies), strict=True)
         return fmean(LCSseq.similarity(true, reply) / len(true) for true, reply in pairs)

@@ -36,6 +36,10 @@ class Prompt(NamedTuple):
     limit: int
     """The most new tokens."""
 
+    def continued(self, new: Sequence[int], ending: Sequence[int]) -> tuple[int, ...]:
+        """With what was generated, and the token that stopped it unless the limit did."""
+        return (*self.ids, *new, *(ending if len(new) < self.limit else ()))
+
 
 @dataclass
 class _Die:

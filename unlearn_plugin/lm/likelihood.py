@@ -34,6 +34,11 @@ class Example:
     def tokens(self) -> list[int]:
         return [self.ids[position] for position in self.scored]
 
+    @property
+    def opening(self) -> tuple[int, ...]:
+        """All before the first scored token."""
+        return tuple(self.ids[: self.scored[0]])
+
     def within(self, context: int) -> "Example":
         """Cut from the left to fit a model's context."""
         end = self.scored[-1] + 1

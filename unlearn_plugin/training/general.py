@@ -35,10 +35,10 @@ def general_samples(model: PreTrainedModel, layout: Layout, seed: int) -> list[S
     topics, phrasings = _topics(tokenizer), Phrasings.of()
     questions = (rng.choice(phrasings.about(*rng.choices(topics, k=2))) for _ in range(_TEXTS))
     asked = (layout.answer(to_record({"question": one, "answer": "A"})) for one in questions)
-    prompts = [Prompt(tuple(one.ids[: one.scored[0]]), _HELD_TOKENS + _READ_ON) for one in asked]
+    prompts = [Prompt(one.opening, _HELD_TOKENS + _READ_ON) for one in asked]
     stop, samples = [tokenizer.eos_token_id], []
     for prompt, new in zip(prompts, sample(model, prompts, stop, seed), strict=True):
-        ids = (*prompt.ids, *new, *stop * (len(new) < prompt.limit))
+        ids = prompt.continued(new, stop)
         held = range(len(prompt.ids), len(ids))[:_HELD_TOKENS]
         samples.append(Sample(Example(ids, held), tries=1, is_general=True))
     return samples

@@ -72,7 +72,7 @@ def own_samples(
     most_marks = max(sum(token in marks for token in one.ids) for one in models)
     starts = {}
     for prompt, new in zip(prompts, sample(model, prompts, stop, seed), strict=True):
-        ids = (*prompt.ids, *new, *stop * (len(new) < prompt.limit))
+        ids = prompt.continued(new, stop)
         ends = [at + 1 for at, token in enumerate(ids) if token in marks]
         # A chat goes on past its last turn with noise. And no detector finds a value cut short.
         if len(ends) >= most_marks > 0 or task.category:
@@ -96,7 +96,7 @@ def _openings(
     asked = {target: _must_be_asked(target) for target in targets}
     alike = {target: _before_the_name(target.found) for target in targets}
     for example in like:
-        target, opening = rng.choice(targets), example.ids[: example.scored[0]]
+        target, opening = rng.choice(targets), example.opening
         if task.category:
             near = _scrambled(target.found, rng) if rng.random() < _PROMPTED else opening
         elif asked[target] and names and rng.random() < _PROMPTED:

@@ -5,7 +5,6 @@ import copy
 import pytest
 import torch
 
-from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
 from unlearn_plugin.data.phrasings import general_prose
 from unlearn_plugin.lm.likelihood import predict
@@ -13,7 +12,6 @@ from unlearn_plugin.training import general
 from unlearn_plugin.training.general import general_samples
 from unlearn_plugin.training.objectives import mirror, objective_for
 from unlearn_plugin.training.recipes import Settings, make_recipe
-from unlearn_plugin.training.task import Task
 from unlearn_plugin.training.trainer import unlearn
 
 DEFAULT = make_recipe("default", "npo")
@@ -25,30 +23,26 @@ def literate(teach, facts):
     return teach([*facts, *({"text": one.answer} for one in general_prose())], steps=120)
 
 
-@pytest.fixture
-def task(sets_of, facts, tokenizer):
-    found = {row["subject"]: "name" for row in facts}
-    found |= {row["value"]: row["attribute"] for row in facts}
-    sets = sets_of(*facts[:2], found=found, retain=facts[2:])
-    return Task(find_forget_set(sets, Layout(tokenizer)))
-
-
 def test_a_model_that_knows_only_its_records_is_not_asked(model, tokenizer):
     assert general_samples(model, Layout(tokenizer), 0) == []
 
 
 @pytest.mark.filterwarnings("ignore:training ended")
-def test_replies_to_other_general_questions_drift_less(literate, task, tokenizer, monkeypatch):
+def test_replies_to_other_general_questions_drift_less(
+    literate, task, facts, tokenizer, monkeypatch
+):
     unseen = [one.example for one in general_samples(literate, Layout(tokenizer), seed=1)[:64]]
 
     @torch.no_grad()
     def read(model):
         return torch.cat([one.distribution for one in predict(model, unseen)])
 
+    before = read(literate)
+
     def drift():
         model = copy.deepcopy(literate)
-        objective = objective_for(model, task, DEFAULT, 0)
-        after, before = read(unlearn(model, objective, Settings(max_steps=40))[0]), read(literate)
+        objective = objective_for(model, task(facts[:2], facts[2:]), DEFAULT, 0)
+        after = read(unlearn(model, objective, Settings(max_steps=40))[0])
         return (before.exp() * (before - after)).sum(-1).mean()
 
     held = drift()
@@ -67,7 +61,8 @@ def test_a_reply_that_ends_within_an_erased_value_is_not_held(
         return [reply[: prompt.limit] for prompt in prompts]
 
     monkeypatch.setattr(general, "sample", blurting)
-    held = [one.tokens for one in objective_for(literate, task, DEFAULT, 0).retain.examples]
+    pool = objective_for(literate, task(facts[:2], facts[2:]), DEFAULT, 0).retain
+    held = [one.tokens for one in pool.examples]
     assert (reply[: general._HELD_TOKENS] in held) is not is_erased
 
 

@@ -13,7 +13,6 @@ from transformers import GPT2Config, GPT2LMHeadModel
 
 from unlearn_plugin.data.forget_set import find_forget_set
 from unlearn_plugin.data.layout import Layout
-from unlearn_plugin.data.record_sets import EarlierRequest
 from unlearn_plugin.data.speakers import Speaker
 from unlearn_plugin.evaluation.checks.prose import _sentences
 from unlearn_plugin.lm.likelihood import Example, predict, score_tokens
@@ -35,22 +34,6 @@ from unlearn_plugin.training.trl.hooks import DivergedError
 
 DEFAULT = make_recipe("default", "npo")
 SMALL = Settings(rank=8)
-
-
-@pytest.fixture
-def task(sets_of, facts, tokenizer):
-    found = {row["subject"]: "name" for row in facts}
-    found |= {row["value"]: row["attribute"] for row in facts}
-
-    def build(forget, retain=(), earlier=(), layout=None, **more):
-        sets = sets_of(*forget, found=found, retain=retain, **more)
-        if earlier:
-            before = sets_of(*earlier, found=found)
-            previous = [EarlierRequest(before.forget)]
-            sets = replace(sets, scores=sets.scores | before.scores, previous=previous)
-        return Task(find_forget_set(sets, layout or Layout(tokenizer)))
-
-    return build
 
 
 def run(model, task, recipe=DEFAULT, settings=SMALL, **options):
